@@ -1,0 +1,1 @@
+//! The handle that `module()` returns.

@@ -1,0 +1,26 @@
+//! `quote!` for LLVM IR.
+
+mod blueprint;
+mod boundary;
+mod emit;
+mod error;
+mod fragment;
+mod jit;
+mod llvm;
+mod output;
+mod safety;
+
+pub use blueprint::*;
+pub use error::{Error, ErrorKind};
+pub use inkwell;
+pub use jit::*;
+pub use output::*;
+
+/// What generated code calls. It is not part of the public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::boundary::*;
+    pub use crate::emit::*;
+    pub use crate::fragment::*;
+    pub use crate::safety::*;
+}
