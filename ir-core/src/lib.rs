@@ -1,1 +1,43 @@
-//! The LLVM IR language.
+//! The LLVM IR language behind `ir!`: its model, lexer, parser and checker.
+//!
+//! This crate knows nothing of LLVM's library, of `proc_macro` or of the file system. It is an
+//! implementation detail with no stable API; depend on `ir-runtime` instead.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+pub mod keyword;
+
+pub mod check;
+pub mod diagnostic;
+pub mod intrinsic;
+pub mod layout;
+mod lex;
+pub mod model;
+pub mod opcode;
+pub mod parse;
+pub mod plan;
+mod resolve;
+pub mod safety;
+pub mod source;
+pub mod typing;
+
+use check::{Checked, Lints};
+use diagnostic::Diagnostics;
+use model::Module;
+use parse::Grammar;
+use source::Sources;
+
+/// Reads and checks IR. If there are mistakes, they are all reported, and the error is as much of the
+/// module as could be read.
+pub fn analyse(
+    sources: &Sources,
+    grammar: Grammar,
+    lints: Lints,
+    diagnostics: &mut Diagnostics,
+) -> Result<Checked, Box<Module>> {
+    let tokens = lex::lex(sources, diagnostics);
+    let mut module = parse::parse(sources, &tokens, grammar, diagnostics);
+    resolve::resolve(&mut module, grammar, diagnostics);
+    check::check(module, grammar, lints, diagnostics)
+}

@@ -1,0 +1,50 @@
+//! Mistakes, and where they are.
+
+use crate::source::Span;
+
+/// One mistake in the IR.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// The smallest offending token.
+    pub span: Span,
+    /// What was expected, what was found, and the fix where one is evident.
+    pub message: String,
+    /// Other parties, such as "`%n` is defined" and the place where it is.
+    pub notes: Vec<(Span, String)>,
+}
+
+/// The mistakes found so far. Every stage adds to it and carries on.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+}
+
+impl Diagnostic {
+    /// Points to another party. The text is completed with its position: "`%n` is defined" at line 3.
+    pub fn note(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
+        self.notes.push((span, text.into()));
+        self
+    }
+}
+
+impl Diagnostics {
+    /// Reports a mistake.
+    pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.list.push_mut(Diagnostic {
+            span,
+            message: message.into(),
+            notes: Vec::new(),
+        })
+    }
+
+    /// Whether nothing has been reported.
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// The mistakes, in the order of the text.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.list.sort_by_key(|diagnostic| diagnostic.span);
+        self.list
+    }
+}

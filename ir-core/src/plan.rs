@@ -1,0 +1,204 @@
+//! A checked module, split into what the expansion says in calls and what those calls refer to.
+//!
+//! rustc is slow on data that is spelled as expressions, so the tables travel as one byte string.
+
+use nanoserde::{DeBin, SerBin};
+
+use crate::check::Checked;
+use crate::model::{
+    Body, GlobalId, Head, Id, Local, LocalId, Operand, Table, Tables, Type, TypeId, Types, Value,
+};
+use crate::opcode::Opcode;
+use crate::source::{Sources, Span};
+
+/// The tables that the calls of one expansion index.
+#[derive(Debug, Default, SerBin, DeBin)]
+pub struct Plan {
+    /// Types, globals, attributes and metadata.
+    pub tables: Tables,
+    /// The names in each body.
+    pub scopes: Vec<Scope>,
+    /// What each instruction says besides its opcode and operands.
+    pub sites: Vec<Site>,
+    /// The operands that are more than a local.
+    pub operands: Vec<Operand>,
+    /// The file of each source.
+    pub files: Vec<String>,
+    /// How many splices there are.
+    pub splices: u32,
+}
+
+/// A body without its instructions.
+#[derive(Debug, SerBin, DeBin)]
+pub struct Scope {
+    /// The function; none for a fragment that emits where the builder stands.
+    pub function: Option<GlobalId>,
+    /// Its parameters, results and labels.
+    pub locals: Table<LocalId, Local>,
+    /// The parameters, one for each entry of the function type's list.
+    pub params: Vec<LocalId>,
+    /// The label of each block.
+    pub labels: Vec<LocalId>,
+    /// Whether it has a terminator.
+    pub branches: bool,
+    /// Whether its last block has none.
+    pub open: bool,
+    /// Where it starts.
+    pub line: Line,
+}
+
+/// One instruction's entry.
+#[derive(Debug, SerBin, DeBin)]
+pub struct Site {
+    /// Its result, flags, type and details.
+    pub head: Head,
+    /// Where it is written.
+    pub line: Line,
+}
+
+/// A line of one of the plan's files.
+#[derive(Clone, Copy, Debug, Default, SerBin, DeBin)]
+pub struct Line {
+    /// The index of the file.
+    pub file: u32,
+    /// The line, from 1.
+    pub number: u32,
+}
+
+/// One call of the expansion.
+#[derive(Debug)]
+pub enum Step {
+    /// Start the body with this index, in its first block.
+    Body(u32),
+    /// Start the block with this label.
+    Block(LocalId),
+    /// Emit an instruction. An operand is a local's index if it is not negative, and else the
+    /// complement of an index into [`Plan::operands`].
+    Instruction {
+        opcode: Opcode,
+        site: u32,
+        operands: Vec<i32>,
+        whole: Span,
+    },
+}
+
+impl Plan {
+    /// Splits a module into its plan and the steps that build its code.
+    pub fn new(module: Checked, sources: &Sources) -> (Self, Vec<Step>) {
+        let module = module.into_module();
+        let mut plan = Plan {
+            tables: module.tables,
+            files: sources
+                .iter()
+                .map(|(_, source)| source.file.clone())
+                .collect(),
+            splices: module.splices.len() as u32,
+            ..Plan::default()
+        };
+        let mut steps = Vec::new();
+        for body in module.bodies {
+            plan.add_body(body, sources, &mut steps);
+        }
+        (plan, steps)
+    }
+
+    fn add_body(&mut self, body: Body, sources: &Sources, steps: &mut Vec<Step>) {
+        let ends = |block: &crate::model::Block| {
+            block
+                .instructions
+                .last()
+                .is_some_and(|last| last.opcode.is_terminator())
+        };
+        let labels = body.blocks.iter().map(|block| block.label).collect();
+        let branches = body.blocks.iter().any(ends);
+        let open = !body.blocks.last().is_some_and(ends);
+        let start = match body.function {
+            Some(function) => self.tables.globals[function].span,
+            None => body.locals[body.blocks[0].label].span,
+        };
+
+        steps.push(Step::Body(self.scopes.len() as u32));
+        for (index, block) in body.blocks.into_iter().enumerate() {
+            if index > 0 {
+                steps.push(Step::Block(block.label));
+            }
+            for instruction in block.instructions {
+                let (opcode, whole) = (instruction.opcode, instruction.whole);
+                let operands = instruction
+                    .operands
+                    .into_iter()
+                    .map(|operand| self.refer_to(operand, &body.locals));
+                let operands = operands.collect();
+                steps.push(Step::Instruction {
+                    opcode,
+                    site: self.sites.len() as u32,
+                    operands,
+                    whole,
+                });
+                self.sites.push(Site {
+                    head: instruction.head,
+                    line: Line::of(instruction.span, sources),
+                });
+            }
+        }
+
+        let Body {
+            function,
+            locals,
+            params,
+            ..
+        } = body;
+        self.scopes.push(Scope {
+            function,
+            locals,
+            params,
+            labels,
+            branches,
+            open,
+            line: Line::of(start, sources),
+        });
+    }
+
+    /// A local stands for itself once the checker has seen that it has the written type.
+    fn refer_to(&mut self, operand: Operand, locals: &Table<LocalId, Local>) -> i32 {
+        match operand.value {
+            Value::Local(local)
+                if locals[local].ty == operand.ty && is_certain(&self.tables.types, operand.ty) =>
+            {
+                local.index() as i32
+            }
+            _ => {
+                self.operands.push(operand);
+                !(self.operands.len() as i32 - 1)
+            }
+        }
+    }
+
+    /// The byte string that the expansion carries.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.serialize_bin()
+    }
+
+    /// The inverse of [`to_bytes`](Self::to_bytes).
+    ///
+    /// # Panics
+    ///
+    /// If the bytes come from elsewhere.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self::deserialize_bin(bytes).expect("a plan is written and read by one version of ir-core")
+    }
+}
+
+fn is_certain(types: &Types, ty: TypeId) -> bool {
+    !matches!(types[ty], Type::Unknown | Type::Infer)
+}
+
+impl Line {
+    fn of(span: Span, sources: &Sources) -> Self {
+        let position = sources.locate(span);
+        Line {
+            file: position.source as u32,
+            number: position.line,
+        }
+    }
+}
