@@ -2,6 +2,7 @@
 
 mod blueprint;
 mod boundary;
+mod codegen;
 mod emit;
 mod error;
 mod fragment;

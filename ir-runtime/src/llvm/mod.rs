@@ -1,5 +1,7 @@
 //! Safe types over what inkwell lacks. No other module names `llvm_sys`.
 
+pub(crate) mod diagnostics;
 pub(crate) mod ir;
+pub(crate) mod node;
 pub(crate) mod orc;
 pub(crate) mod target;
