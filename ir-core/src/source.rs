@@ -1,6 +1,7 @@
 //! The text that IR is read from, and positions in it.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use nanoserde::{DeBin, DeBinErr, SerBin};
 
@@ -66,33 +67,138 @@ pub enum Opaque {
     RepeatClose,
 }
 
+/// The byte order mark, which some editors put at the start of a file.
+pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// How many bytes lie between two known positions. Lines would not do, as one may hold a whole module.
+const STRIDE: usize = 32;
+
+impl Source {
+    /// The whole of a file.
+    pub fn file(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Self {
+        Self {
+            file: name.into(),
+            line: 1,
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Moves a line and a column over a stretch of the text.
+    fn advance(&self, (mut line, mut column): (u32, u32), stretch: Range<usize>) -> (u32, u32) {
+        let text = self.text.as_slice();
+        let mut at = stretch.start;
+        if at == 0 && text.starts_with(BOM) {
+            at = BOM.len();
+        }
+        while at < stretch.end {
+            match text[at] {
+                b'\r' if text.get(at + 1) == Some(&b'\n') => {}
+                b'\n' | b'\r' => (line, column) = (line + 1, 1),
+                0x80..0xC0 => {}
+                _ => column += 1,
+            }
+            at += 1;
+        }
+        (line, column)
+    }
+
+    /// The line and column at each multiple of [`STRIDE`].
+    fn marks(&self) -> Vec<(u32, u32)> {
+        let mut marks = vec![(self.line.max(1), self.column + 1)];
+        for index in 0..self.text.len() / STRIDE {
+            marks.push(self.advance(marks[index], index * STRIDE..(index + 1) * STRIDE));
+        }
+        marks
+    }
+}
+
 /// The sources that make up one module or fragment.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    sources: Vec<(u32, Source)>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    start: u32,
+    source: Source,
+    marks: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Sources {
     /// Appends a source and gives the offset of its first byte.
     pub fn add(&mut self, source: Source) -> u32 {
         // The gap keeps the end of one source apart from the start of the next.
-        let start = self
-            .sources
-            .last()
-            .map_or(1, |(start, last)| start + last.text.len() as u32 + 1);
-        self.sources.push((start, source));
+        let start = self.entries.last().map_or(1, |last| {
+            let end = last.start as usize + last.source.text.len();
+            u32::try_from(end + 1).unwrap_or(u32::MAX)
+        });
+        self.entries.push(Entry {
+            start,
+            source,
+            marks: OnceLock::new(),
+        });
         start
     }
 
     /// Each source, with the offset of its first byte.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &Source)> {
-        self.sources.iter().map(|(start, source)| (*start, source))
+        self.entries
+            .iter()
+            .map(|entry| (entry.start, &entry.source))
+    }
+
+    /// The source that a span starts in, and the span's bytes within it.
+    pub fn find(&self, span: Span) -> Option<(&Source, Range<usize>)> {
+        let (index, range) = self.resolve(span)?;
+        Some((&self.entries[index].source, range))
+    }
+
+    /// The text of a span.
+    pub fn text(&self, span: Span) -> &[u8] {
+        match self.find(span) {
+            Some((source, range)) => &source.text[range],
+            None => &[],
+        }
     }
 
     /// Where a span starts.
     pub fn locate(&self, span: Span) -> Position {
-        let _ = span;
-        todo!()
+        let Some((source, Range { start, .. })) = self.resolve(span) else {
+            return Position {
+                source: 0,
+                line: 1,
+                column: 1,
+            };
+        };
+        let entry = &self.entries[source];
+        let mark = entry.marks.get_or_init(|| entry.source.marks())[start / STRIDE];
+        let (line, column) = entry.source.advance(mark, start - start % STRIDE..start);
+        Position {
+            source,
+            line,
+            column,
+        }
+    }
+
+    fn resolve(&self, span: Span) -> Option<(usize, Range<usize>)> {
+        let after = self
+            .entries
+            .partition_point(|entry| entry.start <= span.start);
+        let index = after.saturating_sub(1);
+        let entry = self.entries.get(index)?;
+        let within =
+            |at: u32| (at.saturating_sub(entry.start) as usize).min(entry.source.text.len());
+        Some((index, within(span.start)..within(span.end.max(span.start))))
+    }
+}
+
+impl From<Source> for Sources {
+    fn from(source: Source) -> Self {
+        let mut sources = Self::default();
+        sources.add(source);
+        sources
     }
 }
 

@@ -46,7 +46,12 @@ pub enum Definition {
     /// The block with this index.
     Label(u32),
     /// An instruction, by its block's index and its own within the block.
-    Result { block: u32, index: u32 },
+    Result {
+        /// The index of the block.
+        block: u32,
+        /// The index within the block.
+        index: u32,
+    },
 }
 
 /// A label and what follows it.
@@ -103,7 +108,9 @@ pub enum Detail {
     Splice(SpliceId),
     /// Of `alloca`, with the layout's default address space filled in.
     Alloca {
+        /// `align`
         align: Option<Count>,
+        /// `addrspace`
         address_space: u32,
     },
     /// Of `load`, `store`, `atomicrmw`, `cmpxchg` and `fence`.

@@ -28,11 +28,19 @@ pub enum Type {
     /// A pointer into this address space.
     Pointer(u32),
     /// `[4 x i8]`
-    Array { len: Count, element: TypeId },
+    Array {
+        /// How many elements.
+        len: Count,
+        /// Their type.
+        element: TypeId,
+    },
     /// `<4 x i8>` or `<vscale x 4 x i8>`
     Vector {
+        /// How many elements.
         len: Count,
+        /// `vscale x`
         scalable: bool,
+        /// Their type.
         element: TypeId,
     },
     /// A literal struct.
@@ -41,8 +49,11 @@ pub enum Type {
     Named(StructId),
     /// `i32 (ptr, ...)`
     Function {
+        /// What it returns.
         result: TypeId,
+        /// What it takes.
         params: Vec<TypeId>,
+        /// `...`
         variadic: bool,
     },
     /// `#ty`
@@ -55,23 +66,12 @@ pub enum Type {
     Unknown,
 }
 
-/// A floating-point format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
-pub enum FloatKind {
-    /// `half`
-    Half,
-    /// `bfloat`
-    BFloat,
-    /// `float`
-    Float,
-    /// `double`
-    Double,
-    /// `x86_fp80`
-    X86Fp80,
-    /// `fp128`
-    Fp128,
-    /// `ppc_fp128`
-    PpcFp128,
+keywords! {
+    /// A floating-point format.
+    FloatKind {
+        Half = "half", BFloat = "bfloat", Float = "float", Double = "double",
+        X86Fp80 = "x86_fp80", Fp128 = "fp128", PpcFp128 = "ppc_fp128",
+    }
 }
 
 impl FloatKind {

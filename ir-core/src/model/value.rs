@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Bytes, Flags, GlobalId, LocalId, Metadata, Name, SpliceId, TypeId};
+use super::{Bytes, Flags, Float, GlobalId, Int, LocalId, Metadata, Name, SpliceId, TypeId};
 use crate::opcode::Opcode;
 use crate::source::Span;
 
@@ -45,8 +45,12 @@ pub enum Value {
     /// `c"…"`
     String(Bytes),
     /// A long array of plain numbers, packed: each element's little-endian bytes.
-    /// `element` is `i8`, `i16`, `i32`, `i64`, `float` or `double`.
-    Data { element: TypeId, bytes: Bytes },
+    Data {
+        /// `i8`, `i16`, `i32`, `i64`, `float` or `double`.
+        element: TypeId,
+        /// The elements.
+        bytes: Bytes,
+    },
     /// `[…]`, `<…>`, `{…}` or `<{…}>`
     Aggregate(Brackets, Vec<Operand>),
     /// `splat (i32 7)`
@@ -54,7 +58,12 @@ pub enum Value {
     /// A constant expression.
     Expression(Box<Expression>),
     /// `blockaddress(@f, %label)`
-    BlockAddress { function: GlobalId, label: Name },
+    BlockAddress {
+        /// The function that holds the block.
+        function: GlobalId,
+        /// The label, without `%`.
+        label: Name,
+    },
     /// `dso_local_equivalent @f`
     DsoLocalEquivalent(GlobalId),
     /// `no_cfi @f`
@@ -71,49 +80,29 @@ pub enum Value {
     Error,
 }
 
-/// An integer of any size, as a sign and a magnitude.
-#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
-pub enum Int {
-    /// One that fits in an `i128`, as nearly all do.
-    Small(i128),
-    /// Any other, with the least significant word first.
-    Big { negative: bool, words: Vec<u64> },
-}
-
-/// A floating-point literal, in the format that it is written in: `Double` for `1.5` and `0x3FF8…`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
-pub struct Float {
-    /// The format of `bits`.
-    pub kind: super::FloatKind,
-    /// The bits, as a `bitcast` to an integer gives them.
-    pub bits: u128,
-}
-
-impl Int {
-    /// The value in two's complement, cut or sign-extended to `bits`, least significant word first.
-    pub fn words(&self, bits: u32) -> Vec<u64> {
-        let _ = bits;
-        todo!()
-    }
-
-    /// Whether an integer type of this width holds the value, signed or unsigned.
-    pub fn fits(&self, bits: u32) -> bool {
-        let _ = bits;
-        todo!()
+impl Operand {
+    /// Visits this operand, then each one nested in it. Metadata nodes are not entered.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operand)) {
+        visit(self);
+        for part in self.value.parts() {
+            part.walk(visit);
+        }
     }
 }
 
-impl Float {
-    /// The bits of this literal as a `kind`, if LLVM's parser accepts it for that type.
-    pub fn exactly(self, kind: super::FloatKind) -> Option<u128> {
-        let _ = kind;
-        todo!()
-    }
-
-    /// The bits of the nearest `kind`, for a Rust float; none if a finite value overflows it.
-    pub fn rounded(self, kind: super::FloatKind) -> Option<u128> {
-        let _ = kind;
-        todo!()
+impl Value {
+    /// The operands directly inside this value.
+    pub fn parts(&self) -> &[Operand] {
+        match self {
+            Self::Aggregate(_, parts) | Self::Repeat(parts) => parts,
+            Self::Splat(part) => std::slice::from_ref(part),
+            Self::Expression(expression) => &expression.operands,
+            Self::Metadata(metadata) => match &**metadata {
+                Metadata::Value(part) => std::slice::from_ref(part),
+                _ => &[],
+            },
+            _ => &[],
+        }
     }
 }
 

@@ -1,5 +1,10 @@
 //! Mistakes, and where they are.
 
+mod render;
+mod suggest;
+
+pub use suggest::{Suggester, nearest};
+
 use crate::source::Span;
 
 /// One mistake in the IR.
