@@ -1,1 +1,25 @@
-//! llvm/ir
+//! Types and values of every kind, and the calls that inkwell has no form for.
+//!
+//! inkwell's enums panic on tokens and labels, cut names at a NUL, and make each use of a value
+//! name its kind. [`Ty`] and [`Val`] do none of that, and inkwell's `Builder` accepts them.
+//!
+//! LLVM checks nothing. Each method's first line says what it must be called on, and the emitter
+//! runs the type rules before it builds.
+
+mod attribute;
+mod block;
+mod build;
+mod constant;
+mod global;
+mod metadata;
+pub(crate) mod scratch;
+mod types;
+mod value;
+
+pub(crate) use attribute::{Attr, Slot};
+pub(crate) use block::Cursor;
+pub(crate) use build::{Bundle, Build};
+pub(crate) use global::Unit;
+pub(crate) use metadata::Meta;
+pub(crate) use types::{Ctx, Ty};
+pub(crate) use value::{Owner, Val};

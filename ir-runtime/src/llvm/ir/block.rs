@@ -1,0 +1,169 @@
+//! Blocks, the instructions in them, and where a builder stands.
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::builder::Builder;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+
+use super::{Build, Ctx, Val};
+use crate::llvm::bind::{Lift, Lower, bind};
+
+// A block and its value are one object at one address, which is all that LLVM's conversions do.
+impl Lower<LLVMBasicBlockRef> for Val<'_> {
+    #[inline]
+    fn lower(self) -> LLVMBasicBlockRef {
+        Lower::<LLVMValueRef>::lower(self).cast()
+    }
+}
+
+impl Lower<*mut LLVMBasicBlockRef> for &[Val<'_>] {
+    #[inline]
+    fn lower(self) -> *mut LLVMBasicBlockRef {
+        Lower::<*mut LLVMValueRef>::lower(self).cast()
+    }
+}
+
+impl Lift<LLVMBasicBlockRef> for Val<'_> {
+    #[inline]
+    fn lift(raw: LLVMBasicBlockRef) -> Self {
+        Lift::<LLVMValueRef>::lift(raw.cast())
+    }
+}
+
+impl Lift<LLVMBasicBlockRef> for Option<Val<'_>> {
+    #[inline]
+    fn lift(raw: LLVMBasicBlockRef) -> Self {
+        Lift::<LLVMValueRef>::lift(raw.cast())
+    }
+}
+
+impl<'ctx> Ctx<'ctx> {
+    bind! {
+        pub(crate) fn append_block(self, function: Val<'ctx>) -> Val<'ctx> = LLVMAppendBasicBlockInContext(self, function, c"");
+    }
+}
+
+/// Of blocks.
+impl<'ctx> Val<'ctx> {
+    #[inline]
+    pub(crate) fn of_block(block: BasicBlock<'ctx>) -> Self {
+        Lift::lift(block.as_mut_ptr())
+    }
+
+    #[inline]
+    pub(crate) fn as_block(self) -> BasicBlock<'ctx> {
+        // SAFETY: the value is live, and inkwell checks its kind.
+        unsafe { BasicBlock::new(self.lower()) }.expect("a handle is not null")
+    }
+
+    /// The blocks that branch here, once for each edge.
+    pub(crate) fn predecessors(self) -> impl Iterator<Item = Self> {
+        self.users().filter(|user| user.is_instruction()).filter_map(Val::block)
+    }
+
+    /// Moves `first` and all that follows it to the end of the block `to`, which has no terminator.
+    /// Phis that named this block for the edges that move name `to` instead.
+    pub(crate) fn move_tail(self, first: Self, to: Self) {
+        // Replacing a block is the only way to rename it in its successors' phis. That also takes
+        // the branches to it, so they go through an empty block, which has no successors.
+        let context = self.ty().context();
+        let function = self.function().expect("the block is in a function");
+        let incoming: Vec<Self> = to.users().collect();
+        let parked = (!incoming.is_empty()).then(|| context.append_block(function));
+        if let Some(parked) = parked {
+            to.replace_uses(parked);
+        }
+        self.replace_uses(to);
+        to.replace_uses(self);
+        if let Some(parked) = parked {
+            parked.replace_uses(to);
+            parked.delete_block();
+        }
+
+        let builder = context.inkwell().create_builder();
+        builder.position_at_end(to.as_block());
+        let mut next = Some(first);
+        while let Some(instruction) = next {
+            next = instruction.next();
+            let name = instruction.name();
+            instruction.detach();
+            Build(&builder).insert(instruction);
+            instruction.set_name(&name);
+        }
+    }
+
+    bind! {
+        pub(crate) fn function(self) -> Option<Self> = LLVMGetBasicBlockParent(self);
+        pub(crate) fn terminator(self) -> Option<Self> = LLVMGetBasicBlockTerminator(self);
+        pub(crate) fn first_instruction(self) -> Option<Self> = LLVMGetFirstInstruction(self);
+        pub(crate) fn last_instruction(self) -> Option<Self> = LLVMGetLastInstruction(self);
+        pub(crate) fn next_block(self) -> Option<Self> = LLVMGetNextBasicBlock(self);
+        pub(crate) fn move_after(self, other: Self) = LLVMMoveBasicBlockAfter(self, other);
+        /// Of a block that nothing uses.
+        pub(crate) fn delete_block(self) = LLVMDeleteBasicBlock(self);
+    }
+}
+
+/// Of instructions.
+impl<'ctx> Val<'ctx> {
+    #[inline]
+    pub(crate) fn is_terminator(self) -> bool {
+        self.if_terminator().is_some()
+    }
+
+    #[inline]
+    pub(crate) fn is_phi(self) -> bool {
+        self.if_phi().is_some()
+    }
+
+    bind! {
+        fn if_terminator(self) -> Option<Self> = LLVMIsATerminatorInst(self);
+        fn if_phi(self) -> Option<Self> = LLVMIsAPHINode(self);
+
+        pub(crate) fn block(self) -> Option<Self> = LLVMGetInstructionParent(self);
+        pub(crate) fn next(self) -> Option<Self> = LLVMGetNextInstruction(self);
+        pub(crate) fn previous(self) -> Option<Self> = LLVMGetPreviousInstruction(self);
+        pub(crate) fn detach(self) = LLVMInstructionRemoveFromParent(self);
+        /// Of one that nothing uses.
+        pub(crate) fn erase(self) = LLVMInstructionEraseFromParent(self);
+        /// Of a detached one that nothing uses.
+        pub(crate) fn delete(self) = LLVMDeleteInstruction(self);
+        /// A detached copy.
+        pub(crate) fn duplicate(self) -> Self = LLVMInstructionClone(self);
+        /// Of a phi of the value's type.
+        pub(crate) fn add_edge(self, value: Self, from: Self) = LLVMAddIncoming(self, &[value][..], &[from][..], 1_u32);
+    }
+}
+
+/// Where a builder stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'ctx> {
+    pub(crate) block: Val<'ctx>,
+    /// The instruction that it stands before.
+    pub(crate) next: Option<Val<'ctx>>,
+}
+
+impl<'ctx> Cursor<'ctx> {
+    /// The C API cannot say, so this builds an instruction and looks at where it went.
+    pub(crate) fn of(builder: &Builder<'ctx>) -> Option<Self> {
+        let block = Build(builder).block()?;
+        if block.first_instruction().is_none() {
+            return Some(Self { block, next: None });
+        }
+        let probe = Val::of(&builder.build_unreachable().ok()?);
+        let next = probe.next();
+        probe.erase();
+        Some(Self { block, next })
+    }
+
+    /// Puts a builder here, leaving its debug location as it is.
+    #[inline]
+    pub(crate) fn place(self, builder: &Builder<'ctx>) {
+        let Some(next) = self.next else {
+            return builder.position_at_end(self.block.as_block());
+        };
+        let location = Build(builder).location();
+        builder.position_before(&next.as_instruction());
+        Build(builder).set_location(location);
+    }
+}

@@ -1,0 +1,113 @@
+//! Constants. Each method is for a type, or for constants, that the type rules have passed.
+
+use inkwell::llvm_sys::LLVMInlineAsmDialect::{LLVMInlineAsmDialectATT, LLVMInlineAsmDialectIntel};
+use inkwell::llvm_sys::core::*;
+use ir_core::model::{Assembly, Flags};
+use ir_core::opcode::Opcode;
+
+use super::build::gep_flags;
+use super::{Ctx, Ty, Val};
+use crate::llvm::bind::bind;
+
+impl<'ctx> Ctx<'ctx> {
+    bind! {
+        /// An array of `i8`.
+        pub(crate) fn string(self, bytes: &[u8]) -> Val<'ctx> = LLVMConstStringInContext2(self, bytes, bytes.len(), true);
+    }
+}
+
+impl<'ctx> Ty<'ctx> {
+    bind! {
+        pub(crate) fn zero(self) -> Val<'ctx> = LLVMConstNull(self);
+        pub(crate) fn undef(self) -> Val<'ctx> = LLVMGetUndef(self);
+        pub(crate) fn poison(self) -> Val<'ctx> = LLVMGetPoison(self);
+        /// Of an integer type that holds the value.
+        pub(crate) fn int(self, value: u64) -> Val<'ctx> = LLVMConstInt(self, value, false);
+        /// Of an integer type, least significant word first.
+        pub(crate) fn wide_int(self, words: &[u64]) -> Val<'ctx> =
+            LLVMConstIntOfArbitraryPrecision(self, words.len(), words.as_ptr());
+        /// Of a floating-point type. A signalling NaN may come out quiet.
+        pub(crate) fn real(self, value: f64) -> Val<'ctx> = LLVMConstReal(self, value);
+        /// An array whose elements have this type.
+        pub(crate) fn array_of(self, elements: &[Val<'ctx>]) -> Val<'ctx> =
+            LLVMConstArray2(self, elements, elements.len() as u64);
+        /// Of a struct type.
+        pub(crate) fn struct_of(self, fields: &[Val<'ctx>]) -> Val<'ctx> = LLVMConstNamedStruct(self, fields, fields.len());
+        /// Of a function type that agrees with the constraints.
+        pub(crate) fn assembly(self, asm: &Assembly) -> Val<'ctx> = LLVMGetInlineAsm(
+            self,
+            &asm.text[..],
+            asm.text.len(),
+            &asm.constraints[..],
+            asm.constraints.len(),
+            asm.side_effects,
+            asm.align_stack,
+            if asm.intel { LLVMInlineAsmDialectIntel } else { LLVMInlineAsmDialectATT },
+            asm.unwinds,
+        );
+    }
+}
+
+impl<'ctx> Val<'ctx> {
+    /// A constant expression, folded as LLVM's parser folds it; none if the C API has no such thing.
+    pub(crate) fn expression(opcode: Opcode, flags: Flags, ty: Ty<'ctx>, operands: &[Self]) -> Option<Self> {
+        let wrap = (flags.contains(Flags::NUW), flags.contains(Flags::NSW));
+        Some(match (opcode, wrap, operands) {
+            (Opcode::GetElementPtr, _, [base, indices @ ..]) => base.gep(ty, indices, flags),
+            (Opcode::Add, (false, false), &[a, b]) => a.add(b),
+            (Opcode::Add, (true, false), &[a, b]) => a.add_nuw(b),
+            (Opcode::Add, (false, true), &[a, b]) => a.add_nsw(b),
+            (Opcode::Sub, (false, false), &[a, b]) => a.sub(b),
+            (Opcode::Sub, (true, false), &[a, b]) => a.sub_nuw(b),
+            (Opcode::Sub, (false, true), &[a, b]) => a.sub_nsw(b),
+            (Opcode::Xor, _, &[a, b]) => a.xor(b),
+            (Opcode::Trunc, _, [a]) => a.trunc(ty),
+            (Opcode::PtrToInt, _, [a]) => a.ptr_to_int(ty),
+            (Opcode::IntToPtr, _, [a]) => a.int_to_ptr(ty),
+            (Opcode::BitCast, _, [a]) => a.bit_cast(ty),
+            (Opcode::AddrSpaceCast, _, [a]) => a.address_space_cast(ty),
+            (Opcode::ExtractElement, _, &[a, index]) => a.extract_element(index),
+            (Opcode::InsertElement, _, &[a, element, index]) => a.insert_element(element, index),
+            (Opcode::ShuffleVector, _, &[a, b, mask]) => a.shuffle(b, mask),
+            _ => return None,
+        })
+    }
+
+    /// A vector of `len` lanes, or a multiple of that if it is scalable, that are all this constant.
+    pub(crate) fn splat(self, len: u32, scalable: bool) -> Self {
+        let ty = self.ty().vector(len, scalable);
+        if self.is_null() {
+            return ty.zero();
+        }
+        if !scalable {
+            return Self::vector_of(&vec![self; len as usize]);
+        }
+        let context = ty.context();
+        let first = ty.poison().insert_element(self, context.int_type(64).zero());
+        first.shuffle(ty.poison(), context.int_type(32).vector(len, true).zero())
+    }
+
+    bind! {
+        pub(crate) fn vector_of(elements: &[Self]) -> Self = LLVMConstVector(elements, elements.len());
+        pub(crate) fn bit_cast(self, to: Ty<'ctx>) -> Self = LLVMConstBitCast(self, to);
+        /// Of a function that has this block.
+        pub(crate) fn block_address(self, block: Self) -> Self = LLVMBlockAddress(self, block);
+
+        fn gep(self, ty: Ty<'ctx>, indices: &[Self], flags: Flags) -> Self =
+            LLVMConstGEPWithNoWrapFlags(ty, self, indices, indices.len(), gep_flags(flags));
+        fn add(self, other: Self) -> Self = LLVMConstAdd(self, other);
+        fn add_nuw(self, other: Self) -> Self = LLVMConstNUWAdd(self, other);
+        fn add_nsw(self, other: Self) -> Self = LLVMConstNSWAdd(self, other);
+        fn sub(self, other: Self) -> Self = LLVMConstSub(self, other);
+        fn sub_nuw(self, other: Self) -> Self = LLVMConstNUWSub(self, other);
+        fn sub_nsw(self, other: Self) -> Self = LLVMConstNSWSub(self, other);
+        fn xor(self, other: Self) -> Self = LLVMConstXor(self, other);
+        fn trunc(self, to: Ty<'ctx>) -> Self = LLVMConstTrunc(self, to);
+        fn ptr_to_int(self, to: Ty<'ctx>) -> Self = LLVMConstPtrToInt(self, to);
+        fn int_to_ptr(self, to: Ty<'ctx>) -> Self = LLVMConstIntToPtr(self, to);
+        fn address_space_cast(self, to: Ty<'ctx>) -> Self = LLVMConstAddrSpaceCast(self, to);
+        fn extract_element(self, index: Self) -> Self = LLVMConstExtractElement(self, index);
+        fn insert_element(self, element: Self, index: Self) -> Self = LLVMConstInsertElement(self, element, index);
+        fn shuffle(self, other: Self, mask: Self) -> Self = LLVMConstShuffleVector(self, other, mask);
+    }
+}

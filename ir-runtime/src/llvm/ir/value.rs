@@ -1,0 +1,187 @@
+//! Values of any kind, blocks included.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMUseRef, LLVMValueRef};
+use inkwell::llvm_sys::{LLVMValue, LLVMValueKind};
+use inkwell::types::{FloatType, IntType};
+use inkwell::values::{
+    AggregateValue, AnyValue, AsValueRef, BasicValue, BasicValueEnum, FloatMathValue, FunctionValue, InstructionValue,
+    IntMathValue, IntValue, PhiValue, PointerValue, VectorBaseValue,
+};
+use ir_core::typing::{Constness, Shape};
+
+use super::{Ty, Unit};
+use crate::llvm::bind::{Lift, Lower, bind, handle};
+
+handle! {
+    /// A value of any kind.
+    Val(LLVMValue)
+}
+
+/// What a value belongs to.
+pub(crate) enum Owner<'ctx> {
+    /// A parameter, an instruction or a block; none if it has been taken out of its function.
+    Function(Option<Val<'ctx>>),
+    /// A global.
+    Module(Unit<'ctx>),
+    /// A constant that is made of other values, which have their own owners.
+    Operands,
+    /// Any other constant.
+    Context,
+}
+
+impl<'ctx> Val<'ctx> {
+    #[inline]
+    pub(crate) fn of(value: &(impl AsValueRef + ?Sized)) -> Self {
+        Lift::lift(value.as_value_ref())
+    }
+
+    pub(crate) fn name(self) -> Vec<u8> {
+        let mut len = 0;
+        // SAFETY: LLVM gives `len` bytes, never null, that stay put while they are copied.
+        unsafe { std::slice::from_raw_parts(LLVMGetValueName2(self.lower(), &mut len).cast(), len).to_vec() }
+    }
+
+    #[inline]
+    pub(crate) fn owner(self) -> Owner<'ctx> {
+        use LLVMValueKind::*;
+        match self.kind() {
+            LLVMInstructionValueKind => Owner::Function(self.block().and_then(Val::function)),
+            LLVMArgumentValueKind => Owner::Function(Some(self.param_parent())),
+            LLVMBasicBlockValueKind => Owner::Function(self.function()),
+            LLVMFunctionValueKind | LLVMGlobalVariableValueKind | LLVMGlobalAliasValueKind | LLVMGlobalIFuncValueKind => {
+                Owner::Module(self.unit())
+            }
+            LLVMConstantExprValueKind
+            | LLVMConstantArrayValueKind
+            | LLVMConstantStructValueKind
+            | LLVMConstantVectorValueKind => Owner::Operands,
+            _ => Owner::Context,
+        }
+    }
+
+    /// What the type rules need to know of the value.
+    #[inline]
+    pub(crate) fn constness(self) -> Constness {
+        if self.is_constant() { self.as_uniform_int().map_or(Constness::Other, Constness::Int) } else { Constness::Variable }
+    }
+
+    fn as_uniform_int(self) -> Option<u64> {
+        match self.ty().shape() {
+            Shape::Int(bits) if self.kind() == LLVMValueKind::LLVMConstantIntValueKind => {
+                Some(if bits <= 64 { self.zero_extended() } else if self.is_null() { 0 } else { u64::MAX })
+            }
+            Shape::Vector { element, .. } if self.is_null() => matches!(element.shape(), Shape::Int(_)).then_some(0),
+            Shape::Vector { len: Some(len), scalable: false, .. } => {
+                let first = self.element(0)?;
+                (1..len as usize).all(|index| self.element(index) == Some(first)).then(|| first.as_uniform_int())?
+            }
+            _ => None,
+        }
+    }
+
+    /// Of an instruction or a constant.
+    pub(crate) fn operands(self) -> impl Iterator<Item = Self> {
+        (0..self.operand_count().max(0) as usize).filter_map(move |index| self.operand(index))
+    }
+
+    /// What uses this value, once for each use.
+    pub(crate) fn users(self) -> impl Iterator<Item = Self> {
+        let used = |edge: LLVMUseRef| (!edge.is_null()).then_some(edge);
+        std::iter::successors(used(self.first_use()), move |&edge| used(Self::next_use(edge))).map(Self::user)
+    }
+
+    #[inline]
+    pub(crate) fn is_function(self) -> bool {
+        self.kind() == LLVMValueKind::LLVMFunctionValueKind
+    }
+
+    #[inline]
+    pub(crate) fn is_instruction(self) -> bool {
+        self.kind() == LLVMValueKind::LLVMInstructionValueKind
+    }
+
+    bind! {
+        fn kind(self) -> LLVMValueKind = LLVMGetValueKind(self);
+        fn param_parent(self) -> Self = LLVMGetParamParent(self);
+        fn zero_extended(self) -> u64 = LLVMConstIntGetZExtValue(self);
+        fn operand_count(self) -> i32 = LLVMGetNumOperands(self);
+        fn first_use(self) -> LLVMUseRef = LLVMGetFirstUse(self);
+        fn next_use(edge: LLVMUseRef) -> LLVMUseRef = LLVMGetNextUse(edge);
+        fn user(edge: LLVMUseRef) -> Self = LLVMGetUser(edge);
+
+        pub(crate) fn ty(self) -> Ty<'ctx> = LLVMTypeOf(self);
+        pub(crate) fn is_constant(self) -> bool = LLVMIsConstant(self);
+        pub(crate) fn is_null(self) -> bool = LLVMIsNull(self);
+        pub(crate) fn set_name(self, name: &[u8]) = LLVMSetValueName2(self, name, name.len());
+        /// `with` has the same type.
+        pub(crate) fn replace_uses(self, with: Self) = LLVMReplaceAllUsesWith(self, with);
+        /// Of a constant.
+        pub(crate) fn element(self, index: usize) -> Option<Self> = LLVMGetAggregateElement(self, index);
+        /// Of an instruction or a constant that has this operand.
+        pub(crate) fn operand(self, index: usize) -> Option<Self> = LLVMGetOperand(self, index);
+        /// Of an instruction that has this operand.
+        pub(crate) fn set_operand(self, index: usize, value: Self) = LLVMSetOperand(self, index, value);
+    }
+}
+
+/// Views of a value as inkwell's types. Each is for a value of that kind.
+macro_rules! views {
+    ($($name:ident -> $view:ident;)*) => {
+        impl<'ctx> Val<'ctx> {$(
+            #[inline]
+            pub(crate) fn $name(self) -> $view<'ctx> {
+                // SAFETY: the value is live, and the caller has seen its kind.
+                unsafe { $view::new(self.lower()) }
+            }
+        )*}
+    };
+}
+
+views! {
+    as_int -> IntValue;
+    as_pointer -> PointerValue;
+    as_basic -> BasicValueEnum;
+    as_instruction -> InstructionValue;
+    as_phi -> PhiValue;
+}
+
+impl<'ctx> Val<'ctx> {
+    pub(crate) fn as_function(self) -> Option<FunctionValue<'ctx>> {
+        // SAFETY: the value is live, and inkwell checks its kind.
+        unsafe { FunctionValue::new(self.lower()) }
+    }
+}
+
+// SAFETY: the handle is a live value.
+unsafe impl AsValueRef for Val<'_> {
+    #[inline]
+    fn as_value_ref(&self) -> LLVMValueRef {
+        Lower::lower(*self)
+    }
+}
+
+/// Lets inkwell's builder take a `Val` wherever it takes a class of values.
+macro_rules! classes {
+    ($($class:ident { $($body:tt)* })*) => {$(
+        // SAFETY: the type rules have put the value in this class before it reaches the builder.
+        unsafe impl<'ctx> $class<'ctx> for Val<'ctx> { $($body)* }
+    )*};
+}
+
+macro_rules! from_raw {
+    () => {
+        unsafe fn new(value: LLVMValueRef) -> Self {
+            Lift::lift(value)
+        }
+    };
+}
+
+classes! {
+    AnyValue {}
+    BasicValue {}
+    AggregateValue {}
+    VectorBaseValue { from_raw!(); }
+    IntMathValue { type BaseType = IntType<'ctx>; from_raw!(); }
+    FloatMathValue { type BaseType = FloatType<'ctx>; from_raw!(); }
+}
