@@ -1,0 +1,109 @@
+//! A walk over token trees, in which delimiters are tokens like any other.
+
+use proc_macro2::{Delimiter, Group, Span, TokenTree};
+
+/// The next thing in the walk.
+pub enum Next {
+    /// A token. A group is walked only if it is then [entered](Cursor::enter).
+    Token(TokenTree),
+    /// The end of a group.
+    Close(Close),
+}
+
+/// The end of a group that was entered.
+#[derive(Clone, Copy)]
+pub struct Close {
+    pub delimiter: Delimiter,
+    pub span: Span,
+    /// Whether the group is the `( … )` of a repetition.
+    pub repeats: bool,
+}
+
+/// The position of the walk. It keeps its own stack, so deep nesting costs no recursion.
+pub struct Cursor {
+    current: Frame,
+    outer: Vec<Frame>,
+}
+
+struct Frame {
+    tokens: std::vec::IntoIter<TokenTree>,
+    close: Option<Close>,
+    /// The line on which the group ends. Tokens from further down were passed in through a macro.
+    last_line: usize,
+    /// Whether positions go unasked.
+    unplaced: bool,
+}
+
+/// rustc takes time in proportion to a token's column to find its position, which would make a table on
+/// one line quadratic. A list has no labels or comments, so it can be spelled without positions.
+const LONG_LIST: usize = 512;
+
+impl Cursor {
+    pub fn new(tokens: Vec<TokenTree>) -> Self {
+        let current = Frame {
+            last_line: tokens.last().map_or(0, |last| last.span().end().line),
+            tokens: tokens.into_iter(),
+            close: None,
+            unplaced: false,
+        };
+        Self {
+            current,
+            outer: Vec::new(),
+        }
+    }
+
+    /// The tokens that are left in the current group.
+    pub fn rest(&self) -> &[TokenTree] {
+        self.current.tokens.as_slice()
+    }
+
+    pub fn skip(&mut self, count: usize) {
+        self.current.tokens.by_ref().take(count).for_each(drop);
+    }
+
+    pub fn next(&mut self) -> Option<Next> {
+        if let Some(token) = self.current.tokens.next() {
+            return Some(Next::Token(token));
+        }
+        let close = self.current.close?;
+        self.current = self.outer.pop()?;
+        Some(Next::Close(close))
+    }
+
+    pub fn enter(&mut self, group: &Group, repeats: bool) {
+        let tokens: Vec<TokenTree> = group.stream().into_iter().collect();
+        let (delimiter, span) = (group.delimiter(), group.span_close());
+        let last_line = match delimiter {
+            _ if self.current.unplaced => 0,
+            Delimiter::None => self.current.last_line,
+            _ => span.start().line,
+        };
+        let long_list = delimiter == Delimiter::Bracket
+            && tokens.len() > LONG_LIST
+            && group.span_open().start().line == last_line;
+        let inner = Frame {
+            tokens: tokens.into_iter(),
+            close: Some(Close {
+                delimiter,
+                span,
+                repeats,
+            }),
+            last_line,
+            unplaced: self.current.unplaced || long_list,
+        };
+        self.outer.push(std::mem::replace(&mut self.current, inner));
+    }
+
+    pub fn last_line(&self) -> usize {
+        self.current.last_line
+    }
+
+    pub fn is_unplaced(&self) -> bool {
+        self.current.unplaced
+    }
+
+    /// How many groups are open.
+    pub fn depth(&self) -> usize {
+        self.outer.len()
+    }
+}

@@ -1,0 +1,367 @@
+//! Spells Rust tokens out as IR text, and cuts out splices and holes.
+
+use std::mem;
+
+use ir_core::source::Opaque;
+use proc_macro2::{Delimiter, Group, Span, TokenTree};
+
+use super::comment::{self, Comments};
+use super::cursor::{Close, Cursor, Next};
+use super::place::{Gap, Place};
+use super::text::Text;
+use super::{Input, Splice, string};
+
+/// Turns tokens into sources of an [`Input`], one step at a time.
+pub struct Speller<'a> {
+    pub input: &'a mut Input,
+    cursor: Cursor,
+    comments: Comments,
+    text: Text,
+    /// The last token that was read, commented or not.
+    place: Option<Place>,
+    /// The last token that was written.
+    last: Kind,
+    /// Whether that token is part of a name that starts with a sigil.
+    in_name: bool,
+    /// Whether a string that follows that token is an operand.
+    wants_string: bool,
+    /// The depth of a `rust` whose block is still to come.
+    hole: Option<usize>,
+}
+
+/// What decides whether a token joins its neighbours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// `%`, `@`, `!`, `$`, `^`, `#`, or the sign of a number: it takes the next token.
+    Sigil,
+    /// An identifier or a number.
+    Word,
+    /// `.`, `-` or `$` inside a name.
+    Link,
+    Colon,
+    CloseParenthesis,
+    Other,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(tokens: Vec<TokenTree>, input: &'a mut Input) -> Self {
+        Self {
+            input,
+            cursor: Cursor::new(tokens),
+            comments: Comments::default(),
+            text: Text::default(),
+            place: None,
+            last: Kind::Other,
+            in_name: false,
+            wants_string: false,
+            hole: None,
+        }
+    }
+
+    /// The tokens ahead, if something other than IR may start here: outside brackets, comments and names.
+    pub fn between_items(&self) -> Option<&[TokenTree]> {
+        let rest = self.cursor.rest();
+        let start = || rest[0].span().start();
+        let free = !rest.is_empty()
+            && self.cursor.depth() == self.comments.open_brackets()
+            && !matches!(self.last, Kind::Sigil | Kind::Link)
+            && !(self.wants_string && matches!(rest[0], TokenTree::Literal(_)))
+            && !self.comments.covers(|| start().line);
+        free.then_some(rest)
+    }
+
+    /// Passes over tokens that are not IR.
+    pub fn skip(&mut self, count: usize) {
+        self.cursor.skip(count);
+        self.place = self.place.map(|place| Place {
+            end: place.start,
+            ..place
+        });
+        self.in_name = false;
+    }
+
+    /// Ends the current source, so that text from elsewhere can follow it.
+    pub fn flush(&mut self) {
+        mem::take(&mut self.text).add_to(self.input);
+        self.input.errors.append(&mut self.comments.errors);
+    }
+
+    /// Reads one token; false at the end.
+    pub fn step(&mut self) -> bool {
+        match self.cursor.next() {
+            Some(Next::Token(TokenTree::Group(group))) => self.open(&group),
+            Some(Next::Token(token)) => self.leaf(&token),
+            Some(Next::Close(close)) => self.close(close),
+            None => {
+                self.comments.finish();
+                return false;
+            }
+        }
+        true
+    }
+
+    fn leaf(&mut self, token: &TokenTree) {
+        let (span, spelling) = (token.span(), token.to_string());
+        if spelling == "#" && self.skip_doc_comment() {
+            return;
+        }
+        let place = self.locate(span, &spelling);
+        if self.comments.take(span, place) {
+            self.place = place;
+            return;
+        }
+        match token {
+            TokenTree::Punct(punct) => self.punct(punct.as_char(), &spelling, span, place),
+            TokenTree::Literal(_) => match string::respell(&spelling) {
+                Some(string) => self.write(&string, Kind::Other, span, place),
+                None => self.write(&spelling, Kind::Word, span, place),
+            },
+            _ => self.word(spelling.trim_start_matches("r#"), span, place),
+        }
+    }
+
+    fn word(&mut self, word: &str, span: Span, place: Option<Place>) {
+        self.write(word, Kind::Word, span, place);
+        if self.in_name {
+            return;
+        }
+        match word {
+            "rust" if !self.at_punct(':') => self.hole = Some(self.cursor.depth()),
+            "asm" | "section" | "gc" | "partition" => self.wants_string = true,
+            _ => {}
+        }
+    }
+
+    fn punct(&mut self, c: char, spelling: &str, span: Span, place: Option<Place>) {
+        let continues_name = matches!(self.last, Kind::Sigil | Kind::Word | Kind::Link)
+            && self.joins(Kind::Link, place);
+        let kind = match c {
+            ';' => return self.semicolon(span, place),
+            '#' => return self.pound(span, place),
+            '$' | '-' if continues_name => Kind::Link,
+            '.' => Kind::Link,
+            '%' | '@' | '!' | '$' | '^' | '-' => Kind::Sigil,
+            ':' => Kind::Colon,
+            _ => Kind::Other,
+        };
+        self.write(spelling, kind, span, place);
+        self.wants_string = c == '=';
+    }
+
+    fn semicolon(&mut self, span: Span, place: Option<Place>) {
+        let starts_with_it = |other: Place| place.is_some_and(|place| place.start == other.start);
+        let next = self.cursor.rest().first();
+        let has_position = !self.place.is_some_and(starts_with_it)
+            && !next.is_some_and(|next| starts_with_it(Place::of(next.span(), "")));
+        match place {
+            Some(place) if has_position => {
+                let gap = Gap::between(self.place, Some(place));
+                self.comments.start(span, place, gap);
+            }
+            // The compiler always knows the file, so this is an editor.
+            _ if span.file().is_empty() => {
+                self.input.guessed = true;
+                self.cursor.skip(comment::guess_length(self.cursor.rest()));
+            }
+            _ => self.error(span, comment::UNPLACED),
+        }
+        self.place = place;
+        self.in_name = false;
+    }
+
+    /// `///` and `//!` reach a macro as attributes.
+    fn skip_doc_comment(&mut self) -> bool {
+        let bang = usize::from(self.at_punct('!'));
+        let is_doc = matches!(self.cursor.rest().get(bang), Some(TokenTree::Group(group))
+            if group.delimiter() == Delimiter::Bracket
+                && group.stream().into_iter().next().is_some_and(|first| first.to_string() == "doc"));
+        if is_doc {
+            self.cursor.skip(bang + 1);
+        }
+        is_doc
+    }
+
+    fn pound(&mut self, span: Span, place: Option<Place>) {
+        self.write("#", Kind::Sigil, span, place);
+        let start = self.text.len() - 1;
+        match self.cursor.rest().first().cloned() {
+            Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis => {
+                self.cursor.skip(1);
+                self.open_group(&group, true);
+                self.text.make_opaque(start..start + 2, Opaque::RepeatOpen);
+            }
+            Some(token) if is_splice(&token) => {
+                self.cursor.skip(1);
+                self.write_rust(&token);
+                let id = self.input.splices.push(Splice {
+                    span: token.span(),
+                    expression: token.into(),
+                });
+                let range = start..self.text.len();
+                self.text.make_opaque(range, Opaque::Splice(id));
+            }
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, group: &Group) {
+        let is_hole = self.hole == Some(self.cursor.depth())
+            && self.last == Kind::CloseParenthesis
+            && matches!(group.delimiter(), Delimiter::Brace | Delimiter::None)
+            && !self.comments.covers(|| group.span().start().line);
+        if !is_hole {
+            return self.open_group(group, false);
+        }
+        self.hole = None;
+        let length = self.write_rust(&group.clone().into());
+        let (end, number) = (self.text.len(), self.input.holes.len() as u32);
+        self.text
+            .make_opaque(end - length..end, Opaque::Hole(number));
+        self.input.holes.push(group.clone());
+    }
+
+    fn open_group(&mut self, group: &Group, repeats: bool) {
+        if let Some((open, _)) = brackets(group.delimiter()) {
+            let span = group.span_open();
+            let place = self.locate(span, open);
+            if self.comments.take_open(span, place) {
+                self.place = place;
+            } else {
+                self.write(open, Kind::Other, span, place);
+            }
+        }
+        self.cursor.enter(group, repeats);
+    }
+
+    fn close(
+        &mut self,
+        Close {
+            delimiter,
+            span,
+            repeats,
+        }: Close,
+    ) {
+        let Some((_, close)) = brackets(delimiter) else {
+            return;
+        };
+        let place = self.locate(span, close);
+        if self.comments.take_close(span, place) {
+            self.place = place;
+        } else if repeats {
+            self.close_repetition(span, place);
+        } else if delimiter == Delimiter::Parenthesis {
+            self.write(close, Kind::CloseParenthesis, span, place);
+        } else {
+            self.write(close, Kind::Other, span, place);
+        }
+    }
+
+    fn close_repetition(&mut self, span: Span, place: Option<Place>) {
+        let spelling = if self.at_punct(',') { "),*" } else { ")*" };
+        self.cursor.skip(spelling.len() - 2);
+        if self.at_punct('*') {
+            self.cursor.skip(1);
+        } else {
+            self.error(span, "expected `*` or `,*` after `#( … )`");
+        }
+        self.write(spelling, Kind::Other, span, place);
+        self.place = self.locate(span, spelling);
+        let end = self.text.len();
+        self.text
+            .make_opaque(end - spelling.len()..end, Opaque::RepeatClose);
+    }
+
+    /// Writes Rust on one line, for messages and documentation to show, and gives its length.
+    fn write_rust(&mut self, token: &TokenTree) -> usize {
+        let span = token.span();
+        let words = token.to_string();
+        let spelling = words.split_whitespace().collect::<Vec<_>>().join(" ");
+        let place = (!self.cursor.is_unplaced()).then(|| Place {
+            start: span.start(),
+            end: span.end(),
+        });
+        self.write(&spelling, Kind::Other, span, place);
+        spelling.len()
+    }
+
+    fn write(&mut self, spelling: &str, kind: Kind, span: Span, place: Option<Place>) {
+        let joins = self.joins(kind, place);
+        if !joins && !self.text.is_empty() {
+            self.text
+                .separate(self.place, place, self.cursor.last_line());
+        }
+        self.text.push(spelling, span);
+        self.in_name = match kind {
+            Kind::Sigil => true,
+            Kind::Word | Kind::Link => self.in_name && joins,
+            _ => false,
+        };
+        (self.place, self.last, self.wants_string) = (place, kind, false);
+    }
+
+    /// Whether a token is written with no space before it.
+    fn joins(&self, kind: Kind, place: Option<Place>) -> bool {
+        match (self.last, Gap::between(self.place, place), kind) {
+            (Kind::Sigil, ..) | (.., Kind::Colon) | (_, Gap::None, _) => true,
+            (_, Gap::Space, _) => false,
+            // With no positions, join what could not stand apart: `%x.addr`, `if.then:` and `...`.
+            (Kind::Link, _, Kind::Word | Kind::Link) => true,
+            (Kind::Word, _, Kind::Link) => self.in_name || self.in_label(),
+            _ => false,
+        }
+    }
+
+    /// Whether the tokens ahead are the rest of a label such as `for.cond.1:`.
+    fn in_label(&self) -> bool {
+        const LONGEST: usize = 32;
+        let mut after_word = false;
+        for token in self.cursor.rest().iter().take(LONGEST) {
+            match token {
+                TokenTree::Punct(punct) if matches!(punct.as_char(), '.' | '-') => {
+                    after_word = false
+                }
+                TokenTree::Punct(punct) => return punct.as_char() == ':',
+                TokenTree::Ident(_) | TokenTree::Literal(_) if !after_word => after_word = true,
+                _ => break,
+            }
+        }
+        false
+    }
+
+    fn locate(&self, span: Span, spelling: &str) -> Option<Place> {
+        (!self.cursor.is_unplaced()).then(|| Place::of(span, spelling))
+    }
+
+    fn at_punct(&self, c: char) -> bool {
+        matches!(self.cursor.rest(), [TokenTree::Punct(punct), ..] if punct.as_char() == c)
+    }
+
+    fn error(&mut self, span: Span, message: &str) {
+        self.input.errors.push(syn::Error::new(span, message));
+    }
+}
+
+/// Whether `#` and this token are a splice, rather than an attribute group or a debug record.
+fn is_splice(token: &TokenTree) -> bool {
+    const RECORDS: [&str; 5] = [
+        "dbg_value",
+        "dbg_declare",
+        "dbg_declare_value",
+        "dbg_assign",
+        "dbg_label",
+    ];
+    match token {
+        TokenTree::Ident(name) => !RECORDS.iter().any(|record| name == record),
+        TokenTree::Group(group) => matches!(group.delimiter(), Delimiter::Brace | Delimiter::None),
+        TokenTree::Literal(_) | TokenTree::Punct(_) => false,
+    }
+}
+
+fn brackets(delimiter: Delimiter) -> Option<(&'static str, &'static str)> {
+    match delimiter {
+        Delimiter::Parenthesis => Some(("(", ")")),
+        Delimiter::Bracket => Some(("[", "]")),
+        Delimiter::Brace => Some(("{", "}")),
+        Delimiter::None => None,
+    }
+}
