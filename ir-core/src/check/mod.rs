@@ -1,4 +1,9 @@
 //! The rules of LLVM's verifier.
+
+pub mod dominators;
+pub mod flow;
+pub mod origin;
+
 use crate::{diagnostic::Diagnostics, model::Module, parse::Grammar};
 
 /// A module with no mistakes, in which every local has its type.

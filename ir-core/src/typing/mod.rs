@@ -3,6 +3,27 @@
 //! The checker runs the rules on the model's types, where some are unknown. The emitter runs them
 //! again on LLVM's, where splices have theirs.
 
+mod aggregate;
+mod arithmetic;
+mod assembly;
+mod cast;
+mod constant;
+mod control;
+mod formation;
+mod memo;
+mod memory;
+mod model;
+mod rule;
+
+pub use assembly::{Constraint, ConstraintKind, assembly_fits};
+pub use cast::conversion;
+pub use constant::constant_fits;
+pub use formation::well_formed;
+pub use memo::{Memo, fields, parts};
+pub use model::{ModelTypes, call_type};
+pub use rule::result_type;
+pub(crate) use rule::{counted, same_lanes};
+
 use crate::model::{Detail, Flags, FloatKind};
 use crate::opcode::Opcode;
 
@@ -45,6 +66,31 @@ pub enum Shape<T> {
     Unknown,
 }
 
+impl<T> Shape<T> {
+    /// Whether an instruction may take or give a value of this shape.
+    pub fn is_value(&self) -> bool {
+        !matches!(
+            self,
+            Self::Void | Self::Label | Self::Metadata | Self::OpaqueStruct | Self::Function { .. }
+        )
+    }
+
+    /// Whether it is an integer, or may be.
+    pub fn may_be_int(&self) -> bool {
+        matches!(self, Self::Int(_) | Self::Unknown)
+    }
+
+    /// Whether it is a float, or may be.
+    pub fn may_be_float(&self) -> bool {
+        matches!(self, Self::Float(_) | Self::Unknown)
+    }
+
+    /// Whether it is a pointer, or may be.
+    pub fn may_be_pointer(&self) -> bool {
+        matches!(self, Self::Pointer(_) | Self::Unknown)
+    }
+}
+
 /// A representation of types.
 pub trait TypeSystem {
     /// A handle to a type.
@@ -71,6 +117,18 @@ pub trait TypeSystem {
     fn vector_like(&mut self, like: Self::Type, element: Self::Type) -> Self::Type;
     /// `{ first, second }`
     fn pair(&mut self, first: Self::Type, second: Self::Type) -> Self::Type;
+    /// A type of [`Shape::Unknown`]. Only a system that has shown one is asked for one.
+    fn unknown(&mut self) -> Self::Type {
+        self.void()
+    }
+
+    /// The shape of a vector's elements, or of any other type itself.
+    fn lane(&self, ty: Self::Type) -> Shape<Self::Type> {
+        match self.shape(ty) {
+            Shape::Vector { element, .. } => self.shape(element),
+            shape => shape,
+        }
+    }
 }
 
 /// What the rules need to know of an operand.
@@ -89,6 +147,9 @@ pub enum Constness {
     Variable,
     /// It is this integer, zero-extended and saturated, or a vector that is all this integer.
     Int(u64),
+    /// It is any other vector of integer literals and undefined lanes, none above this number.
+    /// A vector that is `undef` or `poison` as a whole has 0.
+    Lanes(u64),
     /// It is some other constant.
     Other,
     /// It is a splice, and may be any of these.
@@ -132,34 +193,8 @@ pub enum Part {
     Operand(usize),
 }
 
-/// The type of an operation's value, or `void`. An operation that passes is safe to hand to LLVM's builder.
-pub fn result_type<S: TypeSystem>(
-    types: &mut S,
-    operation: &Operation<'_, S::Type>,
-) -> Result<S::Type, Mismatch> {
-    let _ = (types, operation);
-    todo!()
-}
-
-/// Checks that a type may be built from its parts: the outermost layer is `shape`, and `members` are
-/// its fields or parameters.
-pub fn well_formed<S: TypeSystem>(
-    types: &S,
-    shape: Shape<S::Type>,
-    members: &[S::Type],
-) -> Result<(), String> {
-    let _ = (types, shape, members);
-    todo!()
-}
-
-/// Checks that a constant suits its type. Only the outermost layer is looked at: `elements` are the
-/// types of an aggregate's elements, or of the operand of a `splat`, and `Value::Data` has its element type there.
-pub fn constant_fits<S: TypeSystem>(
-    types: &S,
-    value: &crate::model::Value,
-    elements: &[S::Type],
-    ty: S::Type,
-) -> Result<(), Mismatch> {
-    let _ = (types, value, elements, ty);
-    todo!()
+impl Mismatch {
+    fn at<T>(part: Part, message: String) -> Result<T, Self> {
+        Err(Self { part, message })
+    }
 }

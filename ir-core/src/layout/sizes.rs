@@ -1,0 +1,179 @@
+//! Sizes, alignments and field offsets.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+
+use super::Layout;
+use crate::model::{Count, Fields, FloatKind, Type, TypeId, Types};
+use crate::typing::{Memo, fields};
+
+/// The room that a type takes, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// What a load or a store touches.
+    pub stored: u64,
+    /// With padding: the distance between the elements of an array.
+    pub size: u64,
+    /// The ABI alignment.
+    pub align: u64,
+    /// Whether these figures, and the offsets within the type, hold wherever the module may run:
+    /// the module states its layout, or all 64-bit hosts agree on them.
+    pub certain: bool,
+}
+
+/// Measures the types of a module, each only once.
+#[derive(Debug)]
+pub struct Sizes<'a> {
+    types: &'a Types,
+    layout: &'a Layout,
+    extents: Memo<Option<Extent>>,
+    offsets: RefCell<HashMap<TypeId, Vec<u64>>>,
+}
+
+impl<'a> Sizes<'a> {
+    /// Measures `types` by `layout`.
+    pub fn new(types: &'a Types, layout: &'a Layout) -> Self {
+        Self {
+            types,
+            layout,
+            extents: Memo::default(),
+            offsets: RefCell::default(),
+        }
+    }
+
+    /// The layout.
+    pub fn layout(&self) -> &'a Layout {
+        self.layout
+    }
+
+    /// The room that a type takes; none if it is unsized, scalable or spliced, or takes 2^61 bytes or more.
+    pub fn of(&self, ty: TypeId) -> Option<Extent> {
+        self.extents
+            .get(self.types, ty, |ty, parts| self.measure(ty, parts))
+    }
+
+    /// Where a field of a struct starts.
+    pub fn offset(&self, ty: TypeId, field: usize) -> Option<u64> {
+        self.of(ty)?;
+        let offsets = &mut *self.offsets.borrow_mut();
+        let offsets = offsets.entry(ty).or_insert_with(|| {
+            let mut offsets = Vec::new();
+            if let Some(fields) = fields(self.types, ty) {
+                let parts: Vec<_> = fields.types.iter().map(|&field| self.of(field)).collect();
+                self.structure(fields, &parts, |offset| offsets.push(offset));
+            }
+            offsets
+        });
+        offsets.get(field).copied()
+    }
+
+    fn measure(&self, ty: TypeId, parts: &[Option<Extent>]) -> Option<Extent> {
+        let layout = self.layout;
+        match self.types[ty] {
+            Type::Int(bits) => {
+                let wider = layout.integers.range(bits..).next();
+                let (_, &align) = wider.or(layout.integers.last_key_value())?;
+                self.extent(u64::from(bits).div_ceil(8), align, bits <= 64)
+            }
+            Type::Float(kind) => {
+                let common = matches!(
+                    kind,
+                    FloatKind::Half | FloatKind::BFloat | FloatKind::Float | FloatKind::Double
+                );
+                self.listed(&layout.floats, kind.bits().into(), common)
+            }
+            Type::Pointer(space) => {
+                let pointer = layout.pointer(space);
+                self.extent(
+                    u64::from(pointer.bits).div_ceil(8),
+                    pointer.align,
+                    space == 0,
+                )
+            }
+            Type::Vector {
+                len: Count::Known(len),
+                scalable: false,
+                element,
+            } => {
+                let lane = match self.types[element] {
+                    Type::Int(bits) => bits,
+                    Type::Float(kind) => kind.bits(),
+                    Type::Pointer(space) => layout.pointer(space).bits,
+                    _ => return None,
+                };
+                // s390x alone aligns 16-byte vectors to 8, which changes offsets but never a vector's size.
+                let bits = len.checked_mul(lane.into())?;
+                self.listed(
+                    &layout.vectors,
+                    bits,
+                    parts[0]?.certain && !(65..=128).contains(&bits),
+                )
+            }
+            Type::Array {
+                len: Count::Known(len),
+                ..
+            } => {
+                let element = parts[0]?;
+                self.extent(
+                    len.checked_mul(element.size)?,
+                    element.align,
+                    element.certain,
+                )
+            }
+            _ => self.structure(fields(self.types, ty)?, parts, |_| ()),
+        }
+    }
+
+    /// Floats and vectors that the layout does not list are aligned naturally.
+    fn listed(&self, aligns: &BTreeMap<u32, u64>, bits: u64, common: bool) -> Option<Extent> {
+        let stored = bits.div_ceil(8);
+        let listed = u32::try_from(bits).ok().and_then(|bits| aligns.get(&bits));
+        self.extent(
+            stored,
+            listed.map_or(stored.next_power_of_two(), |&align| align),
+            common,
+        )
+    }
+
+    fn structure(
+        &self,
+        fields: &Fields,
+        parts: &[Option<Extent>],
+        mut place: impl FnMut(u64),
+    ) -> Option<Extent> {
+        let (mut end, mut align, mut certain) = (0_u64, 1, true);
+        for part in parts {
+            let part = (*part)?;
+            if !fields.packed {
+                end = end.checked_next_multiple_of(part.align)?;
+                align = align.max(part.align);
+            }
+            place(end);
+            end = end.checked_add(part.size)?;
+            certain &= part.certain;
+        }
+        let least = if fields.packed {
+            1
+        } else {
+            self.layout.aggregate_align
+        };
+        self.extent(
+            end.checked_next_multiple_of(align)?,
+            align.max(least),
+            certain,
+        )
+    }
+
+    fn extent(&self, stored: u64, align: u64, common: bool) -> Option<Extent> {
+        // LLVM counts bits in 64 bits, and wraps around beyond.
+        let size = stored
+            .checked_next_multiple_of(align)
+            .filter(|&size| size < 1 << 61)?;
+        Some(Extent {
+            stored,
+            size,
+            align,
+            certain: common || !self.layout.assumed,
+        })
+    }
+}

@@ -1,0 +1,221 @@
+//! Which constants a type has.
+
+use super::rule::{Outcome, counted};
+use super::{Mismatch, Part, Shape, TypeSystem};
+use crate::keyword::Keyword;
+use crate::model::{Brackets, Float, FloatKind, Int, Value};
+
+/// Checks that a constant suits its type. Only the outermost layer is looked at: `elements` are the
+/// types of an aggregate's elements, or of the operand of a `splat`, and `Value::Data` has its element type there.
+///
+/// As in LLVM, an integer literal that is too wide for its type fits, and is cut short.
+pub fn constant_fits<S: TypeSystem>(
+    types: &S,
+    value: &Value,
+    elements: &[S::Type],
+    ty: S::Type,
+) -> Result<(), Mismatch> {
+    let shape = types.shape(ty);
+    let found = match (value, shape) {
+        (_, Shape::Unknown)
+        | (
+            Value::Local(_)
+            | Value::Splice(_)
+            | Value::Repeat(_)
+            | Value::Expression(_)
+            | Value::Error,
+            _,
+        )
+        | (Value::Int(_), Shape::Int(_))
+        | (Value::Bool(_), Shape::Int(1))
+        | (Value::None, Shape::Token)
+        | (Value::Metadata(_), Shape::Metadata) => return Ok(()),
+        (Value::Float(float), Shape::Float(kind)) => return exact(*float, kind),
+        (Value::Undef | Value::Poison, _) if shape.is_value() => return Ok(()),
+        (Value::Zero, _) if shape.is_value() && shape != Shape::Special => return Ok(()),
+        (Value::String(bytes), Shape::Array { len, element })
+            if matches!(types.shape(element), Shape::Int(8) | Shape::Unknown) =>
+        {
+            return string(len, bytes.len());
+        }
+        (Value::Data { bytes, .. }, Shape::Array { len, element }) => {
+            let width = match elements.first().map(|&element| types.shape(element)) {
+                Some(Shape::Int(bits)) => bits,
+                Some(Shape::Float(kind)) => kind.bits(),
+                _ => 8,
+            };
+            length(types, ty, len, bytes.len() / width.div_ceil(8) as usize)?;
+            return members(types, ty, elements, |_| element);
+        }
+        (Value::Aggregate(Brackets::Array, _), Shape::Array { len, element })
+        | (
+            Value::Aggregate(Brackets::Vector, _),
+            Shape::Vector {
+                len,
+                scalable: false,
+                element,
+            },
+        ) => {
+            length(types, ty, len, elements.len())?;
+            return members(types, ty, elements, |_| element);
+        }
+        (
+            Value::Aggregate(Brackets::Struct, _),
+            Shape::Struct {
+                fields,
+                packed: false,
+            },
+        )
+        | (
+            Value::Aggregate(Brackets::PackedStruct, _),
+            Shape::Struct {
+                fields,
+                packed: true,
+            },
+        ) => {
+            length(types, ty, Some(fields as u64), elements.len())?;
+            return members(types, ty, elements, |index| types.member(ty, index));
+        }
+        (Value::Splat(_), Shape::Vector { element, .. }) => {
+            return members(types, ty, elements, |_| element);
+        }
+        (Value::Int(_), _) => "an integer",
+        (Value::Bool(_), _) => "an `i1`",
+        (Value::Float(_), _) => "a float",
+        (Value::None, _) => "a token",
+        (Value::Metadata(_), _) => "metadata",
+        (Value::Undef | Value::Poison | Value::Zero, _) => {
+            return Mismatch::at(
+                Part::Opcode,
+                format!("`{}` has no such constant", types.spell(ty)),
+            );
+        }
+        (Value::String(_), _) => "an array of `i8`",
+        (Value::Data { .. } | Value::Aggregate(Brackets::Array, _), _) => "an array",
+        (Value::Aggregate(Brackets::Vector, _) | Value::Splat(_), _) => "a vector",
+        (Value::Aggregate(Brackets::Struct, _), _) => "a struct",
+        (Value::Aggregate(Brackets::PackedStruct, _), _) => "a packed struct",
+        (_, Shape::Pointer(_)) => return Ok(()),
+        _ => "a pointer",
+    };
+    let ty = types.spell(ty);
+    Mismatch::at(
+        Part::Opcode,
+        format!(
+            "expected `{ty}`, but this constant is {found}{}",
+            fix(value, shape, &ty)
+        ),
+    )
+}
+
+fn fix<T>(value: &Value, shape: Shape<T>, ty: &str) -> String {
+    let fix = match (value, shape) {
+        (Value::Int(Int::Small(number)), Shape::Float(_)) => format!("write `{number}.0`"),
+        (Value::Int(Int::Small(0)), Shape::Pointer(_)) => "write `null`".into(),
+        (Value::Int(Int::Small(number)), Shape::Pointer(_)) => {
+            format!("write `inttoptr (i64 {number} to {ty})`")
+        }
+        (Value::Bool(truth), Shape::Int(_)) => format!("write `{}`", u8::from(*truth)),
+        (Value::Null, Shape::Int(_)) => "write `0`".into(),
+        (
+            Value::Int(Int::Small(0)) | Value::Null,
+            Shape::Array { .. } | Shape::Struct { .. } | Shape::Vector { .. },
+        ) => "write `zeroinitializer`".into(),
+        (Value::Int(_) | Value::Float(_) | Value::Bool(_), Shape::Vector { .. })
+        | (Value::Aggregate(..), Shape::Vector { scalable: true, .. }) => {
+            "`splat (…)` fills a vector with one value".into()
+        }
+        (Value::String(_), Shape::Pointer(_)) => {
+            "put the string in a global, and use its name".into()
+        }
+        (Value::Aggregate(..) | Value::Data { .. }, Shape::Vector { .. }) => {
+            "write it in `<…>`".into()
+        }
+        (Value::Aggregate(..), Shape::Array { .. }) => "write it in `[…]`".into(),
+        (Value::Aggregate(..), Shape::Struct { packed: false, .. }) => "write it in `{…}`".into(),
+        (Value::Aggregate(..), Shape::Struct { packed: true, .. }) => "write it in `<{…}>`".into(),
+        _ => return String::new(),
+    };
+    format!("; {fix}")
+}
+
+fn exact(float: Float, kind: FloatKind) -> Outcome {
+    if float.exactly(kind).is_some() {
+        return Ok(());
+    }
+    let nearest = float.rounded(kind).and_then(|bits| match kind {
+        FloatKind::Half => Some(format!("0xH{bits:04X}")),
+        FloatKind::BFloat => Some(format!("0xR{bits:04X}")),
+        FloatKind::Float => Some(format!(
+            "0x{:016X}",
+            f64::from(f32::from_bits(bits as u32)).to_bits()
+        )),
+        _ => None,
+    });
+    let name = kind.keyword();
+    Mismatch::at(
+        Part::Opcode,
+        match (nearest, kind) {
+            (Some(nearest), _) => format!(
+                "`{name}` cannot hold this number exactly, and LLVM does not round; the nearest is `{nearest}`"
+            ),
+            (_, FloatKind::X86Fp80) => {
+                format!("`{name}` constants are written as `0xK` and 20 hex digits")
+            }
+            (_, FloatKind::Fp128) => {
+                format!("`{name}` constants are written as `0xL` and 32 hex digits")
+            }
+            (_, FloatKind::PpcFp128) => {
+                format!("`{name}` constants are written as `0xM` and 32 hex digits")
+            }
+            _ => format!("`{name}` cannot hold this number"),
+        },
+    )
+}
+
+fn string(len: Option<u64>, found: usize) -> Outcome {
+    let Some(len) = len.filter(|&len| len != found as u64) else {
+        return Ok(());
+    };
+    let or = if len == found as u64 + 1 {
+        ", or end the string with `\\00`"
+    } else {
+        ""
+    };
+    let bytes = counted(found, "byte");
+    Mismatch::at(
+        Part::Opcode,
+        format!("expected `[{len} x i8]`, but this string has {bytes}; write `[{found} x i8]`{or}"),
+    )
+}
+
+fn length<S: TypeSystem>(types: &S, ty: S::Type, len: Option<u64>, found: usize) -> Outcome {
+    match len {
+        Some(len) if len != found as u64 => {
+            let (ty, expected) = (types.spell(ty), counted(len, "element"));
+            Mismatch::at(
+                Part::Opcode,
+                format!("`{ty}` has {expected}, but this constant has {found}"),
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+fn members<S: TypeSystem>(
+    types: &S,
+    ty: S::Type,
+    elements: &[S::Type],
+    expected: impl Fn(usize) -> S::Type,
+) -> Outcome {
+    for (index, &element) in elements.iter().enumerate() {
+        if !types.same(element, expected(index)) {
+            let [found, ty, expected] = [element, ty, expected(index)].map(|ty| types.spell(ty));
+            return Mismatch::at(
+                Part::Operand(index),
+                format!("this element is `{found}`, but `{ty}` holds `{expected}` there"),
+            );
+        }
+    }
+    Ok(())
+}
