@@ -1,5 +1,6 @@
 //! `quote!` for LLVM IR.
 
+mod atomic;
 mod blueprint;
 mod boundary;
 mod codegen;

@@ -1,0 +1,87 @@
+//! Turns LLVM's fatal errors into [`Error`]s.
+//!
+//! LLVM ends the process when its fatal error handler returns, and its frames cannot be unwound.
+//! So the job gets a thread of its own, which the handler puts to sleep for good.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_char};
+use std::io::{self, Write};
+use std::sync::{Once, mpsc};
+use std::{panic, thread};
+
+use inkwell::support::error_handling::install_fatal_error_handler;
+
+use crate::error::{Error, ErrorKind};
+
+/// Some of LLVM's passes recurse as deep as the IR nests. Untouched pages cost nothing.
+const STACK_BYTES: usize = 64 << 20;
+
+thread_local! {
+    /// Where a job's thread sends its fatal error.
+    static REPORT: RefCell<Option<mpsc::Sender<String>>> = const { RefCell::new(None) };
+    /// The module that this thread is compiling, where a fatal error cannot be returned.
+    static CULPRIT: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Installs the process-wide handler, the first time. [`recover`] and [`blame`] do so themselves.
+pub(crate) fn install_fatal_handler() {
+    static INSTALL: Once = Once::new();
+    // SAFETY: The handler neither unwinds nor calls into LLVM.
+    INSTALL.call_once(|| unsafe { install_fatal_error_handler(on_fatal_error) });
+}
+
+/// Runs `job` on this thread. A fatal error inside LLVM names `module` before the process ends.
+pub(crate) fn blame<T>(module: &str, job: impl FnOnce() -> T) -> T {
+    install_fatal_handler();
+    let outer = CULPRIT.replace(Some(module.to_owned()));
+    let result = job();
+    CULPRIT.set(outer);
+    result
+}
+
+/// Runs `job`, and returns a fatal error inside LLVM instead of ending the process.
+///
+/// Such an error leaks the job's thread and all that it owns.
+pub(crate) fn recover<T: Send + 'static>(
+    job: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    install_fatal_handler();
+    let (report, reports) = mpsc::channel();
+    let worker = thread::Builder::new()
+        .name("ir-codegen".into())
+        .stack_size(STACK_BYTES)
+        .spawn(move || {
+            REPORT.set(Some(report));
+            let result = panic::catch_unwind(panic::AssertUnwindSafe(job));
+            REPORT.set(None);
+            result
+        })
+        .map_err(|error| {
+            Error::new(
+                ErrorKind::Compile,
+                format!("cannot start a thread: {error}"),
+            )
+        })?;
+    match reports.recv() {
+        Ok(reason) => Err(Error::new(ErrorKind::Unsupported, reason)),
+        Err(mpsc::RecvError) => worker
+            .join()
+            .flatten()
+            .unwrap_or_else(|payload| panic::resume_unwind(payload)),
+    }
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a NUL-terminated string that outlives the call.
+    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+    if let Ok(Some(report)) = REPORT.try_with(RefCell::take) {
+        let _ = report.send(reason.trim_end().to_owned());
+        loop {
+            thread::park();
+        }
+    }
+    let _ = match CULPRIT.try_with(RefCell::take) {
+        Ok(Some(module)) => writeln!(io::stderr(), "LLVM ERROR in module `{module}`: {reason}"),
+        _ => writeln!(io::stderr(), "LLVM ERROR: {reason}"),
+    };
+}
