@@ -1,1 +1,15 @@
-//! codegen
+//! From a verified module to machine code, for any target. The JIT and the output files share it.
+
+mod contents;
+mod generate;
+mod opt;
+mod pipeline;
+mod support;
+mod target;
+
+pub(crate) use contents::{Contents, effort};
+pub(crate) use generate::{checked, generate, module_error};
+pub use opt::Opt;
+pub(crate) use pipeline::{Pipeline, optimise};
+pub(crate) use support::check_support;
+pub(crate) use target::{adopt_target, forget_cpu};

@@ -1,1 +1,27 @@
-//! jit
+//! Compiles modules for the host and loads them into the process.
+//!
+//! A module goes through `lower`, `translate` and `loaded`, or from the `cache` straight to the last.
+
+mod cache;
+mod code;
+mod compiler;
+mod dump;
+mod exports;
+mod function;
+mod host;
+mod loaded;
+mod lower;
+mod names;
+mod options;
+mod perf;
+mod process;
+mod split;
+mod thread_local;
+mod translate;
+
+pub use code::Code;
+pub use compiler::{Jit, JitBuilder};
+pub use function::{Function, Scalar, Signature};
+pub(crate) use loaded::Loaded;
+
+pub use crate::codegen::Opt;

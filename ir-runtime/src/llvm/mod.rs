@@ -3,6 +3,7 @@
 mod bind;
 pub(crate) mod diagnostics;
 pub(crate) mod ir;
-pub(crate) mod node;
 pub(crate) mod orc;
+mod rewrite;
 pub(crate) mod target;
+pub(crate) mod walk;

@@ -1,1 +1,34 @@
-//! llvm/orc
+//! ORC's LLJIT, used as a linker: it is handed object files, so no inkwell context changes owner.
+
+mod imports;
+mod library;
+mod session;
+
+use std::ops::Deref;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use inkwell::targets::TargetMachine;
+
+pub(crate) use imports::Resolver;
+pub(crate) use library::{Library, LinkError};
+pub(crate) use session::Session;
+
+/// A target machine that can move to another thread.
+pub(crate) struct Machine(pub(crate) TargetMachine);
+
+// SAFETY: a target machine refers to no context and no thread. It caches subtargets without a
+// lock, so it is not `Sync`.
+unsafe impl Send for Machine {}
+
+impl Deref for Machine {
+    type Target = TargetMachine;
+
+    fn deref(&self) -> &TargetMachine {
+        &self.0
+    }
+}
+
+/// Locks a mutex whose data a panic cannot leave half-changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,86 @@
+//! Which passes to run.
+
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::TargetMachine;
+
+use super::contents::Contents;
+use super::generate::{checked, module_error};
+use super::opt::Opt;
+use crate::{Error, ErrorKind};
+
+/// Passes in the syntax of `opt -passes`, in two stages.
+#[derive(Clone, Default)]
+pub(crate) struct Pipeline {
+    /// Needs the whole module.
+    across: String,
+    /// Looks at one function at a time, so it can run on parts of the module.
+    within: String,
+}
+
+/// Runs the passes that `opt` stands for.
+pub(crate) fn optimise(
+    module: &Module<'_>,
+    machine: &TargetMachine,
+    opt: Opt,
+) -> Result<(), Error> {
+    Pipeline::choose(opt, &Contents::of(module)).run(module, machine)
+}
+
+impl Pipeline {
+    pub(crate) fn choose(opt: Opt, contents: &Contents<'_>) -> Self {
+        // The code generator cannot handle these, and LLVM's own pipelines lower coroutines.
+        let coroutines = contents.uses_intrinsic("coro");
+        let matrices = contents.uses_intrinsic("matrix");
+        let mut pipeline = match opt {
+            Opt::None if coroutines => Self::whole("default<O0>"),
+            Opt::None if contents.has_dead_code => Self::whole("globaldce"),
+            Opt::None => Self::default(),
+            Opt::Default if !coroutines => Self::tailored(contents),
+            Opt::Default | Opt::Full => Self::whole("default<O3>"),
+            Opt::Custom(passes) => return Self::whole(passes),
+        };
+        if matrices {
+            pipeline.across = join(&["function(lower-matrix-intrinsics)", &pipeline.across]);
+        }
+        pipeline
+    }
+
+    fn whole(passes: &str) -> Self {
+        Self {
+            across: passes.to_owned(),
+            within: String::new(),
+        }
+    }
+
+    fn tailored(_: &Contents<'_>) -> Self {
+        Self::whole("default<O2>")
+    }
+
+    /// The stage that needs the whole module, and the rest.
+    pub(crate) fn stages(&self) -> (Self, Self) {
+        (Self::whole(&self.across), Self::whole(&self.within))
+    }
+
+    pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
+        let passes = join(&[&self.across, &self.within]);
+        if passes.is_empty() {
+            return Ok(());
+        }
+        let options = PassBuilderOptions::create();
+        options.set_loop_slp_vectorization(true);
+        checked(module, || module.run_passes(&passes, machine, options))?.map_err(|message| {
+            let problem = format!("the pipeline cannot run: {}", message.to_string());
+            module_error(ErrorKind::Compile, module, &problem)
+        })
+    }
+}
+
+fn join(passes: &[&str]) -> String {
+    let present: Vec<_> = passes
+        .iter()
+        .copied()
+        .filter(|pass| !pass.is_empty())
+        .collect();
+    present.join(",")
+}

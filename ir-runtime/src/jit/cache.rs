@@ -1,0 +1,145 @@
+//! Object files kept on disk between runs.
+//!
+//! An entry is a checksum, then the key and each object, each after its length. The file's name is
+//! only a hash of the key, so the key itself decides whether it is a hit.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{self, Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use super::translate::Objects;
+use crate::{Error, ErrorKind, atomic};
+
+/// Entries are spread over subfolders, so that making room looks at few files.
+const SHARDS: u64 = 16;
+const SHARD_BYTES: u64 = (256 << 20) / SHARDS;
+/// A small file still takes up a block.
+const BLOCK_BYTES: u64 = 4096;
+const EXTENSION: &str = "ircache";
+/// A hit renews an entry's date only if it is older than this, so that most hits write nothing.
+const RENEW_AFTER: Duration = Duration::from_secs(3600);
+
+pub(super) struct Cache<'a>(&'a Path);
+
+impl<'a> Cache<'a> {
+    /// Makes the folder, and gives a path that survives a change of working directory.
+    pub(super) fn create(folder: &Path) -> Result<PathBuf, Error> {
+        fs::create_dir_all(folder)
+            .and_then(|()| path::absolute(folder))
+            .map_err(|why| {
+                let message = format!(
+                    "cannot use `{}` as the cache folder: {why}",
+                    folder.display()
+                );
+                Error::new(ErrorKind::Io, message)
+            })
+    }
+
+    pub(super) fn new(folder: &'a Path) -> Self {
+        Self(folder)
+    }
+
+    pub(super) fn get(&self, key: &[u8]) -> Option<Objects> {
+        let mut file = fs::File::open(self.path(key)).ok()?;
+        let metadata = file
+            .metadata()
+            .ok()
+            .filter(|metadata| metadata.len() <= SHARD_BYTES)?;
+        let mut bytes = vec![0; metadata.len() as usize];
+        io::Read::read_exact(&mut file, &mut bytes).ok()?;
+        let objects = decode(&bytes, key)?;
+        if metadata
+            .modified()
+            .ok()?
+            .elapsed()
+            .is_ok_and(|age| age > RENEW_AFTER)
+        {
+            _ = file.set_modified(SystemTime::now());
+        }
+        Some(objects)
+    }
+
+    /// A full disk or a read-only folder costs only the next compile, so failures are ignored.
+    pub(super) fn put(&self, key: &[u8], objects: &Objects) {
+        let (path, bytes) = (self.path(key), encode(key, objects));
+        let shard = path.parent().expect("an entry is in a shard");
+        if let Some(room) = SHARD_BYTES.checked_sub(footprint(bytes.len() as u64)) {
+            _ = fs::create_dir_all(shard)
+                .and_then(|()| shrink(shard, room))
+                .and_then(|()| atomic::write(&path, &bytes));
+        }
+    }
+
+    fn path(&self, key: &[u8]) -> PathBuf {
+        let hash = hash(key);
+        self.0
+            .join(format!("{:x}", hash % SHARDS))
+            .join(format!("{hash:016x}.{EXTENSION}"))
+    }
+}
+
+/// Deletes the oldest entries until the rest fit in `room`. Other files are left alone.
+fn shrink(shard: &Path, mut room: u64) -> io::Result<()> {
+    let files = fs::read_dir(shard)?.flatten();
+    let own =
+        files.filter(|file| Path::new(&file.file_name()).extension() == Some(EXTENSION.as_ref()));
+    let dated = own.filter_map(|file| {
+        let metadata = file.metadata().ok()?;
+        Some((
+            metadata.modified().ok()?,
+            footprint(metadata.len()),
+            file.path(),
+        ))
+    });
+    let mut entries: Vec<_> = dated.collect();
+    entries.sort_unstable();
+    for (_, size, path) in entries.into_iter().rev() {
+        if size > room {
+            // Another process may have been quicker.
+            _ = fs::remove_file(path);
+        }
+        room = room.saturating_sub(size);
+    }
+    Ok(())
+}
+
+fn footprint(length: u64) -> u64 {
+    length.next_multiple_of(BLOCK_BYTES)
+}
+
+fn encode(key: &[u8], objects: &Objects) -> Vec<u8> {
+    let mut body = Vec::new();
+    for field in [key].into_iter().chain(objects.iter().map(Vec::as_slice)) {
+        body.extend((field.len() as u64).to_le_bytes());
+        body.extend_from_slice(field);
+    }
+    [&hash(&body[8 + key.len()..]).to_le_bytes(), &body[..]].concat()
+}
+
+fn decode(entry: &[u8], key: &[u8]) -> Option<Objects> {
+    let (checksum, body) = entry.split_first_chunk()?;
+    let (own_key, mut rest) = split_field(body)?;
+    if own_key != key || u64::from_le_bytes(*checksum) != hash(rest) {
+        return None;
+    }
+    let mut objects = Vec::new();
+    while !rest.is_empty() {
+        let object;
+        (object, rest) = split_field(rest)?;
+        objects.push(object.to_vec());
+    }
+    Some(objects)
+}
+
+fn split_field(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)
+}
+
+/// The algorithm may change with Rust's version, which only causes misses.
+fn hash(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}

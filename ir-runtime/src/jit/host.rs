@@ -1,0 +1,153 @@
+//! What all `Jit`s in a process share: facts about the CPU, idle target machines and the linker.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::{Mutex, OnceLock};
+
+use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Module;
+use inkwell::support::get_llvm_version;
+use inkwell::targets::{
+    CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+};
+
+use crate::codegen::{Opt, adopt_target, forget_cpu, module_error};
+use crate::llvm::orc::{Machine, Session, lock};
+use crate::{Error, ErrorKind};
+
+pub(super) struct Host {
+    pub(super) triple: String,
+    pub(super) layout: String,
+    /// The versions and the CPU that machine code is tied to.
+    pub(super) identity: String,
+    cpu: String,
+    features: String,
+    absent_features: HashSet<String>,
+    /// A machine builds its tables on first use, which takes longer than compiling a small module.
+    idle: Mutex<Vec<(OptimizationLevel, Machine)>>,
+    /// Without and with support for debuggers.
+    linkers: [OnceLock<Result<Session, String>>; 2],
+}
+
+impl Host {
+    pub(super) fn get() -> Result<&'static Self, Error> {
+        static HOST: OnceLock<Result<Host, Error>> = OnceLock::new();
+        HOST.get_or_init(Self::detect)
+            .as_ref()
+            .map_err(Error::clone)
+    }
+
+    fn detect() -> Result<Self, Error> {
+        Target::initialize_native(&InitializationConfig::default()).map_err(|why| no_jit(&why))?;
+        let triple = TargetMachine::get_default_triple()
+            .as_str()
+            .to_string_lossy()
+            .into_owned();
+        let cpu = TargetMachine::get_host_cpu_name().to_string();
+        let features = TargetMachine::get_host_cpu_features().to_string();
+        let (version, llvm) = (env!("CARGO_PKG_VERSION"), get_llvm_version());
+        let absent = features
+            .split(',')
+            .filter_map(|feature| feature.strip_prefix('-'));
+        let mut host = Self {
+            identity: format!("{version} {llvm:?} {triple} {cpu} {features}"),
+            absent_features: absent.map(str::to_owned).collect(),
+            layout: String::new(),
+            idle: Mutex::default(),
+            linkers: Default::default(),
+            triple,
+            cpu,
+            features,
+        };
+        host.layout = host.with_machine(Opt::Default, |machine| {
+            let layout = machine.get_target_data().get_data_layout();
+            Ok(layout.as_str().to_string_lossy().into_owned())
+        })?;
+        Ok(host)
+    }
+
+    pub(super) fn linker(&'static self, debug: bool) -> Result<&'static Session, Error> {
+        let linker = self.linkers[usize::from(debug)].get_or_init(|| Session::new(debug));
+        linker.as_ref().map_err(|why| no_jit(why))
+    }
+
+    /// Lends `work` a machine that no other thread is using.
+    pub(super) fn with_machine<T>(
+        &self,
+        opt: Opt,
+        work: impl FnOnce(&TargetMachine) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let level = opt.level();
+        let kept = {
+            let mut idle = lock(&self.idle);
+            let position = idle.iter().rposition(|(own, _)| *own == level);
+            position.map(|position| idle.remove(position).1)
+        };
+        let machine = kept.map_or_else(|| self.new_machine(level), Ok)?;
+        let result = work(&machine);
+        lock(&self.idle).push((level, machine));
+        result
+    }
+
+    fn new_machine(&self, level: OptimizationLevel) -> Result<Machine, Error> {
+        let triple = TargetTriple::create(&self.triple);
+        let target = Target::from_triple(&triple).map_err(|why| no_jit(&why.to_string()))?;
+        // Code lands anywhere in memory, so it must be position-independent.
+        let (relocation, model) = (RelocMode::PIC, CodeModel::Small);
+        target
+            .create_target_machine(&triple, &self.cpu, &self.features, level, relocation, model)
+            .map(Machine)
+            .ok_or_else(|| no_jit("it has no target machine"))
+    }
+
+    /// Aims a module at this CPU, if it was written for one that can do no more.
+    pub(super) fn adopt(&self, module: &Module<'_>, opt: Opt) -> Result<(), Error> {
+        self.with_machine(opt, |machine| adopt_target(module, machine))?;
+        self.check_features(module)?;
+        forget_cpu(module);
+        Ok(())
+    }
+
+    fn check_features(&self, module: &Module<'_>) -> Result<(), Error> {
+        for function in module
+            .get_functions()
+            .filter(|function| function.count_basic_blocks() > 0)
+        {
+            let Some(wanted) =
+                function.get_string_attribute(AttributeLoc::Function, "target-features")
+            else {
+                continue;
+            };
+            let wanted = wanted.get_string_value().to_string_lossy();
+            let enabled = wanted
+                .split(',')
+                .filter_map(|feature| feature.strip_prefix('+'));
+            let lacking: Vec<_> = enabled
+                .filter(|&feature| self.absent_features.contains(feature))
+                .collect();
+            if !lacking.is_empty() {
+                let (name, cpu) = (function.get_name().to_string_lossy(), &self.cpu);
+                let problem = format!(
+                    "`@{name}` needs {}, which this CPU ({cpu}) lacks",
+                    lacking.join(", ")
+                );
+                return Err(module_error(ErrorKind::Unsupported, module, &problem));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.triple, self.cpu)
+    }
+}
+
+fn no_jit(why: &str) -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        format!("LLVM cannot run code on this host: {why}"),
+    )
+}

@@ -1,0 +1,144 @@
+//! A module in memory, from its constructors to its destructors.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, Once};
+use std::thread::{self, ThreadId};
+use std::{mem, ptr, slice};
+
+use super::options::Symbols;
+use super::thread_local::{self, Instance};
+use super::{names, process};
+use crate::llvm::orc::{Library, LinkError, Session, lock};
+use crate::{Error, ErrorKind};
+
+/// Machine code and its globals. Dropping it runs the module's destructors and frees both.
+pub(crate) struct Loaded {
+    instance: Arc<Instance>,
+    addresses: Vec<usize>,
+    constructor: Option<unsafe extern "C-unwind" fn()>,
+    started: Once,
+    /// The thread that is running the constructors.
+    starter: Mutex<Option<ThreadId>>,
+}
+
+impl Loaded {
+    pub(super) fn link(
+        linker: &'static Session,
+        name: &str,
+        objects: &[Vec<u8>],
+        symbols: Symbols,
+        entries: usize,
+    ) -> Result<Self, Error> {
+        let instance = Instance::new();
+        let handle = Arc::as_ptr(&instance).expose_provenance();
+        let resolver = Box::new(move |symbol: &CStr| resolve(symbol, handle, &symbols));
+        let (library, table) = Library::link(linker, objects, names::TABLE, resolver)
+            .map_err(|error| link_error(name, error))?;
+        instance.own(library);
+        // SAFETY: `lower` made the table, from the constructor or null and then the entries.
+        let (constructor, addresses) = unsafe {
+            let table = ptr::with_exposed_provenance::<usize>(table);
+            (
+                *table.cast(),
+                slice::from_raw_parts(table.add(1), entries).to_vec(),
+            )
+        };
+        Ok(Self {
+            instance,
+            addresses,
+            constructor,
+            started: Once::new(),
+            starter: Mutex::new(None),
+        })
+    }
+
+    /// Keeps the code mapped for good, and splits off the addresses past the first `entries`.
+    pub(super) fn pin(&mut self, entries: usize) -> Vec<usize> {
+        mem::forget(Arc::clone(&self.instance));
+        self.addresses.split_off(entries)
+    }
+
+    /// Where the entries are, in the order that they were asked for.
+    pub(crate) fn addresses(&self) -> &[usize] {
+        &self.addresses
+    }
+
+    /// Whether constructors have yet to finish.
+    #[inline]
+    pub(crate) fn needs_start(&self) -> bool {
+        self.constructor.is_some() && !self.started.is_completed()
+    }
+
+    /// Runs the constructors if no thread has, or waits for the thread that does. A call from within
+    /// a constructor returns at once.
+    ///
+    /// # Safety
+    /// The module's constructors, and its destructors later on, must be sound to run.
+    #[cold]
+    pub(crate) unsafe fn start(&self) {
+        let Some(constructor) = self.constructor else {
+            return;
+        };
+        let this_thread = Some(thread::current().id());
+        if *lock(&self.starter) == this_thread {
+            return;
+        }
+        self.started.call_once(|| {
+            *lock(&self.starter) = this_thread;
+            let _reset = Reset(&self.starter);
+            // SAFETY: the caller vouches for the constructors, and `self` keeps them mapped.
+            unsafe { constructor() }
+        });
+    }
+}
+
+/// Clears the starter even if a constructor panics, so that later calls meet the poisoned `Once`.
+struct Reset<'a>(&'a Mutex<Option<ThreadId>>);
+
+impl Drop for Reset<'_> {
+    fn drop(&mut self) {
+        *lock(self.0) = None;
+    }
+}
+
+impl Drop for Loaded {
+    fn drop(&mut self) {
+        let handle = Arc::as_ptr(&self.instance);
+        // SAFETY: destructors are registered only by code that a caller vouched for, and it is still
+        // mapped.
+        unsafe {
+            thread_local::finish(handle);
+            process::finalize(handle as *mut c_void);
+        }
+    }
+}
+
+fn resolve(symbol: &CStr, handle: usize, symbols: &Symbols) -> Option<usize> {
+    let name = symbol.to_string_lossy();
+    if let Some(name) = name.strip_prefix(names::HOST_PREFIX) {
+        return symbols.get(name).copied();
+    }
+    match symbol {
+        _ if symbol == names::HANDLE || symbol == c"__dso_handle" => Some(handle),
+        _ if symbol == names::AT_EXIT => process::find(c"__cxa_atexit"),
+        _ if symbol == names::AT_THREAD_EXIT => Some(thread_local::at_exit as *const () as usize),
+        _ if symbol == names::THREAD_LOCAL => Some(thread_local::address as *const () as usize),
+        // A host symbol that is not declared may still serve a call that the code generator made.
+        _ => process::find(symbol).or_else(|| symbols.get(&*name).copied()),
+    }
+}
+
+fn link_error(module: &str, error: LinkError) -> Error {
+    let problem = match error {
+        LinkError::Missing(mut names) => {
+            names.sort();
+            names.dedup();
+            format!(
+                "nothing defines `{}`; add a definition, or put a Rust function behind the declaration with `use` or `JitBuilder::symbol`",
+                names.join("`, `")
+            )
+        }
+        LinkError::Other(cause) => format!("it cannot be linked: {cause}"),
+    };
+    Error::new(ErrorKind::Link, format!("in module `{module}`: {problem}"))
+}

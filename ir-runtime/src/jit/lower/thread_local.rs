@@ -1,0 +1,192 @@
+//! A thread-local variable becomes an initial value, and each function asks the runtime for a copy.
+
+use std::collections::{HashMap, HashSet};
+
+use inkwell::targets::TargetData;
+use inkwell::values::InstructionOpcode;
+
+use super::{Lowering, Refusal};
+use crate::ErrorKind;
+use crate::jit::names;
+use crate::llvm::ir::{Build, Val};
+use crate::llvm::walk::Class;
+
+/// How deep constant expressions may nest around a thread-local address.
+const DEEPEST: usize = 256;
+
+/// One variable while it is lowered.
+struct Variable<'ctx> {
+    value: Val<'ctx>,
+    size: Val<'ctx>,
+    alignment: Val<'ctx>,
+    /// The variable, and the constant expressions that hold its address.
+    carriers: HashSet<Val<'ctx>>,
+    /// What stands for a carrier in a function.
+    copies: HashMap<(Val<'ctx>, Val<'ctx>), Val<'ctx>>,
+}
+
+impl<'ctx> Lowering<'ctx> {
+    pub(super) fn lower_thread_locals(&self) -> Result<(), Refusal> {
+        for value in self
+            .unit
+            .globals()
+            .into_iter()
+            .filter(|global| global.is_thread_local())
+        {
+            if value.as_global().is_declaration() && !value.is_used() {
+                continue;
+            }
+            self.lower_thread_local(value).map_err(|why| {
+                Refusal(
+                    ErrorKind::Unsupported,
+                    format!("the thread-local `@{}` {why}", value.name_text()),
+                )
+            })?;
+        }
+        Ok(())
+    }
+
+    fn lower_thread_local(&self, value: Val<'ctx>) -> Result<(), &'static str> {
+        let global = value.as_global();
+        if global.is_declaration() || value.ty() != self.pointer {
+            return Err("must be defined in the module itself, in address space 0");
+        }
+        let layout = TargetData::create(
+            &self
+                .unit
+                .inkwell()
+                .get_data_layout()
+                .as_str()
+                .to_string_lossy(),
+        );
+        let number = |number| self.context.int_type(64).int(number);
+        let (carriers, instructions) = users(value)?;
+        let mut variable = Variable {
+            value,
+            size: number(
+                value
+                    .value_type()
+                    .fixed_size(&layout)
+                    .ok_or("has no fixed size")?,
+            ),
+            alignment: number(layout.get_preferred_alignment_of_global(&global).into()),
+            carriers,
+            copies: HashMap::new(),
+        };
+        for instruction in instructions {
+            self.rewrite(&mut variable, instruction)?;
+        }
+        global.set_thread_local(false);
+        // The runtime tells variables apart by the addresses of their initial values.
+        global.set_unnamed_addr(false);
+        value.set_section(c"");
+        Ok(())
+    }
+
+    fn rewrite(
+        &self,
+        variable: &mut Variable<'ctx>,
+        instruction: Val<'ctx>,
+    ) -> Result<(), &'static str> {
+        let function = instruction
+            .block()
+            .and_then(Val::function)
+            .expect("it is in a function");
+        for (index, operand) in instruction.operands().enumerate() {
+            if variable.carriers.contains(&operand) {
+                instruction.set_operand(index, self.copy(variable, function, operand, 0)?);
+            }
+        }
+        if instruction
+            .called()
+            .is_some_and(|callee| callee.name().starts_with(b"llvm.threadlocal.address"))
+        {
+            instruction.replace_uses(
+                instruction
+                    .operand(0)
+                    .expect("the intrinsic takes an address"),
+            );
+            instruction.erase();
+        }
+        Ok(())
+    }
+
+    /// Computes `constant` for the current thread, in the entry block of `function`.
+    fn copy(
+        &self,
+        variable: &mut Variable<'ctx>,
+        function: Val<'ctx>,
+        constant: Val<'ctx>,
+        depth: usize,
+    ) -> Result<Val<'ctx>, &'static str> {
+        if !variable.carriers.contains(&constant) {
+            return Ok(constant);
+        }
+        if let Some(&copy) = variable.copies.get(&(function, constant)) {
+            return Ok(copy);
+        }
+        let copy = if constant == variable.value {
+            let entry = function.entry_block().and_then(Val::first_instruction);
+            self.builder
+                .position_before(&entry.expect("a verified function has one").as_instruction());
+            let arguments = [self.handle(), constant, variable.size, variable.alignment];
+            self.call_runtime(names::THREAD_LOCAL, self.pointer, &arguments)
+        } else if depth < DEEPEST {
+            let operands = constant
+                .operands()
+                .map(|operand| self.copy(variable, function, operand, depth + 1));
+            let operands: Vec<_> = operands.collect::<Result<_, _>>()?;
+            self.position_after(&operands);
+            Build(&self.builder)
+                .imitate(constant, &operands)
+                .ok_or("is in a constant vector expression")?
+        } else {
+            return Err("is nested too deeply in a constant");
+        };
+        variable.copies.insert((function, constant), copy);
+        Ok(copy)
+    }
+
+    /// Puts the builder after the last of the instructions among `values`, which share a block.
+    fn position_after(&self, values: &[Val<'ctx>]) {
+        let block = values
+            .iter()
+            .find(|value| value.is_instruction())
+            .and_then(|value| value.block());
+        let last = block.and_then(|block| {
+            block
+                .instructions()
+                .filter(|own| values.contains(own))
+                .last()
+        });
+        let next = last
+            .and_then(Val::next)
+            .expect("a carrier has a copied operand");
+        self.builder.position_before(&next.as_instruction());
+    }
+}
+
+/// The constants that hold the variable's address, and the instructions that use those.
+fn users(variable: Val<'_>) -> Result<(HashSet<Val<'_>>, Vec<Val<'_>>), &'static str> {
+    let (mut seen, mut instructions) = (HashSet::from([variable]), Vec::new());
+    let mut pending = vec![variable];
+    while let Some(carrier) = pending.pop() {
+        for user in carrier.users().filter(|&user| seen.insert(user)) {
+            match user.class() {
+                Class::Instruction(InstructionOpcode::LandingPad) => {
+                    return Err("is in a `landingpad`");
+                }
+                Class::Instruction(_) => instructions.push(user),
+                Class::Expression(_) => pending.push(user),
+                Class::Aggregate if user.users().all(|list| list.name().starts_with(b"llvm.")) => {}
+                _ => {
+                    return Err(
+                        "is aliased, or has its address in a constant aggregate or an initialiser",
+                    );
+                }
+            }
+        }
+    }
+    seen.retain(|value| !value.is_instruction());
+    Ok((seen, instructions))
+}

@@ -1,0 +1,21 @@
+//! The symbols through which lowered code and the runtime find each other.
+
+use std::ffi::CStr;
+
+/// The one symbol that is looked up: an array of the constructor or null, and then the entries.
+pub(super) const TABLE: &CStr = c"ir.jit.table";
+
+/// Goes before the name of a declaration that a host symbol stands behind.
+pub(super) const HOST_PREFIX: &str = "ir.jit.host.";
+
+/// Identifies one loaded module, as `__dso_handle` does a shared library.
+pub(super) const HANDLE: &CStr = c"ir.jit.handle";
+
+/// `i32 (ptr function, ptr argument, ptr handle)`: calls the function when the module is unloaded.
+pub(super) const AT_EXIT: &CStr = c"ir.jit.at_exit";
+
+/// The same, for when the calling thread ends.
+pub(super) const AT_THREAD_EXIT: &CStr = c"ir.jit.at_thread_exit";
+
+/// `ptr (ptr handle, ptr initial, i64 size, i64 align)`: this thread's copy of a variable.
+pub(super) const THREAD_LOCAL: &CStr = c"ir.jit.thread_local";

@@ -1,0 +1,118 @@
+//! The symbols of the running process, and of the system libraries that compiled code may need.
+
+use std::ffi::{CStr, c_void};
+use std::mem;
+use std::sync::LazyLock;
+
+/// Where a function or a variable is.
+pub(super) fn find(name: &CStr) -> Option<usize> {
+    system::find(name).or_else(|| helper(name))
+}
+
+/// Runs and forgets what was registered with `__cxa_atexit` under `handle`.
+///
+/// # Safety
+/// Those functions must be sound to call.
+pub(super) unsafe fn finalize(handle: *mut c_void) {
+    static FINALIZE: LazyLock<Option<usize>> = LazyLock::new(|| find(c"__cxa_finalize"));
+    if let Some(address) = *FINALIZE {
+        // SAFETY: the C++ ABI gives the function this type.
+        unsafe {
+            mem::transmute::<usize, unsafe extern "C-unwind" fn(*mut c_void)>(address)(handle)
+        }
+    }
+}
+
+/// Library calls that libgcc has only from GCC 13 on. On these two architectures a `bfloat` comes
+/// back in the low bits of the register that a `float` would.
+fn helper(name: &CStr) -> Option<usize> {
+    if !cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+        return None;
+    }
+    match name.to_bytes() {
+        b"__truncsfbf2" => Some(float_to_bfloat as *const () as usize),
+        b"__truncdfbf2" => Some(double_to_bfloat as *const () as usize),
+        _ => None,
+    }
+}
+
+extern "C" fn float_to_bfloat(value: f32) -> f32 {
+    const QUIET: u32 = 0x40;
+    let bits = value.to_bits();
+    f32::from_bits(if value.is_nan() {
+        bits >> 16 | QUIET
+    } else {
+        // To nearest, ties to even.
+        (bits + 0x7fff + (bits >> 16 & 1)) >> 16
+    })
+}
+
+/// Rounds to an odd `float` first, which keeps the second rounding from seeing a false tie.
+extern "C" fn double_to_bfloat(value: f64) -> f32 {
+    let nearest = value as f32;
+    let mut bits = nearest.to_bits();
+    if !value.is_nan() && f64::from(nearest) != value {
+        bits = (bits - u32::from(f64::from(nearest).abs() > value.abs())) | 1;
+    }
+    float_to_bfloat(f32::from_bits(bits))
+}
+
+#[cfg(unix)]
+mod system {
+    use std::ffi::{CStr, c_void};
+    use std::mem::MaybeUninit;
+
+    /// Libraries that a C or C++ compiler links without being asked, or nearly so.
+    const RUNTIMES: [&CStr; 4] = [
+        c"libm.so.6",
+        c"libgcc_s.so.1",
+        c"libstdc++.so.6",
+        c"libatomic.so.1",
+    ];
+
+    pub(super) fn find(name: &CStr) -> Option<usize> {
+        let global = search(libc::RTLD_DEFAULT, name);
+        // The Rust toolchain's LLVM exports part of a private libstdc++. Exceptions and streams break
+        // if that is mixed with the real one.
+        let trusted = global.filter(|&address| !is_in_llvm(address));
+        let found = trusted.or_else(|| {
+            RUNTIMES
+                .iter()
+                .find_map(|runtime| search(open(runtime)?, name))
+        });
+        found.or(global).map(|address| address.expose_provenance())
+    }
+
+    fn search(library: *mut c_void, name: &CStr) -> Option<*mut c_void> {
+        // SAFETY: the handle is `RTLD_DEFAULT` or comes from `dlopen`, and is never closed.
+        let address = unsafe { libc::dlsym(library, name.as_ptr()) };
+        (!address.is_null()).then_some(address)
+    }
+
+    fn open(library: &CStr) -> Option<*mut c_void> {
+        // SAFETY: these are the system's own runtimes, which any program may load at any time.
+        let handle = unsafe { libc::dlopen(library.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL) };
+        (!handle.is_null()).then_some(handle)
+    }
+
+    fn is_in_llvm(address: *mut c_void) -> bool {
+        let mut info = MaybeUninit::uninit();
+        // SAFETY: on success `dladdr` fills `info`, with the file's name as a C string.
+        unsafe {
+            libc::dladdr(address, info.as_mut_ptr()) != 0
+                && CStr::from_ptr(info.assume_init().dli_fname)
+                    .to_string_lossy()
+                    .contains("/libLLVM")
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use inkwell::support::{load_visible_symbols, search_for_address_of_symbol};
+
+    pub(super) fn find(name: &std::ffi::CStr) -> Option<usize> {
+        load_visible_symbols();
+        search_for_address_of_symbol(name.to_str().ok()?)
+    }
+}

@@ -1,0 +1,107 @@
+//! Shares a large module's functions out among cores.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::num::NonZero;
+use std::sync::LazyLock;
+use std::thread;
+
+use inkwell::module::{Linkage, Module};
+
+use crate::codegen::{Contents, Opt, effort};
+use crate::llvm::ir::{Unit, Val};
+
+/// Each part reads the whole module, so many parts gain little.
+const MOST_PARTS: usize = 8;
+
+/// The part that each function goes to. Variables stay in part 0.
+pub(super) struct Split {
+    parts: usize,
+    owners: HashMap<Vec<u8>, usize>,
+}
+
+/// How many threads would earn back the cost of starting them.
+pub(super) fn useful_parts(contents: &Contents<'_>, opt: Opt) -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    let least_effort = if opt == Opt::None { 1000 } else { 100 };
+    match contents.effort / least_effort {
+        0 | 1 => 1,
+        _ if contents.is_indivisible => 1,
+        parts => parts.min(*CORES).min(MOST_PARTS),
+    }
+}
+
+impl Split {
+    /// Balances the functions over at most `parts`, and lets the parts refer to each other.
+    pub(super) fn plan(module: &Module<'_>, parts: usize) -> Option<Self> {
+        let definitions: Vec<_> = Unit::of(module)
+            .globals()
+            .into_iter()
+            .filter(|&global| is_defined(global))
+            .collect();
+        let functions = definitions.iter().filter(|global| global.is_function());
+        let mut functions: Vec<_> = functions
+            .map(|&function| (effort(function), function))
+            .collect();
+        functions.sort_by_key(|&(effort, _)| Reverse(effort));
+        let total: usize = functions.iter().map(|&(effort, _)| effort).sum();
+        // No split can finish before its largest function does.
+        if functions.first()?.0 * 5 > total * 4 {
+            return None;
+        }
+        definitions.into_iter().enumerate().for_each(expose);
+        let mut loads = vec![0; parts.min(functions.len())];
+        let mut owners = HashMap::new();
+        for (effort, function) in functions {
+            let part = (0..loads.len()).min_by_key(|&part| loads[part])?;
+            loads[part] += effort;
+            owners.insert(function.name(), part);
+        }
+        Some(Self {
+            parts: loads.len(),
+            owners,
+        })
+    }
+
+    pub(super) fn parts(&self) -> usize {
+        self.parts
+    }
+
+    /// Reduces a copy of the module to one part.
+    pub(super) fn keep(&self, module: &Module<'_>, part: usize) {
+        for global in Unit::of(module).globals() {
+            let owner = self.owners.get(&global.name()).copied().unwrap_or(0);
+            if owner == part || global.as_global().is_declaration() {
+                continue;
+            }
+            match global.as_global().get_linkage() {
+                Linkage::AvailableExternally => {}
+                Linkage::Appending => global.discard(),
+                _ => _ = global.redeclare(),
+            }
+        }
+    }
+}
+
+fn is_defined(global: Val<'_>) -> bool {
+    let global = global.as_global();
+    !global.is_declaration()
+        && !matches!(
+            global.get_linkage(),
+            Linkage::AvailableExternally | Linkage::Appending
+        )
+}
+
+/// A local name may be empty, or one that the assembler keeps out of the symbol table.
+fn expose((number, global): (usize, Val<'_>)) {
+    if global.as_global().get_linkage() != Linkage::External {
+        let name = global.name_text();
+        if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+            || !name.is_ascii()
+        {
+            global.set_name(format!("ir.jit.local.{number}").as_bytes());
+        }
+        global.as_global().set_linkage(Linkage::External);
+    }
+}

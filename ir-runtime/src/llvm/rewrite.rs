@@ -1,0 +1,111 @@
+//! Replaces and deletes parts of a finished module.
+
+use std::ptr;
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::llvm_sys::LLVMOpcode;
+use inkwell::llvm_sys::comdat::LLVMSetComdat;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMComdatRef;
+use inkwell::module::Linkage;
+use inkwell::values::InstructionOpcode;
+use ir_core::model::Flags;
+use ir_core::typing::Shape;
+
+use super::bind::bind;
+use super::ir::{Build, Ty, Val};
+use super::walk::Class;
+
+/// Of functions, variables and ifuncs.
+impl Val<'_> {
+    /// Deletes it. `new`, of the same type, takes over its uses and its name.
+    pub(crate) fn supersede_with(self, new: Self) {
+        let name = self.name();
+        self.replace_uses(new);
+        self.discard();
+        new.set_name(&name);
+    }
+
+    /// Deletes it, and leaves poison in any use.
+    pub(crate) fn discard(self) {
+        self.replace_uses(self.ty().poison());
+        match self.class() {
+            Class::Function => self.delete_function(),
+            Class::IFunc => self.erase_ifunc(),
+            _ => self.erase_variable(),
+        }
+    }
+
+    /// Replaces it by a declaration that may be anywhere in memory; a constant's value stays in view.
+    /// Nothing in the C API clears `dso_local` or deletes a body, so the declaration is a new value.
+    pub(crate) fn redeclare(self) -> Self {
+        let new = self.bare_declaration();
+        if self.as_global().get_linkage() == Linkage::ExternalWeak {
+            new.as_global().set_linkage(Linkage::ExternalWeak);
+        }
+        if let (Some(from), Some(to)) = (self.as_function(), new.as_function()) {
+            to.set_call_conventions(from.get_call_conventions());
+            let parameters = (0..from.count_params()).map(AttributeLoc::Param);
+            for place in parameters.chain([AttributeLoc::Function, AttributeLoc::Return]) {
+                from.attributes(place)
+                    .into_iter()
+                    .for_each(|attribute| to.add_attribute(place, attribute));
+            }
+        } else {
+            let (from, to) = (self.as_global(), new.as_global());
+            to.set_constant(from.is_constant());
+            to.set_alignment(from.get_alignment());
+            if let Some(value) = self.operands().next().filter(|_| from.is_constant()) {
+                to.set_initializer(&value);
+                to.set_linkage(Linkage::AvailableExternally);
+            }
+        }
+        self.supersede_with(new);
+        new
+    }
+
+    fn bare_declaration(self) -> Self {
+        let Shape::Pointer(space) = self.ty().shape() else {
+            unreachable!("a global is a pointer")
+        };
+        match self.class() {
+            Class::Variable => self.unit().add_variable(c"", self.value_type(), space),
+            _ => self
+                .unit()
+                .add_function(c"", self.value_type(), Some(space)),
+        }
+    }
+
+    bind! {
+        fn erase_ifunc(self) = LLVMEraseGlobalIFunc(self);
+        fn erase_variable(self) = LLVMDeleteGlobal(self);
+        pub(crate) fn leave_comdat(self) = LLVMSetComdat(self, ptr::null_mut() as LLVMComdatRef);
+    }
+}
+
+impl<'ctx> Build<'_, 'ctx> {
+    /// Builds a constant expression's operation as an instruction, on operands of the same types.
+    pub(crate) fn imitate(
+        self,
+        expression: Val<'ctx>,
+        operands: &[Val<'ctx>],
+    ) -> Option<Val<'ctx>> {
+        use InstructionOpcode::{Add, GetElementPtr, Mul, Sub, Xor};
+        let Class::Expression(opcode) = expression.class() else {
+            return None;
+        };
+        match (opcode, operands) {
+            (GetElementPtr, [base, indices @ ..]) => {
+                Some(self.gep(expression.stored_type()?, *base, indices, Flags::empty()))
+            }
+            (Add | Sub | Mul | Xor, &[a, b]) => Some(self.any_binary(opcode.into(), a, b)),
+            (_, &[value]) => Some(self.any_cast(opcode.into(), value, expression.ty())),
+            _ => None,
+        }
+    }
+
+    bind! {
+        fn any_binary(self, opcode: LLVMOpcode, a: Val<'ctx>, b: Val<'ctx>) -> Val<'ctx> = LLVMBuildBinOp(self, opcode, a, b, c"");
+        fn any_cast(self, opcode: LLVMOpcode, value: Val<'ctx>, to: Ty<'ctx>) -> Val<'ctx> = LLVMBuildCast(self, opcode, value, to, c"");
+    }
+}
