@@ -1,0 +1,116 @@
+//! `cache_dir`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use ir_runtime::{ErrorKind, Jit, JitBuilder, Opt};
+use tempfile::tempdir;
+
+use crate::{call, child_task, compile, rerun};
+
+fn cached(folder: &Path) -> JitBuilder {
+    Jit::builder().cache_dir(folder)
+}
+
+fn constant(jit: JitBuilder, value: i32) -> i32 {
+    let text = format!("define i32 @f() {{ ret i32 {value} }}");
+    call!(compile(&jit.build().unwrap(), text).unwrap(), "f", fn() -> i32)
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    list(folder).flat_map(|shard| list(&shard)).collect()
+}
+
+fn set_age(file: &Path, seconds: u64) -> SystemTime {
+    let file = fs::File::options().write(true).open(file).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+    file.metadata().unwrap().modified().unwrap()
+}
+
+#[test]
+fn a_hit_writes_nothing_and_other_ir_or_options_miss() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    assert_eq!(constant(cached(folder), 1), 1);
+    let entry = files(folder).remove(0);
+    let written = set_age(&entry, 60);
+    assert_eq!(constant(cached(folder), 1), 1);
+    assert_eq!(entry.metadata().unwrap().modified().unwrap(), written);
+    assert_eq!(constant(cached(folder), 2), 2);
+    assert_eq!(constant(cached(folder).opt(Opt::None), 2), 2);
+    assert_eq!(files(folder).len(), 3);
+}
+
+#[test]
+fn an_entry_holds_no_host_address() {
+    static VALUES: [i32; 2] = [10, 20];
+    let folder = tempdir().unwrap();
+    for value in &VALUES {
+        // SAFETY: the declaration has this type, and is only read.
+        let jit = unsafe { cached(folder.path()).symbol("value", (&raw const *value).cast()) }.build().unwrap();
+        let text = "@value = external global i32  define i32 @f() { %r = load i32, ptr @value  ret i32 %r }";
+        assert_eq!(call!(compile(&jit, text).unwrap(), "f", fn() -> i32), *value);
+    }
+    assert_eq!(files(folder.path()).len(), 1);
+}
+
+#[test]
+fn a_damaged_or_foreign_entry_is_a_miss() {
+    let [folder, other] = [(); 2].map(|()| tempdir().unwrap());
+    constant(cached(folder.path()), 1);
+    constant(cached(other.path()), 2);
+    let entry = files(folder.path()).remove(0);
+    let whole = fs::read(&entry).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut damaged = vec![vec![], fs::read(files(other.path()).remove(0)).unwrap()];
+    for _ in 0..20 {
+        let (mut flipped, at) = (whole.clone(), random.usize(..whole.len()));
+        flipped[at] ^= 1 << random.u8(..8);
+        damaged.extend([flipped, whole[..at].to_vec()]);
+    }
+    for bytes in damaged {
+        fs::write(&entry, bytes).unwrap();
+        assert_eq!(constant(cached(folder.path()), 1), 1);
+        assert_eq!(fs::read(&entry).unwrap(), whole);
+    }
+}
+
+#[test]
+fn the_oldest_entries_make_room_and_other_files_stay() {
+    let folder = tempdir().unwrap();
+    constant(cached(folder.path()), 1);
+    let entry = files(folder.path()).remove(0);
+    fs::remove_file(&entry).unwrap();
+    let paths = ["new.ircache", "old.ircache", "notes.txt"].map(|name| entry.with_file_name(name));
+    for (age, path) in (1..).zip(&paths) {
+        fs::File::create(path).unwrap().set_len(10 << 20).unwrap();
+        set_age(path, age * 100);
+    }
+    constant(cached(folder.path()), 1);
+    assert!(entry.exists());
+    assert_eq!(paths.map(|path| path.exists()), [true, false, true]);
+}
+
+#[test]
+fn processes_share_a_folder() {
+    if let Some(folder) = child_task() {
+        return (0..60).for_each(|round| assert_eq!(constant(cached(folder.as_ref()), round / 2), round / 2));
+    }
+    let folder = tempdir().unwrap();
+    let mut command = rerun(&[], folder.path().to_str().unwrap());
+    command.stdout(std::process::Stdio::null());
+    for mut child in [(); 2].map(|()| command.spawn().unwrap()) {
+        assert!(child.wait().unwrap().success());
+    }
+    assert_eq!(files(folder.path()).len(), 30);
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_an_error() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let error = cached(file.path()).build().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io);
+    assert!(error.to_string().contains(file.path().to_str().unwrap()), "{error}");
+}

@@ -1,0 +1,110 @@
+//! The pipelines, and modules that are large enough to be split.
+
+use std::fmt::Write;
+
+use ir_runtime::Opt;
+
+use crate::{at_each_level, call, child_task, compile, jit, printed, rerun};
+
+/// A sum as a front end writes it: in stack slots, through a helper.
+const SUM: &str = "
+    define internal i32 @at(ptr %p, i64 %i) { %q = getelementptr inbounds i32, ptr %p, i64 %i  %r = load i32, ptr %q  ret i32 %r }
+    define i32 @sum(ptr %p, i64 %n) {
+        %index = alloca i64
+        %total = alloca i32
+        store i64 0, ptr %index
+        store i32 0, ptr %total
+        br label %test
+    test:
+        %i = load i64, ptr %index
+        %t = load i32, ptr %total
+        %more = icmp slt i64 %i, %n
+        br i1 %more, label %body, label %done
+    body:
+        %x = call i32 @at(ptr %p, i64 %i)
+        %s = add i32 %t, %x
+        store i32 %s, ptr %total
+        %next = add nsw i64 %i, 1
+        store i64 %next, ptr %index
+        br label %test
+    done:
+        ret i32 %t
+    }";
+
+fn check_sum(opt: Opt) {
+    let values: Vec<i32> = (1..=100).collect();
+    let code = compile(&jit(opt), SUM).unwrap();
+    assert_eq!(call!(code, "sum", fn(*const i32, i64) -> i32, values.as_ptr(), 100), 5050);
+}
+
+#[test]
+fn each_level_does_what_it_says() {
+    let levels = [Opt::None, Opt::Custom("function(sroa)"), Opt::Default, Opt::Full];
+    if let Some(level) = child_task() {
+        return check_sum(levels[level.parse::<usize>().unwrap()]);
+    }
+    let features = ["0", "1", "2", "3"].map(|level| {
+        let (_, ir) = printed(rerun(&[], level).env("IR_DUMP", "opt"));
+        ["alloca", "@at(", "x i32>"].map(|feature| ir.contains(feature))
+    });
+    assert_eq!(features, [[true, true, false], [false, true, false], [false, false, true], [false, false, true]]);
+}
+
+#[test]
+fn the_parts_of_a_large_module_share_its_globals() {
+    const FUNCTIONS: u32 = 300;
+    let mut text = "@0 = private global i32 0
+                    @.steps = private unnamed_addr constant [2 x i32] [i32 3, i32 5]
+                    @llvm.used = appending global [1 x ptr] [ptr @f0]
+                    define internal i32 @f0(i32 %x) noinline { %r = load i32, ptr @0  ret i32 %r }\n"
+        .to_owned();
+    for n in 1..=FUNCTIONS {
+        let linkage = if n == FUNCTIONS { "" } else { ["internal", "private", "dso_local"][n as usize % 3] };
+        let previous = n - 1;
+        writeln!(
+            text,
+            "define {linkage} i32 @f{n}(i32 %x) noinline {{
+                 %i = and i32 %x, 1
+                 %p = getelementptr i32, ptr @.steps, i32 %i
+                 %step = load i32, ptr %p
+                 %old = load i32, ptr @0
+                 %new = add i32 %old, %step
+                 store i32 %new, ptr @0
+                 %y = add i32 %x, 1
+                 %r = call i32 @f{previous}(i32 %y)
+                 ret i32 %r
+             }}"
+        )
+        .unwrap();
+    }
+    for code in at_each_level(&text) {
+        let totals = [0, 1].map(|x| call!(code, &format!("f{FUNCTIONS}"), fn(u32) -> u32, x));
+        assert_eq!(totals, [FUNCTIONS * 4, FUNCTIONS * 8]);
+    }
+}
+
+#[test]
+fn a_long_chain_needs_little_of_the_callers_stack() {
+    let step = |n: u32| format!("b{n}: %v{} = xor i32 %v{n}, {n}  br label %b{}\n", n + 1, n + 1);
+    let body: String = (0..10_000).map(step).collect();
+    let text = format!("define i32 @f(i32 %v0) {{ br label %b0\n{body} b10000: ret i32 %v10000 }}");
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    for code in thread.spawn(move || at_each_level(&text)).unwrap().join().unwrap() {
+        assert_eq!(call!(code, "f", fn(u32) -> u32, 1), (0..10_000).fold(1, |v, n| v ^ n));
+    }
+}
+
+#[test]
+fn intrinsics_that_need_a_pass_get_it() {
+    for code in at_each_level(
+        "declare <4 x i32> @llvm.matrix.transpose.v4i32(<4 x i32>, i32, i32)
+         define i32 @f(i32 %x) {
+             %m = insertelement <4 x i32> zeroinitializer, i32 %x, i32 1
+             %t = call <4 x i32> @llvm.matrix.transpose.v4i32(<4 x i32> %m, i32 2, i32 2)
+             %r = extractelement <4 x i32> %t, i32 2
+             ret i32 %r
+         }",
+    ) {
+        assert_eq!(call!(code, "f", fn(i32) -> i32, 9), 9);
+    }
+}

@@ -1,0 +1,103 @@
+//! What would end the process is an error.
+
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::targets::TargetMachine;
+use ir_runtime::{ErrorKind, Jit, Opt};
+
+use crate::{LEVELS, at_each_level, call, compile, jit};
+
+#[track_caller]
+fn refused(text: &str, expected: &str) {
+    for jit in LEVELS.map(jit) {
+        let error = compile(&jit, text).unwrap_err().to_string();
+        assert!(error.starts_with("in module `sample`: ") && error.contains(expected), "{error}");
+        let next = compile(&jit, "define i32 @f() { ret i32 1 }").unwrap();
+        assert_eq!(call!(next, "f", fn() -> i32), 1);
+    }
+}
+
+#[test]
+fn a_block_without_a_terminator() {
+    let context = Context::create();
+    let module = context.create_module("open");
+    let function = module.add_function("f", context.bool_type().fn_type(&[], false), None);
+    context.append_basic_block(function, "entry");
+    let error = Jit::new().unwrap().compile(module).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Invalid);
+    assert!(error.to_string().contains("does not have terminator"), "{error}");
+}
+
+#[test]
+fn bad_assembly() {
+    refused(r#"define void @f() { call void asm sideeffect "frobnicate", ""()  ret void }"#, "frobnicate");
+    refused(r#"module asm "frobnicate"  define void @f() { ret void }"#, "frobnicate");
+    refused(r#"define i32 @f() { %r = call i32 asm "", "={nowhere}"()  ret i32 %r }"#, "nowhere");
+}
+
+#[test]
+fn a_foreign_triple() {
+    refused(r#"target triple = "wasm32-unknown-unknown""#, "its target is `wasm32-unknown-unknown`");
+    #[cfg(unix)]
+    refused(r#"target triple = "x86_64-pc-windows-msvc""#, "windows");
+}
+
+#[test]
+fn a_layout_that_moves_data() {
+    let order = if cfg!(target_endian = "little") { "E" } else { "e" };
+    refused(&format!(r#"target datalayout = "{order}""#), "the order of bytes");
+    refused(r#"target datalayout = "e-p:16:16""#, "the size of a pointer");
+    refused(r#"target datalayout = "e-i32:8"  @g = global { i8, i32 } zeroinitializer"#, "`{ i8, i32 }`");
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", unix))]
+fn a_kindred_target_and_a_lesser_cpu_are_replaced() {
+    for code in at_each_level(
+        r#"target datalayout = "e-m:o-i64:64-f80:128-n8:16:32:64-S128"
+           target triple = "x86_64-apple-macosx10.14.0"
+           define double @f(double %x) "target-cpu"="i386" "target-features"="-sse,-sse2" { ret double %x }"#,
+    ) {
+        assert_eq!(call!(code, "f", fn(f64) -> f64, 1.5), 1.5);
+    }
+}
+
+#[test]
+fn a_feature_that_the_host_lacks() {
+    let features = TargetMachine::get_host_cpu_features().to_string();
+    // Only on x86 does LLVM list what is absent.
+    for absent in features.split(',').filter_map(|feature| feature.strip_prefix('-')).take(2) {
+        let text = format!(r#"define void @f() "target-features"="+{absent}" {{ ret void }}"#);
+        refused(&text, &format!("`@f` needs {absent}, which this CPU"));
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn intrinsics_and_types_of_other_machines() {
+    refused(
+        "declare i32 @llvm.aarch64.crc32b(i32, i32)
+         define i32 @f(i32 %x) { %r = call i32 @llvm.aarch64.crc32b(i32 %x, i32 1)  ret i32 %r }",
+        "`@llvm.aarch64.crc32b` does not exist on x86-64",
+    );
+    refused(
+        "define void @f(ptr %p) { store <vscale x 4 x i32> zeroinitializer, ptr %p  ret void }",
+        "`<vscale x 4 x i32>` does not exist on x86-64",
+    );
+    // No CPU has had XOP since 2017.
+    refused(
+        "declare <4 x float> @llvm.x86.xop.vfrcz.ps(<4 x float>)
+         define <4 x float> @f(<4 x float> %x) { %r = call <4 x float> @llvm.x86.xop.vfrcz.ps(<4 x float> %x)  ret <4 x float> %r }",
+        "llvm.x86.xop.vfrcz.ps",
+    );
+}
+
+#[test]
+fn a_fatal_error_in_llvm() {
+    refused(r#"define void @f() gc "unheard-of" { ret void }"#, "unheard-of");
+}
+
+#[test]
+fn a_pipeline_that_does_not_parse() {
+    let error = compile(&jit(Opt::Custom("sroa,polish")), "define void @f() { ret void }").unwrap_err();
+    assert!(error.to_string().contains("polish"), "{error}");
+}
