@@ -6,7 +6,8 @@ use nanoserde::{DeBin, SerBin};
 
 use crate::check::Checked;
 use crate::model::{
-    Body, GlobalId, Head, Id, Local, LocalId, Operand, Table, Tables, Type, TypeId, Types, Value,
+    Block, Body, GlobalId, Head, Id, Local, LocalId, Operand, SpliceId, Table, Tables, Type,
+    TypeId, Types, Value,
 };
 use crate::opcode::Opcode;
 use crate::source::{Sources, Span};
@@ -24,8 +25,10 @@ pub struct Plan {
     pub operands: Vec<Operand>,
     /// The file of each source.
     pub files: Vec<String>,
-    /// How many splices there are.
-    pub splices: u32,
+    /// Each splice as it is written, for messages.
+    pub splices: Table<SpliceId, String>,
+    /// Where the IR starts.
+    pub line: Line,
 }
 
 /// A body without its instructions.
@@ -92,7 +95,13 @@ impl Plan {
                 .iter()
                 .map(|(_, source)| source.file.clone())
                 .collect(),
-            splices: module.splices.len() as u32,
+            splices: module
+                .splices
+                .map(|splice| String::from_utf8_lossy(sources.text(splice.span)).into_owned()),
+            line: Line {
+                file: 0,
+                number: sources.iter().next().map_or(0, |(_, source)| source.line),
+            },
             ..Plan::default()
         };
         let mut steps = Vec::new();
@@ -103,7 +112,7 @@ impl Plan {
     }
 
     fn add_body(&mut self, body: Body, sources: &Sources, steps: &mut Vec<Step>) {
-        let ends = |block: &crate::model::Block| {
+        let ends = |block: &Block| {
             block
                 .instructions
                 .last()

@@ -1,1 +1,135 @@
-//! Builder calls.
+//! A checked module as calls to the emitter.
+
+use ir_core::check::Checked;
+use ir_core::model::{Role, Splice, SpliceId};
+use ir_core::plan::{Plan, Step};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
+use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
+
+use crate::input::Input;
+
+/// rustc's time grows faster than a function's length, so a module's calls are cut into parts this long.
+const CALLS_PER_PART: usize = 200;
+
+/// An expression of type `Recipe`, which evaluates the module's splices.
+pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) -> TokenStream {
+    let private = quote!(#krate::__private);
+    let arguments: Vec<_> = (checked.splices.iter())
+        .map(|(id, splice)| evaluate(krate, input, id, splice, "Data"))
+        .collect();
+    let (plan, steps) = Plan::new(checked, &input.sources);
+    let plan = lazy_plan(krate, &plan);
+
+    let (emitter, builder) = (emitter(), Ident::new("builder", Span::mixed_site()));
+    let parts = steps.chunks(CALLS_PER_PART).map(|steps| {
+        let mut calls = TokenStream::new();
+        let builder = builder.to_token_stream();
+        for step in steps {
+            call(step, &builder, &TokenStream::new(), &mut calls);
+        }
+        quote!(|#emitter, #builder| { #calls })
+    });
+    quote! {
+        #private::Recipe::new(#name, #plan, &[#(#arguments.argument()),*], {
+            use #private::Opcode::*;
+            &[#(#parts),*]
+        })
+    }
+}
+
+/// The emitter's variable, which the user's code cannot name.
+pub fn emitter() -> Ident {
+    Ident::new("emitter", Span::mixed_site())
+}
+
+/// An expression of type `&'static LazyPlan`.
+pub fn lazy_plan(krate: &TokenStream, plan: &Plan) -> TokenStream {
+    let bytes = Literal::byte_string(&plan.to_bytes());
+    quote!({
+        static PLAN: #krate::__private::LazyPlan = #krate::__private::LazyPlan::new(#bytes);
+        &PLAN
+    })
+}
+
+/// Appends the call for a step. `opcodes` is the path that leads to an opcode, if they are not in scope.
+///
+/// There may be 100,000 of these, and the macro runs unoptimised, so each is a few tokens, made directly.
+pub fn call(step: &Step, builder: &TokenStream, opcodes: &TokenStream, calls: &mut TokenStream) {
+    let (method, arguments) = match step {
+        Step::Body(index) => ("body", vec![number(*index)]),
+        Step::Block(label) => ("block", vec![number(label.0)]),
+        Step::Instruction { opcode, site, operands, .. } => {
+            let opcode = Ident::new(&format!("{opcode:?}"), Span::mixed_site());
+            ("instruction", vec![opcode.into(), punct(','), number(*site), punct(','), punct('&'), indices(operands)])
+        }
+    };
+    let mut list = builder.clone();
+    list.append(punct(','));
+    if let Step::Instruction { .. } = step {
+        list.extend(opcodes.clone());
+    }
+    list.extend(arguments);
+    let method = Ident::new(method, Span::mixed_site());
+    calls.extend([emitter().into(), punct('.'), method.into(), Group::new(Delimiter::Parenthesis, list).into(), punct(';')]);
+}
+
+/// An array of operand indices.
+pub fn indices(operands: &[i32]) -> TokenTree {
+    let mut list = Vec::with_capacity(operands.len() * 3);
+    for &operand in operands {
+        if operand < 0 {
+            list.push(punct('-'));
+        }
+        list.extend([number(operand.unsigned_abs()), punct(',')]);
+    }
+    Group::new(Delimiter::Bracket, list.into_iter().collect()).into()
+}
+
+fn number(value: u32) -> TokenTree {
+    Literal::u32_unsuffixed(value).into()
+}
+
+fn punct(character: char) -> TokenTree {
+    Punct::new(character, Spacing::Alone).into()
+}
+
+/// An expression of type `Splice`. `operand` names the trait for operands, which a module narrows.
+pub fn evaluate(krate: &TokenStream, input: &Input, id: SpliceId, splice: &Splice, operand: &str) -> TokenStream {
+    let crate::input::Splice { expression, span } = &input.splices[id];
+    let role = match splice.role {
+        Role::Operand => operand.to_owned(),
+        role => format!("{role:?}"),
+    };
+    // Errors land on the splice, while names resolve, and lints stay quiet, as in generated code.
+    let span = Span::mixed_site().located_at(*span);
+    let (role, value) = (Ident::new(&role, span), place(expression));
+    let krate = located_at(krate, span);
+    if !splice.repeated {
+        return quote_spanned!(span=> #krate::__private::role::#role::splice(&#value));
+    }
+    quote_spanned!(span=> {
+        use #krate::__private::repeat::{FromCollection as _, FromIterator as _, FromSingle as _};
+        #value.splice_each_item(|item| #krate::__private::role::#role::splice(item))
+    })
+}
+
+/// A splice's expression, such that borrowing it moves nothing. A block would move its value.
+fn place(expression: &TokenStream) -> TokenStream {
+    let Some(TokenTree::Group(block)) = expression.clone().into_iter().next() else { return expression.clone() };
+    let is_semicolon = |token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
+    if block.delimiter() != Delimiter::Brace || block.stream().into_iter().any(is_semicolon) {
+        return quote!((#expression));
+    }
+    let mut inside = Group::new(Delimiter::Parenthesis, block.stream());
+    inside.set_span(Span::mixed_site().located_at(block.span()));
+    inside.into_token_stream()
+}
+
+/// The same tokens, which errors show at `span`.
+pub fn located_at(tokens: &TokenStream, span: Span) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    tokens.clone().into_iter().map(moved).collect()
+}

@@ -18,6 +18,14 @@ pub use inkwell;
 pub use jit::*;
 pub use output::*;
 
+/// Writes LLVM IR in Rust.
+#[macro_export]
+macro_rules! ir {
+    ($($input:tt)*) => {
+        $crate::__private::expand! { $crate $($input)* }
+    };
+}
+
 /// What generated code calls. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
@@ -25,4 +33,5 @@ pub mod __private {
     pub use crate::emit::*;
     pub use crate::fragment::*;
     pub use crate::safety::*;
+    pub use ir_macros::expand;
 }

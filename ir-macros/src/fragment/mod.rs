@@ -1,5 +1,67 @@
-//! Fragments.
-use proc_macro2::{TokenStream, TokenTree};
-pub fn expand(_: &TokenStream, _: Vec<TokenTree>, after: Vec<TokenTree>) -> TokenStream {
-    crate::input::Input::from_tokens(after).compile_errors()
+//! `ir!(builder => …)` and `ir!(builder, module => …)`.
+
+mod class;
+mod expand;
+
+use ir_core::check::Lints;
+use ir_core::parse::Grammar;
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use self::expand::Places;
+use crate::input::Input;
+
+/// Expands a fragment, given the tokens on each side of its `=>`.
+pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>) -> TokenStream {
+    let places = match places(before) {
+        Ok(places) => places,
+        Err(error) => return error.to_compile_error(),
+    };
+    let (tokens, is_braced) = match &after[..] {
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Brace => (group.stream().into_iter().collect(), true),
+        _ => (after, false),
+    };
+    let is_function = matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "define" || word == "declare");
+    let grammar = match (&places.module, is_function, is_braced) {
+        (Some(_), true, _) => Grammar::Function,
+        (None, true, _) => {
+            let message = "a function needs a module to go into: write `ir!(builder, module => …)`";
+            return syn::Error::new(tokens[0].span(), message).to_compile_error();
+        }
+        (Some(module), false, _) => {
+            let message = "only `define` and `declare` take a module: write `ir!(builder => …)`";
+            return syn::Error::new_spanned(module, message).to_compile_error();
+        }
+        (None, false, true) => Grammar::Blocks,
+        (None, false, false) => Grammar::Instruction,
+    };
+
+    let mut input = Input::from_tokens(tokens);
+    let expansion = input.analyse(grammar, Lints::default()).ok().filter(|checked| expand::check(checked, &mut input));
+    match expansion {
+        Some(checked) => expand::fragment(krate, &places, grammar, checked, &input),
+        None => failure(&places, &input),
+    }
+}
+
+/// `builder`, or `builder, module`.
+fn places(before: Vec<TokenTree>) -> syn::Result<Places> {
+    let is_comma = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
+    let parts: Vec<&[TokenTree]> = before.split(is_comma).collect();
+    let borrow = |tokens: &[TokenTree]| {
+        let span = Span::mixed_site().located_at(tokens[0].span());
+        quote_spanned!(span=> &(#(#tokens)*))
+    };
+    match parts[..] {
+        [builder @ [_, ..]] => Ok(Places { builder: borrow(builder), module: None }),
+        [builder @ [_, ..], module @ [_, ..]] => Ok(Places { builder: borrow(builder), module: Some(borrow(module)) }),
+        _ => Err(syn::Error::new_spanned(quote!(#(#before)*), "expected `builder =>` or `builder, module =>`")),
+    }
+}
+
+/// The errors, as an expression whose type rustc knows to be in error, so that its uses add none.
+fn failure(places: &Places, input: &Input) -> TokenStream {
+    let errors = input.compile_errors();
+    let Places { builder, module } = places;
+    quote!({ let _ = (#builder, #module); #errors })
 }

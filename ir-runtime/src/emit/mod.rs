@@ -1,1 +1,20 @@
-//! emit
+//! From a plan and the expansion's calls to inkwell's builder.
+//!
+//! [`Items`](items::Items) makes what instructions refer to, on first use: types, constants, globals,
+//! attributes and metadata. [`Code`](code::Code) holds the names of the body being written, and
+//! [`Writer`](code::Writer) builds its instructions. [`Emitter`] is what generated code calls.
+
+pub(crate) mod code;
+mod emitter;
+pub(crate) mod fault;
+pub(crate) mod items;
+mod lines;
+mod recipe;
+pub(crate) mod splice;
+
+pub use emitter::{Emitter, LazyPlan};
+pub(crate) use emitter::Work;
+pub use ir_core::opcode::Opcode;
+pub use recipe::Recipe;
+pub use splice::Argument;
+pub(crate) use recipe::Setting;

@@ -1,1 +1,147 @@
-//! fragment
+//! Fragments: the Rust types that can be spliced in and come out, and the calls that only a
+//! fragment's expansion makes.
+
+pub mod class;
+mod function;
+mod hole;
+pub mod repeat;
+pub mod role;
+
+use inkwell::builder::Builder;
+use ir_core::model::SpliceId;
+
+use self::class::{Class, Outputs};
+pub use self::hole::Outcome;
+use self::role::Splice;
+use crate::emit::code::{Code, Values, Writer, is_past_end};
+use crate::emit::fault::{Fault, Made};
+use crate::emit::items::Items;
+use crate::emit::{Emitter, LazyPlan, Work};
+use crate::llvm::ir::{Build, Val};
+use crate::Error;
+
+impl<'ctx> Emitter<'ctx> {
+    /// Starts a fragment where the builder stands.
+    pub fn at(plan: &'static LazyPlan, builder: &Builder<'ctx>) -> Self {
+        let plan = plan.get();
+        let (function, block) = match place_of(builder) {
+            Ok(place) => place,
+            Err(fault) => return Self(Err(fault.at(plan, plan.line))),
+        };
+        let items = Items::new(plan, function.unit(), true);
+        let context = items.context;
+        let blocks = std::iter::repeat_with(|| context.append_block(function));
+        Self(Ok(Work { code: Some(Code::new(&plan.scopes[0], function, block, blocks)), items, lines: None }))
+    }
+
+    /// Whether the code that comes next is wanted. If it is not, its splices and holes do not run.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        match &self.0 {
+            Ok(Work { code: Some(code), .. }) => !code.diverged,
+            Ok(work) => !work.items.is_declared(),
+            Err(_) => false,
+        }
+    }
+
+    /// Takes the value of a splice, and gives the class of the values that it leads to.
+    #[inline]
+    pub fn splice<C: Default>(&mut self, id: u32, splice: Splice<'ctx, C>) -> C {
+        if let Ok(work) = &mut self.0 {
+            work.items.set_splice(SpliceId(id), splice.value);
+        }
+        C::default()
+    }
+
+    /// Finds the builder again after a splice, for the instruction at `site`, that may have emitted.
+    pub fn resume(&mut self, builder: &Builder<'ctx>, site: u32) {
+        self.write(builder, |writer| {
+            writer.site(site);
+            writer.resume()
+        });
+    }
+
+    /// Ends a fragment of one instruction, with its value.
+    #[inline]
+    pub fn value<C: Class<'ctx>>(&mut self, builder: &Builder<'ctx>, class: C) -> Result<C::Value, Error> {
+        let last = self.last(builder);
+        let value = last.and_then(|last| self.step(|_| Outputs::of(&[last]).take(class).map_err(Fault::Error)));
+        self.outcome(value)
+    }
+
+    fn last(&mut self, builder: &Builder<'ctx>) -> Option<Val<'ctx>> {
+        self.write(builder, |writer| {
+            writer.finish()?;
+            writer.code.last.ok_or_else(|| Fault::invalid("a splice ended the block, so this instruction was not built"))
+        })
+    }
+
+    /// Ends a fragment that yields nothing.
+    pub fn finish(&mut self, builder: &Builder<'ctx>) -> Result<(), Error> {
+        let finished = self.write(builder, |writer| writer.finish());
+        self.outcome(finished)
+    }
+
+    /// Ends a fragment with `yield`.
+    #[inline]
+    pub fn give<T>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        site: u32,
+        operands: &[i32],
+        convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let values = self.write(builder, |writer| yielded(writer, site, operands));
+        let values = values.and_then(|values| self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error)));
+        self.outcome(values)
+    }
+
+    /// Ends a fragment with `yield?`. A block that is never reached is ended, as diverging code is.
+    pub fn give_if_reached<T>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        site: u32,
+        operands: &[i32],
+        convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        if self.write(builder, |writer| Ok(writer.is_reached())) == Some(true) {
+            return self.give(builder, site, operands, convert).map(Some);
+        }
+        self.write(builder, |writer| writer.diverge());
+        self.finish(builder).map(|()| None)
+    }
+
+    /// What the last step gave, or the error that kept it from giving anything.
+    #[inline]
+    fn outcome<T>(&self, value: Option<T>) -> Result<T, Error> {
+        match (&self.0, value) {
+            (Err(error), _) => Err(error.clone()),
+            (Ok(_), value) => Ok(value.expect("a step that does not fail gives a value")),
+        }
+    }
+}
+
+fn yielded<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> Made<Values<'ctx>> {
+    let line = writer.site(site).line;
+    let values = writer.plain_operands(operands)?;
+    writer.finish()?;
+    writer.items.line = line;
+    Ok(values)
+}
+
+/// The function and the block that a builder can add to.
+#[inline]
+fn place_of<'ctx>(builder: &Builder<'ctx>) -> Made<(Val<'ctx>, Val<'ctx>)> {
+    let block = Build(builder).block();
+    let block = block.ok_or_else(|| Fault::invalid("the builder has no position; call `position_at_end` first"))?;
+    let function = block.function().ok_or_else(|| Fault::invalid("the builder's block is in no function"))?;
+    if !Build(builder).is_for(block.ty()) {
+        return Err(Fault::invalid("the builder's block belongs to another context"));
+    }
+    if is_past_end(builder, block) {
+        let name = block.name();
+        let name = name.escape_ascii();
+        return Err(Fault::invalid(format!("the builder stands after the terminator of `%{name}`, where nothing can go")));
+    }
+    Ok((function, block))
+}

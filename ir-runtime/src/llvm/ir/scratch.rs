@@ -26,6 +26,14 @@ pub(crate) fn attribute<'ctx>(context: Ctx<'ctx>, text: &str, of_function: bool)
     attributes.first().map(|attribute| Lift::lift(attribute.as_mut_ptr())).ok_or_else(|| "it means nothing".into())
 }
 
+/// Has an LLVM that is older than the checker's read a layout, which it would abort on if it were set.
+pub(crate) fn check_layout(context: Ctx<'_>, layout: &[u8]) -> Result<(), String> {
+    if cfg!(not(feature = "llvm22-1")) {
+        parse(context, &format!("target datalayout = \"{}\"", layout.escape_ascii()))?;
+    }
+    Ok(())
+}
+
 /// `distinct !{}`
 pub(crate) fn empty_distinct_node(context: Ctx<'_>) -> Result<Meta<'_>, String> {
     let module = parse(context, "!n = !{!0} !0 = distinct !{}")?;

@@ -63,21 +63,46 @@ impl<'ctx> Val<'ctx> {
     /// What the type rules need to know of the value.
     #[inline]
     pub(crate) fn constness(self) -> Constness {
-        if self.is_constant() { self.as_uniform_int().map_or(Constness::Other, Constness::Int) } else { Constness::Variable }
+        if !self.is_constant() {
+            return Constness::Variable;
+        }
+        match self.ty().shape() {
+            Shape::Int(bits) => self.saturated(bits).map_or(Constness::Other, Constness::Int),
+            Shape::Vector { len, scalable, element } if let Shape::Int(bits) = element.shape() => {
+                self.lanes(len.filter(|_| !scalable), bits).unwrap_or(Constness::Other)
+            }
+            _ => Constness::Other,
+        }
     }
 
-    fn as_uniform_int(self) -> Option<u64> {
-        match self.ty().shape() {
-            Shape::Int(bits) if self.kind() == LLVMValueKind::LLVMConstantIntValueKind => {
-                Some(if bits <= 64 { self.zero_extended() } else if self.is_null() { 0 } else { u64::MAX })
-            }
-            Shape::Vector { element, .. } if self.is_null() => matches!(element.shape(), Shape::Int(_)).then_some(0),
-            Shape::Vector { len: Some(len), scalable: false, .. } => {
-                let first = self.element(0)?;
-                (1..len as usize).all(|index| self.element(index) == Some(first)).then(|| first.as_uniform_int())?
+    /// The value of an integer constant.
+    #[inline]
+    fn saturated(self, bits: u32) -> Option<u64> {
+        match (self.kind(), bits) {
+            (LLVMValueKind::LLVMConstantIntValueKind, ..=64) => Some(self.zero_extended()),
+            (LLVMValueKind::LLVMConstantIntValueKind, _) => {
+                // Only printing tells whether the high words are zero.
+                let text = self.print_to_string().to_string();
+                Some(text.rsplit(' ').next()?.parse().unwrap_or(u64::MAX))
             }
             _ => None,
         }
+    }
+
+    /// Of a constant vector of integers, whose length is none if it is scalable.
+    fn lanes(self, len: Option<u64>, bits: u32) -> Option<Constness> {
+        if self.is_null() || self.is_undefined() {
+            return Some(if self.is_null() { Constness::Int(0) } else { Constness::Lanes(0) });
+        }
+        let (first, mut greatest, mut is_splat) = (self.element(0)?, 0, true);
+        for index in 0..len? as usize {
+            let lane = self.element(index)?;
+            is_splat &= lane == first;
+            if !lane.is_undefined() {
+                greatest = greatest.max(lane.saturated(bits)?);
+            }
+        }
+        Some(if is_splat { Constness::Int(greatest) } else { Constness::Lanes(greatest) })
     }
 
     /// Of an instruction or a constant.
@@ -105,6 +130,8 @@ impl<'ctx> Val<'ctx> {
         fn kind(self) -> LLVMValueKind = LLVMGetValueKind(self);
         fn param_parent(self) -> Self = LLVMGetParamParent(self);
         fn zero_extended(self) -> u64 = LLVMConstIntGetZExtValue(self);
+        /// Whether it is `undef` or `poison`.
+        fn is_undefined(self) -> bool = LLVMIsUndef(self);
         fn operand_count(self) -> i32 = LLVMGetNumOperands(self);
         fn first_use(self) -> LLVMUseRef = LLVMGetFirstUse(self);
         fn next_use(edge: LLVMUseRef) -> LLVMUseRef = LLVMGetNextUse(edge);

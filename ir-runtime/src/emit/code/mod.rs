@@ -1,0 +1,183 @@
+//! The body that is being written: its names, its blocks, and where the builder stands in it.
+
+mod call;
+mod instruction;
+mod memory;
+mod operand;
+mod phi;
+mod position;
+
+use inkwell::builder::Builder;
+use ir_core::model::{Id, LocalId, Name};
+use ir_core::plan::{Scope, Site};
+use smallvec::SmallVec;
+
+pub(crate) use self::instruction::from_inkwell;
+pub(crate) use self::operand::Values;
+pub(crate) use self::position::is_past_end;
+use super::items::Items;
+use crate::llvm::ir::{Build, Val};
+
+/// What is known of one body while it is written.
+pub(crate) struct Code<'ctx> {
+    pub(crate) scope: &'static Scope,
+    pub(crate) function: Val<'ctx>,
+    /// The label whose code is being written.
+    label: LocalId,
+    /// The block that the builder was last seen in. Holes and splices may move it on.
+    pub(crate) block: Val<'ctx>,
+    /// Whether Rust code ended that block, so that the rest of the label's code is dropped.
+    pub(crate) diverged: bool,
+    /// The last instruction built, or the value that stood in for it.
+    pub(crate) last: Option<Val<'ctx>>,
+    locals: SmallVec<[Binding<'ctx>; 8]>,
+    /// Phis get their edges last, when it is known where each label's code ended.
+    phis: Vec<phi::Pending<'ctx>>,
+    /// Blocks that Rust code added, and whose label's code they are part of.
+    detours: Vec<(Val<'ctx>, LocalId)>,
+    /// Whether any Rust code ran that could add or drop an edge.
+    rerouted: bool,
+    /// A block that holds the instructions that the builder stood before, while the fragment branches.
+    tail: Option<Val<'ctx>>,
+    finished: bool,
+}
+
+/// What a local stands for.
+#[derive(Clone, Copy)]
+enum Binding<'ctx> {
+    Unset,
+    /// It is used before the text defines it.
+    Placeholder(Val<'ctx>),
+    Value(Val<'ctx>),
+    /// The code that defines it was dropped.
+    Dead,
+}
+
+/// Builds the instructions of a body.
+pub(crate) struct Writer<'a, 'ctx> {
+    pub(crate) items: &'a mut Items<'ctx>,
+    pub(crate) code: &'a mut Code<'ctx>,
+    pub(crate) builder: &'a Builder<'ctx>,
+}
+
+impl<'ctx> Code<'ctx> {
+    /// Starts in `first`, the block of the first label. `others` are those of the other labels.
+    #[inline]
+    pub(crate) fn new(
+        scope: &'static Scope,
+        function: Val<'ctx>,
+        first: Val<'ctx>,
+        others: impl Iterator<Item = Val<'ctx>>,
+    ) -> Self {
+        let mut locals = SmallVec::from_elem(Binding::Unset, scope.locals.len());
+        locals[scope.labels[0].index()] = Binding::Value(first);
+        for (&label, block) in scope.labels[1..].iter().zip(others) {
+            locals[label.index()] = Binding::Value(block);
+            name(block, &scope.locals[label].name);
+        }
+        Self {
+            scope,
+            function,
+            label: scope.labels[0],
+            block: first,
+            diverged: false,
+            last: None,
+            locals,
+            phis: Vec::new(),
+            detours: Vec::new(),
+            rerouted: false,
+            tail: None,
+            finished: false,
+        }
+    }
+
+    /// Starts a function that has its blocks, and puts the builder in the first.
+    /// `positions` says where in the text each parameter is.
+    pub(crate) fn of_function(scope: &'static Scope, function: Val<'ctx>, positions: &[usize], builder: &Builder<'ctx>) -> Self {
+        let entry = function.entry_block().expect("a body has a block");
+        let mut code = Self::new(scope, function, entry, std::iter::successors(entry.next_block(), |block| block.next_block()));
+        name(entry, &scope.locals[scope.labels[0]].name);
+        for (index, &position) in positions.iter().enumerate() {
+            if let Some(&local) = scope.params.get(position) {
+                code.define(local, function.param(index));
+            }
+        }
+        builder.position_at_end(entry.as_block());
+        code
+    }
+
+    /// The block that a label names.
+    pub(crate) fn block_of(&self, label: LocalId) -> Val<'ctx> {
+        match self.locals[label.index()] {
+            Binding::Value(block) => block,
+            _ => unreachable!("labels are bound from the start"),
+        }
+    }
+
+    /// Binds a local to a new value, which takes its name.
+    #[inline]
+    fn define(&mut self, local: LocalId, value: Val<'ctx>) {
+        name(value, &self.scope.locals[local].name);
+        self.bind(local, Some(value));
+    }
+
+    /// Binds a local to a value that has its own name, or to nothing if its code was dropped.
+    #[inline]
+    pub(crate) fn bind(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
+        let binding = value.map_or(Binding::Dead, Binding::Value);
+        if let Binding::Placeholder(placeholder) = std::mem::replace(&mut self.locals[local.index()], binding) {
+            placeholder.replace_uses(value.unwrap_or_else(|| placeholder.ty().poison()));
+            placeholder.delete();
+        }
+    }
+
+    /// Ends each block that has not been started, so that what was written is whole.
+    fn abandon(&mut self) {
+        let builder = self.function.ty().context().inkwell().create_builder();
+        let unstarted = self.scope.labels.iter().skip_while(|&&label| label != self.label).skip(1);
+        for block in unstarted.map(|&label| self.block_of(label)).filter(|block| block.terminator().is_none()) {
+            builder.position_at_end(block.as_block());
+            builder.build_unreachable().ok();
+        }
+        if let (Some(tail), None) = (self.tail, self.block.terminator()) {
+            builder.position_at_end(self.block.as_block());
+            builder.build_unconditional_branch(tail.as_block()).ok();
+        }
+        for index in 0..self.locals.len() {
+            self.bind(LocalId::new(index), None);
+        }
+        self.phis.drain(..).for_each(phi::Pending::abandon);
+    }
+}
+
+/// An error, or a hole that leaves by `?` or `return`, must leave no placeholder behind.
+impl Drop for Code<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.finished {
+            self.abandon();
+        }
+    }
+}
+
+impl<'a, 'ctx> Writer<'a, 'ctx> {
+    /// Looks up the instruction that is being worked on, which faults are then blamed on.
+    #[inline]
+    pub(crate) fn site(&mut self, index: u32) -> &'static Site {
+        let site = &self.items.plan.sites[index as usize];
+        self.items.line = site.line;
+        site
+    }
+
+    #[inline]
+    fn build(&self) -> Build<'a, 'ctx> {
+        Build(self.builder)
+    }
+}
+
+#[inline]
+fn name(value: Val<'_>, name: &Name) {
+    if let Name::Text(text) = name {
+        value.set_name(text);
+    }
+}

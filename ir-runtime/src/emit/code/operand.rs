@@ -1,0 +1,203 @@
+//! From the expansion's operand indices to values.
+
+use ir_core::model::{Id, LocalId, Metadata, Operand, Value};
+use smallvec::SmallVec;
+
+use super::{Binding, Writer};
+use crate::emit::fault::{Fault, Made};
+use crate::llvm::ir::{Owner, Ty, Val};
+
+pub(crate) type Values<'ctx> = SmallVec<[Val<'ctx>; 4]>;
+
+/// One operand, with repetitions spelled out.
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    source: Source,
+    turn: Option<usize>,
+    /// Its position in the text.
+    pub(super) position: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    /// A local that the checker has seen to have the written type.
+    Local(LocalId),
+    Written(&'static Operand),
+}
+
+impl Use {
+    pub(super) fn local(self) -> Option<LocalId> {
+        match self.source {
+            Source::Local(local) | Source::Written(&Operand { value: Value::Local(local), .. }) => Some(local),
+            Source::Written(_) => None,
+        }
+    }
+
+    pub(super) fn value(self) -> Option<&'static Value> {
+        match self.source {
+            Source::Local(_) => None,
+            Source::Written(operand) => Some(&operand.value),
+        }
+    }
+}
+
+impl<'ctx> Writer<'_, 'ctx> {
+    /// Reads indices as [`Step::Instruction`](ir_core::plan::Step) defines them.
+    #[inline]
+    pub(super) fn uses(&mut self, indices: &[i32]) -> Made<SmallVec<[Use; 4]>> {
+        let (mut uses, mut position) = (SmallVec::new(), 0);
+        for &index in indices {
+            if let Ok(local) = u32::try_from(index) {
+                uses.push(Use { source: Source::Local(LocalId(local)), turn: None, position });
+                position += 1;
+                continue;
+            }
+            let operand = &self.items.plan.operands[!index as usize];
+            self.items.spell_out(operand, |items, member, offset| {
+                uses.push(Use { source: Source::Written(member), turn: items.turn, position: position + offset });
+                Ok(())
+            })?;
+            position += if let Value::Repeat(members) = &operand.value { members.len() } else { 1 };
+        }
+        Ok(uses)
+    }
+
+    /// Operands that have nothing to take a type from.
+    pub(crate) fn plain_operands(&mut self, indices: &[i32]) -> Made<Values<'ctx>> {
+        let uses = self.uses(indices)?;
+        self.operands(&uses, |_, _| None)
+    }
+
+    /// Evaluates operands. For one of type `_` that has no type of its own, `hint` gets its index
+    /// and the others' values, and says what type it must have.
+    #[inline]
+    pub(super) fn operands(
+        &mut self,
+        uses: &[Use],
+        hint: impl Fn(usize, &[Option<Val<'ctx>>]) -> Option<Ty<'ctx>>,
+    ) -> Made<Values<'ctx>> {
+        let mut known = SmallVec::<[_; 4]>::new();
+        for &operand in uses {
+            known.push(self.evaluate(operand, None)?);
+        }
+        let mut values = Values::new();
+        for (index, &operand) in uses.iter().enumerate() {
+            values.push(match known[index] {
+                Some(value) => value,
+                None => self.evaluate_as(operand, hint(index, &known))?,
+            });
+        }
+        Ok(values)
+    }
+
+    /// Evaluates an operand, which takes the type `hint` if it has none.
+    pub(super) fn evaluate_as(&mut self, operand: Use, hint: Option<Ty<'ctx>>) -> Made<Val<'ctx>> {
+        if let Some(value) = self.evaluate(operand, hint)? {
+            return Ok(value);
+        }
+        match (operand.local(), operand.source) {
+            (Some(local), _) if matches!(self.code.locals[local.index()], Binding::Dead) => Err(Fault::Dead),
+            (Some(local), _) => Err(Fault::invalid(format!(
+                "`%{}` is defined further down, so `_` cannot stand for its type; write it out",
+                self.code.scope.locals[local].name
+            ))),
+            (None, Source::Written(written)) => {
+                self.items.turn = operand.turn;
+                let ty = self.items.own_type(written)?;
+                self.evaluate(operand, Some(ty))?.ok_or(Fault::Dead)
+            }
+            (None, Source::Local(_)) => Err(Fault::Dead),
+        }
+    }
+
+    /// None if the operand needs a type and there is no `hint`.
+    #[inline]
+    pub(super) fn evaluate(&mut self, operand: Use, hint: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+        match operand.source {
+            Source::Local(local) => self.local(local, None, hint),
+            Source::Written(written) => {
+                self.items.turn = operand.turn;
+                let value = self.written(written, hint);
+                self.items.turn = None;
+                value
+            }
+        }
+    }
+
+    #[inline]
+    fn written(&mut self, operand: &'static Operand, hint: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+        let ty = self.items.written_type(operand.ty)?;
+        match &operand.value {
+            &Value::Local(local) => self.local(local, ty, hint),
+            Value::Metadata(metadata) if let Metadata::Value(wrapped) = &**metadata => {
+                let context = self.items.context;
+                Ok(self.written(wrapped, None)?.map(|value| context.metadata_value(value.as_metadata())))
+            }
+            &Value::Splice(id) => {
+                let value = self.items.value(operand, ty.or(hint))?;
+                value.map(|value| self.admit(value, || self.items.describe(id))).transpose()
+            }
+            _ => self.items.value(operand, ty.or(hint)),
+        }
+    }
+
+    /// Checks that a value from Rust may be used in this function.
+    #[inline]
+    pub(crate) fn admit(&self, value: Val<'ctx>, what: impl Fn() -> String) -> Made<Val<'ctx>> {
+        match value.owner() {
+            Owner::Function(function) if function != Some(self.code.function) => {
+                let owner = function.map_or("no function".into(), |function| format!("`@{}`", function.name().escape_ascii()));
+                let here = self.code.function.name();
+                Err(Fault::invalid(format!(
+                    "{} belongs to another function: it is in {owner}, and the builder is in `@{}`",
+                    what(),
+                    here.escape_ascii()
+                )))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    #[inline]
+    fn local(&mut self, local: LocalId, written: Option<Ty<'ctx>>, hint: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+        match self.code.locals[local.index()] {
+            Binding::Value(value) | Binding::Placeholder(value) => match written {
+                Some(expected) if expected != value.ty() => Err(self.mistyped(local, expected, value.ty())),
+                _ => Ok(Some(value)),
+            },
+            missing => Ok(self.stand_in(local, written, hint, missing)),
+        }
+    }
+
+    /// Poison for a local that was dropped, and a placeholder for one that is yet to come.
+    fn stand_in(
+        &mut self,
+        local: LocalId,
+        written: Option<Ty<'ctx>>,
+        hint: Option<Ty<'ctx>>,
+        binding: Binding<'ctx>,
+    ) -> Option<Val<'ctx>> {
+        let declared = self.code.scope.locals[local].ty;
+        let ty = written.or_else(|| self.items.written_type(declared).ok()?).or(hint)?;
+        if let Binding::Dead = binding {
+            return Some(ty.poison());
+        }
+        let placeholder = self.build().placeholder(ty);
+        self.code.locals[local.index()] = Binding::Placeholder(placeholder);
+        Some(placeholder)
+    }
+
+    /// Checks that a local's value has the type that its earlier uses gave it.
+    #[inline]
+    pub(crate) fn check_earlier_uses(&self, local: LocalId, ty: Ty<'ctx>) -> Made<()> {
+        match self.code.locals[local.index()] {
+            Binding::Placeholder(used) if used.ty() != ty => Err(self.mistyped(local, used.ty(), ty)),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    pub(super) fn mistyped(&self, local: LocalId, expected: Ty<'ctx>, found: Ty<'ctx>) -> Fault {
+        Fault::wrong_type(format_args!("`%{}`", self.code.scope.locals[local].name), expected, found)
+    }
+}

@@ -1,0 +1,151 @@
+//! Phis, whose edges are added when the body is finished.
+
+use std::collections::HashMap;
+
+use ir_core::model::{Head, Id, LocalId};
+use ir_core::opcode::Opcode;
+use ir_core::plan::Line;
+use smallvec::SmallVec;
+
+use super::operand::Use;
+use super::{Binding, Writer};
+use crate::emit::fault::{Fault, Made};
+use crate::llvm::ir::{Ty, Val};
+
+/// A phi, and the edges that the text gives it.
+pub(super) struct Pending<'ctx> {
+    phi: Val<'ctx>,
+    edges: SmallVec<[[End<'ctx>; 2]; 2]>,
+    line: Line,
+}
+
+/// The value or the label of an edge. Locals are looked up last, so they need no placeholder.
+#[derive(Clone, Copy)]
+enum End<'ctx> {
+    Local(Use),
+    Value(Val<'ctx>),
+}
+
+impl Pending<'_> {
+    pub(super) fn abandon(self) {
+        for from in self.phi.block().into_iter().flat_map(Val::predecessors) {
+            self.phi.add_edge(self.phi.ty().poison(), from);
+        }
+    }
+}
+
+impl<'ctx> Writer<'_, 'ctx> {
+    pub(super) fn phi(&mut self, head: &'static Head, uses: &[Use], line: Line) -> Made<Val<'ctx>> {
+        let ty = match self.items.written_type(head.ty)? {
+            Some(ty) => ty,
+            None => self.infer_phi(uses)?,
+        };
+        self.check(Opcode::Phi, head, ty, &[])?;
+        let mut edges = SmallVec::new();
+        for edge in uses.chunks_exact(2) {
+            edges.push([self.edge_end(edge[0], Some(ty))?, self.edge_end(edge[1], None)?]);
+        }
+
+        let phi = Val::of(&self.builder.build_phi(ty, "")?);
+        if self.items.is_fragment && phi.previous().is_some_and(|previous| !previous.is_phi()) {
+            phi.erase();
+            return Err(Fault::invalid("a `phi` must come first in its block, but the builder stands after other instructions"));
+        }
+        if !edges.is_empty() {
+            self.code.phis.push(Pending { phi, edges, line });
+        }
+        Ok(phi)
+    }
+
+    /// The type of the first value that has one.
+    fn infer_phi(&mut self, uses: &[Use]) -> Made<Ty<'ctx>> {
+        let mut untyped = None;
+        for &value in uses.iter().step_by(2) {
+            match value.local().map(|local| self.code.locals[local.index()]) {
+                Some(Binding::Value(value) | Binding::Placeholder(value)) => return Ok(value.ty()),
+                Some(Binding::Dead) => {}
+                None if let Some(value) = self.evaluate(value, None)? => return Ok(value.ty()),
+                _ => untyped = untyped.or(Some(value)),
+            }
+        }
+        match untyped {
+            Some(value) => Ok(self.evaluate_as(value, None)?.ty()),
+            None if uses.is_empty() => Err(Fault::invalid("a `phi` with no edges needs its type written out")),
+            None => Err(Fault::Dead),
+        }
+    }
+
+    fn edge_end(&mut self, operand: Use, ty: Option<Ty<'ctx>>) -> Made<End<'ctx>> {
+        match operand.local() {
+            Some(_) => Ok(End::Local(operand)),
+            None => self.end_value(End::Local(operand), ty).map(End::Value),
+        }
+    }
+
+    fn end_value(&mut self, end: End<'ctx>, ty: Option<Ty<'ctx>>) -> Made<Val<'ctx>> {
+        let operand = match end {
+            End::Value(value) => return Ok(value),
+            End::Local(operand) => operand,
+        };
+        let value = self.evaluate_as(operand, ty)?;
+        match (ty.filter(|&ty| ty != value.ty()), operand.local()) {
+            (None, _) => Ok(value),
+            (Some(expected), Some(local)) => Err(self.mistyped(local, expected, value.ty())),
+            (Some(expected), None) => Err(Fault::wrong_type("this edge's value", expected, value.ty())),
+        }
+    }
+
+    pub(super) fn complete_phis(&mut self) -> Made<()> {
+        let owners = self.code.rerouted.then(|| {
+            let labels = self.code.scope.labels.iter().map(|&label| (self.code.block_of(label), label));
+            self.code.detours.iter().copied().chain(labels).collect()
+        });
+        while let Some(pending) = self.code.phis.pop() {
+            self.items.line = pending.line;
+            match self.edges(&pending, owners.as_ref()) {
+                Ok(edges) => edges.into_iter().for_each(|(value, from)| pending.phi.add_edge(value, from)),
+                Err(fault) => {
+                    pending.abandon();
+                    return Err(fault);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An edge from a label stands for each real edge out of that label's code, which may be none.
+    /// `owners` says whose code each block is, unless every label's code is just its own block.
+    fn edges(
+        &mut self,
+        pending: &Pending<'ctx>,
+        owners: Option<&HashMap<Val<'ctx>, LocalId>>,
+    ) -> Made<SmallVec<[(Val<'ctx>, Val<'ctx>); 2]>> {
+        let mut sources: HashMap<Option<LocalId>, Vec<Val<'ctx>>> = HashMap::new();
+        if let Some(owners) = owners {
+            for from in pending.phi.block().into_iter().flat_map(Val::predecessors) {
+                sources.entry(owners.get(&from).copied()).or_default().push(from);
+            }
+        }
+
+        let mut edges = SmallVec::<[_; 2]>::new();
+        for &[value, from] in &pending.edges {
+            let value = self.end_value(value, Some(pending.phi.ty()))?;
+            match from {
+                End::Local(label) if owners.is_some() => {
+                    edges.extend(sources.remove(&label.local()).into_iter().flatten().map(|from| (value, from)));
+                }
+                _ => edges.push((value, self.end_value(from, None)?)),
+            }
+        }
+
+        // The builder's own block may have edges that the fragment cannot see and the user adds later.
+        let is_first = pending.phi.block() == Some(self.code.block_of(self.code.scope.labels[0]));
+        match sources.values().flatten().find(|&&from| !is_first && edges.iter().all(|edge| edge.1 != from)) {
+            None => Ok(edges),
+            Some(from) => Err(Fault::invalid(format!(
+                "Rust code branches here from `%{}`, but this `phi` has no value for that edge",
+                from.name().escape_ascii()
+            ))),
+        }
+    }
+}

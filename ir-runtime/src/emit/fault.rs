@@ -1,0 +1,78 @@
+//! Why an instruction was not built.
+
+use std::ffi::CString;
+use std::fmt::Display;
+
+use ir_core::plan::{Line, Plan};
+use ir_core::typing::Mismatch;
+
+use crate::llvm::ir::Ty;
+use crate::{Error, ErrorKind};
+
+/// Why an instruction was not built.
+pub(crate) enum Fault {
+    /// A mistake, which does not yet say where it is.
+    Error(Error),
+    /// It needs the type of something that was dropped when a hole diverged, so it is never reached.
+    Dead,
+}
+
+pub(crate) type Made<T> = Result<T, Fault>;
+
+impl Fault {
+    #[cold]
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::Error(Error::new(ErrorKind::Invalid, message))
+    }
+
+    #[cold]
+    pub(crate) fn unsupported(what: impl Display) -> Self {
+        let (version, ..) = inkwell::support::get_llvm_version();
+        Self::Error(Error::new(ErrorKind::Unsupported, format!("{what} cannot be built with LLVM {version}")))
+    }
+
+    #[cold]
+    pub(crate) fn wrong_type(what: impl Display, expected: Ty<'_>, found: Ty<'_>) -> Self {
+        Self::invalid(format!("expected `{expected}`, but {what} is `{found}`"))
+    }
+
+    /// Says which item the mistake is in.
+    #[cold]
+    pub(crate) fn within(self, item: impl Display) -> Self {
+        match self {
+            Self::Error(error) => Self::Error(Error::new(error.kind(), format!("in {item}: {error}"))),
+            Self::Dead => Self::Dead,
+        }
+    }
+
+    /// The error that the user sees.
+    #[cold]
+    pub(crate) fn at(self, plan: &Plan, line: Line) -> Error {
+        let error = match self {
+            Self::Error(error) => error,
+            Self::Dead => Error::new(
+                ErrorKind::Invalid,
+                "this value has no type, because the code that makes it diverged; `yield?` gives `None` for that",
+            ),
+        };
+        let file = plan.files.get(line.file as usize).map_or("", String::as_str);
+        Error::new(error.kind(), format!("{file}:{}: {error}", line.number))
+    }
+}
+
+impl From<Mismatch> for Fault {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::invalid(mismatch.message)
+    }
+}
+
+impl From<inkwell::builder::BuilderError> for Fault {
+    fn from(error: inkwell::builder::BuilderError) -> Self {
+        Self::invalid(error.to_string())
+    }
+}
+
+/// Text for one of the C API's functions that take no length.
+pub(crate) fn c_string(text: &[u8]) -> Made<CString> {
+    CString::new(text).map_err(|_| Fault::invalid(format!("the name \"{}\" has a NUL in it", text.escape_ascii())))
+}

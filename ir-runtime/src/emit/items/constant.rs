@@ -1,0 +1,242 @@
+//! Constants, and values that splices bring.
+
+use ir_core::model::{Detail, Expression, Float, FloatKind, Int, Operand, SpliceId, TypeId, Value};
+use ir_core::opcode::Opcode;
+use ir_core::typing::{self, Operation, Shape, Typed};
+use smallvec::SmallVec;
+
+use super::Items;
+use crate::emit::fault::{Fault, Made};
+use crate::emit::splice::Spliced;
+use crate::llvm::ir::{Owner, Ty, Val, scratch};
+
+impl<'ctx> Items<'ctx> {
+    /// An operand that is no local, given its type if that is known. It is none if only that type
+    /// could say what it means, as with a literal.
+    #[inline]
+    pub(crate) fn value(&mut self, operand: &'static Operand, ty: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+        let value = match (&operand.value, ty) {
+            (&Value::Splice(id), _) => return self.spliced_value(id, ty),
+            (&Value::Global(id), _) => self.global(id)?,
+            (&Value::Bool(value), None) => self.context.int_type(1).int(value.into()),
+            (_, Some(ty)) => self.literal(&operand.value, ty)?,
+            (_, None) => return Ok(None),
+        };
+        match ty {
+            Some(ty) if ty != value.ty() => Err(Fault::wrong_type("this constant", ty, value.ty())),
+            _ => Ok(Some(value)),
+        }
+    }
+
+    /// The type to give an operand when nothing around it has one.
+    pub(crate) fn own_type(&self, operand: &Operand) -> Made<Ty<'ctx>> {
+        match &operand.value {
+            &Value::Splice(id) => match self.splice(id)? {
+                Spliced::Data(data) => self.rust_type(data),
+                _ => None,
+            },
+            Value::String(bytes) => Some(self.context.int_type(8).array(bytes.len() as u64)),
+            Value::Null => Some(self.context.pointer_type(0)),
+            _ => None,
+        }
+        .ok_or_else(|| Fault::invalid("nothing here says what type `_` stands for; write it out"))
+    }
+
+    /// An operand that must be a constant.
+    pub(crate) fn constant(&mut self, operand: &'static Operand) -> Made<Val<'ctx>> {
+        let ty = self.written_type(operand.ty)?;
+        let value = match self.value(operand, ty)? {
+            Some(value) => value,
+            None => self.value(operand, Some(self.own_type(operand)?))?.ok_or(Fault::Dead)?,
+        };
+        match operand.value {
+            Value::Splice(id) if !value.is_constant() => Err(self.misfit(id, "must be a constant here")),
+            _ => Ok(value),
+        }
+    }
+
+    fn constants(&mut self, operands: &'static [Operand]) -> Made<Vec<Val<'ctx>>> {
+        let mut values = Vec::with_capacity(operands.len());
+        for operand in operands {
+            self.spell_out(operand, |items, operand, _| items.constant(operand).map(|value| values.push(value)))?;
+        }
+        Ok(values)
+    }
+
+    #[inline]
+    fn spliced_value(&self, id: SpliceId, ty: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+        match (self.splice(id)?, ty) {
+            (&Spliced::Value(value), _) => self.admit(value, ty, || self.describe(id)).map(Some),
+            (Spliced::Data(data), Some(ty)) => self.data(data, ty, &|| self.describe(id)).map(Some),
+            (Spliced::Data(_), None) => Ok(None),
+            _ => Err(self.misfit(id, "is no value")),
+        }
+    }
+
+    /// Checks that a value from Rust has the type that is expected, if any, and may be used in this module.
+    #[inline]
+    pub(crate) fn admit(&self, value: Val<'ctx>, ty: Option<Ty<'ctx>>, what: impl Fn() -> String) -> Made<Val<'ctx>> {
+        let found = value.ty();
+        if Some(found) != ty {
+            if found.context() != self.context {
+                return Err(Fault::invalid(format!("{} belongs to another context", what())));
+            }
+            if let Some(expected) = ty {
+                return Err(Fault::wrong_type(what(), expected, found));
+            }
+        }
+        if value.is_constant() && !self.holds(value) {
+            return Err(Fault::invalid(format!("{} belongs to another module", what())));
+        }
+        Ok(value)
+    }
+
+    /// Whether each global in a constant is one of this module's.
+    fn holds(&self, constant: Val<'ctx>) -> bool {
+        let mut pending: SmallVec<[Val<'ctx>; 4]> = smallvec::smallvec![constant];
+        let mut seen = None::<std::collections::HashSet<_>>;
+        while let Some(value) = pending.pop() {
+            match value.owner() {
+                Owner::Module(unit) if unit != self.unit => return false,
+                Owner::Operands if seen.get_or_insert_default().insert(value) => pending.extend(value.operands()),
+                _ => {}
+            }
+        }
+        true
+    }
+
+    fn literal(&mut self, value: &'static Value, ty: Ty<'ctx>) -> Made<Val<'ctx>> {
+        if let (Value::Int(_) | Value::Float(_), Shape::Vector { len: Some(len), scalable, element }) = (value, ty.shape()) {
+            // The checker lets this through only for a spliced type, which the literal takes.
+            return Ok(self.literal(value, element)?.splat(len as u32, scalable));
+        }
+        let parts = match value {
+            Value::Aggregate(..) | Value::Splat(_) => self.constants(value.parts())?,
+            _ => Vec::new(),
+        };
+        let part_types: SmallVec<[Ty<'ctx>; 4]> = match value {
+            &Value::Data { element, .. } => smallvec::smallvec![self.ty(element)?],
+            _ => parts.iter().map(|part| part.ty()).collect(),
+        };
+        typing::constant_fits(&self.context, value, &part_types, ty)?;
+
+        Ok(match (value, ty.shape()) {
+            (Value::Int(int), Shape::Int(bits)) if int.fits(bits) => integer(int, ty, bits),
+            (Value::Int(_), _) => return Err(Fault::invalid(format!("this literal does not fit in `{ty}`"))),
+            (&Value::Bool(value), _) => ty.int(value.into()),
+            (Value::Float(literal), Shape::Float(kind)) => match literal.exactly(kind) {
+                Some(bits) => float(Float { kind, bits }, ty)?,
+                None => return Err(Fault::invalid(format!("`{ty}` cannot hold this literal exactly"))),
+            },
+            (Value::Null | Value::None | Value::Zero, _) => ty.zero(),
+            (Value::Undef, _) => ty.undef(),
+            (Value::Poison, _) => ty.poison(),
+            (Value::String(bytes), Shape::Array { len, .. }) if len != Some(bytes.len() as u64) => {
+                self.context.string(&[bytes, &b"\0"[..]].concat())
+            }
+            (Value::String(bytes), _) => self.context.string(bytes),
+            (Value::Data { bytes, .. }, _) => packed(bytes, part_types[0])?,
+            (Value::Aggregate(..), _) => aggregate(&parts, ty),
+            (Value::Splat(_), Shape::Vector { len: Some(len), scalable, .. }) => parts[0].splat(len as u32, scalable),
+            (Value::Expression(expression), _) => self.expression(expression)?,
+            (Value::BlockAddress { function, label }, _) => self.block_address(*function, label)?,
+            (&Value::DsoLocalEquivalent(id), _) => read(ty, "dso_local_equivalent @0", &[], &[self.global(id)?])?,
+            (&Value::NoCfi(id), _) => read(ty, "no_cfi @0", &[], &[self.global(id)?])?,
+            (Value::Metadata(metadata), _) => match self.metadata(metadata)? {
+                Some(metadata) => self.context.metadata_value(metadata),
+                None => return Err(Fault::invalid("`null` cannot be passed as metadata")),
+            },
+            _ => return Err(Fault::invalid(format!("this is no constant of type `{ty}`"))),
+        })
+    }
+
+    fn expression(&mut self, expression: &'static Expression) -> Made<Val<'ctx>> {
+        let &Expression { opcode, flags, in_range, .. } = expression;
+        let (ty, values) = (self.ty(expression.ty)?, self.constants(&expression.operands)?);
+        if self.is_fragment && is_identity(opcode, ty, &values) {
+            return Ok(values[0]);
+        }
+        let (operands, returns) = (&typed(&values)[..], self.ty(TypeId::VOID)?);
+        let operation = Operation { opcode, flags, ty, detail: &Detail::None, operands, returns };
+        let result = typing::result_type(&mut self.context, &operation)?;
+
+        let flag_words = || flags.iter_names().map(|(name, _)| name.to_lowercase() + " ").collect::<String>();
+        match (Val::expression(opcode, flags, ty, &values), in_range) {
+            (Some(constant), None) => Ok(constant),
+            (Some(_), Some((start, end))) => {
+                let indices: String = values[1..].iter().map(|index| format!(", {}", inkwell::values::AnyValue::print_to_string(index).to_string())).collect();
+                let text = format!("getelementptr {}inrange({start}, {end}) (?0, ?1 @0{indices})", flag_words());
+                read(result, &text, &[ty, values[0].ty()], &values[..1])
+            }
+            (None, _) if opcode == Opcode::PtrToAddr => read(ty, "ptrtoaddr (?0 @0 to ?1)", &[values[0].ty()], &values),
+            (None, _) => {
+                let opcode = ir_core::keyword::Keyword::keyword(opcode);
+                Err(Fault::unsupported(format_args!("the constant expression `{opcode} {}(…)`", flag_words())))
+            }
+        }
+    }
+}
+
+/// What the type rules need to know of each value.
+#[inline]
+pub(crate) fn typed<'ctx>(values: &[Val<'ctx>]) -> SmallVec<[Typed<Ty<'ctx>>; 4]> {
+    let mut operands = SmallVec::new();
+    for value in values {
+        operands.push(Typed { ty: value.ty(), constant: value.constness() });
+    }
+    operands
+}
+
+/// Whether an operation casts a value to the type that it has.
+#[inline]
+pub(crate) fn is_identity<'ctx>(opcode: Opcode, ty: Ty<'ctx>, operands: &[Val<'ctx>]) -> bool {
+    opcode.form() == ir_core::opcode::Form::Cast && operands[0].ty() == ty
+}
+
+#[inline]
+pub(super) fn integer<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
+    match *int {
+        Int::Small(small) if bits <= 64 => ty.int(small as u64 & (u64::MAX >> (64 - bits))),
+        _ => ty.wide_int(&int.words(bits)),
+    }
+}
+
+/// A float with exactly these bits.
+pub(super) fn float(value: Float, ty: Ty<'_>) -> Made<Val<'_>> {
+    let words = [value.bits as u64, (value.bits >> 64) as u64];
+    match value.kind {
+        FloatKind::Double if !f64::from_bits(words[0]).is_nan() => Ok(ty.real(f64::from_bits(words[0]))),
+        // LLVM folds no bitcast to this type.
+        FloatKind::PpcFp128 => read(ty, &format!("0xM{:016X}{:016X}", words[0], words[1]), &[], &[]),
+        kind => Ok(ty.context().int_type(kind.bits()).wide_int(&words).bit_cast(ty)),
+    }
+}
+
+/// An array, a vector or a struct whose parts have the right types.
+pub(super) fn aggregate<'ctx>(parts: &[Val<'ctx>], ty: Ty<'ctx>) -> Val<'ctx> {
+    match ty.shape() {
+        // As LLVM's parser has it.
+        Shape::Array { .. } if parts.is_empty() => ty.poison(),
+        Shape::Array { element, .. } => element.array_of(parts),
+        Shape::Vector { .. } => Val::vector_of(parts),
+        _ => ty.struct_of(parts),
+    }
+}
+
+fn packed<'ctx>(bytes: &[u8], element: Ty<'ctx>) -> Made<Val<'ctx>> {
+    let bits = match element.shape() {
+        Shape::Int(8) => return Ok(element.context().string(bytes)),
+        Shape::Int(bits) => bits,
+        Shape::Float(kind) => kind.bits(),
+        _ => return Err(Fault::invalid(format!("`{element}` is no plain number"))),
+    };
+    let int = element.context().int_type(bits);
+    let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
+    let elements: Vec<_> = bytes.chunks(bits as usize / 8).map(|bytes| int.int(number(bytes)).bit_cast(element)).collect();
+    Ok(element.array_of(&elements))
+}
+
+fn read<'ctx>(ty: Ty<'ctx>, text: &str, types: &[Ty<'ctx>], pointers: &[Val<'ctx>]) -> Made<Val<'ctx>> {
+    let name = text.split(['(', '@']).next().unwrap_or(text).trim_end();
+    scratch::constant(ty, text, types, pointers).map_err(|reason| Fault::unsupported(format_args!("`{name}` ({reason})")))
+}

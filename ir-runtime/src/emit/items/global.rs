@@ -1,0 +1,229 @@
+//! Functions, variables, aliases and ifuncs.
+
+use inkwell::module::Linkage as Link;
+use inkwell::{DLLStorageClass, GlobalVisibility, ThreadLocalMode};
+use ir_core::model::{
+    DllStorage, Function, Global, GlobalId, GlobalKind, Id, Linkage, Name, Symbol, ThreadLocal, Type, UnnamedAddress,
+    Variable, Visibility,
+};
+use ir_core::plan::Scope;
+
+use super::Items;
+use crate::emit::fault::{Fault, Made, c_string};
+use crate::llvm::ir::Val;
+
+impl<'ctx> Items<'ctx> {
+    /// Makes every global of a module, and the blocks of its functions.
+    pub(crate) fn add_globals(&mut self) -> Made<()> {
+        let tables = &self.plan.tables;
+        let in_global = |id: GlobalId| move |fault: Fault| fault.within(format_args!("`@{}`", tables.globals[id].name));
+        let mut incomplete = Vec::with_capacity(tables.order.len());
+        for &id in &tables.order {
+            if !self.declare_if_intrinsic(id).map_err(in_global(id))? {
+                self.declare(id).map_err(in_global(id))?;
+                incomplete.push(id);
+            }
+        }
+        for scope in &self.plan.scopes {
+            self.add_blocks(scope, self.global(scope.function.ok_or(Fault::Dead)?)?);
+        }
+        incomplete.into_iter().try_for_each(|id| self.complete(id).map_err(in_global(id)))
+    }
+
+    /// Gives whether the global is an intrinsic that LLVM knows. Those have LLVM's attributes, whatever the text says.
+    pub(crate) fn declare_if_intrinsic(&mut self, id: GlobalId) -> Made<bool> {
+        let global = &self.plan.tables.globals[id];
+        if !matches!(&global.kind, GlobalKind::Function(function) if !function.defined) || !self.is_intrinsic(&global.name) {
+            return Ok(false);
+        }
+        let ty = self.ty(global.ty)?;
+        let Some(function) = self.declare_intrinsic(&global.name, ty)? else { return Ok(false) };
+        if function.name() == self.symbol(&global.name)? {
+            self.set_symbol(function, &global.symbol)?;
+            self.attach(function, &global.symbol.attachments)?;
+        }
+        self.bind_global(id, function);
+        Ok(true)
+    }
+
+    /// Adds a global with only its name and type, so that others can refer to it.
+    pub(crate) fn declare(&mut self, id: GlobalId) -> Made<Val<'ctx>> {
+        let Global { name, kind, ty, symbol, .. } = &self.plan.tables.globals[id];
+        let (ty, space) = (self.ty(*ty)?, symbol.address_space);
+        let name = c_string(self.symbol(name)?)?;
+        let global = match kind {
+            GlobalKind::Variable(_) => self.unit.add_variable(&name, ty, space),
+            GlobalKind::Alias(_) => self.unit.add_alias(&name, ty, space),
+            GlobalKind::IFunc(_) => self.unit.add_ifunc(&name, ty, space),
+            // A fragment that names no address space means that of the user's layout.
+            _ => self.unit.add_function(&name, ty, (space != 0 || !self.is_fragment).then_some(space)),
+        };
+        self.bind_global(id, global);
+        Ok(global)
+    }
+
+    /// Whether any global has been found or added, as a fragment's function is by its header.
+    pub(crate) fn is_declared(&self) -> bool {
+        self.cache.as_ref().is_some_and(|cache| !cache.globals.is_empty())
+    }
+
+    pub(crate) fn bind_global(&mut self, id: GlobalId, global: Val<'ctx>) {
+        let count = self.plan.tables.globals.len();
+        let globals = &mut self.cache().globals;
+        globals.resize(count, None);
+        globals[id.index()] = Some(global);
+    }
+
+    /// A global that has been declared, or else the one of that name in the user's module.
+    pub(crate) fn global(&self, id: GlobalId) -> Made<Val<'ctx>> {
+        if let Some(&Some(global)) = self.cache.as_ref().and_then(|cache| cache.globals.get(id.index())) {
+            return Ok(global);
+        }
+        let name = self.symbol(&self.plan.tables.globals[id].name)?;
+        self.unit.find(&c_string(name)?).ok_or_else(|| {
+            Fault::invalid(format!("the module has no function or variable named `@{}`", String::from_utf8_lossy(name)))
+        })
+    }
+
+    /// Gives a declared global all else that the text says of it.
+    pub(crate) fn complete(&mut self, id: GlobalId) -> Made<()> {
+        let (global, value) = (&self.plan.tables.globals[id], self.global(id)?);
+        self.set_symbol(value, &global.symbol)?;
+        match &global.kind {
+            GlobalKind::Function(function) => self.complete_function(value, global, function)?,
+            GlobalKind::Variable(variable) => self.complete_variable(value, variable)?,
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => value.set_operand(0, self.constant(target)?),
+            GlobalKind::Undefined => {}
+        }
+        self.attach(value, &global.symbol.attachments)
+    }
+
+    fn complete_function(&mut self, value: Val<'ctx>, global: &'static Global, function: &'static Function) -> Made<()> {
+        let positions = self.param_positions(global)?;
+        self.add_attributes(value, &function.attributes, positions.into_iter())?;
+        value.as_function().ok_or(Fault::Dead)?.set_call_conventions(function.convention);
+        if let Some(collector) = &function.collector {
+            value.set_collector(&c_string(collector)?);
+        }
+        if let Some(prefix) = &function.prefix {
+            value.set_prefix(self.constant(prefix)?);
+        }
+        if let Some(prologue) = &function.prologue {
+            value.set_prologue(self.constant(prologue)?);
+        }
+        if let Some(personality) = &function.personality {
+            value.set_personality(self.constant(personality)?);
+        }
+        Ok(())
+    }
+
+    /// The position in the text of each of a function's parameters.
+    pub(crate) fn param_positions(&mut self, function: &Global) -> Made<Vec<usize>> {
+        let mut positions = Vec::new();
+        if let Type::Function { params, .. } = &self.plan.tables.types[function.ty] {
+            self.each_type(params, |_, _, position| {
+                positions.push(position);
+                Ok(())
+            })?;
+        }
+        Ok(positions)
+    }
+
+    fn complete_variable(&mut self, value: Val<'ctx>, variable: &'static Variable) -> Made<()> {
+        let is_empty = |attribute: &ir_core::model::Attribute| match attribute.kind {
+            ir_core::model::AttributeKind::Group(id) => self.plan.tables.groups[id].attributes.iter().all(Vec::is_empty),
+            _ => false,
+        };
+        if !variable.attributes.iter().all(is_empty) {
+            return Err(Fault::unsupported("an attribute on a variable"));
+        }
+        let global = value.as_global();
+        global.set_constant(variable.constant);
+        global.set_externally_initialized(variable.externally_initialized);
+        if let Some(initializer) = &variable.initializer {
+            global.set_initializer(&self.constant(initializer)?);
+        }
+        Ok(())
+    }
+
+    fn set_symbol(&self, value: Val<'ctx>, symbol: &Symbol) -> Made<()> {
+        let global = value.as_global();
+        if symbol.dso_local {
+            // The C API cannot set this bit, but a local linkage implies it and nothing clears it.
+            global.set_linkage(Link::Internal);
+        }
+        global.set_linkage(linkage(symbol.linkage));
+        global.set_visibility(match symbol.visibility {
+            Visibility::Default => GlobalVisibility::Default,
+            Visibility::Hidden => GlobalVisibility::Hidden,
+            Visibility::Protected => GlobalVisibility::Protected,
+        });
+        global.set_dll_storage_class(match symbol.dll_storage {
+            DllStorage::Default => DLLStorageClass::Default,
+            DllStorage::Import => DLLStorageClass::Import,
+            DllStorage::Export => DLLStorageClass::Export,
+        });
+        if let Some(model) = symbol.thread_local {
+            global.set_thread_local_mode(Some(match model {
+                ThreadLocal::GeneralDynamic => ThreadLocalMode::GeneralDynamicTLSModel,
+                ThreadLocal::LocalDynamic => ThreadLocalMode::LocalDynamicTLSModel,
+                ThreadLocal::InitialExec => ThreadLocalMode::InitialExecTLSModel,
+                ThreadLocal::LocalExec => ThreadLocalMode::LocalExecTLSModel,
+            }));
+        }
+        if let Some(unnamed) = symbol.unnamed_address {
+            global.set_unnamed_address(match unnamed {
+                UnnamedAddress::Global => inkwell::values::UnnamedAddress::Global,
+                UnnamedAddress::Local => inkwell::values::UnnamedAddress::Local,
+            });
+        }
+        if let Some(section) = &symbol.section {
+            value.set_section(&c_string(section)?);
+        }
+        if let Some(comdat) = symbol.comdat.map(|id| &self.plan.tables.comdats[id]) {
+            self.unit.set_comdat(value, &c_string(&comdat.name)?, comdat.selection.unwrap_or(ir_core::model::Selection::Any));
+        }
+        if let Some(bytes) = symbol.align {
+            value.set_alignment(self.alignment(ir_core::model::Count::Known(bytes))?);
+        }
+        Ok(())
+    }
+
+    /// Gives a function the blocks of its body, still empty and unnamed.
+    pub(crate) fn add_blocks(&self, scope: &Scope, function: Val<'ctx>) {
+        for _ in &scope.labels {
+            self.context.append_block(function);
+        }
+    }
+
+    pub(super) fn block_address(&mut self, function: GlobalId, label: &'static Name) -> Made<Val<'ctx>> {
+        if self.cache().blocks.is_empty() {
+            for scope in &self.plan.scopes {
+                let Some(id) = scope.function else { continue };
+                let blocks = std::iter::successors(self.global(id)?.entry_block(), |block| block.next_block());
+                let names = scope.labels.iter().map(|&label| (id, &scope.locals[label].name));
+                self.cache().blocks.extend(names.zip(blocks));
+            }
+        }
+        match self.cache().blocks.get(&(function, label)) {
+            Some(&block) => Ok(self.global(function)?.block_address(block)),
+            None => Err(Fault::invalid(format!("`blockaddress` needs `%{label}` to be defined in the same `ir!`"))),
+        }
+    }
+}
+
+fn linkage(linkage: Linkage) -> Link {
+    match linkage {
+        Linkage::External => Link::External,
+        Linkage::Private => Link::Private,
+        Linkage::Internal => Link::Internal,
+        Linkage::AvailableExternally => Link::AvailableExternally,
+        Linkage::LinkOnce => Link::LinkOnceAny,
+        Linkage::LinkOnceOdr => Link::LinkOnceODR,
+        Linkage::Weak => Link::WeakAny,
+        Linkage::WeakOdr => Link::WeakODR,
+        Linkage::Common => Link::Common,
+        Linkage::Appending => Link::Appending,
+        Linkage::ExternWeak => Link::ExternalWeak,
+    }
+}

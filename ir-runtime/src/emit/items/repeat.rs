@@ -1,0 +1,96 @@
+//! Spelling out `#( … ),*`.
+
+use ir_core::model::{Count, Id, Operand, SpliceId, Type, TypeId, Value};
+
+use super::Items;
+use crate::emit::fault::{Fault, Made};
+use crate::emit::splice::Several;
+
+impl<'ctx> Items<'ctx> {
+    /// Visits an operand, or each member of a repetition once in each turn. `visit` also gets the
+    /// member's offset in the repetition.
+    #[inline]
+    pub(crate) fn spell_out(
+        &mut self,
+        operand: &'static Operand,
+        mut visit: impl FnMut(&mut Self, &'static Operand, usize) -> Made<()>,
+    ) -> Made<()> {
+        let Value::Repeat(members) = &operand.value else { return visit(self, operand, 0) };
+        let mut splices = Vec::new();
+        operand.walk(&mut |part| {
+            self.splices_in(part.ty, &mut splices);
+            if let Value::Splice(id) = part.value {
+                splices.push(id);
+            }
+        });
+        self.repeat(&splices, members, visit)
+    }
+
+    /// The same for a list of types. `visit` also gets each one's position in the text.
+    pub(super) fn each_type(
+        &mut self,
+        types: &'static [TypeId],
+        mut visit: impl FnMut(&mut Self, TypeId, usize) -> Made<()>,
+    ) -> Made<()> {
+        let mut position = 0;
+        for &ty in types {
+            let Type::Repeat(members) = &self.plan.tables.types[ty] else {
+                visit(self, ty, position)?;
+                position += 1;
+                continue;
+            };
+            let mut splices = Vec::new();
+            self.splices_in(ty, &mut splices);
+            self.repeat(&splices, members, |items, &member, offset| visit(items, member, position + offset))?;
+            position += members.len();
+        }
+        Ok(())
+    }
+
+    fn repeat<T>(
+        &mut self,
+        splices: &[SpliceId],
+        members: &'static [T],
+        mut visit: impl FnMut(&mut Self, &'static T, usize) -> Made<()>,
+    ) -> Made<()> {
+        for turn in 0..self.turns(splices)? {
+            for (offset, member) in members.iter().enumerate() {
+                self.turn = Some(turn);
+                visit(self, member, offset)?;
+            }
+        }
+        self.turn = None;
+        Ok(())
+    }
+
+    /// The length that the sequences among these splices share.
+    fn turns(&self, splices: &[SpliceId]) -> Made<usize> {
+        let mut lengths = splices.iter().filter_map(|&id| match self.splices.get(id.index()) {
+            Some(Several::Sequence(items)) => Some((id, items.len())),
+            _ => None,
+        });
+        let (first, len) = lengths.next().ok_or_else(|| Fault::invalid("nothing in this repetition is iterable"))?;
+        match lengths.find(|&(_, other)| other != len) {
+            None => Ok(len),
+            Some((id, other)) => {
+                Err(self.misfit(id, format_args!("has a length of {other}, but {} has {len}", self.describe(first))))
+            }
+        }
+    }
+
+    fn splices_in(&self, ty: TypeId, splices: &mut Vec<SpliceId>) {
+        match &self.plan.tables.types[ty] {
+            Type::Splice(id) => splices.push(*id),
+            Type::Array { len, element } | Type::Vector { len, element, .. } => {
+                if let Count::Splice(id) = len {
+                    splices.push(*id);
+                }
+                self.splices_in(*element, splices);
+            }
+            Type::Struct(ir_core::model::Fields { types, .. }) | Type::Repeat(types) => {
+                types.iter().for_each(|&member| self.splices_in(member, splices));
+            }
+            _ => {}
+        }
+    }
+}

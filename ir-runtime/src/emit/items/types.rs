@@ -1,0 +1,119 @@
+//! Types.
+
+use ir_core::model::{Fields, Name, StructBody, StructId, Type, TypeId};
+use ir_core::typing::{self, Shape};
+
+use super::Items;
+use crate::emit::fault::{Fault, Made, c_string};
+use crate::emit::splice::Spliced;
+use crate::llvm::ir::Ty;
+
+impl<'ctx> Items<'ctx> {
+    /// A written type; none for `_`.
+    #[inline]
+    pub(crate) fn written_type(&mut self, id: TypeId) -> Made<Option<Ty<'ctx>>> {
+        if id == TypeId::INFER || id == TypeId::UNKNOWN { Ok(None) } else { self.ty(id).map(Some) }
+    }
+
+    #[inline]
+    pub(crate) fn ty(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
+        Ok(match self.plan.tables.types[id] {
+            Type::Int(bits) => self.context.int_type(bits),
+            Type::Pointer(space) => self.context.pointer_type(space),
+            Type::Float(kind) => self.context.float_type(kind),
+            Type::Void => self.context.void_type(),
+            Type::Label => self.context.label_type(),
+            Type::Splice(splice) => match *self.splice(splice)? {
+                Spliced::Type(ty) if ty.context() == self.context => ty,
+                _ => return Err(self.misfit(splice, "belongs to another context")),
+            },
+            _ => return self.cached_type(id),
+        })
+    }
+
+    fn cached_type(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
+        if let Some(&ty) = self.cache().types.get(&id) {
+            return Ok(ty);
+        }
+        let ty = self.new_type(id)?;
+        // A type in a repetition may differ from turn to turn, but a named struct is made only once.
+        if self.turn.is_none() || matches!(self.plan.tables.types[id], Type::Named(_)) {
+            self.cache().types.insert(id, ty);
+        }
+        Ok(ty)
+    }
+
+    fn new_type(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
+        Ok(match &self.plan.tables.types[id] {
+            Type::Token => self.context.token_type(),
+            Type::Metadata => self.context.metadata_type(),
+            Type::Amx => self.context.amx_type(),
+            &Type::Array { len, element } => {
+                let (len, element) = (self.count(len)?, self.ty(element)?);
+                self.check_parts(Shape::Array { len: Some(len), element }, &[])?;
+                element.array(len)
+            }
+            &Type::Vector { len, scalable, element } => {
+                let (len, element) = (self.count(len)?, self.ty(element)?);
+                self.check_parts(Shape::Vector { len: Some(len), scalable, element }, &[])?;
+                element.vector(len as u32, scalable)
+            }
+            Type::Struct(fields) => self.context.struct_type(&self.fields(fields)?, fields.packed),
+            &Type::Named(named) => self.named_struct(named)?,
+            Type::Function { result, params, variadic } => {
+                let (result, params) = (self.ty(*result)?, self.type_list(params)?);
+                self.function_type(result, &params, *variadic)?
+            }
+            _ => return Err(Fault::invalid("`_` cannot stand for this type; write it out")),
+        })
+    }
+
+    pub(crate) fn function_type(&self, result: Ty<'ctx>, params: &[Ty<'ctx>], variadic: bool) -> Made<Ty<'ctx>> {
+        self.check_parts(Shape::Function { result, params: params.len(), variadic }, params)?;
+        Ok(result.function(params, variadic))
+    }
+
+    fn named_struct(&mut self, id: StructId) -> Made<Ty<'ctx>> {
+        let named = &self.plan.tables.types.structs[id];
+        let name = c_string(self.symbol(&named.name)?)?;
+        match &named.body {
+            StructBody::Undefined => (self.context.find_struct(&name))
+                .ok_or_else(|| Fault::invalid(format!("the context has no struct named `%{}`", named.name))),
+            StructBody::Opaque => Ok(self.context.new_struct(&name)),
+            StructBody::Fields(fields) => {
+                let (types, ty) = (self.fields(fields)?, self.context.new_struct(&name));
+                ty.set_fields(&types, fields.packed);
+                Ok(ty)
+            }
+        }
+    }
+
+    fn fields(&mut self, fields: &'static Fields) -> Made<Vec<Ty<'ctx>>> {
+        let types = self.type_list(&fields.types)?;
+        self.check_parts(Shape::Struct { fields: types.len(), packed: fields.packed }, &types)?;
+        Ok(types)
+    }
+
+    fn type_list(&mut self, ids: &'static [TypeId]) -> Made<Vec<Ty<'ctx>>> {
+        let mut types = Vec::with_capacity(ids.len());
+        self.each_type(ids, |items, id, _| items.ty(id).map(|ty| types.push(ty)))?;
+        Ok(types)
+    }
+
+    fn check_parts(&self, shape: Shape<Ty<'ctx>>, members: &[Ty<'ctx>]) -> Made<()> {
+        typing::well_formed(&self.context, shape, members).map_err(Fault::invalid)
+    }
+
+    /// The name to give LLVM, which is empty for one that LLVM numbers itself.
+    #[inline]
+    pub(crate) fn symbol<'a>(&'a self, name: &'a Name) -> Made<&'a [u8]> {
+        match name {
+            Name::Text(text) => Ok(text),
+            Name::Number(_) => Ok(b""),
+            &Name::Splice(id) => match self.splice(id)? {
+                Spliced::Name(name) => Ok(name.as_bytes()),
+                _ => Err(self.misfit(id, "is no name")),
+            },
+        }
+    }
+}

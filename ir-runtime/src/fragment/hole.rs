@@ -1,0 +1,146 @@
+//! `rust T (…) { … }`: Rust code that runs in the middle of a fragment.
+
+use inkwell::builder::Builder;
+use ir_core::model::{Head, TypeId};
+
+use super::class::{Class, Outputs};
+use super::role::{Operand, Splice};
+use crate::Error;
+use crate::emit::Emitter;
+use crate::emit::code::{Values, Writer};
+use crate::emit::fault::{Fault, Made};
+use crate::emit::splice::{Several, Spliced};
+use crate::llvm::ir::Val;
+
+/// What a hole's block may evaluate to.
+#[diagnostic::on_unimplemented(
+    message = "a `rust` block cannot evaluate to `{Self}`",
+    label = "expected an inkwell value, a Rust number, `()`, or an `Option` of one of these",
+    note = "`None` says that the code diverged; if this is a `Result`, add `?`"
+)]
+pub trait Outcome<'ctx> {
+    /// The class of its value.
+    type Class: Default;
+
+    /// None if the code diverged.
+    fn outcome(&self) -> Option<Splice<'ctx, Self::Class>>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'ctx, T: Operand<'ctx>> Outcome<'ctx> for T {
+    type Class = T::Class;
+
+    fn outcome(&self) -> Option<Splice<'ctx, T::Class>> {
+        Some(self.splice())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'ctx, T: Outcome<'ctx>> Outcome<'ctx> for Option<T> {
+    type Class = T::Class;
+
+    fn outcome(&self) -> Option<Splice<'ctx, T::Class>> {
+        self.as_ref()?.outcome()
+    }
+}
+
+impl<'ctx> Outcome<'ctx> for () {
+    type Class = ();
+
+    fn outcome(&self) -> Option<Splice<'ctx, ()>> {
+        Some(Splice::new(Several::Skipped))
+    }
+}
+
+/// Names `!`, the type of a block that always returns or panics, which stable Rust cannot spell.
+pub trait Returns {
+    /// What the function returns.
+    type Output;
+}
+
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}
+
+impl<'ctx> Outcome<'ctx> for <fn() -> ! as Returns>::Output {
+    type Class = super::class::Basic;
+
+    fn outcome(&self) -> Option<Splice<'ctx, Self::Class>> {
+        *self
+    }
+}
+
+/// A hole that is running: the labels that it may branch to, and what branched to them before.
+pub struct Hole<'ctx> {
+    site: u32,
+    labels: Values<'ctx>,
+    earlier: Vec<Val<'ctx>>,
+}
+
+impl<'ctx> Emitter<'ctx> {
+    /// Gives a hole's inputs, unless its code is not wanted.
+    pub fn enter_hole<T>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        site: u32,
+        operands: &[i32],
+        convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
+    ) -> Option<(Hole<'ctx>, T)> {
+        let (hole, values) = self.write(builder, |writer| enter(writer, site, operands))??;
+        self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error)).map(|inputs| (hole, inputs))
+    }
+
+    /// Ends a hole of type `void`, whatever it evaluated to.
+    pub fn leave_void_hole<C: Default>(&mut self, builder: &Builder<'ctx>, hole: Hole<'ctx>, outcome: Option<Splice<'ctx, C>>) -> C {
+        self.write(builder, |writer| leave(writer, hole, outcome.map(|splice| splice.value)));
+        C::default()
+    }
+
+    /// Ends a hole that has a value.
+    pub fn leave_hole<C: Class<'ctx>>(&mut self, builder: &Builder<'ctx>, hole: Hole<'ctx>, outcome: Option<Splice<'ctx, C>>) -> C {
+        self.leave_void_hole(builder, hole, outcome)
+    }
+}
+
+fn enter<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> Made<Option<(Hole<'ctx>, Values<'ctx>)>> {
+    let head = &writer.site(site).head;
+    let values = writer.unless_dead(head, |writer| {
+        let values = writer.plain_operands(operands)?;
+        writer.make_room()?;
+        Ok(values)
+    })?;
+    Ok(values.map(|values| {
+        let label = writer.items.context.label_type();
+        let labels: Values<'ctx> = values.iter().copied().filter(|value| value.ty() == label).collect();
+        let earlier = labels.iter().flat_map(|label| label.predecessors()).collect();
+        (Hole { site, labels, earlier }, values)
+    }))
+}
+
+fn leave<'ctx>(writer: &mut Writer<'_, 'ctx>, hole: Hole<'ctx>, outcome: Option<Several<Spliced<'ctx>>>) -> Made<()> {
+    let head = &writer.site(hole.site).head;
+    writer.resume()?;
+    if !hole.labels.is_empty() {
+        writer.note_detour(writer.code.block);
+    }
+    for from in hole.labels.iter().flat_map(|label| label.predecessors()).filter(|from| !hole.earlier.contains(from)) {
+        writer.note_detour(from);
+    }
+    writer.unless_dead(head, |writer| match outcome {
+        Some(Several::One(value)) if head.ty != TypeId::VOID => take_value(writer, head, &value),
+        Some(_) => Ok(()),
+        None => Err(Fault::Dead),
+    })?;
+    Ok(())
+}
+
+fn take_value<'ctx>(writer: &mut Writer<'_, 'ctx>, head: &Head, value: &Spliced<'ctx>) -> Made<()> {
+    let what = || "the value of this `rust` block".to_owned();
+    let ty = writer.items.written_type(head.ty)?;
+    let value = match value {
+        &Spliced::Value(value) => writer.admit(writer.items.admit(value, ty, what)?, what)?,
+        Spliced::Data(data) if let Some(ty) = ty.or(writer.items.rust_type(data)) => writer.items.data(data, ty, &what)?,
+        _ => return Err(Fault::invalid(format!("{} has no type; write one in place of `_`", what()))),
+    };
+    writer.adopt(head, value)
+}

@@ -1,0 +1,217 @@
+//! The Rust types that may be spliced, with one trait for each place in the grammar.
+
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::types::*;
+use inkwell::values::*;
+use ir_core::model::{Float, FloatKind, Int};
+
+use super::class;
+use super::repeat::Single;
+use crate::emit::Argument;
+use crate::emit::code::from_inkwell;
+use crate::emit::splice::{Data as Datum, Several, Spliced};
+use crate::llvm::ir::{Ty, Val};
+
+/// The value of a splice. `C` is the class of the values that it leads to.
+pub struct Splice<'ctx, C> {
+    pub(super) value: Several<Spliced<'ctx>>,
+    class: PhantomData<C>,
+}
+
+impl<'ctx, C> Splice<'ctx, C> {
+    #[inline]
+    pub(super) fn new(value: Several<Spliced<'ctx>>) -> Self {
+        Self { value, class: PhantomData }
+    }
+
+    /// The data that a module's splice gave.
+    pub fn argument(self) -> Argument {
+        Argument(self.value.map(|spliced| match spliced {
+            Spliced::Data(data) => data,
+            _ => unreachable!("`Data` and `Count` give data, and a module splices nothing else"),
+        }))
+    }
+}
+
+macro_rules! roles {
+    ($($(#[$doc:meta])* $role:ident: $message:tt, $label:tt;)*) => {$(
+        $(#[$doc])*
+        #[diagnostic::on_unimplemented(message = $message, label = $label)]
+        pub trait $role<'ctx> {
+            /// The class of the values that it leads to.
+            type Class: Default;
+
+            /// Its value.
+            fn splice(&self) -> Splice<'ctx, Self::Class>;
+        }
+
+        roles!(@through $role: &T, &mut T, Box<T>, Rc<T>, Arc<T>);
+    )*};
+    (@through $role:ident: $($pointer:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'ctx, T: $role<'ctx> + ?Sized> $role<'ctx> for $pointer {
+            type Class = T::Class;
+
+            #[inline]
+            fn splice(&self) -> Splice<'ctx, T::Class> {
+                T::splice(self)
+            }
+        }
+    )*};
+}
+
+roles! {
+    /// An operand of a fragment.
+    Operand: "`{Self}` cannot be spliced as an operand",
+        "expected an inkwell value, or a Rust integer, float, `bool`, slice or array";
+    /// An operand of a module.
+    Data: "`{Self}` cannot be spliced into a module", "expected a Rust integer, float, `bool`, slice or array";
+    /// A type.
+    Type: "`{Self}` cannot be spliced as a type", "expected an inkwell type, such as `IntType` or `BasicTypeEnum`";
+    /// A length or an alignment.
+    Count: "`{Self}` cannot be spliced as a length or an alignment", "expected a Rust integer";
+    /// A label.
+    Label: "`{Self}` cannot be spliced as a label", "expected a `BasicBlock`";
+    /// What is called.
+    Callee: "`{Self}` cannot be spliced as a callee", "expected a `FunctionValue` or a `PointerValue`";
+    /// The predicate of an `icmp`.
+    IntPredicate: "`{Self}` cannot be spliced as the predicate of `icmp`", "expected an `IntPredicate`";
+    /// The predicate of an `fcmp`.
+    FloatPredicate: "`{Self}` cannot be spliced as the predicate of `fcmp`", "expected a `FloatPredicate`";
+    /// A binary operation or a cast.
+    Opcode: "`{Self}` cannot be spliced as an opcode", "expected an `InstructionOpcode`";
+    /// The name after `@`.
+    Name: "`{Self}` cannot be spliced as a name", "expected a string";
+}
+
+/// For each role, its types with their classes, and what such a splice gives.
+macro_rules! splices {
+    ($($role:ident |$this:ident| $value:expr, { $($ty:ty => $class:ident),* $(,)? })*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl<'ctx> $role<'ctx> for $ty {
+            type Class = class::$class;
+
+            #[inline]
+            fn splice(&self) -> Splice<'ctx, class::$class> {
+                let $this = self;
+                Splice::new(Several::One($value))
+            }
+        }
+    )*)*};
+}
+
+/// The same, for types that no other role has and that stand for themselves in a repetition.
+macro_rules! single_splices {
+    ($($role:ident |$this:ident| $value:expr, { $($ty:ty => $class:ident),* $(,)? })*) => {$(
+        splices!($role |$this| $value, { $($ty => $class),* });
+        $(
+            #[allow(clippy::extra_unused_lifetimes, reason = "not every type has one")]
+            impl<'ctx> Single for $ty {}
+        )*
+    )*};
+}
+
+single_splices! {
+    Operand |value| Spliced::Value(Val::of(value)), {
+        IntValue<'ctx> => Int, FloatValue<'ctx> => Float, PointerValue<'ctx> => Pointer, VectorValue<'ctx> => Vector,
+        ScalableVectorValue<'ctx> => ScalableVector, ArrayValue<'ctx> => Array, StructValue<'ctx> => Struct,
+        FunctionValue<'ctx> => Pointer, GlobalValue<'ctx> => Pointer, PhiValue<'ctx> => Basic,
+        CallSiteValue<'ctx> => Basic, InstructionValue<'ctx> => Basic, MetadataValue<'ctx> => Basic,
+        BasicValueEnum<'ctx> => Basic, AnyValueEnum<'ctx> => Basic, AggregateValueEnum<'ctx> => Basic,
+        BasicMetadataValueEnum<'ctx> => Basic,
+    }
+    Type |ty| Spliced::Type(Ty::of(ty)), {
+        IntType<'ctx> => Int, FloatType<'ctx> => Float, PointerType<'ctx> => Pointer, VectorType<'ctx> => Vector,
+        ScalableVectorType<'ctx> => ScalableVector, ArrayType<'ctx> => Array, StructType<'ctx> => Struct,
+        VoidType<'ctx> => Instruction, FunctionType<'ctx> => Basic, MetadataType<'ctx> => Basic,
+        BasicTypeEnum<'ctx> => Basic, AnyTypeEnum<'ctx> => Basic, BasicMetadataTypeEnum<'ctx> => Basic,
+    }
+    Label |block| Spliced::Value(Val::of_block(*block)), { BasicBlock<'ctx> => Block }
+}
+
+splices! {
+    Operand |value| Spliced::Value(Val::of(value)), { dyn BasicValue<'ctx> + '_ => Basic }
+    Type |ty| Spliced::Type(Ty::of(ty)), { dyn BasicType<'ctx> + '_ => Basic }
+    Callee |callee| Spliced::Value(Val::of(callee)), {
+        FunctionValue<'ctx> => Pointer, PointerValue<'ctx> => Pointer, GlobalValue<'ctx> => Pointer,
+        BasicValueEnum<'ctx> => Pointer, AnyValueEnum<'ctx> => Pointer,
+    }
+    IntPredicate |predicate| Spliced::IntPredicate(*predicate), { inkwell::IntPredicate => Basic }
+    FloatPredicate |predicate| Spliced::FloatPredicate(*predicate), { inkwell::FloatPredicate => Basic }
+    Opcode |opcode| Spliced::Opcode(from_inkwell(*opcode)), { InstructionOpcode => Basic }
+    Name |name| Spliced::Name(name[..].into()), { str => Basic, String => Basic, std::borrow::Cow<'_, str> => Basic }
+}
+
+/// Rust data that can be an element of a list.
+#[diagnostic::on_unimplemented(message = "a list of `{Self}` cannot be spliced as a constant")]
+pub trait Plain {
+    /// The data.
+    fn datum(&self) -> Datum;
+}
+
+/// For each class, the types of Rust data that are constants of it.
+macro_rules! data {
+    ($($class:ident |$this:ident| $datum:expr, { $($(for[$($generics:tt)*])? type $ty:ty),* })*) => {$($(
+        impl<$($($generics)*)?> Plain for $ty {
+            #[inline]
+            fn datum(&self) -> Datum {
+                let $this = self;
+                $datum
+            }
+        }
+
+        data!(@role Operand, $class, [$($($generics)*)?] $ty);
+        data!(@role Data, $class, [$($($generics)*)?] $ty);
+    )*)*};
+    (@role $role:ident, $class:ident, [$($generics:tt)*] $ty:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<'ctx, $($generics)*> $role<'ctx> for $ty {
+            type Class = class::$class;
+
+            #[inline]
+            fn splice(&self) -> Splice<'ctx, class::$class> {
+                Splice::new(Several::One(Spliced::Data(self.datum())))
+            }
+        }
+    };
+}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {
+        data!(Int |int| Datum::Int(to_int(*int), Self::BITS), { $(type $ty),* });
+        single_splices!(Count |count| Spliced::Data(count.datum()), { $($ty => Int),* });
+    };
+}
+
+integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+
+data! {
+    Int |value| Datum::Bool(*value), { type bool }
+    Float |value| Datum::Float(Float { kind: FloatKind::Float, bits: value.to_bits().into() }), { type f32 }
+    Float |value| Datum::Float(Float::from(*value)), { type f64 }
+    Array |items| Datum::List(items.iter().map(Plain::datum).collect()), {
+        for[T: Plain] type [T], for[T: Plain, const N: usize] type [T; N], for[T: Plain] type Vec<T>
+    }
+}
+
+impl<T: Plain + ?Sized> Plain for &T {
+    fn datum(&self) -> Datum {
+        T::datum(self)
+    }
+}
+
+impl Single for bool {}
+impl Single for f32 {}
+impl Single for f64 {}
+
+#[inline]
+fn to_int(int: impl TryInto<i128> + TryInto<u128> + Copy) -> Int {
+    TryInto::<i128>::try_into(int).map(Int::Small).unwrap_or_else(|_| {
+        let big = TryInto::<u128>::try_into(int).unwrap_or_default();
+        Int::from_magnitude(false, vec![big as u64, (big >> 64) as u64])
+    })
+}
