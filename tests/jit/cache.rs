@@ -15,17 +15,26 @@ fn cached(folder: &Path) -> JitBuilder {
 
 fn constant(jit: JitBuilder, value: i32) -> i32 {
     let text = format!("define i32 @f() {{ ret i32 {value} }}");
-    call!(compile(&jit.build().unwrap(), text).unwrap(), "f", fn() -> i32)
+    call!(
+        compile(&jit.build().unwrap(), text).unwrap(),
+        "f",
+        fn() -> i32
+    )
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let list = |folder: &Path| {
+        fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
     list(folder).flat_map(|shard| list(&shard)).collect()
 }
 
 fn set_age(file: &Path, seconds: u64) -> SystemTime {
     let file = fs::File::options().write(true).open(file).unwrap();
-    file.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(seconds))
+        .unwrap();
     file.metadata().unwrap().modified().unwrap()
 }
 
@@ -49,9 +58,14 @@ fn an_entry_holds_no_host_address() {
     let folder = tempdir().unwrap();
     for value in &VALUES {
         // SAFETY: the declaration has this type, and is only read.
-        let jit = unsafe { cached(folder.path()).symbol("value", (&raw const *value).cast()) }.build().unwrap();
+        let jit = unsafe { cached(folder.path()).symbol("value", (&raw const *value).cast()) }
+            .build()
+            .unwrap();
         let text = "@value = external global i32  define i32 @f() { %r = load i32, ptr @value  ret i32 %r }";
-        assert_eq!(call!(compile(&jit, text).unwrap(), "f", fn() -> i32), *value);
+        assert_eq!(
+            call!(compile(&jit, text).unwrap(), "f", fn() -> i32),
+            *value
+        );
     }
     assert_eq!(files(folder.path()).len(), 1);
 }
@@ -96,7 +110,8 @@ fn the_oldest_entries_make_room_and_other_files_stay() {
 #[test]
 fn processes_share_a_folder() {
     if let Some(folder) = child_task() {
-        return (0..60).for_each(|round| assert_eq!(constant(cached(folder.as_ref()), round / 2), round / 2));
+        return (0..60)
+            .for_each(|round| assert_eq!(constant(cached(folder.as_ref()), round / 2), round / 2));
     }
     let folder = tempdir().unwrap();
     let mut command = rerun(&[], folder.path().to_str().unwrap());
@@ -112,5 +127,8 @@ fn a_folder_that_cannot_be_made_is_an_error() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let error = cached(file.path()).build().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Io);
-    assert!(error.to_string().contains(file.path().to_str().unwrap()), "{error}");
+    assert!(
+        error.to_string().contains(file.path().to_str().unwrap()),
+        "{error}"
+    );
 }

@@ -32,9 +32,17 @@ fn only_exported_functions_are_found() {
     );
     for name in ["variable", "abs", "hidden", "absent", "nul\0"] {
         let error = code.get::<fn()>(name).unwrap_err();
-        assert!(error.to_string().contains(&format!("no function `{name}`")), "{error}");
+        assert!(
+            error.to_string().contains(&format!("no function `{name}`")),
+            "{error}"
+        );
     }
-    assert!(code.get::<fn() -> i64>("pair").unwrap_err().to_string().contains("{ i32, i32 } ()"));
+    assert!(
+        code.get::<fn() -> i64>("pair")
+            .unwrap_err()
+            .to_string()
+            .contains("{ i32, i32 } ()")
+    );
     assert!(code.get::<fn(i32)>("odd").is_err());
 }
 
@@ -45,7 +53,8 @@ fn any_name_can_be_looked_up() {
            define i32 @".Lnot local"() { ret i32 2 }
            define hidden i32 @"größe"() { ret i32 3 }"#,
     ) {
-        let results = ["\x01raw", ".Lnot local", "größe"].map(|name| call!(code, name, fn() -> i32));
+        let results =
+            ["\x01raw", ".Lnot local", "größe"].map(|name| call!(code, name, fn() -> i32));
         assert_eq!(results, [1, 2, 3]);
     }
 }
@@ -71,21 +80,86 @@ fn narrow_integers_are_extended_as_the_ir_says() {
 #[test]
 fn sixteen_parameters_arrive_in_any_convention() {
     let types = ["i8", "i64", "i16", "i128", "i32", "i128", "i1", "i64"].repeat(2);
-    let parameters: Vec<_> = types.iter().enumerate().map(|(n, ty)| format!("{ty} %p{n}")).collect();
+    let parameters: Vec<_> = types
+        .iter()
+        .enumerate()
+        .map(|(n, ty)| format!("{ty} %p{n}"))
+        .collect();
     let step = |(n, &ty): (usize, &&str)| {
         let cast = if ty == "i128" { "bitcast" } else { "zext" };
-        format!("%w{n} = {cast} {ty} %p{n} to i128  %m{n} = mul i128 %s{n}, 31  %s{} = add i128 %m{n}, %w{n}\n", n + 1)
+        format!(
+            "%w{n} = {cast} {ty} %p{n} to i128  %m{n} = mul i128 %s{n}, 31  %s{} = add i128 %m{n}, %w{n}\n",
+            n + 1
+        )
     };
     let body: String = types.iter().enumerate().map(step).collect();
     let big = 1 << 90;
-    let values = [1, 2, 3, big, 5, big + 6, 1, 8, 9, 10, 11, big + 12, 13, big + 14, 0, 16];
-    let expected = values.iter().fold(0_u128, |sum, value| sum.wrapping_mul(31).wrapping_add(*value));
-    type Wide = fn(u8, u64, u16, u128, u32, u128, bool, u64, u8, u64, u16, u128, u32, u128, bool, u64) -> u128;
+    let values = [
+        1,
+        2,
+        3,
+        big,
+        5,
+        big + 6,
+        1,
+        8,
+        9,
+        10,
+        11,
+        big + 12,
+        13,
+        big + 14,
+        0,
+        16,
+    ];
+    let expected = values.iter().fold(0_u128, |sum, value| {
+        sum.wrapping_mul(31).wrapping_add(*value)
+    });
+    type Wide = fn(
+        u8,
+        u64,
+        u16,
+        u128,
+        u32,
+        u128,
+        bool,
+        u64,
+        u8,
+        u64,
+        u16,
+        u128,
+        u32,
+        u128,
+        bool,
+        u64,
+    ) -> u128;
     for convention in ["ccc", "fastcc", "coldcc", "tailcc", "swiftcc"] {
         let parameters = parameters.join(", ");
-        let text = format!("define {convention} i128 @f({parameters}) {{ %s0 = add i128 0, 0\n{body} ret i128 %s16 }}");
+        let text = format!(
+            "define {convention} i128 @f({parameters}) {{ %s0 = add i128 0, 0\n{body} ret i128 %s16 }}"
+        );
         for code in at_each_level(&text) {
-            let sum = call!(code, "f", Wide, 1, 2, 3, big, 5, big + 6, true, 8, 9, 10, 11, big + 12, 13, big + 14, false, 16);
+            let sum = call!(
+                code,
+                "f",
+                Wide,
+                1,
+                2,
+                3,
+                big,
+                5,
+                big + 6,
+                true,
+                8,
+                9,
+                10,
+                11,
+                big + 12,
+                13,
+                big + 14,
+                false,
+                16
+            );
             assert_eq!(sum, expected, "{convention}");
         }
     }
@@ -104,7 +178,10 @@ fn byval_sret_and_varargs_get_what_they_expect() {
          define double @first(double %x, float %y, ...) { ret double %x }",
     ) {
         let mut array = [1_i64, 2, 3, 4];
-        assert_eq!(call!(code, "spoil", fn(*mut i64) -> i64, array.as_mut_ptr()), 4);
+        assert_eq!(
+            call!(code, "spoil", fn(*mut i64) -> i64, array.as_mut_ptr()),
+            4
+        );
         call!(code, "fill", fn(*mut i64, i64), array.as_mut_ptr(), 9);
         assert_eq!(array, [9, 2, 3, 4]);
         assert_eq!(call!(code, "first", fn(f64, f32) -> f64, 2.5, 1.0), 2.5);
@@ -125,13 +202,18 @@ fn a_panic_unwinds_through_compiled_frames() {
     }
     for opt in LEVELS {
         // SAFETY: the declaration has this type.
-        let jit = unsafe { Jit::builder().symbol("fail", fail as *const ()) }.opt(opt).build().unwrap();
+        let jit = unsafe { Jit::builder().symbol("fail", fail as *const ()) }
+            .opt(opt)
+            .build()
+            .unwrap();
         let text = "declare void @fail(i32)
                     define i32 @f(i32 %x) { call void @fail(i32 %x)  ret i32 0 }";
         // Later rounds land on the addresses of unwind tables that have been taken away.
         for round in 0..3 {
             let code = compile(&jit, text).unwrap();
-            let payload = catch_unwind(AssertUnwindSafe(|| call!(code, "f", fn(i32) -> i32, round))).unwrap_err();
+            let payload =
+                catch_unwind(AssertUnwindSafe(|| call!(code, "f", fn(i32) -> i32, round)))
+                    .unwrap_err();
             assert_eq!(payload.downcast_ref(), Some(&round));
         }
     }

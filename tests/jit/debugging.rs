@@ -37,9 +37,17 @@ fn the_dump_shows_what_is_asked_for() {
     }
     let dump = |value| printed(rerun(&[], "dump").env("IR_DUMP", value)).1;
     let all = dump("1");
-    let (before, after) = all.split_once("; === sample: IR after optimisation").unwrap();
-    assert!(before.contains("IR before optimisation") && before.contains("mul i32 %x, 8"), "{all}");
-    assert!(after.contains("shl i32 %x, 3") && after.contains("outer:") && after.contains("link took"), "{all}");
+    let (before, after) = all
+        .split_once("; === sample: IR after optimisation")
+        .unwrap();
+    assert!(
+        before.contains("IR before optimisation") && before.contains("mul i32 %x, 8"),
+        "{all}"
+    );
+    assert!(
+        after.contains("shl i32 %x, 3") && after.contains("outer:") && after.contains("link took"),
+        "{all}"
+    );
     assert!(dump("time").lines().all(|line| line.ends_with(" ms")));
     assert!(dump("asm,typo").contains("`typo` is none of"));
     assert_eq!(dump(""), "");
@@ -49,13 +57,18 @@ fn the_dump_shows_what_is_asked_for() {
 #[cfg(target_os = "linux")]
 fn perf_is_told_where_functions_are() {
     let jit = Jit::builder().debug(true).build().unwrap();
-    let text = "define private void @profiled() { ret void }  define ptr @address() { ret ptr @profiled }";
+    let text =
+        "define private void @profiled() { ret void }  define ptr @address() { ret ptr @profiled }";
     let address = call!(compile(&jit, text).unwrap(), "address", fn() -> *const u8).addr();
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let map = std::fs::read_to_string(&path).unwrap();
     std::fs::remove_file(path).unwrap();
-    let line = map.lines().find(|line| line.ends_with(" profiled")).unwrap();
-    let [start, size] = [0, 1].map(|field| usize::from_str_radix(line.split(' ').nth(field).unwrap(), 16).unwrap());
+    let line = map
+        .lines()
+        .find(|line| line.ends_with(" profiled"))
+        .unwrap();
+    let [start, size] =
+        [0, 1].map(|field| usize::from_str_radix(line.split(' ').nth(field).unwrap(), 16).unwrap());
     assert!(start == address && (1..=16).contains(&size), "{line}");
 }
 
@@ -65,11 +78,28 @@ fn gdb_breaks_steps_and_unwinds() {
     if child_task().is_some() {
         return run_nested(Opt::None);
     }
-    let script = ["set breakpoint pending on", "break nested.ll:3", "run", "backtrace", "next", "frame"];
+    let script = [
+        "set breakpoint pending on",
+        "break nested.ll:3",
+        "run",
+        "backtrace",
+        "next",
+        "frame",
+    ];
     let mut gdb = vec!["gdb", "-batch", "-nx"];
-    gdb.extend(script.iter().flat_map(|command| ["-ex", command]).chain(["--args"]));
+    gdb.extend(
+        script
+            .iter()
+            .flat_map(|command| ["-ex", command])
+            .chain(["--args"]),
+    );
     let (output, _) = printed(rerun(&gdb, "gdb").env("IR_DEBUG", "1"));
-    for expected in ["inner () at nested.ll:3", "outer () at nested.ll:7", "run_nested", "inner () at nested.ll:4"] {
+    for expected in [
+        "inner () at nested.ll:3",
+        "outer () at nested.ll:7",
+        "run_nested",
+        "inner () at nested.ll:4",
+    ] {
         assert!(output.contains(expected), "{output}");
     }
 }

@@ -20,8 +20,14 @@ fn noting(opt: Opt, text: &str) -> Code {
         CURRENT.with_borrow(|code| call!(code.as_ref().unwrap(), "f", fn()));
     }
     // SAFETY: the declarations have these types.
-    let jit = unsafe { Jit::builder().symbol("note", note as *const ()).symbol("reenter", reenter as *const ()) };
-    let text = format!("declare void @note(i64)\ndefine void @f() {{ call void @note(i64 0)  ret void }}\n{text}");
+    let jit = unsafe {
+        Jit::builder()
+            .symbol("note", note as *const ())
+            .symbol("reenter", reenter as *const ())
+    };
+    let text = format!(
+        "declare void @note(i64)\ndefine void @f() {{ call void @note(i64 0)  ret void }}\n{text}"
+    );
     compile(&jit.opt(opt).build().unwrap(), text).unwrap()
 }
 

@@ -15,7 +15,12 @@ fn missing_symbols_are_named() {
                     define i32 @f() { %x = load i32, ptr @absent  %r = call i32 @nowhere(i32 %x)  ret i32 %r }";
         let error = compile(&jit(opt), text).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Link);
-        assert!(error.to_string().starts_with("in module `sample`: nothing defines `absent`, `nowhere`;"), "{error}");
+        assert!(
+            error
+                .to_string()
+                .starts_with("in module `sample`: nothing defines `absent`, `nowhere`;"),
+            "{error}"
+        );
         let code = compile(&jit(opt), "define i32 @f() { ret i32 1 }").unwrap();
         assert_eq!(call!(code, "f", fn() -> i32), 1);
     }
@@ -62,7 +67,10 @@ fn a_host_function_is_not_taken_for_libms() {
     }
     for opt in LEVELS {
         // SAFETY: the declaration has this type.
-        let jit = unsafe { Jit::builder().symbol("log", log as *const ()) }.opt(opt).build().unwrap();
+        let jit = unsafe { Jit::builder().symbol("log", log as *const ()) }
+            .opt(opt)
+            .build()
+            .unwrap();
         let text = "declare double @log(double)
                     declare double @llvm.log.f64(double)
                     define double @host() { %r = call double @log(double 1.0)  ret double %r }
@@ -89,13 +97,20 @@ fn dso_local_declarations_reach_far_addresses() {
     extern "C" fn far() {}
     for opt in LEVELS {
         // SAFETY: the declarations have these types.
-        let jit = unsafe { Jit::builder().symbol("count", COUNT.as_ptr().cast()).symbol("far", far as *const ()) };
+        let jit = unsafe {
+            Jit::builder()
+                .symbol("count", COUNT.as_ptr().cast())
+                .symbol("far", far as *const ())
+        };
         let text = "@count = external dso_local global i32
                     declare hidden void @far()
                     define i32 @read() { call void @far()  %r = load i32, ptr @count  ret i32 %r }
                     define ptr @address() { ret ptr @far }";
         let code = compile(&jit.opt(opt).build().unwrap(), text).unwrap();
-        assert_eq!(call!(code, "read", fn() -> i32), COUNT.load(Ordering::Relaxed));
+        assert_eq!(
+            call!(code, "read", fn() -> i32),
+            COUNT.load(Ordering::Relaxed)
+        );
         assert_eq!(call!(code, "address", fn() -> *const ()), far as *const ());
     }
 }

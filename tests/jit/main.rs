@@ -18,6 +18,7 @@ use std::{env, thread};
 
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::memory_buffer::MemoryBuffer;
+use ir_runtime::inkwell::module::Module;
 use ir_runtime::{Code, Error, Jit, Opt};
 
 const LEVELS: [Opt; 2] = [Opt::None, Opt::Default];
@@ -26,12 +27,17 @@ fn jit(opt: Opt) -> Jit {
     Jit::builder().opt(opt).build().unwrap()
 }
 
-/// Compiles `text` as a module called `sample`, whose context is gone when this returns.
+/// A module called `sample`.
+fn parse<'ctx>(context: &'ctx Context, text: &[u8]) -> Module<'ctx> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(text, "sample");
+    context
+        .create_module_from_ir(buffer)
+        .unwrap_or_else(|error| panic!("{}", error.to_string()))
+}
+
+/// The module's context is gone when this returns.
 fn compile(jit: &Jit, text: impl AsRef<[u8]>) -> Result<Code, Error> {
-    let context = Context::create();
-    let buffer = MemoryBuffer::create_from_memory_range_copy(text.as_ref(), "sample");
-    let module = context.create_module_from_ir(buffer);
-    jit.compile(module.unwrap_or_else(|error| panic!("{}", error.to_string())))
+    jit.compile(parse(&Context::create(), text.as_ref()))
 }
 
 /// The module at each of [`LEVELS`].
@@ -57,7 +63,10 @@ fn child_task() -> Option<String> {
 /// Runs the calling test again, alone in a new process. `wrapper` is a command to run it under.
 fn rerun(wrapper: &[&str], task: &str) -> Command {
     let program = env::current_exe().unwrap();
-    let mut words = wrapper.iter().map(Into::into).chain([program.into_os_string()]);
+    let mut words = wrapper
+        .iter()
+        .map(Into::into)
+        .chain([program.into_os_string()]);
     let mut command = Command::new(words.next().unwrap());
     command.args(words).arg(thread::current().name().unwrap());
     command.args(["--exact", "--include-ignored", "--nocapture", "--quiet"]);
@@ -67,8 +76,16 @@ fn rerun(wrapper: &[&str], task: &str) -> Command {
 
 /// What a command printed on its two streams, which must succeed.
 fn printed(command: &mut Command) -> (String, String) {
-    let Output { status, stdout, stderr } = command.output().unwrap();
-    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(status.success(), "{command:?}: {status}\n{stdout}\n{stderr}");
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command.output().unwrap();
+    let [stdout, stderr] =
+        [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(
+        status.success(),
+        "{command:?}: {status}\n{stdout}\n{stderr}"
+    );
     (stdout, stderr)
 }

@@ -34,12 +34,26 @@ const SUM: &str = "
 fn check_sum(opt: Opt) {
     let values: Vec<i32> = (1..=100).collect();
     let code = compile(&jit(opt), SUM).unwrap();
-    assert_eq!(call!(code, "sum", fn(*const i32, i64) -> i32, values.as_ptr(), 100), 5050);
+    assert_eq!(
+        call!(
+            code,
+            "sum",
+            fn(*const i32, i64) -> i32,
+            values.as_ptr(),
+            100
+        ),
+        5050
+    );
 }
 
 #[test]
 fn each_level_does_what_it_says() {
-    let levels = [Opt::None, Opt::Custom("function(sroa)"), Opt::Default, Opt::Full];
+    let levels = [
+        Opt::None,
+        Opt::Custom("function(sroa)"),
+        Opt::Default,
+        Opt::Full,
+    ];
     if let Some(level) = child_task() {
         return check_sum(levels[level.parse::<usize>().unwrap()]);
     }
@@ -47,7 +61,15 @@ fn each_level_does_what_it_says() {
         let (_, ir) = printed(rerun(&[], level).env("IR_DUMP", "opt"));
         ["alloca", "@at(", "x i32>"].map(|feature| ir.contains(feature))
     });
-    assert_eq!(features, [[true, true, false], [false, true, false], [false, false, true], [false, false, true]]);
+    assert_eq!(
+        features,
+        [
+            [true, true, false],
+            [false, true, false],
+            [false, false, true],
+            [false, false, true]
+        ]
+    );
 }
 
 #[test]
@@ -59,7 +81,11 @@ fn the_parts_of_a_large_module_share_its_globals() {
                     define internal i32 @f0(i32 %x) noinline { %r = load i32, ptr @0  ret i32 %r }\n"
         .to_owned();
     for n in 1..=FUNCTIONS {
-        let linkage = if n == FUNCTIONS { "" } else { ["internal", "private", "dso_local"][n as usize % 3] };
+        let linkage = if n == FUNCTIONS {
+            ""
+        } else {
+            ["internal", "private", "dso_local"][n as usize % 3]
+        };
         let previous = n - 1;
         writeln!(
             text,
@@ -85,12 +111,26 @@ fn the_parts_of_a_large_module_share_its_globals() {
 
 #[test]
 fn a_long_chain_needs_little_of_the_callers_stack() {
-    let step = |n: u32| format!("b{n}: %v{} = xor i32 %v{n}, {n}  br label %b{}\n", n + 1, n + 1);
+    let step = |n: u32| {
+        format!(
+            "b{n}: %v{} = xor i32 %v{n}, {n}  br label %b{}\n",
+            n + 1,
+            n + 1
+        )
+    };
     let body: String = (0..10_000).map(step).collect();
     let text = format!("define i32 @f(i32 %v0) {{ br label %b0\n{body} b10000: ret i32 %v10000 }}");
     let thread = std::thread::Builder::new().stack_size(256 << 10);
-    for code in thread.spawn(move || at_each_level(&text)).unwrap().join().unwrap() {
-        assert_eq!(call!(code, "f", fn(u32) -> u32, 1), (0..10_000).fold(1, |v, n| v ^ n));
+    for code in thread
+        .spawn(move || at_each_level(&text))
+        .unwrap()
+        .join()
+        .unwrap()
+    {
+        assert_eq!(
+            call!(code, "f", fn(u32) -> u32, 1),
+            (0..10_000).fold(1, |v, n| v ^ n)
+        );
     }
 }
 

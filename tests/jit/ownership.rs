@@ -48,7 +48,10 @@ fn each_compile_has_its_own_globals() {
     let text = "@n = global i32 0
                 define i32 @next() { %a = load i32, ptr @n  %b = add i32 %a, 1  store i32 %b, ptr @n  ret i32 %b }";
     let [a, b] = [(); 2].map(|()| compile(&jit, text).unwrap());
-    assert_eq!([&a, &a, &b, &a].map(|code| call!(code, "next", fn() -> i32)), [1, 2, 1, 3]);
+    assert_eq!(
+        [&a, &a, &b, &a].map(|code| call!(code, "next", fn() -> i32)),
+        [1, 2, 1, 3]
+    );
 }
 
 #[test]
@@ -61,14 +64,17 @@ fn threads_call_from_a_static_map_while_others_compile() {
         ADDERS.write().unwrap().insert(amount, adder);
     };
     thread::scope(|scope| {
-        let compilers = [0, 20].map(|first| scope.spawn(move || (first..first + 20).for_each(insert)));
+        let compilers =
+            [0, 20].map(|first| scope.spawn(move || (first..first + 20).for_each(insert)));
         let compilers = std::sync::Arc::new(compilers);
         for _ in 0..4 {
             let compilers = compilers.clone();
             scope.spawn(move || {
                 while !compilers.iter().all(|compiler| compiler.is_finished()) {
                     let adders = ADDERS.read().unwrap().clone();
-                    adders.iter().for_each(|(amount, adder)| assert_eq!(apply(adder, 1), amount + 1));
+                    adders
+                        .iter()
+                        .for_each(|(amount, adder)| assert_eq!(apply(adder, 1), amount + 1));
                     thread::yield_now();
                 }
             });

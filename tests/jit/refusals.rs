@@ -10,7 +10,10 @@ use crate::{LEVELS, at_each_level, call, compile, jit};
 fn refused(text: &str, expected: &str) {
     for jit in LEVELS.map(jit) {
         let error = compile(&jit, text).unwrap_err().to_string();
-        assert!(error.starts_with("in module `sample`: ") && error.contains(expected), "{error}");
+        assert!(
+            error.starts_with("in module `sample`: ") && error.contains(expected),
+            "{error}"
+        );
         let next = compile(&jit, "define i32 @f() { ret i32 1 }").unwrap();
         assert_eq!(call!(next, "f", fn() -> i32), 1);
     }
@@ -24,29 +27,57 @@ fn a_block_without_a_terminator() {
     context.append_basic_block(function, "entry");
     let error = Jit::new().unwrap().compile(module).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Invalid);
-    assert!(error.to_string().contains("does not have terminator"), "{error}");
+    assert!(
+        error.to_string().contains("does not have terminator"),
+        "{error}"
+    );
 }
 
 #[test]
 fn bad_assembly() {
-    refused(r#"define void @f() { call void asm sideeffect "frobnicate", ""()  ret void }"#, "frobnicate");
-    refused(r#"module asm "frobnicate"  define void @f() { ret void }"#, "frobnicate");
-    refused(r#"define i32 @f() { %r = call i32 asm "", "={nowhere}"()  ret i32 %r }"#, "nowhere");
+    refused(
+        r#"define void @f() { call void asm sideeffect "frobnicate", ""()  ret void }"#,
+        "frobnicate",
+    );
+    refused(
+        r#"module asm "frobnicate"  define void @f() { ret void }"#,
+        "frobnicate",
+    );
+    refused(
+        r#"define i32 @f() { %r = call i32 asm "", "={nowhere}"()  ret i32 %r }"#,
+        "nowhere",
+    );
 }
 
 #[test]
 fn a_foreign_triple() {
-    refused(r#"target triple = "wasm32-unknown-unknown""#, "its target is `wasm32-unknown-unknown`");
+    refused(
+        r#"target triple = "wasm32-unknown-unknown""#,
+        "its target is `wasm32-unknown-unknown`",
+    );
     #[cfg(unix)]
     refused(r#"target triple = "x86_64-pc-windows-msvc""#, "windows");
 }
 
 #[test]
 fn a_layout_that_moves_data() {
-    let order = if cfg!(target_endian = "little") { "E" } else { "e" };
-    refused(&format!(r#"target datalayout = "{order}""#), "the order of bytes");
-    refused(r#"target datalayout = "e-p:16:16""#, "the size of a pointer");
-    refused(r#"target datalayout = "e-i32:8"  @g = global { i8, i32 } zeroinitializer"#, "`{ i8, i32 }`");
+    let order = if cfg!(target_endian = "little") {
+        "E"
+    } else {
+        "e"
+    };
+    refused(
+        &format!(r#"target datalayout = "{order}""#),
+        "the order of bytes",
+    );
+    refused(
+        r#"target datalayout = "e-p:16:16""#,
+        "the size of a pointer",
+    );
+    refused(
+        r#"target datalayout = "e-i32:8"  @g = global { i8, i32 } zeroinitializer"#,
+        "`{ i8, i32 }`",
+    );
 }
 
 #[test]
@@ -65,7 +96,11 @@ fn a_kindred_target_and_a_lesser_cpu_are_replaced() {
 fn a_feature_that_the_host_lacks() {
     let features = TargetMachine::get_host_cpu_features().to_string();
     // Only on x86 does LLVM list what is absent.
-    for absent in features.split(',').filter_map(|feature| feature.strip_prefix('-')).take(2) {
+    for absent in features
+        .split(',')
+        .filter_map(|feature| feature.strip_prefix('-'))
+        .take(2)
+    {
         let text = format!(r#"define void @f() "target-features"="+{absent}" {{ ret void }}"#);
         refused(&text, &format!("`@f` needs {absent}, which this CPU"));
     }
@@ -92,12 +127,50 @@ fn intrinsics_and_types_of_other_machines() {
 }
 
 #[test]
+fn what_passes_the_verifier_and_crashes_the_back_end() {
+    refused(
+        "declare void @llvm.wish(metadata)  define void @f() { call void @llvm.wish(metadata !{})  ret void }",
+        "`@llvm.wish`",
+    );
+    let catching = |personality: &str, pad: &str| {
+        format!(
+            "declare void @abort()
+             define void @f() personality {personality} {{
+                 invoke void @abort() to label %done unwind label %pad
+             pad:
+                 %p = {pad}
+                 unreachable
+             done:
+                 ret void
+             }}"
+        )
+    };
+    refused(&catching("ptr @abort", "landingpad i8 cleanup"), "not `i8`");
+    refused(
+        &catching("i8 1", "landingpad { ptr, i32 } cleanup"),
+        "the personality of `@f`",
+    );
+    #[cfg(unix)]
+    refused(
+        &catching("ptr @abort", "cleanuppad within none []"),
+        "funclets",
+    );
+}
+
+#[test]
 fn a_fatal_error_in_llvm() {
-    refused(r#"define void @f() gc "unheard-of" { ret void }"#, "unheard-of");
+    refused(
+        r#"define void @f() gc "unheard-of" { ret void }"#,
+        "unheard-of",
+    );
 }
 
 #[test]
 fn a_pipeline_that_does_not_parse() {
-    let error = compile(&jit(Opt::Custom("sroa,polish")), "define void @f() { ret void }").unwrap_err();
+    let error = compile(
+        &jit(Opt::Custom("sroa,polish")),
+        "define void @f() { ret void }",
+    )
+    .unwrap_err();
     assert!(error.to_string().contains("polish"), "{error}");
 }

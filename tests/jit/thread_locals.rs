@@ -24,7 +24,10 @@ fn each_thread_and_each_module_starts_from_the_initial_value() {
     for code in [at_each_level(COUNTER), at_each_level(COUNTER)].as_flattened() {
         let twice = || [(); 2].map(|()| call!(code, "next", fn() -> i32));
         assert_eq!(twice(), [7, 8]);
-        assert_eq!(thread::scope(|scope| scope.spawn(twice).join().unwrap()), [7, 8]);
+        assert_eq!(
+            thread::scope(|scope| scope.spawn(twice).join().unwrap()),
+            [7, 8]
+        );
         assert_eq!(twice(), [9, 10]);
     }
 }
@@ -90,6 +93,9 @@ fn what_cannot_be_lowered_is_an_error() {
     ] {
         let error = compile(&jit(Opt::Default), text).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Unsupported);
-        assert!(error.to_string().contains("the thread-local `@t`"), "{error}");
+        assert!(
+            error.to_string().contains("the thread-local `@t`"),
+            "{error}"
+        );
     }
 }

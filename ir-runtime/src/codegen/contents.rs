@@ -8,7 +8,7 @@ use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_core::model::FloatKind;
 use ir_core::typing::Shape;
 
-use crate::llvm::ir::{Ty, Unit, Val};
+use crate::llvm::ir::{Ctx, Ty, Unit, Val};
 use crate::llvm::walk::Class;
 
 /// The C, `fastcc` and `coldcc` calling conventions.
@@ -48,6 +48,8 @@ pub(crate) struct Contents<'ctx> {
     pub(crate) is_indivisible: bool,
     /// Anything outside the core of the language, which a back end may meet with a fatal error.
     pub(crate) is_unusual: bool,
+    /// The first thing that passes the verifier, but crashes every back end.
+    pub(crate) obstacle: Option<String>,
     /// The intrinsics that it uses, without `llvm.`.
     pub(crate) intrinsics: Vec<String>,
     /// Every type that it uses but the common scalars.
@@ -77,7 +79,7 @@ impl<'ctx> Contents<'ctx> {
 
     fn add_global(&mut self, global: Val<'ctx>) {
         match global.as_function() {
-            Some(function) if function.get_intrinsic_id() != 0 => {
+            Some(_) if global.name().starts_with(b"llvm.") => {
                 return self.add_intrinsic(global);
             }
             Some(function) => self.add_function(function),
@@ -94,6 +96,9 @@ impl<'ctx> Contents<'ctx> {
             self.is_unusual |= !COMMON_INTRINSICS
                 .iter()
                 .any(|family| is_in_family(&name, family));
+            if Ctx::intrinsic(&intrinsic.name()) == 0 {
+                self.obstruct(|| format!("`@llvm.{name}` is not an intrinsic of this LLVM"));
+            }
             self.intrinsics.push(name);
         }
     }
@@ -102,6 +107,14 @@ impl<'ctx> Contents<'ctx> {
         let value = Val::of(&function);
         self.is_unusual |= !is_common_function(function);
         self.has_dead_code |= function.get_linkage() == Linkage::Internal && !value.is_used();
+        if function.has_personality_function() && !value.operand(0).is_some_and(Val::is_function) {
+            self.obstruct(|| {
+                format!(
+                    "the personality of `@{}` is not a function",
+                    value.name_text()
+                )
+            });
+        }
         let (size, loops) = measure(value);
         self.effort += weigh(size, loops);
         self.has_loops |= loops > 0;
@@ -115,7 +128,11 @@ impl<'ctx> Contents<'ctx> {
         self.add_user(instruction);
         match instruction.class() {
             Class::Instruction(Load | Store | Alloca) => self.has_memory = true,
-            Class::Instruction(VAArg | LandingPad | IndirectBr | AtomicRMW | AtomicCmpXchg) => {
+            Class::Instruction(LandingPad) => self.add_landing_pad(instruction.ty()),
+            Class::Instruction(VAArg) if !instruction.ty().parts().is_empty() => {
+                self.obstruct(|| format!("`va_arg` cannot read a `{}`", instruction.ty()));
+            }
+            Class::Instruction(VAArg | IndirectBr | AtomicRMW | AtomicCmpXchg) => {
                 self.is_unusual = true
             }
             _ => {}
@@ -125,6 +142,20 @@ impl<'ctx> Contents<'ctx> {
             self.is_unusual |= instruction.is_constrained_call()
                 || !COMMON_CONVENTIONS.contains(&instruction.call_site_convention());
         }
+    }
+
+    fn add_landing_pad(&mut self, ty: Ty<'ctx>) {
+        self.is_unusual = true;
+        let is_register = |part: &Ty<'_>| matches!(part.shape(), Shape::Int(_) | Shape::Pointer(_));
+        if !matches!(ty.shape(), Shape::Token | Shape::Struct { fields: 2, .. })
+            || !ty.parts().iter().all(is_register)
+        {
+            self.obstruct(|| format!("a `landingpad` yields a pointer and a selector such as `{{ ptr, i32 }}`, not `{ty}`"));
+        }
+    }
+
+    fn obstruct(&mut self, obstacle: impl FnOnce() -> String) {
+        self.obstacle.get_or_insert_with(obstacle);
     }
 
     /// Adds the types of a global or an instruction, and the constants that it is made of.

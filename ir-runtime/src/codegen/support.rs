@@ -32,6 +32,21 @@ const TARGET_INTRINSICS: &[(&str, &[&str])] = &[
     ("xcore", &["xcore"]),
 ];
 
+/// Intrinsics that only a sanitiser, a profiler or link-time optimisation can remove.
+const UNLOWERED_INTRINSICS: &[&str] = &[
+    "icall.branch.funnel",
+    "instrprof",
+    "public.type.test",
+    "type.checked.load",
+    "type.test",
+];
+
+/// Intrinsics whose tokens every target can deal with.
+const TOKEN_INTRINSICS: &[&str] = &["coro", "experimental.gc"];
+
+/// Triples where other tokens have a meaning: for funclets, `preallocated` or convergence.
+const TOKEN_TRIPLES: &[&str] = &["-windows", "wasm", "amdgcn", "nvptx", "spirv", "dxil"];
+
 /// How the names of the targets that have a type start, unless all do.
 fn targets_with(ty: Ty<'_>) -> Option<&'static [&'static str]> {
     match ty.shape() {
@@ -44,7 +59,7 @@ fn targets_with(ty: Ty<'_>) -> Option<&'static [&'static str]> {
     }
 }
 
-/// Fails if the module uses an intrinsic or a type of another target.
+/// Fails if the module uses an intrinsic or a type of another target, or something that none has.
 pub(crate) fn check_support(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
     Contents::of(module).check_support(module, machine)
 }
@@ -56,6 +71,35 @@ impl Contents<'_> {
         module: &Module<'_>,
         machine: &TargetMachine,
     ) -> Result<(), Error> {
+        let problem = (self.obstacle.clone())
+            .or_else(|| self.unlowered())
+            .or_else(|| self.foreign(machine))
+            .or_else(|| self.stray_token(machine));
+        problem.map_or(Ok(()), |problem| {
+            Err(module_error(ErrorKind::Unsupported, module, &problem))
+        })
+    }
+
+    fn unlowered(&self) -> Option<String> {
+        let family = UNLOWERED_INTRINSICS
+            .iter()
+            .find(|family| self.uses_intrinsic(family))?;
+        Some(format!("no machine code can be made for `@llvm.{family}`"))
+    }
+
+    fn stray_token(&self, machine: &TargetMachine) -> Option<String> {
+        self.types
+            .iter()
+            .find(|ty| matches!(ty.shape(), Shape::Token))?;
+        let triple = machine.get_triple().as_str().to_string_lossy().into_owned();
+        let is_lowered = TOKEN_INTRINSICS
+            .iter()
+            .any(|family| self.uses_intrinsic(family))
+            || TOKEN_TRIPLES.iter().any(|part| triple.contains(part));
+        (!is_lowered).then(|| format!("`token` values, as funclets, `preallocated` and convergence control use, do not exist on {triple}"))
+    }
+
+    fn foreign(&self, machine: &TargetMachine) -> Option<String> {
         let target = machine.get_target();
         let target = target.get_name().to_string_lossy();
         let lacks = |targets: &[&str]| !targets.iter().any(|start| target.starts_with(start));
@@ -71,12 +115,7 @@ impl Contents<'_> {
             .filter(|&&ty| targets_with(ty).is_some_and(lacks));
         let intrinsics = intrinsics.map(|name| format!("the intrinsic `@llvm.{name}`"));
         let types = types.map(|ty| format!("the type `{ty}`"));
-        match intrinsics.chain(types).min() {
-            Some(foreign) => {
-                let problem = format!("{foreign} does not exist on {target}");
-                Err(module_error(ErrorKind::Unsupported, module, &problem))
-            }
-            None => Ok(()),
-        }
+        let foreign = intrinsics.chain(types).min()?;
+        Some(format!("{foreign} does not exist on {target}"))
     }
 }

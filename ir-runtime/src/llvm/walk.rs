@@ -22,7 +22,7 @@ pub(crate) enum Class {
     IFunc,
     Instruction(InstructionOpcode),
     Expression(InstructionOpcode),
-    /// A constant array, struct or vector that has operands.
+    /// Any other constant that has operands, such as an array or a struct.
     Aggregate,
     BlockAddress,
     Assembly,
@@ -70,6 +70,8 @@ impl<'ctx> Val<'ctx> {
     pub(crate) fn class(self) -> Class {
         use LLVMValueKind::*;
         match self.value_kind() {
+            // The C API has no kind for `dso_local_equivalent` and `no_cfi`, and calls them instructions.
+            LLVMInstructionValueKind if self.is_constant() => Class::Aggregate,
             LLVMInstructionValueKind => Class::Instruction(self.instruction_opcode().into()),
             LLVMArgumentValueKind | LLVMBasicBlockValueKind => Class::Local,
             LLVMFunctionValueKind => Class::Function,

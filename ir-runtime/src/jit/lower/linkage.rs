@@ -10,6 +10,9 @@ use crate::llvm::walk::Class;
 
 /// The value of `uwtable(async)`.
 const ASYNCHRONOUS: u64 = 2;
+/// The numbers of two calling conventions.
+const C: u32 = 0;
+const COLD: u32 = 9;
 
 impl<'ctx> Lowering<'ctx> {
     pub(super) fn bind_imports(&self, symbols: &Symbols) {
@@ -36,11 +39,37 @@ impl<'ctx> Lowering<'ctx> {
         }
     }
 
+    /// On x86-64, `coldcc` restores registers that hold the result. It is a hint, so it can go.
+    pub(super) fn replace_cold_convention(&self) {
+        let functions = self.unit.globals().into_iter().filter_map(Val::as_function);
+        for function in functions.filter(|function| function.get_call_conventions() == COLD) {
+            function.set_call_conventions(C);
+        }
+        for call in self
+            .calls()
+            .filter(|call| call.call_site_convention() == COLD)
+        {
+            call.set_call_convention(C);
+        }
+    }
+
+    fn calls(&self) -> impl Iterator<Item = Val<'ctx>> {
+        let functions = self
+            .unit
+            .globals()
+            .into_iter()
+            .filter(|global| global.is_function());
+        let instructions = functions.flat_map(Val::blocks).flat_map(Val::instructions);
+        instructions.filter(|instruction| instruction.called().is_some())
+    }
+
     /// Nothing links to a loaded module, so the optimiser may do as it likes with all but `table`.
     pub(super) fn internalise(&self, table: Val<'ctx>, debug: bool) {
         let globals = self.unit.globals();
-        let has_assembly =
-            self.unit.has_assembly() || globals.iter().any(|&global| has_inline_assembly(global));
+        let has_assembly = self.unit.has_assembly()
+            || self
+                .calls()
+                .any(|call| call.called().map(Val::class) == Some(Class::Assembly));
         for value in globals {
             let global = value.as_global();
             if value == table || global.is_declaration() {
@@ -75,13 +104,4 @@ fn is_only_callee<'ctx>(user: Val<'ctx>, function: Val<'ctx>) -> bool {
             .filter(|&operand| operand == function)
             .count()
             == 1
-}
-
-fn has_inline_assembly(global: Val<'_>) -> bool {
-    let is_assembly = |instruction: Val<'_>| {
-        instruction
-            .called()
-            .is_some_and(|callee| callee.class() == Class::Assembly)
-    };
-    global.is_function() && global.blocks().flat_map(Val::instructions).any(is_assembly)
 }

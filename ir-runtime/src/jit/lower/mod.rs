@@ -62,6 +62,7 @@ impl<'ctx> Lowering<'ctx> {
     fn run(&self, entries: &[&str], symbols: &Symbols, debug: bool) -> Result<(), Refusal> {
         // The table comes first, so that it follows each entry through what replaces it.
         let table = self.add_table(entries)?;
+        self.replace_cold_convention();
         self.bind_imports(symbols);
         self.redirect_exit_handlers()?;
         let resolvers = self.lower_ifuncs()?;
