@@ -23,8 +23,7 @@ thread_local! {
     static CULPRIT: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-/// Installs the process-wide handler, the first time. [`recover`] and [`blame`] do so themselves.
-pub(crate) fn install_fatal_handler() {
+fn install_fatal_handler() {
     static INSTALL: Once = Once::new();
     // SAFETY: The handler neither unwinds nor calls into LLVM.
     INSTALL.call_once(|| unsafe { install_fatal_error_handler(on_fatal_error) });

@@ -1,7 +1,7 @@
-//! What writing a module out needs from LLVM's C API.
+//! Links modules, and survives the fatal errors of LLVM's back ends.
 
 mod fatal;
-mod module;
+mod link;
 
-pub(crate) use fatal::{blame, install_fatal_handler, recover};
-pub(crate) use module::{link, successors};
+pub(crate) use fatal::{blame, recover};
+pub(crate) use link::link;

@@ -1,0 +1,129 @@
+//! The pipeline: copy, retarget, link, optimise, encode.
+
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::targets::{FileType, TargetMachine};
+
+use super::link::link;
+use super::source::{Bitcode, Source};
+use super::target::{self, Request};
+use super::{Format, picture};
+use crate::codegen::{self, Opt};
+use crate::error::Error;
+use crate::llvm::target::recover;
+
+/// The settings of an output.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Options {
+    pub(super) target: Request,
+    pub(super) opt: Option<Opt>,
+    pub(super) function: Option<String>,
+}
+
+impl Options {
+    fn needs_machine(&self, format: Format) -> bool {
+        format.is_machine_code() || self.opt.is_some() || self.target != Request::default()
+    }
+
+    fn machine(&self) -> Result<TargetMachine, Error> {
+        self.target
+            .machine(self.opt.map_or(OptimizationLevel::Default, Opt::level))
+    }
+}
+
+pub(super) fn render(
+    sources: &[Source<'_>],
+    options: &Options,
+    format: Format,
+) -> Result<Vec<u8>, Error> {
+    if let ([source], false) = (sources, options.needs_machine(format)) {
+        return source.with_module(None, |module| encode(module, None, options, format));
+    }
+    let mut options = options.clone();
+    if options.target.triple.is_none() {
+        options.target.triple = first_triple(sources)?;
+    }
+    let machine = options
+        .needs_machine(format)
+        .then(|| try_machine(&options))
+        .transpose()?;
+    let copies = sources
+        .iter()
+        .map(|source| source.with_module(machine.as_ref(), |module| Ok(Bitcode::of(module))))
+        .collect::<Result<Vec<_>, _>>()?;
+    let result = recover(move || Ok(transform(&copies, &options, format)));
+    result.map_err(|fatal| match &machine {
+        Some(machine) => Error::new(
+            fatal.kind(),
+            format!("cannot compile for {}: {fatal}", target::describe(machine)),
+        ),
+        None => fatal,
+    })?
+}
+
+fn first_triple(sources: &[Source<'_>]) -> Result<Option<String>, Error> {
+    let triple =
+        |source: &Source<'_>| source.with_module(None, |module| Ok(target::triple_of(module)));
+    sources
+        .iter()
+        .find_map(|source| triple(source).transpose())
+        .transpose()
+}
+
+/// A machine cannot move between threads, so the one that finds any fatal error is thrown away.
+fn try_machine(options: &Options) -> Result<TargetMachine, Error> {
+    let trial = options.clone();
+    recover(move || trial.machine().map(drop))?;
+    options.machine()
+}
+
+fn transform(copies: &[Bitcode], options: &Options, format: Format) -> Result<Vec<u8>, Error> {
+    let context = Context::create();
+    let machine = options
+        .needs_machine(format)
+        .then(|| options.machine())
+        .transpose()?;
+    let load = |copy: &Bitcode| {
+        let module = copy.parse(&context)?;
+        machine
+            .iter()
+            .try_for_each(|machine| target::retarget(&module, machine))?;
+        Ok::<_, Error>(module)
+    };
+    let module = load(&copies[0])?;
+    for copy in &copies[1..] {
+        link(&module, load(copy)?)?;
+    }
+    if let (Some(machine), Some(opt)) = (&machine, options.opt) {
+        codegen::optimise(&module, machine, opt)?;
+    }
+    encode(&module, machine.as_ref(), options, format)
+}
+
+fn encode(
+    module: &Module<'_>,
+    machine: Option<&TargetMachine>,
+    options: &Options,
+    format: Format,
+) -> Result<Vec<u8>, Error> {
+    let function = options.function.as_deref();
+    let generate = |kind| generate(module, machine.expect("machine code has a machine"), kind);
+    match format {
+        Format::Ir => Ok(module.print_to_string().to_bytes().to_vec()),
+        Format::Bitcode => Ok(Bitcode::of(module).bytes),
+        Format::Assembly => generate(FileType::Assembly),
+        Format::Object => generate(FileType::Object),
+        Format::Dot => picture::dot(module, function).map(String::into_bytes),
+        Format::Svg => picture::svg(module, function).map(String::into_bytes),
+    }
+}
+
+fn generate(
+    module: &Module<'_>,
+    machine: &TargetMachine,
+    kind: FileType,
+) -> Result<Vec<u8>, Error> {
+    codegen::check_support(module, machine)?;
+    codegen::generate(module, machine, kind)
+}

@@ -1,0 +1,135 @@
+//! Sets up the machine that an output is for, and moves modules to it.
+
+use std::iter;
+use std::sync::Once;
+
+use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Module;
+use inkwell::targets::{
+    CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+};
+use inkwell::values::FunctionValue;
+
+use crate::codegen;
+use crate::error::{Error, ErrorKind};
+
+/// What the user asked of the target.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Request {
+    pub(super) triple: Option<String>,
+    pub(super) cpu: Option<String>,
+    pub(super) features: Option<String>,
+}
+
+impl Request {
+    /// LLVM treats some triples and features as fatal errors, here already.
+    pub(super) fn machine(&self, level: OptimizationLevel) -> Result<TargetMachine, Error> {
+        static INITIALISE: Once = Once::new();
+        INITIALISE.call_once(|| Target::initialize_all(&InitializationConfig::default()));
+
+        let triple = match &self.triple {
+            Some(triple) if triple.contains('\0') => return Err(unknown_triple(triple)),
+            Some(triple) => TargetMachine::normalize_triple(&TargetTriple::create(triple)),
+            None => TargetMachine::get_default_triple(),
+        };
+        let (cpu, features) = self.cpu_and_features();
+        let model = CodeModel::Default;
+        Target::from_triple(&triple)
+            .ok()
+            .and_then(|it| {
+                it.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, model)
+            })
+            .ok_or_else(|| unknown_triple(self.triple.as_deref().unwrap_or_default()))
+    }
+
+    fn cpu_and_features(&self) -> (String, String) {
+        let features = self.features.as_deref().unwrap_or_default();
+        match self.cpu.as_deref().unwrap_or_default() {
+            "native" => (
+                TargetMachine::get_host_cpu_name().to_string(),
+                join_features(
+                    &TargetMachine::get_host_cpu_features().to_string(),
+                    features,
+                ),
+            ),
+            cpu => (cpu.to_owned(), features.to_owned()),
+        }
+    }
+}
+
+fn join_features(first: &str, second: &str) -> String {
+    format!("{first},{second}").trim_matches(',').to_owned()
+}
+
+fn unknown_triple(triple: &str) -> Error {
+    let mut known: Vec<String> = iter::successors(Target::get_first(), Target::get_next)
+        .map(|target| target.get_name().to_string_lossy().replace('-', "_"))
+        .filter(|name| Target::from_triple(&TargetTriple::create(name)).is_ok())
+        .collect();
+    known.sort_unstable();
+    let message = format!(
+        "unknown target `{}`: expected a triple such as `aarch64-unknown-linux-gnu`, starting with \
+         an architecture that this LLVM has: {}",
+        triple.escape_debug(),
+        known.join(", ")
+    );
+    Error::new(ErrorKind::Unsupported, message)
+}
+
+/// The triple that the module names, if any.
+pub(super) fn triple_of(module: &Module<'_>) -> Option<String> {
+    Some(text(&module.get_triple())).filter(|triple| !triple.is_empty())
+}
+
+fn text(triple: &TargetTriple) -> String {
+    triple.as_str().to_string_lossy().into_owned()
+}
+
+/// The machine, as messages name it.
+pub(super) fn describe(machine: &TargetMachine) -> String {
+    let triple = text(&machine.get_triple());
+    match machine.get_cpu().to_string().as_str() {
+        "" => format!("`{triple}`"),
+        cpu => format!("`{triple}` with the CPU `{cpu}`"),
+    }
+}
+
+/// Gives `module` the triple, layout, CPU and features of `machine`.
+pub(super) fn retarget(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
+    let foreign = triple_of(module).is_some()
+        && Target::from_triple(&module.get_triple()).ok() != Some(machine.get_target());
+    if foreign {
+        codegen::forget_cpu(module);
+    }
+    for function in module
+        .get_functions()
+        .filter(|it| it.get_first_basic_block().is_some())
+    {
+        set_cpu(function, module, machine);
+    }
+    module.set_triple(&machine.get_triple());
+    codegen::adopt_target(module, machine)
+}
+
+/// A function's attributes override the machine, and they are all that `.ll` and `.bc` files keep.
+fn set_cpu(function: FunctionValue<'_>, module: &Module<'_>, machine: &TargetMachine) {
+    let set = |key, value: &str| {
+        let attribute = module.get_context().create_string_attribute(key, value);
+        function.add_attribute(AttributeLoc::Function, attribute);
+    };
+    let cpu = machine.get_cpu().to_string();
+    if !cpu.is_empty() {
+        function.remove_string_attribute(AttributeLoc::Function, "tune-cpu");
+        set("target-cpu", &cpu);
+    }
+    let features = machine.get_feature_string().to_string_lossy();
+    if !features.is_empty() {
+        let own = function.get_string_attribute(AttributeLoc::Function, "target-features");
+        let own = own.map(|own| own.get_string_value().to_string_lossy().into_owned());
+        set(
+            "target-features",
+            &join_features(&own.unwrap_or_default(), &features),
+        );
+    }
+}
