@@ -33,27 +33,51 @@ impl Request {
             Some(triple) => TargetMachine::normalize_triple(&TargetTriple::create(triple)),
             None => TargetMachine::get_default_triple(),
         };
-        let (cpu, features) = self.cpu_and_features();
-        let model = CodeModel::Default;
-        Target::from_triple(&triple)
-            .ok()
-            .and_then(|it| {
-                it.create_target_machine(&triple, &cpu, &features, level, RelocMode::PIC, model)
-            })
-            .ok_or_else(|| unknown_triple(self.triple.as_deref().unwrap_or_default()))
+        let unknown = || unknown_triple(self.triple.as_deref().unwrap_or_default());
+        let target = Target::from_triple(&triple).map_err(|_| unknown())?;
+        let (cpu, features) = self.cpu_and_features(&target)?;
+        target
+            .create_target_machine(
+                &triple,
+                &cpu,
+                &features,
+                level,
+                RelocMode::PIC,
+                CodeModel::Default,
+            )
+            .ok_or_else(unknown)
     }
 
-    fn cpu_and_features(&self) -> (String, String) {
-        let features = self.features.as_deref().unwrap_or_default();
+    fn cpu_and_features(&self, target: &Target) -> Result<(String, String), Error> {
+        let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
+        let features = self
+            .features
+            .as_deref()
+            .unwrap_or_default()
+            .replace(' ', "");
+        // LLVM would take a feature without a sign as one to turn off.
+        if let Some(bare) = features
+            .split(',')
+            .find(|it| !it.is_empty() && !it.starts_with(['+', '-']))
+        {
+            return unsupported(format!(
+                "the feature `{bare}` needs a sign: `+{bare}` or `-{bare}`"
+            ));
+        }
+        let is_host =
+            || Target::from_triple(&TargetMachine::get_default_triple()).as_ref() == Ok(target);
         match self.cpu.as_deref().unwrap_or_default() {
-            "native" => (
+            "native" if is_host() => Ok((
                 TargetMachine::get_host_cpu_name().to_string(),
                 join_features(
                     &TargetMachine::get_host_cpu_features().to_string(),
-                    features,
+                    &features,
                 ),
+            )),
+            "native" => unsupported(
+                "the CPU `native` is the host's, but the target is another architecture".into(),
             ),
-            cpu => (cpu.to_owned(), features.to_owned()),
+            cpu => Ok((cpu.to_owned(), features)),
         }
     }
 }

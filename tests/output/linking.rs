@@ -1,0 +1,100 @@
+//! Several modules in one output.
+
+use std::fs;
+
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::{Error, ErrorKind, Format, Opt, Output};
+
+use crate::{GCD, assert_contains, assert_error, parse};
+
+const CALLER: &str = "
+declare i32 @gcd(i32, i32)
+define i32 @with_zero(i32 %a) {
+  %r = call i32 @gcd(i32 %a, i32 0)
+  ret i32 %r
+}";
+
+fn link(first: &str, second: &str) -> Result<String, Error> {
+    let (one, other) = (Context::create(), Context::create());
+    Output::new(&parse(&one, first))
+        .link(&parse(&other, second))
+        .text(Format::Ir)
+}
+
+#[test]
+fn a_declaration_meets_its_definition() {
+    let text = link(CALLER, GCD).unwrap();
+    assert_contains(&text, &["define i32 @gcd", "define i32 @with_zero"]);
+    assert!(
+        !text.contains("declare") && !text.contains("target "),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_bitcode_file_is_optimised_with_the_module() {
+    let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("id.bc");
+    let first = parse(&context, "define i32 @gcd(i32 %a, i32 %b) { ret i32 %a }");
+    Output::new(&first).write(&path).unwrap();
+    let caller = parse(&context, CALLER);
+    let text = Output::new(&caller)
+        .link(Output::bitcode_file(path))
+        .opt(Opt::Full)
+        .text(Format::Ir)
+        .unwrap();
+    assert!(
+        text.contains("@with_zero") && !text.contains("call "),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_second_definition_is_an_error() {
+    assert_error(
+        link(GCD, GCD),
+        ErrorKind::Link,
+        &["gcd", "multiply defined"],
+    );
+}
+
+#[test]
+fn a_declaration_of_another_type_is_an_error() {
+    let result = link("declare i64 @gcd(i64)", GCD);
+    assert_error(
+        result,
+        ErrorKind::Link,
+        &["@gcd", "i64 (i64)", "i32 (i32, i32)"],
+    );
+}
+
+#[test]
+fn private_names_do_not_clash() {
+    let private =
+        "define private void @gcd() { ret void } define void @f() { call void @gcd() ret void }";
+    assert_contains(
+        &link(GCD, private).unwrap(),
+        &["define i32 @gcd(", "call void @gcd."],
+    );
+}
+
+#[test]
+fn a_file_that_is_not_bitcode_is_named() {
+    let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("bad.bc");
+    let read = || Output::bitcode_file(&path).text(Format::Ir);
+    assert_error(read(), ErrorKind::Io, &["bad.bc"]);
+
+    let whole = Output::new(&parse(&context, GCD))
+        .bytes(Format::Bitcode)
+        .unwrap();
+    for bytes in [
+        b"",
+        GCD.as_bytes(),
+        &whole[..64],
+        &whole[..whole.len() / 8 * 4],
+    ] {
+        fs::write(&path, bytes).unwrap();
+        assert_error(read(), ErrorKind::Invalid, &["bad.bc", "bitcode"]);
+    }
+}
