@@ -153,3 +153,34 @@ fn settings_that_llvm_would_misread_are_errors() {
         .bytes(Format::Object);
     assert_error(foreign, ErrorKind::Unsupported, &["`native`"]);
 }
+
+#[test]
+fn an_object_format_that_the_target_lacks_is_an_error() {
+    for triple in [
+        "powerpc64-apple-darwin",
+        "wasm32-unknown-linux-elf",
+        "x86_64-unknown-linux-xcoff",
+    ] {
+        assert_error(
+            assembly(GCD, triple),
+            ErrorKind::Unsupported,
+            &["object format", triple],
+        );
+    }
+}
+
+#[test]
+fn bad_module_assembly_fails_only_code_generation() {
+    let context = Context::create();
+    let module = parse(
+        &context,
+        &format!(r#"target triple = "{X86_64}" module asm "frobnicate""#),
+    );
+    let output = Output::new(&module);
+    assert_error(
+        output.bytes(Format::Object),
+        ErrorKind::Compile,
+        &["frobnicate"],
+    );
+    assert!(output.bytes(Format::Bitcode).unwrap().starts_with(b"BC"));
+}

@@ -10,6 +10,7 @@ use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
 use crate::error::{Error, ErrorKind};
+use crate::llvm::diagnostics::capture;
 use crate::llvm::target::recover;
 
 type Build<'a> =
@@ -71,9 +72,15 @@ pub(super) struct Bitcode {
 
 impl Bitcode {
     pub(super) fn of(module: &Module<'_>) -> Self {
+        // The writer parses the module's assembly for an optional symbol table, and would exit on
+        // a mistake in it. That mistake is for the code generator to report.
+        let mut bytes = Vec::new();
+        let _ = capture(module, || {
+            bytes = module.write_bitcode_to_memory().as_slice().to_vec()
+        });
         Self {
             name: name(module),
-            bytes: module.write_bitcode_to_memory().as_slice().to_vec(),
+            bytes,
         }
     }
 

@@ -14,6 +14,28 @@ use inkwell::values::FunctionValue;
 use crate::codegen;
 use crate::error::{Error, ErrorKind};
 
+/// The object formats that a triple can end in, and how the names of the targets that write each
+/// one start. Every target that has no format of its own writes ELF.
+const OBJECT_FORMATS: &[(&str, &[&str])] = &[
+    ("xcoff", &["ppc"]),
+    ("coff", &["x86", "aarch64", "arm", "thumb", "mips"]),
+    ("goff", &["systemz"]),
+    ("macho", &["x86", "aarch64", "arm", "thumb"]),
+    ("spirv", &["spirv"]),
+    ("wasm", &["wasm"]),
+];
+const APPLE_SYSTEMS: &[&str] = &[
+    "darwin",
+    "macos",
+    "ios",
+    "tvos",
+    "watchos",
+    "xros",
+    "visionos",
+    "driverkit",
+    "bridgeos",
+];
+
 /// What the user asked of the target.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Request {
@@ -35,6 +57,7 @@ impl Request {
         };
         let unknown = || unknown_triple(self.triple.as_deref().unwrap_or_default());
         let target = Target::from_triple(&triple).map_err(|_| unknown())?;
+        check_object_format(&text(&triple), &target)?;
         let (cpu, features) = self.cpu_and_features(&target)?;
         target
             .create_target_machine(
@@ -80,6 +103,27 @@ impl Request {
             cpu => Ok((cpu.to_owned(), features)),
         }
     }
+}
+
+/// LLVM crashes on most pairs of an architecture and an object format that it cannot write.
+fn check_object_format(triple: &str, target: &Target) -> Result<(), Error> {
+    let name = target.get_name().to_string_lossy();
+    let system = triple.split('-').nth(2).unwrap_or_default();
+    let on = |systems: &[&str]| systems.iter().any(|start| system.starts_with(start));
+    let is = |targets: &[&str]| targets.iter().any(|start| name.starts_with(start));
+    let fits = match OBJECT_FORMATS
+        .iter()
+        .find(|(format, _)| triple.ends_with(format))
+    {
+        Some(("xcoff", targets)) => is(targets) && on(&["aix"]),
+        Some((_, targets)) => is(targets),
+        None if triple.ends_with("elf") => !is(&["wasm"]),
+        None => !(is(&["ppc"]) && on(APPLE_SYSTEMS)),
+    };
+    fits.then_some(()).ok_or_else(|| {
+        let message = format!("LLVM's {name} target cannot write the object format of `{triple}`");
+        Error::new(ErrorKind::Unsupported, message)
+    })
 }
 
 fn join_features(first: &str, second: &str) -> String {

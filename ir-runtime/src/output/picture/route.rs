@@ -140,6 +140,12 @@ impl Router<'_> {
             self.blocks[block].x = self.x(block) - self.blocks[block].width / 2.0;
             let ports = self.flow.out[block].iter().map(|&edge| {
                 let towards = self.x(self.placement.lane[edge].unwrap_or(edges[edge].to));
+                // A back edge turns left at once, so it goes first and cuts no other's label.
+                let towards = if self.flow.back[edge] {
+                    f64::NEG_INFINITY
+                } else {
+                    towards
+                };
                 Port {
                     key: edge,
                     x: towards,
