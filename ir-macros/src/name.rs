@@ -21,6 +21,18 @@ pub fn identifier(name: &str, span: Span) -> Option<Ident> {
     }
 }
 
+/// The same name in the same place, marked as the macro's work, so that lints about style and use pass it by.
+pub fn generated(name: &Ident) -> Ident {
+    let mut name = name.clone();
+    name.set_span(Span::call_site().located_at(name.span()));
+    name
+}
+
+/// A variable of generated code. Hygiene hides it from the user's variables, and the prefix from their items.
+pub fn local(name: &str) -> Ident {
+    Ident::new(&format!("__ir_{name}"), Span::mixed_site())
+}
+
 /// The strict and reserved keywords of every edition.
 const KEYWORDS: [&str; 48] = [
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",

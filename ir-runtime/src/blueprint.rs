@@ -1,1 +1,195 @@
-//! The handle that `module()` returns.
+//! A module that has been checked, and has yet to be built.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use inkwell::context::Context;
+use inkwell::module::Module;
+
+use crate::boundary::{Instance, Interface};
+use crate::emit::{Recipe, Setting};
+use crate::{Error, Format, Jit, Opt, Output};
+
+/// A module of `ir!`, with its parameters filled in. Its `module()` function gives one.
+///
+/// It can be built into an inkwell [`Module`], compiled to the module's `Compiled` type `C`, or written to
+/// a file, any number of times.
+///
+/// ```
+/// use ir_runtime::{Jit, inkwell::context::Context, ir};
+///
+/// ir! {
+///     mod maths {
+///         define i32 @twice(i32 %x) {
+///             %r = add i32 %x, %x
+///             ret i32 %r
+///         }
+///     }
+/// }
+///
+/// let context = Context::create();
+/// assert!(maths::module().build(&context)?.get_function("twice").is_some());
+/// assert_eq!(maths::module().compile(&Jit::new()?)?.twice(21), 42);
+/// # Ok::<(), ir_runtime::Error>(())
+/// ```
+#[must_use = "a blueprint does nothing until it is built, compiled or written"]
+pub struct Blueprint<C> {
+    recipe: Recipe,
+    interface: Interface,
+    wrap: fn(Instance<C>) -> C,
+}
+
+impl<C> Blueprint<C> {
+    /// # Safety
+    /// The interface must describe the recipe's module, and `C`'s safe methods must be sound on it.
+    #[doc(hidden)]
+    pub unsafe fn new(recipe: Recipe, interface: Interface, wrap: fn(Instance<C>) -> C) -> Self {
+        Self {
+            recipe,
+            interface,
+            wrap,
+        }
+    }
+
+    /// Builds the module as it is written, with no triple, layout, guard or adapter added, and verifies it.
+    ///
+    /// # Errors
+    /// If a spliced value does not fit, or LLVM refuses the module.
+    pub fn build<'ctx>(&self, context: &'ctx Context) -> Result<Module<'ctx>, Error> {
+        self.recipe.build(context)
+    }
+
+    /// Compiles a copy of the module that has its own globals. None of its code runs yet.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build), and if a symbol is missing or the host cannot run the code.
+    pub fn compile(&self, jit: &Jit) -> Result<C, Error> {
+        let context = Context::create();
+        let setting = Setting {
+            target: Some((jit.triple(), jit.layout())),
+            lines: jit.is_debug(),
+        };
+        let module = self.recipe.emit(&context, &setting)?;
+        let code = self.interface.load(module, jit)?;
+        Ok((self.wrap)(Instance::new(code)))
+    }
+
+    /// The module as an [`Output`], which has every option for files and pictures.
+    pub fn output<'a>(&self) -> Output<'a> {
+        let recipe = self.recipe.clone();
+        Output::deferred(move |context, machine| {
+            let Some(machine) = machine else {
+                return recipe.build(context);
+            };
+            let (triple, layout) = (
+                machine.get_triple(),
+                machine.get_target_data().get_data_layout(),
+            );
+            let (triple, layout) = (
+                triple.as_str().to_string_lossy(),
+                layout.as_str().to_string_lossy(),
+            );
+            let setting = Setting {
+                target: Some((&triple, &layout)),
+                ..Setting::default()
+            };
+            recipe.emit(context, &setting)
+        })
+    }
+
+    /// Writes a file in the format that its extension names.
+    ///
+    /// # Errors
+    /// As for [`Output::write`].
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.output().write(path)
+    }
+
+    /// The module in a textual format.
+    ///
+    /// # Errors
+    /// As for [`Output::text`].
+    pub fn text(&self, format: Format) -> Result<String, Error> {
+        self.output().text(format)
+    }
+
+    /// The module in any format.
+    ///
+    /// # Errors
+    /// As for [`Output::bytes`].
+    pub fn bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
+        self.output().bytes(format)
+    }
+
+    /// Output for another machine; see [`Output::target`].
+    pub fn target<'a>(&self, triple: &str) -> Output<'a> {
+        self.output().target(triple)
+    }
+
+    /// Output after optimisation; see [`Output::opt`].
+    pub fn opt<'a>(&self, opt: Opt) -> Output<'a> {
+        self.output().opt(opt)
+    }
+
+    /// Output of this module and another as one; see [`Output::link`].
+    pub fn link<'a>(&self, other: impl Into<Output<'a>>) -> Output<'a> {
+        self.output().link(other)
+    }
+}
+
+impl<C> From<Blueprint<C>> for Output<'_> {
+    fn from(blueprint: Blueprint<C>) -> Self {
+        blueprint.output()
+    }
+}
+
+impl<C> Clone for Blueprint<C> {
+    fn clone(&self) -> Self {
+        Self {
+            recipe: self.recipe.clone(),
+            interface: self.interface.clone(),
+            wrap: self.wrap,
+        }
+    }
+}
+
+impl<C> fmt::Debug for Blueprint<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let functions: Vec<_> = self.interface.entries.iter().map(|entry| entry.0).collect();
+        f.debug_struct("Blueprint")
+            .field("functions", &functions)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A module's process-wide instance, which is compiled when it is first asked for.
+pub struct Shared<C> {
+    code: OnceLock<C>,
+    blueprint: fn() -> Blueprint<C>,
+}
+
+impl<C> Shared<C> {
+    /// Compiles nothing yet.
+    pub const fn new(blueprint: fn() -> Blueprint<C>) -> Self {
+        Self {
+            code: OnceLock::new(),
+            blueprint,
+        }
+    }
+
+    /// The instance.
+    ///
+    /// # Panics
+    /// If the module fails to compile. Unlike with a `LazyLock`, each call then gives the reason.
+    #[inline(always)]
+    pub fn get(&self) -> &C {
+        self.code.get_or_init(|| {
+            let compiled = Jit::new().and_then(|jit| (self.blueprint)().compile(&jit));
+            compiled.unwrap_or_else(|error| panic!("{error}"))
+        })
+    }
+}
+
+/// What a call without `mod` compiles to.
+pub struct Bare(pub Instance<Bare>);

@@ -12,7 +12,7 @@ mod llvm;
 mod output;
 mod safety;
 
-pub use blueprint::*;
+pub use blueprint::Blueprint;
 pub use error::{Error, ErrorKind};
 pub use inkwell;
 pub use jit::*;
@@ -29,6 +29,7 @@ macro_rules! ir {
 /// What generated code calls. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::blueprint::{Bare, Shared};
     pub use crate::boundary::*;
     pub use crate::emit::*;
     pub use crate::fragment::*;

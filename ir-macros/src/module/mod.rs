@@ -1,5 +1,62 @@
-//! Expands a module.
+//! Expands a module: its IR becomes a recipe, and its functions get wrappers.
+
+mod bind;
+mod borrow;
+mod docs;
+mod form;
+mod header;
+mod host;
+mod import;
+mod items;
+mod lifetime;
+mod read;
+mod signature;
+mod verdict;
+mod wrapper;
+
+use ir_core::parse::Grammar;
+use ir_core::safety;
 use proc_macro2::{TokenStream, TokenTree};
-pub fn expand(_: &TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
-    crate::input::Input::from_tokens(tokens).compile_errors()
+use quote::quote;
+
+use crate::body;
+use crate::input::Input;
+use bind::Bindings;
+use header::Header;
+use items::Expansion;
+
+/// Expands a bare body, or any number of `mod`s.
+pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
+    match header::split(tokens) {
+        Ok(modules) => (modules.into_iter())
+            .map(|(header, body)| expand_one(krate, &header, body))
+            .collect(),
+        Err(error) => error.into_compile_error(),
+    }
+}
+
+/// Mistakes do not stop the expansion: items that are there spare their users follow-on errors.
+fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> TokenStream {
+    let mut input = Input::default();
+    let rust = read::read(body, &mut input);
+    let analysed = input.analyse(Grammar::Module, header.lints);
+    let mut bindings = match &analysed {
+        Ok(checked) => Bindings::new(checked, true, rust, &mut input),
+        Err(damaged) => Bindings::new(damaged, false, rust, &mut input),
+    };
+    let recipe = analysed.ok().and_then(|checked| {
+        let rust_side = bindings.rust_side();
+        let (checked, proof) = safety::prove(checked, &input.sources, &rust_side, header.mode);
+        verdict::apply(proof, &mut bindings, &mut input);
+        let sound = input.errors.is_empty();
+        sound.then(|| body::recipe(krate, &header.module_name(), checked, &input))
+    });
+    let expansion = Expansion {
+        private: quote!(#krate::__private),
+        krate,
+        input: &input,
+        bindings: &bindings,
+        recipe,
+    };
+    expansion.items(header)
 }

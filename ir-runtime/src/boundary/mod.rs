@@ -1,1 +1,31 @@
-//! boundary
+//! Where Rust calls IR and IR calls Rust.
+//!
+//! Each IR type that can cross has a [`Form`], which fixes how its values travel: in a register, or
+//! packed in memory. Rust types convert to and from forms through [`Crosses`], and IR functions are
+//! fitted to the same convention by adapters. Neither side ever meets the C ABI's rules for structs.
+
+mod adapter;
+mod cross;
+mod form;
+mod host;
+mod instance;
+mod interface;
+mod marshal;
+mod unwind;
+
+pub use cross::{Crosses, Slice, assert_plain, assert_width};
+pub use form::Form;
+pub use host::{Probe, SafeKind, UnsafeKind, call_host, proved_host};
+pub use instance::Instance;
+pub use interface::{Entry, Hosts, Interface};
+
+/// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.
+pub mod rust {
+    pub use ::core;
+    pub use core::ffi::c_void;
+    pub use core::mem::{MaybeUninit, transmute};
+    pub use core::primitive::{
+        bool, f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize,
+    };
+    pub use std::vec;
+}

@@ -1,0 +1,391 @@
+//! Pairs the module's functions with their signatures and its declarations with their `use`s.
+
+use std::collections::{HashMap, HashSet};
+
+use ir_core::diagnostic::nearest;
+use ir_core::model::{Body, Function, Global, GlobalId, GlobalKind, Module};
+use ir_core::safety::{Borrow, RustSide, Verdict};
+use ir_core::source;
+use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
+
+use super::borrow::{self, PlainBorrow};
+use super::form::{Forms, MAX_FIELDS};
+use super::import::Import;
+use super::read::RustItems;
+use super::signature::Signature;
+use crate::input::Input;
+use crate::name::identifier;
+
+/// The Rust side of a module.
+#[derive(Default)]
+pub struct Bindings {
+    pub wrappers: Vec<Wrapper>,
+    pub hosts: Vec<Host>,
+    /// The `use`s that are only imports.
+    pub imports: Vec<Import>,
+    /// The absolute path of each included file.
+    pub files: Vec<String>,
+    /// The functions that the proof speaks of.
+    pub proved: Vec<String>,
+}
+
+/// A Rust function that calls an IR function.
+pub struct Wrapper {
+    pub name: Ident,
+    pub signature: Option<Signature>,
+    /// None after a mistake.
+    pub callee: Option<Callee>,
+    pub verdict: Verdict,
+}
+
+/// The IR function behind a wrapper.
+pub struct Callee {
+    pub id: GlobalId,
+    pub name: String,
+    pub text: source::Span,
+    pub forms: Forms,
+    /// The name of each IR parameter, if it has one.
+    pub param_names: Vec<Option<String>>,
+    /// For each Rust parameter, the index of its first IR parameter, and whether it is a slice.
+    pub layout: Vec<(usize, bool)>,
+}
+
+/// A Rust function behind a `declare`.
+pub struct Host {
+    pub id: GlobalId,
+    pub name: String,
+    pub import: Import,
+    pub forms: Forms,
+}
+
+/// A function with a name that Rust can ask the JIT for.
+#[derive(Clone, Copy)]
+struct Named<'a> {
+    id: GlobalId,
+    name: &'a str,
+    global: &'a Global,
+    function: &'a Function,
+}
+
+struct Binder<'a> {
+    module: &'a Module,
+    /// Whether the IR is free of mistakes. If not, a mismatch may be their doing, and goes unreported.
+    checked: bool,
+    functions: Vec<Named<'a>>,
+    by_name: HashMap<&'a str, Named<'a>>,
+    /// The functions that each Rust name would stand for.
+    by_identifier: HashMap<String, Vec<Named<'a>>>,
+    bodies: HashMap<GlobalId, &'a Body>,
+    input: &'a mut Input,
+}
+
+impl Bindings {
+    pub fn new(module: &Module, checked: bool, rust: RustItems, input: &mut Input) -> Self {
+        let mut binder = Binder::new(module, checked, input);
+        let mut bindings = Self {
+            files: rust.files,
+            ..Self::default()
+        };
+        for import in rust.imports {
+            binder.import(import, &mut bindings);
+        }
+        let signed = rust.signatures.into_iter();
+        bindings.wrappers = signed.map(|signature| binder.signed(signature)).collect();
+        let inferred = binder.inferred(&bindings.wrappers);
+        bindings.wrappers.extend(inferred);
+        bindings
+    }
+
+    /// What the wrappers guarantee to the proof.
+    pub fn rust_side(&self) -> RustSide {
+        let mut borrows = HashMap::<_, Vec<Borrow>>::new();
+        for wrapper in &self.wrappers {
+            if let Some(callee) = &wrapper.callee {
+                let own = wrapper.borrows();
+                let common = borrows.entry(callee.id).or_insert_with(|| own.clone());
+                common.retain(|borrow| own.contains(borrow));
+            }
+        }
+        let hosts = self.hosts.iter().map(|host| host.id).collect();
+        RustSide { borrows, hosts }
+    }
+}
+
+impl Wrapper {
+    /// Its references and slices of plain data.
+    pub fn borrows(&self) -> Vec<Borrow> {
+        let (Some(signature), Some(callee)) = (&self.signature, &self.callee) else {
+            return Vec::new();
+        };
+        (signature.params.iter().zip(&callee.layout))
+            .filter_map(|((_, ty), &(index, _))| callee.plain_borrow(ty, index)?.describe(index))
+            .collect()
+    }
+}
+
+impl Callee {
+    /// What a Rust parameter borrows, if it is plain data and the IR has a pointer for it.
+    pub fn plain_borrow(&self, ty: &syn::Type, index: usize) -> Option<PlainBorrow> {
+        PlainBorrow::of(ty).filter(|_| self.forms.params[index] == super::form::Form::Pointer)
+    }
+}
+
+impl<'a> Binder<'a> {
+    fn new(module: &'a Module, checked: bool, input: &'a mut Input) -> Self {
+        let functions: Vec<_> = (module.tables.globals.iter())
+            .filter_map(|(id, global)| {
+                let GlobalKind::Function(function) = &global.kind else {
+                    return None;
+                };
+                let name = str::from_utf8(global.name.text()?).ok()?;
+                (!name.starts_with("llvm.")).then_some(Named {
+                    id,
+                    name,
+                    global,
+                    function,
+                })
+            })
+            .collect();
+        let mut by_identifier = HashMap::<_, Vec<_>>::new();
+        for named in &functions {
+            if let Some(name) = identifier(named.name, Span::call_site()) {
+                by_identifier
+                    .entry(name.unraw().to_string())
+                    .or_default()
+                    .push(*named);
+            }
+        }
+        let bodies = module.bodies.iter();
+        Self {
+            by_name: functions.iter().map(|named| (named.name, *named)).collect(),
+            bodies: bodies
+                .filter_map(|body| Some((body.function?, body)))
+                .collect(),
+            module,
+            checked,
+            functions,
+            by_identifier,
+            input,
+        }
+    }
+
+    /// The function with this name, or else the only one whose Rust name it is.
+    fn find(&self, name: &str) -> Option<Named<'a>> {
+        let respelled = || match self.by_identifier.get(name)?.as_slice() {
+            [only] => Some(only),
+            _ => None,
+        };
+        self.by_name.get(name).or_else(respelled).copied()
+    }
+
+    fn forms(&self, named: Named) -> Result<Forms, String> {
+        Forms::of(named.global, named.function, &self.module.tables.types)
+    }
+
+    fn report(&mut self, error: syn::Error) {
+        if self.checked {
+            self.input.errors.push(error);
+        }
+    }
+
+    fn import(&mut self, import: Import, bindings: &mut Bindings) {
+        let named = import
+            .name
+            .as_ref()
+            .and_then(|name| self.find(&name.unraw().to_string()));
+        let Some(named) = named.filter(|named| !named.function.defined) else {
+            return bindings.imports.push(import);
+        };
+        if !matches!(import.visibility, syn::Visibility::Inherited) {
+            bindings.imports.push(import.clone());
+        }
+        match self.host_forms(named, &import, &bindings.hosts) {
+            Ok(forms) => bindings.hosts.push(Host {
+                id: named.id,
+                name: named.name.into(),
+                import,
+                forms,
+            }),
+            Err(reason) => {
+                let message = format!(
+                    "this cannot stand behind `@{}`: {reason}",
+                    named.global.name
+                );
+                self.report(syn::Error::new_spanned(import.name, message));
+            }
+        }
+    }
+
+    fn host_forms(&self, named: Named, import: &Import, hosts: &[Host]) -> Result<Forms, String> {
+        // The proof would count on a function that `cfg` then takes away.
+        let mut paths = import.attributes.iter().map(syn::Attribute::path);
+        if paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr")) {
+            return Err("its `use` is conditional; put the `cfg` on the function itself".into());
+        }
+        if hosts.iter().any(|host| host.id == named.id) {
+            return Err("an earlier `use` already does".into());
+        }
+        let forms = self.forms(named)?;
+        if forms.params.len() > MAX_FIELDS {
+            return Err(format!(
+                "it has more than {MAX_FIELDS} parameters; pass some in a struct"
+            ));
+        }
+        Ok(forms)
+    }
+
+    fn signed(&mut self, signature: Signature) -> Wrapper {
+        let callee = self
+            .callee_of(&signature)
+            .map_err(|error| self.report(error))
+            .ok();
+        Wrapper {
+            name: signature.name.clone(),
+            signature: Some(signature),
+            callee,
+            verdict: Verdict::default(),
+        }
+    }
+
+    fn callee_of(&self, signature: &Signature) -> syn::Result<Callee> {
+        let (name, span) = signature.target();
+        let fail = |message| syn::Error::new(span, message);
+        let named = self
+            .find(&name)
+            .ok_or_else(|| fail(self.undefined(&name)))?;
+        let name = &named.global.name;
+        if !named.function.defined {
+            return Err(fail(format!(
+                "`@{name}` is only declared, and a signature is for a `define`; \
+                 to put a Rust function behind it, write a `use`"
+            )));
+        }
+        let forms = (self.forms(named))
+            .map_err(|reason| fail(format!("Rust cannot call `@{name}`: {reason}")))?;
+        let ty = self.module.tables.types.spell(named.global.ty);
+        let mismatch = |problem: &str| format!("{problem}: `@{name}` has the type `{ty}`");
+        if signature.result.is_none() && forms.result.is_some() {
+            return Err(syn::Error::new(
+                signature.name.span(),
+                mismatch("this signature needs a result"),
+            ));
+        }
+        let layout = lay_out(signature, &forms, mismatch)?;
+        Ok(Callee {
+            layout,
+            ..self.callee(named, forms)
+        })
+    }
+
+    fn undefined(&self, name: &str) -> String {
+        let defined = self.functions.iter().filter(|named| named.function.defined);
+        let fix = match nearest(name.as_bytes(), defined.map(|named| named.name)) {
+            Some(other) => format!("did you mean `{other}`?"),
+            None => "if it has another name there, give that in `#[link_name = \"…\"]`".into(),
+        };
+        format!("the IR defines no function `@{name}`; {fix}")
+    }
+
+    fn callee(&self, named: Named, forms: Forms) -> Callee {
+        let name = |index| {
+            let body = self.bodies.get(&named.id)?;
+            let text = body.locals[*body.params.get(index)?].name.text()?;
+            Some(String::from_utf8_lossy(text).into_owned())
+        };
+        Callee {
+            id: named.id,
+            name: named.name.into(),
+            text: named.global.whole,
+            param_names: (0..forms.params.len()).map(name).collect(),
+            layout: (0..forms.params.len())
+                .map(|index| (index, false))
+                .collect(),
+            forms,
+        }
+    }
+
+    /// A wrapper for each public definition that has no signature, a name of its own and a Rust form.
+    fn inferred(&self, signed: &[Wrapper]) -> Vec<Wrapper> {
+        let mut taken: HashSet<String> = signed
+            .iter()
+            .map(|wrapper| wrapper.name.unraw().to_string())
+            .collect();
+        taken.insert("module".into());
+        let targets = signed
+            .iter()
+            .filter_map(|wrapper| self.find(&wrapper.signature.as_ref()?.target().0));
+        let targets: HashSet<GlobalId> = targets.map(|named| named.id).collect();
+        let wanted = |named: &&Named| {
+            named.function.defined
+                && !named.global.symbol.linkage.is_local()
+                && !targets.contains(&named.id)
+        };
+        let wrapper = |named: &Named| {
+            let name = identifier(named.name, self.input.span(named.global.span))?;
+            let key = name.unraw().to_string();
+            if taken.contains(&key)
+                || self.by_identifier[&key]
+                    .iter()
+                    .filter(wanted)
+                    .nth(1)
+                    .is_some()
+            {
+                return None;
+            }
+            let callee = self
+                .forms(*named)
+                .ok()
+                .map(|forms| self.callee(*named, forms));
+            (callee.is_some() || !self.checked).then(|| Wrapper {
+                name,
+                signature: None,
+                callee,
+                verdict: Verdict::default(),
+            })
+        };
+        self.functions
+            .iter()
+            .filter(wanted)
+            .filter_map(wrapper)
+            .collect()
+    }
+}
+
+/// Deals the IR's parameters out to the signature's.
+fn lay_out(
+    signature: &Signature,
+    forms: &Forms,
+    mismatch: impl Fn(&str) -> String,
+) -> syn::Result<Vec<(usize, bool)>> {
+    let types = || signature.params.iter().map(|(_, ty)| ty);
+    let written = types().count() + types().filter(|ty| borrow::is_slice(ty)).count();
+    // If the count falls short, some types must be aliases of slices.
+    let mut aliases = forms.params.len().saturating_sub(written);
+    let mut layout = Vec::new();
+    let mut next = 0;
+    for ty in types() {
+        let alias = aliases > 0 && borrow::may_be_alias(ty) && forms.has_slice_at(next);
+        let slice = alias || borrow::is_slice(ty);
+        if next == forms.params.len() {
+            return Err(syn::Error::new_spanned(
+                ty,
+                mismatch("the IR has no parameter for this"),
+            ));
+        }
+        if slice && !forms.has_slice_at(next) {
+            let problem = "a slice is two parameters in IR, a `ptr` and then an `i64`";
+            return Err(syn::Error::new_spanned(ty, mismatch(problem)));
+        }
+        layout.push((next, slice));
+        aliases -= usize::from(alias);
+        next += 1 + usize::from(slice);
+    }
+    if next < forms.params.len() {
+        return Err(syn::Error::new(
+            signature.parentheses,
+            mismatch("this signature has too few parameters"),
+        ));
+    }
+    Ok(layout)
+}

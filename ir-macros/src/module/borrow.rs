@@ -1,0 +1,138 @@
+//! What can be told of a parameter from the spelling of its type.
+
+use ir_core::safety::Borrow;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, ExprLit, Lit, Type};
+
+use super::form::primitive;
+
+/// A reference to numbers, or to arrays of them, or a slice of either: memory that the proof may know of.
+pub struct PlainBorrow {
+    number: String,
+    /// The length of each array, from the innermost out.
+    lengths: Vec<usize>,
+    slice: bool,
+    mutable: bool,
+}
+
+/// The width of `usize` is the target's, which the macro is not told. Slices already assume 64 bits.
+const NUMBERS: [(&str, u64); 14] = [
+    ("i8", 1),
+    ("u8", 1),
+    ("i16", 2),
+    ("u16", 2),
+    ("i32", 4),
+    ("u32", 4),
+    ("f32", 4),
+    ("i64", 8),
+    ("u64", 8),
+    ("f64", 8),
+    ("isize", 8),
+    ("usize", 8),
+    ("i128", 16),
+    ("u128", 16),
+];
+
+impl PlainBorrow {
+    pub fn of(ty: &Type) -> Option<Self> {
+        let Type::Reference(reference) = peel(ty) else {
+            return None;
+        };
+        let (mut element, slice) = match peel(&reference.elem) {
+            Type::Slice(slice) => (peel(&slice.elem), true),
+            referent => (referent, false),
+        };
+        let mut lengths = Vec::new();
+        while let Type::Array(array) = element {
+            lengths.insert(0, length(&array.len)?);
+            element = peel(&array.elem);
+        }
+        let Type::Path(path) = element else {
+            return None;
+        };
+        let borrow = Self {
+            number: path.path.get_ident()?.to_string(),
+            lengths,
+            slice,
+            mutable: reference.mutability.is_some(),
+        };
+        borrow.describe(0).is_some().then_some(borrow)
+    }
+
+    /// The borrow as the proof takes it, if it is the IR parameter with this index.
+    pub fn describe(&self, param: usize) -> Option<Borrow> {
+        let (_, width) = NUMBERS.into_iter().find(|(name, _)| *name == self.number)?;
+        let size =
+            (self.lengths.iter()).try_fold(width, |size, &len| size.checked_mul(len as u64))?;
+        Some(Borrow {
+            param,
+            slice: self.slice,
+            mutable: self.mutable,
+            size,
+            align: width,
+        })
+    }
+
+    /// The type that was taken to be meant. A wrapper passes its argument as this type, so that a user's
+    /// own `u8` cannot mislead the proof.
+    pub fn assumed_type(&self, private: &TokenStream) -> TokenStream {
+        let number = primitive(&self.number, private);
+        let element = self
+            .lengths
+            .iter()
+            .fold(number, |element, len| quote!([#element; #len]));
+        let referent = if self.slice {
+            quote!([#element])
+        } else {
+            element
+        };
+        let mutable = self.mutable.then(|| quote!(mut));
+        quote!(&#mutable #referent)
+    }
+
+    /// A check that the target lays the number out as was assumed.
+    pub fn layout_check(&self, private: &TokenStream) -> Option<TokenStream> {
+        let (_, width) = NUMBERS.into_iter().find(|(name, _)| *name == self.number)?;
+        let (number, width) = (primitive(&self.number, private), width as usize);
+        (width > 4).then(|| quote!(const { #private::assert_width::<#number>(#width) };))
+    }
+}
+
+/// Whether a type is `&[T]`, `&mut [T]` or `&str`.
+pub fn is_slice(ty: &Type) -> bool {
+    let Type::Reference(reference) = peel(ty) else {
+        return false;
+    };
+    match peel(&reference.elem) {
+        Type::Slice(_) => true,
+        Type::Path(path) => path.path.is_ident("str"),
+        _ => false,
+    }
+}
+
+/// Whether a type may be another name for a slice.
+pub fn may_be_alias(ty: &Type) -> bool {
+    let is_number = |path: &syn::Path| NUMBERS.iter().any(|(name, _)| path.is_ident(name));
+    matches!(peel(ty), Type::Path(path) if !is_number(&path.path))
+}
+
+fn peel(mut ty: &Type) -> &Type {
+    loop {
+        ty = match ty {
+            Type::Group(group) => &group.elem,
+            Type::Paren(parenthesised) => &parenthesised.elem,
+            _ => return ty,
+        };
+    }
+}
+
+fn length(expression: &Expr) -> Option<usize> {
+    match expression {
+        Expr::Group(group) => length(&group.expr),
+        Expr::Lit(ExprLit {
+            lit: Lit::Int(len), ..
+        }) => len.base10_parse().ok(),
+        _ => None,
+    }
+}

@@ -1,0 +1,162 @@
+//! What comes before a module's body: its attributes, name and parameters.
+
+use ir_core::check::Lints;
+use ir_core::safety::Mode;
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{AttrStyle, Attribute, Meta, Token, Visibility, parse_quote};
+
+/// How a module is checked, and where its items go.
+pub struct Header {
+    /// The attributes that are Rust's.
+    pub attributes: Vec<Attribute>,
+    pub lints: Lints,
+    pub mode: Mode,
+    /// None for a bare body.
+    pub module: Option<Mod>,
+}
+
+/// `pub mod name(parameters)`
+pub struct Mod {
+    pub visibility: Visibility,
+    pub name: Ident,
+    pub params: Option<Group>,
+}
+
+/// The header and the body of each module.
+pub fn split(tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTree>)>> {
+    if !is_word(tokens.get(prefix_length(&tokens)), "mod") {
+        return Ok(vec![with_body(Vec::new(), None, tokens)?]);
+    }
+    // The bodies stay out of `syn`, which would walk all their tokens.
+    let mut modules = Vec::new();
+    for part in tokens.split_inclusive(|token| is_group(Some(token), Delimiter::Brace)) {
+        let (body, head) = match part {
+            [head @ .., TokenTree::Group(body)] if body.delimiter() == Delimiter::Brace => {
+                (Some(body), head)
+            }
+            head => (None, head),
+        };
+        let (attributes, module) = parse_head.parse2(head.iter().cloned().collect())?;
+        let Some(body) = body else {
+            return Err(syn::Error::new(module.name.span(), NO_BODY));
+        };
+        modules.push(with_body(
+            attributes,
+            Some(module),
+            body.stream().into_iter().collect(),
+        )?);
+    }
+    Ok(modules)
+}
+
+const NO_BODY: &str =
+    "expected the module's IR in braces, as in `mod name { … }` or `mod name(n: u32) { … }`";
+
+fn parse_head(input: ParseStream) -> syn::Result<(Vec<Attribute>, Mod)> {
+    let attributes = Attribute::parse_outer(input)?;
+    let visibility = input.parse()?;
+    if input.parse::<Option<Token![mod]>>()?.is_none() {
+        return Err(input.error("expected another `mod`; bare IR needs an `ir!` of its own"));
+    }
+    let name: Ident = input.parse()?;
+    let params = input
+        .peek(syn::token::Paren)
+        .then(|| input.parse())
+        .transpose()?;
+    if !input.is_empty() {
+        return Err(input.error(NO_BODY));
+    }
+    Ok((
+        attributes,
+        Mod {
+            visibility,
+            name,
+            params,
+        },
+    ))
+}
+
+/// Moves the body's inner attributes to the header, and takes out those that `ir!` itself reads.
+fn with_body(
+    mut attributes: Vec<Attribute>,
+    module: Option<Mod>,
+    mut body: Vec<TokenTree>,
+) -> syn::Result<(Header, Vec<TokenTree>)> {
+    let is_inner =
+        |tokens: &&[TokenTree]| is_punct(tokens.first(), '#') && is_punct(tokens.get(1), '!');
+    let length = 3 * body.chunks_exact(3).take_while(is_inner).count();
+    attributes
+        .extend(Attribute::parse_inner.parse2(body.drain(..length).collect::<TokenStream>())?);
+    let mut header = Header {
+        attributes: Vec::new(),
+        lints: Lints::default(),
+        mode: Mode::Plain,
+        module,
+    };
+    for mut attribute in attributes {
+        attribute.style = AttrStyle::Outer;
+        header.add(attribute)?;
+    }
+    Ok((header, body))
+}
+
+impl Header {
+    /// The name of the LLVM module.
+    pub fn module_name(&self) -> String {
+        (self.module.as_ref()).map_or_else(|| "ir".into(), |module| module.name.unraw().to_string())
+    }
+
+    fn add(&mut self, attribute: Attribute) -> syn::Result<()> {
+        if attribute.path().is_ident("checked") {
+            attribute.meta.require_path_only()?;
+            self.mode = Mode::Checked;
+        } else if attribute.path().is_ident("allow") {
+            let lints =
+                attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)?;
+            let (ours, others): (Vec<_>, Vec<_>) = lints
+                .into_iter()
+                .partition(|lint| lint.path().is_ident("undefined_behavior"));
+            self.lints.allow_undefined_behavior |= !ours.is_empty();
+            if others.iter().any(|lint| matches!(lint, Meta::Path(_))) {
+                self.attributes.push(parse_quote!(#[allow(#(#others),*)]));
+            }
+        } else {
+            self.attributes.push(attribute);
+        }
+        Ok(())
+    }
+}
+
+/// How many tokens the outer attributes and the visibility of an item take.
+pub fn prefix_length(tokens: &[TokenTree]) -> usize {
+    let mut length = 0;
+    while is_punct(tokens.get(length), '#') && is_group(tokens.get(length + 1), Delimiter::Bracket)
+    {
+        length += 2;
+    }
+    match tokens.get(length) {
+        Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::None => {
+            let first = group.stream().into_iter().next();
+            length + usize::from(first.is_none() || is_word(first.as_ref(), "pub"))
+        }
+        token if is_word(token, "pub") => {
+            length + 1 + usize::from(is_group(tokens.get(length + 1), Delimiter::Parenthesis))
+        }
+        _ => length,
+    }
+}
+
+pub fn is_word(token: Option<&TokenTree>, word: &str) -> bool {
+    matches!(token, Some(TokenTree::Ident(ident)) if ident == word)
+}
+
+pub fn is_punct(token: Option<&TokenTree>, c: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == c)
+}
+
+pub fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool {
+    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == delimiter)
+}

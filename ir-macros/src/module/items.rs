@@ -1,0 +1,216 @@
+//! The items that a module expands to.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+
+use super::bind::{Bindings, Wrapper};
+use super::form::Form;
+use super::header::{Header, Mod};
+use super::host;
+use super::wrapper::Writer;
+use crate::input::Input;
+use crate::name::{generated, local};
+
+/// All that the items are written from.
+pub struct Expansion<'a> {
+    pub krate: &'a TokenStream,
+    /// The path of what generated code calls.
+    pub private: TokenStream,
+    pub input: &'a Input,
+    pub bindings: &'a Bindings,
+    /// None after a mistake, when the items are stubs.
+    pub recipe: Option<TokenStream>,
+}
+
+impl Expansion<'_> {
+    pub fn items(&self, header: &Header) -> TokenStream {
+        let private = &self.private;
+        let Bindings { imports, files, .. } = self.bindings;
+        let errors = self.input.compile_errors();
+        // Cargo rebuilds when a file that rustc has read is edited.
+        let common = quote! {
+            #errors
+            #(#imports)*
+            #(const _: &[#private::rust::u8] = #private::rust::core::include_bytes!(#files);)*
+        };
+        let Some(module) = &header.module else {
+            let items = self.bare();
+            return quote!(#common #items);
+        };
+        let (
+            attributes,
+            Mod {
+                visibility, name, ..
+            },
+        ) = (&header.attributes, module);
+        let has_docs = attributes
+            .iter()
+            .any(|attribute| attribute.path().is_ident("doc"));
+        let docs = (!has_docs).then(|| quote!(#[doc = "A module of LLVM IR."]));
+        let items = self.in_module(module);
+        quote!(#(#attributes)* #docs #visibility mod #name { #common #items })
+    }
+
+    fn bare(&self) -> TokenStream {
+        let private = &self.private;
+        let shared = self.hidden_name("shared");
+        let blueprint = self.blueprint(&quote!(#private::Bare));
+        let functions =
+            self.each_wrapper(|writer, call| writer.function(&call(quote!(&#shared.get().0))));
+        let ty = quote!(#private::Shared<#private::Bare>);
+        let value = quote!(#private::Shared::new(|| { #blueprint }));
+        if self.bindings.wrappers.is_empty() {
+            // Nothing can run the module, but its splices and hosts are still checked.
+            return quote!(const _: fn() -> #ty = || #value;);
+        }
+        let untyped = self.untyped();
+        quote!(static #shared: #ty = #value; #functions #untyped)
+    }
+
+    fn in_module(&self, module: &Mod) -> TokenStream {
+        let (krate, private) = (self.krate, &self.private);
+        let code = local("code");
+        let blueprint = self.blueprint(&quote!(|#code| Compiled { code: #code }));
+        let params = module.params.as_ref().map(proc_macro2::Group::stream);
+        let stub = self
+            .recipe
+            .is_none()
+            .then(|| quote!(#[allow(unused_variables)]));
+        let methods = self.each_wrapper(|writer, call| writer.method(&call(quote!(&self.code))));
+        let functions = params.is_none().then(|| {
+            let shared = self.hidden_name("shared");
+            let functions = self.each_wrapper(|writer, _| {
+                writer.function(&writer.delegate(&quote!(#shared.get())))
+            });
+            let untyped = self.untyped();
+            quote! {
+                static #shared: #private::Shared<Compiled> = #private::Shared::new(module);
+                #functions
+                #untyped
+            }
+        });
+        let formatter = local("formatter");
+        quote! {
+            #[doc = "This module, to build, compile or write."]
+            #stub
+            pub fn module(#params) -> #krate::Blueprint<Compiled> { #blueprint }
+
+            #[doc = "A compiled copy of this module, with its own globals. Dropping it frees the machine code."]
+            pub struct Compiled { code: #private::Instance<Compiled> }
+
+            impl Compiled { #methods }
+
+            impl #private::rust::core::fmt::Debug for Compiled {
+                fn fmt(&self, #formatter: &mut #private::rust::core::fmt::Formatter<'_>) -> #private::rust::core::fmt::Result {
+                    #formatter.debug_struct("Compiled").finish_non_exhaustive()
+                }
+            }
+
+            #functions
+        }
+    }
+
+    /// Writes an item for each wrapper. `write` is given the way from an instance to the wrapper's body.
+    fn each_wrapper(
+        &self,
+        write: impl Fn(&Writer, &dyn Fn(TokenStream) -> TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let item = |(index, wrapper): (usize, &Wrapper)| {
+            let writer = Writer::new(wrapper, &self.private, self.input)?;
+            let call = |instance| match &wrapper.callee {
+                Some(callee) => writer.call(callee, &instance, index),
+                None => writer.stub(),
+            };
+            Some(write(&writer, &call))
+        };
+        self.bindings
+            .wrappers
+            .iter()
+            .enumerate()
+            .filter_map(item)
+            .collect()
+    }
+
+    /// Statements that give the `Blueprint`. The user's splices run before the `unsafe` block.
+    fn blueprint(&self, wrap: &TokenStream) -> TokenStream {
+        let (krate, private) = (self.krate, &self.private);
+        let (recipe, interface, hosts) = (
+            local("recipe"),
+            local("interface"),
+            self.hidden_name("hosts"),
+        );
+        let thunks = host::thunks(self.bindings, private);
+        let entries = self
+            .bindings
+            .wrappers
+            .iter()
+            .filter_map(|wrapper| self.entry(wrapper));
+        let proved = &self.bindings.proved;
+        let make = match &self.recipe {
+            Some(expression) => quote! {
+                let #recipe = #expression;
+                unsafe { #krate::Blueprint::new(#recipe, #interface, #wrap) }
+            },
+            None => quote!(#private::rust::core::unreachable!()),
+        };
+        quote! {
+            let #interface = {
+                fn #hosts() -> #private::Hosts { #private::rust::vec![#(#thunks),*] }
+                #private::Interface { entries: &[#(#entries),*], proved: &[#(#proved),*], hosts: #hosts }
+            };
+            #make
+        }
+    }
+
+    fn entry(&self, wrapper: &Wrapper) -> Option<TokenStream> {
+        let (private, callee) = (&self.private, wrapper.callee.as_ref()?);
+        // A lone pointer has nothing to alias, and may then do without an adapter.
+        let shared = callee
+            .forms
+            .params
+            .iter()
+            .filter(|&form| *form == Form::Pointer)
+            .count()
+            > 1;
+        let borrows = wrapper.borrows().into_iter();
+        let exclusive = borrows
+            .filter(|borrow| shared && borrow.mutable)
+            .map(|borrow| borrow.param as u32);
+        let name = &callee.name;
+        Some(quote!(#private::Entry(#name, &[#(#exclusive),*])))
+    }
+
+    /// Stubs for functions whose type a mistake has hidden. Any use of an item fits if its type is an error,
+    /// and rustc prints a repeated error once.
+    fn untyped(&self) -> Option<TokenStream> {
+        let error = self.input.errors.first()?.to_compile_error();
+        let untyped = |wrapper: &&Wrapper| wrapper.signature.is_none() && wrapper.callee.is_none();
+        let names = self
+            .bindings
+            .wrappers
+            .iter()
+            .filter(untyped)
+            .map(|wrapper| generated(&wrapper.name));
+        Some(quote!(#(pub const #names: #error = #error;)*))
+    }
+
+    /// A name for an item of ours. Bare calls share a scope, but not the names of their wrappers.
+    fn hidden_name(&self, role: &str) -> Ident {
+        let names = || {
+            self.bindings
+                .wrappers
+                .iter()
+                .map(|wrapper| wrapper.name.unraw())
+        };
+        let first = names()
+            .next()
+            .map(|name| name.to_string())
+            .unwrap_or_default();
+        let mut name = format_ident!("__ir_{role}_{first}");
+        while names().any(|other| other == name) {
+            name = format_ident!("{name}_");
+        }
+        name
+    }
+}

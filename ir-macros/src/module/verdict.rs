@@ -1,0 +1,53 @@
+//! Gives each wrapper the proof's verdict, and refuses safe signatures that it does not bear out.
+
+use ir_core::diagnostic::Diagnostic;
+use ir_core::safety::{Obstacle, Proof};
+
+use super::bind::{Bindings, Wrapper};
+use super::signature::Claim;
+use crate::input::Input;
+
+pub fn apply(proof: Proof, bindings: &mut Bindings, input: &mut Input) {
+    for wrapper in &mut bindings.wrappers {
+        let Some(callee) = &wrapper.callee else {
+            continue;
+        };
+        wrapper.verdict = proof.verdicts[&callee.id].clone();
+        if let (Claim::Safe, [first, ..]) = (wrapper.claim(), &*wrapper.verdict.obstacles) {
+            input.report(&refusal(wrapper, first));
+        }
+    }
+    bindings.proved = proof.proved;
+}
+
+impl Wrapper {
+    /// What its signature says, or without one, what the proof found.
+    pub fn claim(&self) -> Claim {
+        match &self.signature {
+            Some(signature) => signature.claim,
+            None if self.verdict.is_safe() => Claim::Safe,
+            None => Claim::Unsafe,
+        }
+    }
+}
+
+fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {
+    let guards_suffice = wrapper
+        .verdict
+        .obstacles
+        .iter()
+        .all(|obstacle| obstacle.checked_helps);
+    let guard = if guards_suffice {
+        "put `#[checked]` on the `mod` to test for it at run time, or "
+    } else {
+        ""
+    };
+    Diagnostic {
+        span: obstacle.span,
+        message: format!(
+            "`{}` has a safe signature, but {}; {guard}make it an `unsafe fn`, or vouch for it with `#[unsafe(trusted)]`",
+            wrapper.name, obstacle.reason
+        ),
+        notes: Vec::new(),
+    }
+}

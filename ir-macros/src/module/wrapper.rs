@@ -1,0 +1,277 @@
+//! The Rust functions that call IR.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Generics;
+use syn::ext::IdentExt;
+
+use super::bind::{Callee, Wrapper};
+use super::form::Form;
+use super::signature::Claim;
+use super::{docs, lifetime};
+use crate::input::Input;
+use crate::name::{generated, identifier, local};
+
+/// One wrapper's signature, from which its function and its method are written.
+pub struct Writer<'a> {
+    private: &'a TokenStream,
+    wrapper: &'a Wrapper,
+    /// The attributes, the visibility and `unsafe`.
+    prefix: TokenStream,
+    name: Ident,
+    names: Vec<Ident>,
+    types: Vec<TokenStream>,
+    result: Option<TokenStream>,
+}
+
+impl<'a> Writer<'a> {
+    /// None if a mistake has left the types unknown.
+    pub fn new(wrapper: &'a Wrapper, private: &'a TokenStream, input: &Input) -> Option<Self> {
+        let (names, types, result): (Vec<_>, _, _) = match (&wrapper.signature, &wrapper.callee) {
+            (Some(signature), _) => (
+                signature
+                    .params
+                    .iter()
+                    .map(|(name, _)| name.clone())
+                    .collect(),
+                signature
+                    .params
+                    .iter()
+                    .map(|(_, ty)| ty.to_token_stream())
+                    .collect(),
+                signature.result.as_ref().map(ToTokens::to_token_stream),
+            ),
+            (None, Some(callee)) => (
+                callee
+                    .param_names
+                    .iter()
+                    .map(|name| param_name(name.as_ref()?))
+                    .collect(),
+                callee
+                    .forms
+                    .params
+                    .iter()
+                    .map(|form| form.default_type(private))
+                    .collect(),
+                callee
+                    .forms
+                    .result
+                    .as_ref()
+                    .map(|form| form.default_type(private)),
+            ),
+            (None, None) => return None,
+        };
+        Some(Self {
+            private,
+            wrapper,
+            prefix: prefix(wrapper, input),
+            name: generated(&wrapper.name),
+            names: distinct(names),
+            types,
+            result,
+        })
+    }
+
+    /// A free function.
+    pub fn function(&self, body: &TokenStream) -> TokenStream {
+        let Self {
+            prefix,
+            name,
+            names,
+            types,
+            ..
+        } = self;
+        let (generics, result) = (self.generics(), self.result.iter());
+        quote!(#prefix fn #name #generics(#(#names: #types),*) #(-> #result)* { #body })
+    }
+
+    /// A method of `Compiled`.
+    pub fn method(&self, body: &TokenStream) -> TokenStream {
+        let Self {
+            prefix,
+            name,
+            names,
+            ..
+        } = self;
+        let (mut generics, mut types, mut result) =
+            (self.generics(), self.types.clone(), self.result.clone());
+        let lifetime = (result.as_mut().filter(|_| self.wrapper.signature.is_some()))
+            .and_then(|result| lifetime::name_elided(&mut generics, &mut types, result));
+        let result = result.iter();
+        quote!(#prefix fn #name #generics(&#lifetime self, #(#names: #types),*) #(-> #result)* { #body })
+    }
+
+    /// A body that hands the call to the method of `compiled`.
+    pub fn delegate(&self, compiled: &TokenStream) -> TokenStream {
+        let Self { name, names, .. } = self;
+        let call = quote!(Compiled::#name(#compiled, #(#names),*));
+        match self.wrapper.claim() {
+            Claim::Unsafe => quote!(unsafe { #call }),
+            Claim::Safe | Claim::Trusted(_) => call,
+        }
+    }
+
+    /// A body for a function that a mistake keeps from being called.
+    pub fn stub(&self) -> TokenStream {
+        let Self { private, names, .. } = self;
+        quote!(let _ = (#(#names),*); #private::rust::core::unreachable!())
+    }
+
+    /// A body that calls the entry with this index in `instance`. The user's types stay outside `unsafe`.
+    pub fn call(&self, callee: &Callee, instance: &TokenStream, index: usize) -> TokenStream {
+        let private = self.private;
+        let (code, function, out) = (local("code"), local("function"), local("out"));
+        let (mut setup, mut arguments) = self.arguments(callee);
+        let result = callee.forms.result.as_ref();
+        let in_memory = result.is_some_and(Form::in_memory);
+        if in_memory {
+            setup.extend(quote!(let mut #out = #private::rust::MaybeUninit::uninit();));
+            let marker = result.map(|form| form.marker(private));
+            arguments.insert(0, quote!(<#marker as #private::Form>::room(&mut #out)));
+        }
+
+        let holes = arguments.iter().map(|_| quote!(_));
+        let returned = (result.is_some() && !in_memory).then(|| quote!(-> _));
+        let mut call = quote!(#function(#(#arguments),*));
+        let claim = self.wrapper.claim();
+        if self.wrapper.verdict.needs_lock && !matches!(claim, Claim::Unsafe) {
+            call = quote!(#code.hold(|| #call));
+        }
+        if in_memory {
+            call = quote!({ #call; #out.assume_init() });
+        }
+        let value = self.result_of(call, result, &mut setup);
+
+        let index = Literal::usize_unsuffixed(index);
+        let block = quote! {
+            let #function: unsafe extern "C-unwind" fn(#(#holes),*) #returned =
+                #private::rust::transmute(#code.entry(#index));
+            #value
+        };
+        // With the user's own `unsafe`, `forbid(unsafe_code)` sees that trust was placed.
+        let span = if let Claim::Trusted(span) = claim {
+            span
+        } else {
+            Span::call_site()
+        };
+        quote_spanned!(span=> let #code = #instance; #setup unsafe { #block })
+    }
+
+    /// Statements that lower the parameters, and an argument for each of the IR's.
+    fn arguments(&self, callee: &Callee) -> (TokenStream, Vec<TokenStream>) {
+        let private = self.private;
+        let mut setup = TokenStream::new();
+        let mut arguments = Vec::new();
+        for (position, &(index, is_slice)) in callee.layout.iter().enumerate() {
+            let (name, form) = (&self.names[position], &callee.forms.params[index]);
+            let written = self
+                .wrapper
+                .signature
+                .as_ref()
+                .map(|signature| &signature.params[position].1);
+            if written.is_none() && form.is_register() {
+                arguments.push(quote!(#name));
+                continue;
+            }
+            let borrow = written.and_then(|ty| callee.plain_borrow(ty, index));
+            setup.extend(
+                borrow
+                    .as_ref()
+                    .and_then(|borrow| borrow.layout_check(private)),
+            );
+            let ty = borrow.map_or_else(
+                || self.types[position].clone(),
+                |borrow| borrow.assumed_type(private),
+            );
+            let packed = local(&index.to_string());
+            if is_slice {
+                setup.extend(quote!(let #packed = <#ty as #private::Slice>::split(#name);));
+                arguments.extend([quote!(#packed.0), quote!(#packed.1)]);
+            } else {
+                let marker = form.marker(private);
+                setup.extend(
+                    quote!(let #packed = <#ty as #private::Crosses<#marker>>::lower(#name);),
+                );
+                arguments.push(quote!(<#marker as #private::Form>::send(&#packed)));
+            }
+        }
+        (setup, arguments)
+    }
+
+    /// The wrapper's result, from what the call gives.
+    fn result_of(
+        &self,
+        call: TokenStream,
+        form: Option<&Form>,
+        setup: &mut TokenStream,
+    ) -> TokenStream {
+        let private = self.private;
+        let signed = self.wrapper.signature.is_some();
+        let Some(ty) = self
+            .result
+            .as_ref()
+            .filter(|_| signed || !form.is_some_and(Form::is_register))
+        else {
+            return call;
+        };
+        let marker = form.map_or_else(|| quote!(()), |form| form.marker(private));
+        let raise = local("raise");
+        setup.extend(quote!(let #raise = <#ty as #private::Crosses<#marker>>::raise;));
+        if signed && matches!(self.wrapper.claim(), Claim::Safe) {
+            setup.extend(quote!(#private::assert_plain::<#ty>();));
+        }
+        if form.is_none_or(Form::in_memory) {
+            quote!(#raise(#call))
+        } else {
+            quote!(#raise(<#marker as #private::Form>::receive(#call)))
+        }
+    }
+
+    fn generics(&self) -> Generics {
+        (self.wrapper.signature.as_ref())
+            .map_or_else(Generics::default, |signature| signature.generics.clone())
+    }
+}
+
+fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
+    let (attributes, visibility) = match &wrapper.signature {
+        Some(signature) => (
+            &signature.attributes[..],
+            signature.visibility.to_token_stream(),
+        ),
+        None => (&[][..], quote!(pub)),
+    };
+    let docs = docs::describe(wrapper, &input.sources);
+    let has_inline = attributes
+        .iter()
+        .any(|attribute| attribute.path().is_ident("inline"));
+    let inline = (!has_inline).then(|| quote!(#[inline]));
+    let unsafety = matches!(wrapper.claim(), Claim::Unsafe).then(|| quote!(unsafe));
+    // Lints look at an item's first token to tell whether a person wrote it.
+    let visibility = visibility.into_iter().map(|mut token| {
+        token.set_span(Span::call_site().located_at(token.span()));
+        token
+    });
+    quote!(#(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
+}
+
+/// In lower case, a name is not taken for a pattern that matches one of the user's constants.
+fn param_name(name: &str) -> Option<Ident> {
+    identifier(&name.to_lowercase(), Span::mixed_site())
+}
+
+/// Gives a name to each parameter that has none, or the same as an earlier one.
+fn distinct(names: Vec<Option<Ident>>) -> Vec<Ident> {
+    let mut taken = HashSet::new();
+    let rename = |(index, name): (usize, Option<Ident>)| {
+        let mut name =
+            name.unwrap_or_else(|| format_ident!("arg{index}", span = Span::mixed_site()));
+        while !taken.insert(name.unraw().to_string()) {
+            name = format_ident!("{name}_{index}", name = name.unraw(), span = name.span());
+        }
+        name
+    };
+    names.into_iter().enumerate().map(rename).collect()
+}

@@ -1,0 +1,222 @@
+//! The Rust types that may stand for each IR type.
+
+use std::ffi::c_void;
+use std::mem;
+use std::ptr::{self, NonNull};
+
+use super::form::{Form, for_each_length, in_memory};
+
+/// A Rust type that stands for the IR type with the form `F`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not match the IR, where the type is that of `{F}`",
+    label = "expected `{F}`, or a type of the same width and kind"
+)]
+pub trait Crosses<F: Form>: Sized {
+    /// The value, for IR to read.
+    fn lower(self) -> F::Packed;
+
+    /// A value that IR has made.
+    ///
+    /// # Safety
+    /// It must be valid for this type, as every value is if the type is [`Plain`].
+    unsafe fn raise(packed: F::Packed) -> Self;
+}
+
+/// A type that may enter Rust from proved code.
+///
+/// # Safety
+/// [`Crosses::raise`] must be sound for every packed value.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot enter Rust from a safe function, as nothing proves that the value is valid",
+    label = "expected a number, `bool`, a raw pointer, or a tuple or an array of these",
+    note = "use one of those types, or give the wrapper an `unsafe fn` or `#[unsafe(trusted)]` signature"
+)]
+pub unsafe trait Plain {}
+
+/// Compiles only for a type that may enter Rust from proved code.
+#[inline(always)]
+pub fn assert_plain<T: Plain>() {}
+
+/// Stops the build on a target where a borrowed number is smaller or less aligned than the proof assumed.
+pub const fn assert_width<T>(bytes: usize) {
+    assert!(
+        size_of::<T>() == bytes && align_of::<T>() == bytes,
+        "on this target, pass a raw pointer in place of this reference"
+    );
+}
+
+/// A type that is two parameters in IR: a `ptr`, and an `i64` that counts elements.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a slice, so it cannot stand for both a `ptr` and an `i64`",
+    label = "the signature has fewer parameters than the IR function"
+)]
+pub trait Slice: Sized {
+    /// The address and the length.
+    fn split(self) -> (*mut c_void, i64);
+
+    /// A slice that IR has made.
+    ///
+    /// # Safety
+    /// It must be valid for this type, except that an empty one may have any address.
+    unsafe fn join(address: *mut c_void, len: i64) -> Self;
+}
+
+macro_rules! numbers {
+    ($($form:ty: $($number:ty)*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl Crosses<$form> for $number {
+            #[inline(always)]
+            fn lower(self) -> $form {
+                self as $form
+            }
+
+            #[inline(always)]
+            unsafe fn raise(packed: $form) -> Self {
+                packed as Self
+            }
+        }
+
+        // SAFETY: all bits are a number.
+        #[diagnostic::do_not_recommend]
+        unsafe impl Plain for $number {}
+    )*)*};
+}
+
+numbers! {
+    i8: i8 u8;
+    i16: i16 u16;
+    i32: i32 u32;
+    i64: i64 u64;
+    i128: i128 u128;
+    f32: f32;
+    f64: f64;
+}
+#[cfg(target_pointer_width = "64")]
+numbers!(i64: isize usize;);
+#[cfg(target_pointer_width = "32")]
+numbers!(i32: isize usize;);
+
+/// Implements [`Crosses`] from a pair of conversions.
+macro_rules! crosses {
+    ($([$($generics:tt)*] $rust:ty: $form:ty, |$value:pat_param| $lower:expr, |$packed:pat_param| $raise:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Crosses<$form> for $rust {
+            #[inline(always)]
+            fn lower(self) -> <$form as Form>::Packed {
+                let $value = self;
+                $lower
+            }
+
+            #[inline(always)]
+            #[allow(unused_unsafe)]
+            unsafe fn raise($packed: <$form as Form>::Packed) -> Self {
+                // SAFETY: the caller says that the value is valid for this type.
+                unsafe { $raise }
+            }
+        }
+    )*};
+}
+
+type Pointer = *mut c_void;
+
+crosses! {
+    [] (): (), |()| (), |()| ();
+    [] bool: bool, |value| value.into(), |byte| byte != 0;
+    [] char: i32, |value| value as i32, |code| char::from_u32_unchecked(code as u32);
+    [T] *mut T: Pointer, |value| value.cast(), |address| address.cast();
+    [T] *const T: Pointer, |value| value.cast_mut().cast(), |address| address.cast();
+    [T] NonNull<T>: Pointer, |value| value.as_ptr().cast(), |address| NonNull::new_unchecked(address.cast());
+    [T] &T: Pointer, |value| ptr::from_ref(value).lower(), |address| &*address.cast();
+    [T] &mut T: Pointer, |value| ptr::from_mut(value).cast(), |address| &mut *address.cast();
+    [T] Option<NonNull<T>>: Pointer, |value| or_null(value), |address| NonNull::new(address.cast());
+    [T] Option<&T>: Pointer, |value| or_null(value), |address| address.cast::<T>().as_ref();
+    [T] Option<&mut T>: Pointer, |value| or_null(value), |address| address.cast::<T>().as_mut();
+    [T: Crosses<F>, F: Form, const N: usize] [T; N]: [F; N],
+        |values| values.map(T::lower), |packed| packed.map(|element| T::raise(element));
+}
+
+#[inline(always)]
+fn or_null(pointer: Option<impl Crosses<Pointer>>) -> Pointer {
+    pointer.map_or(ptr::null_mut(), Crosses::lower)
+}
+
+macro_rules! plain {
+    ($([$($generics:tt)*] $rust:ty;)*) => {$(
+        // SAFETY: `raise` makes a valid value of anything, or of parts that are plain themselves.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<$($generics)*> Plain for $rust {}
+    )*};
+}
+
+plain! {
+    [] ();
+    [] bool;
+    [T] *mut T;
+    [T] *const T;
+    [T] Option<NonNull<T>>;
+    [T: Plain, const N: usize] [T; N];
+}
+
+macro_rules! tuple {
+    ($($value:ident $ty:ident $form:ident,)*) => {
+        const _: () = {
+            #[derive(Clone, Copy)]
+            #[repr(C, packed)]
+            pub struct Fields<$($ty),*>($($ty),*);
+
+            impl<$($form: Form),*> Form for ($($form,)*) {
+                in_memory!(Fields<$($form::Packed),*>);
+            }
+
+            crosses! {
+                [$($ty: Crosses<$form>, $form: Form),*] ($($ty,)*): ($($form,)*),
+                    |($($value,)*)| Fields($($value.lower()),*), |Fields($($value),*)| ($($ty::raise($value),)*);
+            }
+            plain!([$($ty: Plain),*] ($($ty,)*););
+        };
+    };
+}
+for_each_length!(tuple);
+
+/// Pointers to C functions, for IR that takes a callback.
+macro_rules! callback {
+    ($($value:ident $ty:ident $form:ident,)*) => {
+        callback!(extern "C" fn($($ty),*) -> R, $($ty)*);
+        callback!(extern "C-unwind" fn($($ty),*) -> R, $($ty)*);
+        callback!(unsafe extern "C" fn($($ty),*) -> R, $($ty)*);
+        callback!(unsafe extern "C-unwind" fn($($ty),*) -> R, $($ty)*);
+    };
+    ($pointer:ty, $($ty:ident)*) => {
+        crosses!([R, $($ty),*] $pointer: Pointer, |value| value as Pointer, |address| mem::transmute::<Pointer, Self>(address););
+    };
+}
+callback!();
+for_each_length!(callback: a A FA, b B FB, c C FC, d D FD, e E FE, f F FF,);
+
+macro_rules! slices {
+    ($([$($generics:tt)*] $rust:ty, $element:ty, |$elements:ident| $join:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Slice for $rust {
+            #[inline(always)]
+            fn split(self) -> (Pointer, i64) {
+                let len = self.len() as i64;
+                (NonNull::from(self).as_ptr().cast(), len)
+            }
+
+            #[inline(always)]
+            unsafe fn join(address: Pointer, len: i64) -> Self {
+                // IR and C say "no elements" with a null pointer, which a Rust slice must not hold.
+                let start = if len == 0 { ptr::dangling_mut::<$element>() } else { address.cast() };
+                let $elements = ptr::slice_from_raw_parts_mut(start, len as usize);
+                // SAFETY: the caller says that the slice is valid.
+                unsafe { $join }
+            }
+        }
+    )*};
+}
+
+slices! {
+    [T] &[T], T, |elements| &*elements;
+    [T] &mut [T], T, |elements| &mut *elements;
+    [] &str, u8, |bytes| str::from_utf8_unchecked(&*bytes);
+}

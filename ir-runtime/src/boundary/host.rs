@@ -1,0 +1,236 @@
+//! Rust functions that stand behind a `declare`.
+//!
+//! The macro sees only such a function's path, so its type is matched against the IR here. Parameters are
+//! lists of the form `(A, (B, ()))`, which lets one slice take two of the IR's.
+
+use std::ffi::c_void;
+
+use super::cross::{Crosses, Plain, Slice};
+use super::form::{Form, for_each_length};
+
+/// A function whose parameters are the list `Params`.
+#[diagnostic::on_unimplemented(
+    message = "a safe wrapper can reach this function, so it must be a safe Rust `fn`",
+    label = "this is `{Self}`",
+    note = "if it is an `unsafe fn`, give each wrapper that reaches it an `unsafe fn` or `#[unsafe(trusted)]` signature"
+)]
+pub trait Host<Params> {
+    /// What it returns.
+    type Output;
+
+    /// Calls it.
+    ///
+    /// # Safety
+    /// As the function demands.
+    unsafe fn call(self, arguments: Params) -> Self::Output;
+}
+
+/// One Rust parameter, which takes its value from the front of the IR's list.
+pub trait Param<Forms: List>: Sized {
+    type Rest: List;
+
+    unsafe fn take(values: Forms::Packed) -> (Self, <Self::Rest as List>::Packed);
+}
+
+/// A list of Rust parameters that matches the IR's.
+#[diagnostic::on_unimplemented(
+    message = "the parameters of this function do not match those of its `declare`",
+    label = "it takes `{Self}`, and the IR passes `{Forms}`"
+)]
+pub trait Params<Forms: List> {
+    unsafe fn raise(values: Forms::Packed) -> Self;
+}
+
+/// What a function may return where the IR expects the form `F`.
+#[diagnostic::on_unimplemented(
+    message = "this function returns `{Self}`, but its `declare` returns the IR type of `{F}`",
+    label = "expected it to return `{F}`, or a type of the same width and kind"
+)]
+pub trait Returns<F: Form> {
+    fn lower(self) -> F::Packed;
+}
+
+/// A list of forms.
+pub trait List {
+    type Packed;
+}
+
+impl List for () {
+    type Packed = ();
+}
+
+impl<F: Form, Rest: List> List for (F, Rest) {
+    type Packed = (F::Packed, Rest::Packed);
+}
+
+impl<T: Crosses<F>, F: Form, Rest: List> Param<(F, Rest)> for T {
+    type Rest = Rest;
+
+    #[inline(always)]
+    unsafe fn take((value, rest): (F::Packed, Rest::Packed)) -> (T, Rest::Packed) {
+        // SAFETY: the caller says that the values are valid.
+        (unsafe { T::raise(value) }, rest)
+    }
+}
+
+macro_rules! slice_params {
+    ($([$($generics:tt)*] $slice:ty;)*) => {$(
+        impl<Rest: List, $($generics)*> Param<(*mut c_void, (i64, Rest))> for $slice {
+            type Rest = Rest;
+
+            #[inline(always)]
+            unsafe fn take((address, (len, rest)): (*mut c_void, (i64, Rest::Packed))) -> (Self, Rest::Packed) {
+                // SAFETY: the caller says that the values are valid.
+                (unsafe { Self::join(address, len) }, rest)
+            }
+        }
+    )*};
+}
+
+slice_params! {
+    [T] &[T];
+    [T] &mut [T];
+    [] &str;
+}
+
+#[diagnostic::do_not_recommend]
+impl Params<()> for () {
+    #[inline(always)]
+    unsafe fn raise((): ()) {}
+}
+
+#[diagnostic::do_not_recommend]
+impl<First: Param<Forms>, Rest: Params<First::Rest>, Forms: List> Params<Forms> for (First, Rest) {
+    #[inline(always)]
+    unsafe fn raise(values: Forms::Packed) -> Self {
+        // SAFETY: the caller says that the values are valid.
+        unsafe {
+            let (first, rest) = First::take(values);
+            (first, Rest::raise(rest))
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Crosses<F>, F: Form> Returns<F> for T {
+    #[inline(always)]
+    fn lower(self) -> F::Packed {
+        Crosses::lower(self)
+    }
+}
+
+/// Calls a host with arguments from IR.
+///
+/// # Safety
+/// The arguments must be valid for the host's parameters, and meet what it demands.
+#[inline(always)]
+pub unsafe fn call_host<Forms: List, Result: Form, P, H>(
+    host: H,
+    arguments: Forms::Packed,
+) -> Result::Packed
+where
+    H: Host<P, Output: Returns<Result>>,
+    P: Params<Forms>,
+{
+    // SAFETY: as the caller says.
+    unsafe { host.call(P::raise(arguments)) }.lower()
+}
+
+/// Accepts only a host that no arguments can misuse, as the proof assumes of all that it reaches.
+#[inline(always)]
+pub fn proved_host<P: Plain, H: Host<P>>(host: H) -> H {
+    host
+}
+
+/// Tells a safe function from an unsafe one: `(&Probe(f)).kind::<N>().adopt(f)` is a [`Host`] either way.
+/// Method look-up tries [`SafeKind`] first, since [`UnsafeKind`] takes one more reference.
+pub struct Probe<F>(pub F);
+
+/// See [`Probe`].
+pub trait SafeKind<Params> {
+    /// The function is safe.
+    #[inline(always)]
+    fn kind<const ARITY: usize>(&self) -> Safe {
+        Safe
+    }
+}
+
+/// See [`Probe`].
+pub trait UnsafeKind {
+    /// The function implements no trait, and has to be coerced to a pointer.
+    #[inline(always)]
+    fn kind<const ARITY: usize>(&self) -> Unsafe<ARITY> {
+        Unsafe
+    }
+}
+
+impl<F: Host<Params>, Params> SafeKind<Params> for Probe<F> {}
+impl<F> UnsafeKind for &Probe<F> {}
+
+pub struct Safe;
+pub struct Unsafe<const ARITY: usize>;
+pub struct UnsafeHost<Pointer>(Pointer);
+
+impl Safe {
+    #[inline(always)]
+    pub fn adopt<F>(self, function: F) -> F {
+        function
+    }
+}
+
+macro_rules! list {
+    () => { () };
+    ($first:ident $($rest:ident)*) => { ($first, list!($($rest)*)) };
+}
+
+macro_rules! host {
+    ($($value:ident $ty:ident $form:ident,)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<Function: Fn($($ty),*) -> R, R, $($ty),*> Host<list!($($ty)*)> for Function {
+            type Output = R;
+
+            #[inline(always)]
+            unsafe fn call(self, list!($($value)*): list!($($ty)*)) -> R {
+                self($($value),*)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<R, $($ty),*> Host<list!($($ty)*)> for UnsafeHost<unsafe fn($($ty),*) -> R> {
+            type Output = R;
+
+            #[inline(always)]
+            unsafe fn call(self, list!($($value)*): list!($($ty)*)) -> R {
+                // SAFETY: the caller meets the function's demands.
+                unsafe { self.0($($value),*) }
+            }
+        }
+
+        impl Unsafe<{ <[&str]>::len(&[$(stringify!($ty)),*]) }> {
+            #[inline(always)]
+            pub fn adopt<R, $($ty),*>(self, function: unsafe fn($($ty),*) -> R) -> UnsafeHost<unsafe fn($($ty),*) -> R> {
+                UnsafeHost(function)
+            }
+        }
+    };
+}
+host!();
+for_each_length!(host);
+
+/// Names `!`, which stable Rust allows only as a function's result.
+pub trait Diverges {
+    type Never;
+}
+
+impl<R> Diverges for fn() -> R {
+    type Never = R;
+}
+
+#[diagnostic::do_not_recommend]
+impl Crosses<()> for <fn() -> ! as Diverges>::Never {
+    fn lower(self) {}
+
+    unsafe fn raise((): ()) -> Self {
+        panic!("an IR function whose signature ends in `-> !` has returned")
+    }
+}

@@ -1,0 +1,61 @@
+//! Fits a built module to its Rust side, and loads it.
+
+use inkwell::module::Module;
+use inkwell::values::FunctionValue;
+
+use super::adapter::Adapters;
+use super::unwind;
+use crate::jit::{Jit, Loaded};
+use crate::{Error, ErrorKind, safety};
+
+/// What Rust calls in a module, and what the module calls in Rust.
+#[derive(Clone)]
+pub struct Interface {
+    /// The function behind each wrapper.
+    pub entries: &'static [Entry],
+    /// The functions that the proof speaks of.
+    pub proved: &'static [&'static str],
+    /// The declarations that have a Rust function behind them.
+    pub hosts: fn() -> Hosts,
+}
+
+/// The names of declarations, each with the address of a thunk.
+pub type Hosts = Vec<(&'static str, usize)>;
+
+/// A function's name, and those of its parameters that Rust borrows exclusively.
+pub struct Entry(pub &'static str, pub &'static [u32]);
+
+impl Interface {
+    pub(crate) fn load(&self, module: Module<'_>, jit: &Jit) -> Result<Loaded, Error> {
+        // Hardening renames some functions, so they are looked up first.
+        let entries = (self.entries.iter())
+            .map(|Entry(name, exclusive)| Ok((function(&module, name)?, *exclusive)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        let hosts = ((self.hosts)().into_iter())
+            .map(|(name, thunk)| Ok((function(&module, name)?, thunk)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        let mut symbols: Vec<(&str, usize)> = safety::harden(&module, self.proved)?;
+
+        let adapters = Adapters::new(&module);
+        let entries = (entries.into_iter())
+            .map(|(function, exclusive)| adapters.for_entry(function, exclusive))
+            .collect::<Result<Vec<_>, Error>>()?;
+        let hosts = (hosts.into_iter())
+            .map(|(declaration, thunk)| Ok((adapters.for_host(declaration)?, thunk)))
+            .collect::<Result<Vec<_>, Error>>()?;
+        if !hosts.is_empty() {
+            unwind::let_panics_through(&module);
+        }
+
+        symbols.extend(hosts.iter().map(|(name, thunk)| (name.as_str(), *thunk)));
+        let entries: Vec<_> = entries.iter().map(String::as_str).collect();
+        jit.load(module, &symbols, &entries)
+    }
+}
+
+fn function<'ctx>(module: &Module<'ctx>, name: &str) -> Result<FunctionValue<'ctx>, Error> {
+    module.get_function(name).ok_or_else(|| {
+        let message = format!("the module was built without its function `@{name}`");
+        Error::new(ErrorKind::Link, message)
+    })
+}
