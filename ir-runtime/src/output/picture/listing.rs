@@ -51,10 +51,9 @@ pub(super) fn functions(printout: &str) -> Vec<FunctionText<'_>> {
 
 /// `name:`, without the comment that lists its predecessors.
 fn label(line: &str) -> &str {
-    let end = if line.starts_with('"') {
-        line[1..].find('"').map(|at| at + 2)
-    } else {
-        line.find(':')
+    let end = match line.strip_prefix('"') {
+        Some(quoted) => quoted.find('"').map(|at| at + 2),
+        None => line.find(':'),
     };
     end.and_then(|colon| line.get(..=colon)).unwrap_or(line)
 }
