@@ -36,10 +36,13 @@ const COMMON_ATTRIBUTES: &[&str] = &[
 pub(crate) struct Contents<'ctx> {
     /// The sum of [`effort`] over its functions.
     pub(crate) effort: usize,
-    pub(crate) has_loops: bool,
+    pub(crate) has_branches: bool,
+pub(crate) has_loops: bool,
     /// A call that may go to a function of the module.
     pub(crate) has_inner_calls: bool,
-    /// Loads, stores or stack slots.
+    /// A function that calls itself.
+pub(crate) has_recursion: bool,
+/// Loads, stores or stack slots.
     pub(crate) has_memory: bool,
     pub(crate) has_variables: bool,
     /// An internal function that nothing refers to.
@@ -118,6 +121,7 @@ impl<'ctx> Contents<'ctx> {
         let (size, loops) = measure(value);
         self.effort += weigh(size, loops);
         self.has_loops |= loops > 0;
+self.has_branches |= value.blocks().nth(1).is_some();
         for instruction in value.blocks().flat_map(Val::instructions) {
             self.add_instruction(instruction);
         }
@@ -138,7 +142,8 @@ impl<'ctx> Contents<'ctx> {
             _ => {}
         }
         if let Some(callee) = instruction.called() {
-            self.has_inner_calls |= !callee.is_function() || callee.entry_block().is_some();
+            self.has_recursion |= instruction.block().and_then(Val::function) == Some(callee);
+self.has_inner_calls |= !callee.is_function() || callee.entry_block().is_some();
             self.is_unusual |= instruction.is_constrained_call()
                 || !COMMON_CONVENTIONS.contains(&instruction.call_site_convention());
         }

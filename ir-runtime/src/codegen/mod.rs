@@ -3,9 +3,11 @@
 mod contents;
 mod generate;
 mod opt;
+mod passes;
 mod pipeline;
 mod support;
 mod target;
+mod unroll;
 
 pub(crate) use contents::{Contents, effort};
 pub(crate) use generate::{checked, generate, module_error};

@@ -22,8 +22,7 @@ impl Opt {
     pub(crate) fn level(self) -> OptimizationLevel {
         match self {
             Self::None => OptimizationLevel::None,
-            Self::Default => OptimizationLevel::Less,
-            Self::Custom(_) => OptimizationLevel::Default,
+            Self::Default | Self::Custom(_) => OptimizationLevel::Default,
             Self::Full => OptimizationLevel::Aggressive,
         }
     }

@@ -1,4 +1,4 @@
-//! Which passes to run.
+//! Chooses a pipeline for a module, and runs it.
 
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
@@ -7,6 +7,8 @@ use inkwell::targets::TargetMachine;
 use super::contents::Contents;
 use super::generate::{checked, module_error};
 use super::opt::Opt;
+use super::passes::{self, Facts, join};
+use super::unroll;
 use crate::{Error, ErrorKind};
 
 /// Passes in the syntax of `opt -passes`, in two stages.
@@ -16,6 +18,8 @@ pub(crate) struct Pipeline {
     across: String,
     /// Looks at one function at a time, so it can run on parts of the module.
     within: String,
+/// Whether to unroll tiny loops afterwards.
+unrolls: bool,
 }
 
 /// Runs the passes that `opt` stands for.
@@ -41,7 +45,7 @@ impl Pipeline {
             Opt::Custom(passes) => return Self::whole(passes),
         };
         if matrices {
-            pipeline.across = join(&["function(lower-matrix-intrinsics)", &pipeline.across]);
+            pipeline.across = join("function(lower-matrix-intrinsics)", &pipeline.across);
         }
         pipeline
     }
@@ -49,38 +53,51 @@ impl Pipeline {
     fn whole(passes: &str) -> Self {
         Self {
             across: passes.to_owned(),
-            within: String::new(),
+            ..Self::default()
         }
     }
 
-    fn tailored(_: &Contents<'_>) -> Self {
-        Self::whole("default<O2>")
-    }
-
-    /// The stage that needs the whole module, and the rest.
-    pub(crate) fn stages(&self) -> (Self, Self) {
-        (Self::whole(&self.across), Self::whole(&self.within))
-    }
-
-    pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
-        let passes = join(&[&self.across, &self.within]);
-        if passes.is_empty() {
-            return Ok(());
-        }
-        let options = PassBuilderOptions::create();
-        options.set_loop_slp_vectorization(true);
-        checked(module, || module.run_passes(&passes, machine, options))?.map_err(|message| {
-            let problem = format!("the pipeline cannot run: {}", message.to_string());
-            module_error(ErrorKind::Compile, module, &problem)
-        })
+    fn tailored(contents: &Contents<'_>) -> Self {
+    // Tail recursion over an array turns into a loop that may vectorise.
+    let loops = contents.has_loops || contents.has_recursion && contents.has_memory;
+    let calls = contents.has_inner_calls;
+    let facts = Facts {
+        loops,
+        calls,
+        memory: contents.has_memory,
+        branches: contents.has_branches,
+        globals: calls || contents.has_variables || contents.has_dead_code,
+    };
+    Self {
+        across: passes::across(facts),
+        within: passes::within(facts),
+        unrolls: loops,
     }
 }
 
-fn join(passes: &[&str]) -> String {
-    let present: Vec<_> = passes
-        .iter()
-        .copied()
-        .filter(|pass| !pass.is_empty())
-        .collect();
-    present.join(",")
+/// The stage that needs the whole module, and the rest.
+pub(crate) fn stages(&self) -> (Self, Self) {
+    (Self::whole(&self.across), Self { across: String::new(), ..self.clone() })
 }
+
+pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
+    run_passes(module, machine, &join(&self.across, &self.within))?;
+    if self.unrolls && unroll::mark_tiny_loops(module) {
+        run_passes(module, machine, unroll::PASSES)?;
+    }
+    Ok(())
+}
+}
+
+fn run_passes(module: &Module<'_>, machine: &TargetMachine, passes: &str) -> Result<(), Error> {
+    if passes.is_empty() {
+        return Ok(());
+    }
+    let options = PassBuilderOptions::create();
+    options.set_loop_slp_vectorization(true);
+    checked(module, || module.run_passes(passes, machine, options))?.map_err(|message| {
+        let problem = format!("the pipeline cannot run: {}", message.to_string());
+        module_error(ErrorKind::Compile, module, &problem)
+    })
+}
+

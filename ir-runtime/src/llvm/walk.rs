@@ -1,7 +1,7 @@
 //! Reads a finished module, whatever built it.
 
 use std::ffi::{CStr, c_char};
-use std::iter;
+use std::{iter, slice};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMOffsetOfElement};
@@ -142,8 +142,19 @@ impl<'ctx> Val<'ctx> {
             || may_be_tail && self.tail_kind() == LLVMTailCallKind::LLVMTailCallKindMustTail
     }
 
-    /// Of a function.
-    pub(crate) fn has_collector(self) -> bool {
+    /// The string that a metadata node starts with, as each property of a loop does.
+pub(crate) fn metadata_label(self) -> Option<Vec<u8>> {
+    let first = self.if_metadata_node()?.operands().next()?;
+    let mut len = 0;
+    // SAFETY: LLVM gives null for what is not a string, and otherwise `len` bytes that the context owns.
+    unsafe {
+        let start = LLVMGetMDString(first.lower(), &mut len);
+        (!start.is_null()).then(|| slice::from_raw_parts(start.cast(), len as usize).to_vec())
+    }
+}
+
+/// Of a function.
+pub(crate) fn has_collector(self) -> bool {
         !self.collector_name().is_null()
     }
 
@@ -171,6 +182,7 @@ impl<'ctx> Val<'ctx> {
         fn bundle_count(self) -> usize = LLVMGetNumOperandBundles(self);
         fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind(self);
         fn collector_name(self) -> *const c_char = LLVMGetGC(self);
+        fn if_metadata_node(self) -> Option<Self> = LLVMIsAMDNode(self);
         fn section_name(self) -> *const c_char = LLVMGetSection(self);
 
         /// Of a call.
