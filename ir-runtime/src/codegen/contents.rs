@@ -36,13 +36,15 @@ const COMMON_ATTRIBUTES: &[&str] = &[
 pub(crate) struct Contents<'ctx> {
     /// The sum of [`effort`] over its functions.
     pub(crate) effort: usize,
+    /// How many functions it defines.
+    pub(crate) functions: usize,
     pub(crate) has_branches: bool,
-pub(crate) has_loops: bool,
-    /// A call that may go to a function of the module.
+    pub(crate) has_loops: bool,
+    /// A call that may go to another function of the module.
     pub(crate) has_inner_calls: bool,
     /// A function that calls itself.
-pub(crate) has_recursion: bool,
-/// Loads, stores or stack slots.
+    pub(crate) has_recursion: bool,
+    /// Loads or stores, other than those straight to a stack slot.
     pub(crate) has_memory: bool,
     pub(crate) has_variables: bool,
     /// An internal function that nothing refers to.
@@ -120,8 +122,9 @@ impl<'ctx> Contents<'ctx> {
         }
         let (size, loops) = measure(value);
         self.effort += weigh(size, loops);
+        self.functions += usize::from(size > 0);
         self.has_loops |= loops > 0;
-self.has_branches |= value.blocks().nth(1).is_some();
+        self.has_branches |= value.blocks().nth(1).is_some();
         for instruction in value.blocks().flat_map(Val::instructions) {
             self.add_instruction(instruction);
         }
@@ -131,7 +134,10 @@ self.has_branches |= value.blocks().nth(1).is_some();
         use InstructionOpcode::*;
         self.add_user(instruction);
         match instruction.class() {
-            Class::Instruction(Load | Store | Alloca) => self.has_memory = true,
+            Class::Instruction(Load | Store) => {
+                let address = instruction.operands().last().map(Val::class);
+                self.has_memory |= address != Some(Class::Instruction(Alloca));
+            }
             Class::Instruction(LandingPad) => self.add_landing_pad(instruction.ty()),
             Class::Instruction(VAArg) if !instruction.ty().parts().is_empty() => {
                 self.obstruct(|| format!("`va_arg` cannot read a `{}`", instruction.ty()));
@@ -142,8 +148,10 @@ self.has_branches |= value.blocks().nth(1).is_some();
             _ => {}
         }
         if let Some(callee) = instruction.called() {
-            self.has_recursion |= instruction.block().and_then(Val::function) == Some(callee);
-self.has_inner_calls |= !callee.is_function() || callee.entry_block().is_some();
+            let is_recursive = instruction.block().and_then(Val::function) == Some(callee);
+            self.has_recursion |= is_recursive;
+            self.has_inner_calls |=
+                !is_recursive && (!callee.is_function() || callee.entry_block().is_some());
             self.is_unusual |= instruction.is_constrained_call()
                 || !COMMON_CONVENTIONS.contains(&instruction.call_site_convention());
         }

@@ -9,8 +9,9 @@ const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 pub(super) struct Facts {
     pub(super) branches: bool,
     pub(super) loops: bool,
+    pub(super) recursion: bool,
     pub(super) memory: bool,
-    /// Calls within the module.
+    /// Calls between its functions.
     pub(super) calls: bool,
     /// Variables or functions that may turn out to be constant or dead.
     pub(super) globals: bool,
@@ -25,7 +26,12 @@ pub(super) fn across(Facts { calls, globals, .. }: Facts) -> String {
         (globals, &format!("function({CLEAN_UP})")),
         (calls, "ipsccp"),
         (globals, "globalopt"),
-        (calls, &format!("cgscc(inline,function-attrs,function(sroa,{COMBINE},simplifycfg,tailcallelim))")),
+        (
+            calls,
+            &format!(
+                "cgscc(inline,function-attrs,function(sroa,{COMBINE},simplifycfg,tailcallelim))"
+            ),
+        ),
         (globals, "globaldce"),
     ])
 }
@@ -33,10 +39,11 @@ pub(super) fn across(Facts { calls, globals, .. }: Facts) -> String {
 /// The passes that look at one function at a time.
 #[rustfmt::skip]
 pub(super) fn within(facts: Facts) -> String {
-    let Facts { branches, loops, memory, calls, globals } = facts;
+    let Facts { branches, loops, recursion, memory, calls, globals } = facts;
     let passes = select(&[
         (!globals, CLEAN_UP),
         (!calls, COMBINE),
+        (!calls && recursion, "simplifycfg,tailcallelim"),
         (calls && !loops, "early-cse"),
         (branches, "jump-threading,correlated-propagation,simplifycfg"),
         (true, "aggressive-instcombine,reassociate"),
@@ -51,7 +58,6 @@ pub(super) fn within(facts: Facts) -> String {
         (memory, "memcpyopt,dse"),
         (loops, "adce,simplifycfg<hoist-common-insts;sink-common-insts>,loop(loop-rotate)"),
         (loops, "loop-vectorize,loop-load-elim"),
-        (loops, COMBINE),
         (branches, "simplifycfg<switch-to-lookup;forward-switch-cond;no-keep-loops;hoist-common-insts;sink-common-insts>"),
         (true, "slp-vectorizer,vector-combine"),
         (true, COMBINE),
@@ -64,7 +70,11 @@ pub(super) fn within(facts: Facts) -> String {
 }
 
 fn select(passes: &[(bool, &str)]) -> String {
-    let wanted: Vec<_> = passes.iter().filter(|(wanted, _)| *wanted).map(|&(_, pass)| pass).collect();
+    let wanted: Vec<_> = passes
+        .iter()
+        .filter(|(wanted, _)| *wanted)
+        .map(|&(_, pass)| pass)
+        .collect();
     wanted.join(",")
 }
 

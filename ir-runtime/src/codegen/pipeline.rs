@@ -18,8 +18,8 @@ pub(crate) struct Pipeline {
     across: String,
     /// Looks at one function at a time, so it can run on parts of the module.
     within: String,
-/// Whether to unroll tiny loops afterwards.
-unrolls: bool,
+    /// Whether to unroll tiny loops afterwards.
+    unrolls: bool,
 }
 
 /// Runs the passes that `opt` stands for.
@@ -58,35 +58,42 @@ impl Pipeline {
     }
 
     fn tailored(contents: &Contents<'_>) -> Self {
-    // Tail recursion over an array turns into a loop that may vectorise.
-    let loops = contents.has_loops || contents.has_recursion && contents.has_memory;
-    let calls = contents.has_inner_calls;
-    let facts = Facts {
-        loops,
-        calls,
-        memory: contents.has_memory,
-        branches: contents.has_branches,
-        globals: calls || contents.has_variables || contents.has_dead_code,
-    };
-    Self {
-        across: passes::across(facts),
-        within: passes::within(facts),
-        unrolls: loops,
+        // Tail recursion over an array turns into a loop that may vectorise.
+        let loops = contents.has_loops || contents.has_recursion && contents.has_memory;
+        let calls = contents.has_inner_calls;
+        let facts = Facts {
+            loops,
+            calls,
+            recursion: contents.has_recursion,
+            memory: contents.has_memory || contents.uses_intrinsic("memcpy"),
+            branches: contents.has_branches,
+            globals: calls || contents.has_variables || contents.has_dead_code,
+        };
+        Self {
+            across: passes::across(facts),
+            within: passes::within(facts),
+            unrolls: loops,
+        }
     }
-}
 
-/// The stage that needs the whole module, and the rest.
-pub(crate) fn stages(&self) -> (Self, Self) {
-    (Self::whole(&self.across), Self { across: String::new(), ..self.clone() })
-}
-
-pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
-    run_passes(module, machine, &join(&self.across, &self.within))?;
-    if self.unrolls && unroll::mark_tiny_loops(module) {
-        run_passes(module, machine, unroll::PASSES)?;
+    /// The stage that needs the whole module, and the rest.
+    pub(crate) fn stages(&self) -> (Self, Self) {
+        (
+            Self::whole(&self.across),
+            Self {
+                across: String::new(),
+                ..self.clone()
+            },
+        )
     }
-    Ok(())
-}
+
+    pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
+        run_passes(module, machine, &join(&self.across, &self.within))?;
+        if self.unrolls && unroll::mark_tiny_loops(module) {
+            run_passes(module, machine, unroll::PASSES)?;
+        }
+        Ok(())
+    }
 }
 
 fn run_passes(module: &Module<'_>, machine: &TargetMachine, passes: &str) -> Result<(), Error> {
@@ -100,4 +107,3 @@ fn run_passes(module: &Module<'_>, machine: &TargetMachine, passes: &str) -> Res
         module_error(ErrorKind::Compile, module, &problem)
     })
 }
-

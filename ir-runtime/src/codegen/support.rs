@@ -10,8 +10,8 @@ use super::generate::module_error;
 use crate::llvm::ir::Ty;
 use crate::{Error, ErrorKind};
 
-/// Each family of target intrinsics, and how the names of the targets that have it start.
-const TARGET_INTRINSICS: &[(&str, &[&str])] = &[
+/// Each family of target intrinsics and types, and how the names of the targets that have it start.
+const TARGET_FAMILIES: &[(&str, &[&str])] = &[
     ("aarch64", &["aarch64", "arm64"]),
     ("amdgcn", &["amdgcn"]),
     ("arm", &["arm", "thumb"]),
@@ -54,9 +54,23 @@ fn targets_with(ty: Ty<'_>) -> Option<&'static [&'static str]> {
         Shape::Float(FloatKind::PpcFp128) => Some(&["ppc"]),
         Shape::Float(FloatKind::X86Fp80) => Some(&["x86"]),
         Shape::Special if ty.to_string() == "x86_amx" => Some(&["x86"]),
-        Shape::Special => Some(&["aarch64", "arm64", "riscv", "amdgcn", "spirv", "dxil"]),
+        Shape::Special => {
+            let text = ty.to_string();
+            let family = text
+                .split(['"', '.'])
+                .nth(1)
+                .map(|family| if family == "spirv" { "spv" } else { family });
+            Some(family.and_then(targets_of_family).unwrap_or_default())
+        }
         _ => None,
     }
+}
+
+fn targets_of_family(family: &str) -> Option<&'static [&'static str]> {
+    TARGET_FAMILIES
+        .iter()
+        .find(|(own, _)| *own == family)
+        .map(|&(_, targets)| targets)
 }
 
 /// Fails if the module uses an intrinsic or a type of another target, or something that none has.
@@ -105,9 +119,7 @@ impl Contents<'_> {
         let lacks = |targets: &[&str]| !targets.iter().any(|start| target.starts_with(start));
         let intrinsics = self.intrinsics.iter().filter(|name| {
             let family = name.split('.').next().unwrap_or_default();
-            TARGET_INTRINSICS
-                .iter()
-                .any(|&(own, targets)| own == family && lacks(targets))
+            targets_of_family(family).is_some_and(lacks)
         });
         let types = self
             .types

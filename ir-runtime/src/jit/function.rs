@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{fmt, mem};
 
-use super::exports::Shape;
 use super::loaded::Loaded;
+use super::shape::Shape;
 
 /// A compiled function of the Rust type `F`. It keeps its module's code alive.
 pub struct Function<F> {

@@ -2,6 +2,7 @@
 //!
 //! A module goes through `lower`, `translate` and `loaded`, or from the `cache` straight to the last.
 
+mod adapter;
 mod cache;
 mod code;
 mod compiler;
@@ -15,6 +16,7 @@ mod names;
 mod options;
 mod perf;
 mod process;
+mod shape;
 mod split;
 mod thread_local;
 mod translate;

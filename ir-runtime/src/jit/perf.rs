@@ -22,7 +22,7 @@ pub(super) fn name_functions(module: &Module<'_>) -> Vec<String> {
         if function.get_linkage() == Linkage::Private {
             function.set_linkage(Linkage::Internal);
         }
-        if function.get_name().is_empty() {
+        if matches!(function.get_name().to_str(), Ok("") | Err(_)) {
             Val::of(&function).set_name(b"unnamed");
         }
         names.push(Val::of(&function).name_text());

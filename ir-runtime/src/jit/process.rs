@@ -74,7 +74,8 @@ mod system {
         let global = search(libc::RTLD_DEFAULT, name);
         // The Rust toolchain's LLVM exports part of a private libstdc++. Exceptions and streams break
         // if that is mixed with the real one.
-        let trusted = global.filter(|&address| !is_in_llvm(address));
+        let may_be_cpp = name.to_bytes().starts_with(b"_");
+        let trusted = global.filter(|&address| !(may_be_cpp && is_in_llvm(address)));
         let found = trusted.or_else(|| {
             RUNTIMES
                 .iter()

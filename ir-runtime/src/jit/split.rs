@@ -13,6 +13,7 @@ use crate::llvm::ir::{Unit, Val};
 
 /// Each part reads the whole module, so many parts gain little.
 const MOST_PARTS: usize = 8;
+const LEAST_EFFORT_PER_PART: usize = 100;
 
 /// The part that each function goes to. Variables stay in part 0.
 pub(super) struct Split {
@@ -24,12 +25,12 @@ pub(super) struct Split {
 pub(super) fn useful_parts(contents: &Contents<'_>, opt: Opt) -> usize {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
-    let least_effort = if opt == Opt::None { 1000 } else { 100 };
-    match contents.effort / least_effort {
-        0 | 1 => 1,
-        _ if contents.is_indivisible => 1,
-        parts => parts.min(*CORES).min(MOST_PARTS),
+    // Copying a module takes nearly as long as compiling it unoptimised.
+    let parts = (contents.effort / LEAST_EFFORT_PER_PART).min(contents.functions);
+    if parts < 2 || opt == Opt::None || contents.is_indivisible {
+        return 1;
     }
+    parts.min(*CORES).min(MOST_PARTS)
 }
 
 impl Split {

@@ -15,7 +15,7 @@ use crate::codegen::{Contents, Opt, Pipeline, checked, generate};
 use crate::llvm::target::{blame, recover};
 use crate::{Error, ErrorKind};
 
-/// LLVM recurses over chains of instructions, so a larger module gets a thread with a deep stack.
+/// The optimiser recurses over chains of instructions, so a larger module gets a thread with a deep stack.
 const MOST_EFFORT_ON_CALLERS_STACK: usize = 1000;
 
 pub(super) type Objects = Vec<Vec<u8>>;
@@ -51,7 +51,7 @@ pub(super) fn translate(
     };
     let is_routine = !contents.is_unusual
         && !matches!(opt, Opt::Custom(_))
-        && contents.effort <= MOST_EFFORT_ON_CALLERS_STACK;
+        && (opt == Opt::None || contents.effort <= MOST_EFFORT_ON_CALLERS_STACK);
     if is_routine {
         blame(&module.get_name().to_string_lossy(), || job.run(module))
     } else {

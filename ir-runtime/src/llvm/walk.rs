@@ -143,18 +143,18 @@ impl<'ctx> Val<'ctx> {
     }
 
     /// The string that a metadata node starts with, as each property of a loop does.
-pub(crate) fn metadata_label(self) -> Option<Vec<u8>> {
-    let first = self.if_metadata_node()?.operands().next()?;
-    let mut len = 0;
-    // SAFETY: LLVM gives null for what is not a string, and otherwise `len` bytes that the context owns.
-    unsafe {
-        let start = LLVMGetMDString(first.lower(), &mut len);
-        (!start.is_null()).then(|| slice::from_raw_parts(start.cast(), len as usize).to_vec())
+    pub(crate) fn metadata_label(self) -> Option<Vec<u8>> {
+        let first = self.if_metadata_node()?.operands().next()?;
+        let mut len = 0;
+        // SAFETY: LLVM gives null for what is not a string, and otherwise `len` bytes that the context owns.
+        unsafe {
+            let start = LLVMGetMDString(first.lower(), &mut len);
+            (!start.is_null()).then(|| slice::from_raw_parts(start.cast(), len as usize).to_vec())
+        }
     }
-}
 
-/// Of a function.
-pub(crate) fn has_collector(self) -> bool {
+    /// Of a function.
+    pub(crate) fn has_collector(self) -> bool {
         !self.collector_name().is_null()
     }
 

@@ -23,7 +23,7 @@ pub(super) fn lower(
     symbols: &Symbols,
     debug: bool,
 ) -> Result<(), Error> {
-    if !debug {
+    if !debug && module.get_global_metadata_size("llvm.dbg.cu") > 0 {
         module.strip_debug_info();
     }
     let lowering = Lowering::new(module);
