@@ -74,6 +74,12 @@ fn each_level_does_what_it_says() {
 
 #[test]
 fn the_parts_of_a_large_module_share_its_globals() {
+    if child_task().is_none() {
+        let (_, timings) = printed(rerun(&[], "split").env("IR_DUMP", "time"));
+        let cores = std::thread::available_parallelism().unwrap().get();
+        // One object unoptimised, and one for each core optimised.
+        return assert_eq!(timings.matches("generate code").count(), 1 + cores.min(8));
+    }
     const FUNCTIONS: u32 = 300;
     let mut text = "@0 = private global i32 0
                     @.steps = private unnamed_addr constant [2 x i32] [i32 3, i32 5]
@@ -107,6 +113,46 @@ fn the_parts_of_a_large_module_share_its_globals() {
         let totals = [0, 1].map(|x| call!(code, &format!("f{FUNCTIONS}"), fn(u32) -> u32, x));
         assert_eq!(totals, [FUNCTIONS * 4, FUNCTIONS * 8]);
     }
+}
+
+#[test]
+fn a_tiny_loop_is_unrolled_unless_its_author_says_no() {
+    if let Some(property) = child_task() {
+        // A loop that chases indices cannot be vectorised.
+        let text = format!(
+            r#"define i64 @chase(ptr %p, i64 %n) {{
+               entry:
+                   br label %loop
+               loop:
+                   %i = phi i64 [0, %entry], [%next, %loop]
+                   %at = phi i64 [0, %entry], [%to, %loop]
+                   %slot = getelementptr i64, ptr %p, i64 %at
+                   %to = load i64, ptr %slot
+                   %next = add nuw i64 %i, 1
+                   %done = icmp eq i64 %next, %n
+                   br i1 %done, label %exit, label %loop, !llvm.loop !0
+               exit:
+                   ret i64 %to
+               }}
+               !0 = distinct !{{!0, !{{!"{property}"}}}}"#
+        );
+        let code = compile(&jit(Opt::Default), text).unwrap();
+        let ring = [1_i64, 2, 0];
+        return (1..20).for_each(|n| {
+            assert_eq!(
+                call!(code, "chase", fn(*const i64, i64) -> i64, ring.as_ptr(), n),
+                n % 3
+            )
+        });
+    }
+    let loads = |property| {
+        printed(rerun(&[], property).env("IR_DUMP", "opt"))
+            .1
+            .matches(" = load ")
+            .count()
+    };
+    assert!(loads("llvm.loop.mustprogress") > 1);
+    assert_eq!(loads("llvm.loop.unroll.disable"), 1);
 }
 
 #[test]

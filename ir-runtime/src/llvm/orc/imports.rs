@@ -50,7 +50,6 @@ impl Imports {
     }
 }
 
-#[expect(clippy::too_many_arguments, reason = "LLVM sets the signature")]
 extern "C" fn generate(
     _: LLVMOrcDefinitionGeneratorRef,
     state: *mut c_void,

@@ -37,12 +37,12 @@ impl Library {
     ) -> Result<(Self, usize), LinkError> {
         let dylib = session.empty_dylib();
         let library = Self { session, dylib };
-        lock(&dylib.imports).resolver = Some(resolver);
+        lock(dylib.imports).resolver = Some(resolver);
         take_reports();
         let added = objects.iter().try_for_each(|object| library.add(object));
         let address = added.and_then(|()| library.look_up(root));
         let missing = {
-            let mut imports = lock(&dylib.imports);
+            let mut imports = lock(dylib.imports);
             imports.resolver = None;
             mem::take(&mut imports.missing)
         };

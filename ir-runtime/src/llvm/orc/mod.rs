@@ -9,7 +9,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use inkwell::targets::TargetMachine;
 
-pub(crate) use imports::Resolver;
 pub(crate) use library::{Library, LinkError};
 pub(crate) use session::Session;
 
