@@ -1,17 +1,42 @@
-//! The rules of LLVM's verifier.
+//! The rules of LLVM's parser and verifier, and the lints that go beyond them.
+//!
+//! What a mistake has made unknown fits everywhere, so each mistake is reported once.
 
+mod alias;
+mod attachment;
+mod attribute;
+mod block;
+mod bundle;
+mod call;
+mod checker;
+mod dominance;
 pub mod dominators;
+mod exception;
 pub mod flow;
+mod function;
+mod global;
+mod instruction;
+mod intrinsic;
+mod lint;
+mod named_metadata;
+mod operand;
 pub mod origin;
+mod phi;
+mod profile;
+mod tail_call;
 
-use crate::{diagnostic::Diagnostics, model::Module, parse::Grammar};
+use crate::diagnostic::Diagnostics;
+use crate::model::Module;
+use crate::parse::Grammar;
+use checker::{Checker, Code};
 
 /// A module with no mistakes, in which every local has its type.
 #[derive(Clone, Debug)]
-pub struct Checked(Module);
+pub struct Checked(pub(crate) Module);
 
 impl std::ops::Deref for Checked {
     type Target = Module;
+
     fn deref(&self) -> &Module {
         &self.0
     }
@@ -32,14 +57,54 @@ pub struct Lints {
 }
 
 pub(crate) fn check(
-    module: Module,
-    _: Grammar,
-    _: Lints,
+    mut module: Module,
+    grammar: Grammar,
+    lints: Lints,
     diagnostics: &mut Diagnostics,
 ) -> Result<Checked, Box<Module>> {
+    // The rules add types while they read the other tables.
+    let mut types = std::mem::take(&mut module.tables.types);
+    let mut checker = Checker::new(
+        &module.tables,
+        &mut types,
+        &module.bodies,
+        grammar,
+        diagnostics,
+    );
+    checker.globals();
+    checker.named_metadata();
+    let graphs: Vec<_> = module
+        .bodies
+        .iter_mut()
+        .map(|body| checker.body(body))
+        .collect();
+    module.tables.types = types;
+    if !lints.allow_undefined_behavior {
+        lint::certainly_wrong(&module, grammar, &graphs, diagnostics);
+    }
     if diagnostics.is_empty() {
         Ok(Checked(module))
     } else {
         Err(Box::new(module))
+    }
+}
+
+impl Checker<'_> {
+    fn body(&mut self, body: &mut crate::model::Body) -> (flow::Flow, dominators::Dominators) {
+        let flow = flow::Flow::new(body);
+        let dominators = dominators::Dominators::new(&flow);
+        self.instructions(body, &dominators);
+        let code = Code::new(self.tables, body, &flow, &dominators);
+        self.blocks(code);
+        self.phis(code);
+        self.dominance(code);
+        self.exceptions(code);
+        self.restricted_values(code);
+        for (place, instruction) in code.instructions() {
+            self.call(code, place, instruction);
+            self.instruction_attachments(code, instruction);
+        }
+        self.narrow_by_uses(body);
+        (flow, dominators)
     }
 }

@@ -1,1 +1,83 @@
-//! Intrinsics.
+//! The intrinsics that every target has: their names and signatures.
+
+mod signature;
+mod table;
+
+pub use signature::Slot;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use crate::diagnostic::nearest;
+
+/// An intrinsic whose signature is known.
+#[derive(Clone, Copy, Debug)]
+pub struct Intrinsic {
+    /// The name, without `llvm.` and without the types that it is mangled with.
+    pub name: &'static str,
+    /// The result and then the parameters: first as they are today, then in each form that LLVM upgrades.
+    pub forms: &'static [&'static [Slot]],
+}
+
+static BY_NAME: LazyLock<HashMap<&'static str, Intrinsic>> =
+    LazyLock::new(|| all().map(|intrinsic| (intrinsic.name, intrinsic)).collect());
+
+fn all() -> impl Iterator<Item = Intrinsic> {
+    table::SIGNATURES.iter().flat_map(|&(names, forms)| {
+        names
+            .split_whitespace()
+            .map(move |name| Intrinsic { name, forms })
+    })
+}
+
+/// The intrinsic that a name such as `llvm.ctpop.i32` stands for, if its signature is known. In a
+/// checked module, each call to it has one of its forms.
+pub fn find(name: &[u8]) -> Option<Intrinsic> {
+    BY_NAME.get(base_name(name)?).copied()
+}
+
+/// `ctpop` for `llvm.ctpop.i32`; none for a name that does not start with `llvm.`.
+pub fn base_name(name: &[u8]) -> Option<&str> {
+    let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+    let mut dots = name.match_indices('.').map(|(dot, _)| dot);
+    Some(
+        &name[..dots
+            .find(|dot| starts_with_type(&name[dot + 1..]))
+            .unwrap_or(name.len())],
+    )
+}
+
+/// Whether a name that starts with `llvm.` is surely no intrinsic.
+pub fn is_unknown(name: &[u8]) -> bool {
+    // LLVM goes by the longest name that is a prefix, whatever follows it.
+    base_name(name).is_some_and(|base| {
+        let mut prefixes = base
+            .match_indices('.')
+            .map(|(dot, _)| &base[..dot])
+            .chain([base]);
+        !prefixes.any(|prefix| BY_NAME.contains_key(prefix))
+            && !table::LEFT_TO_LLVM
+                .split_whitespace()
+                .any(|prefix| base.starts_with(prefix))
+    })
+}
+
+/// The name that an unknown one may be a misspelling of, with the same mangling.
+pub fn suggestion(name: &[u8]) -> Option<String> {
+    let base = base_name(name)?;
+    let mangling = str::from_utf8(&name["llvm.".len() + base.len()..]).ok()?;
+    let known = nearest(base.as_bytes(), all().map(|intrinsic| intrinsic.name))?;
+    Some(format!("llvm.{known}{mangling}"))
+}
+
+fn starts_with_type(text: &str) -> bool {
+    let sized = |prefix| {
+        text.strip_prefix(prefix)
+            .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a"]
+        .into_iter()
+        .any(sized)
+        || text.starts_with("s_")
+        || text.starts_with("sl_")
+}

@@ -1,0 +1,243 @@
+//! The metadata that LLVM gives a meaning on instructions and globals.
+
+use super::checker::{Checker, Code, header};
+use super::origin::signed;
+use crate::model::*;
+use crate::opcode::Opcode;
+use crate::typing::{Constness, Shape, TypeSystem};
+
+/// The error says what the attachment needs.
+pub type Verdict = Result<(), &'static str>;
+
+pub fn needs(holds: bool, what: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(what) }
+}
+
+impl Checker<'_> {
+    pub(super) fn instruction_attachments(&mut self, code: Code<'_>, instruction: &Instruction) {
+        for attachment in &instruction.head.attachments {
+            let result = instruction
+                .head
+                .result
+                .map_or(TypeId::VOID, |result| code.body.locals[result].ty);
+            let verdict = self
+                .placement(&attachment.kind, instruction.opcode, result)
+                .and_then(|()| match self.node(attachment.node) {
+                    Some(node) => self.contents(attachment, node, instruction, result),
+                    None => Ok(()),
+                });
+            self.report(attachment, verdict);
+        }
+    }
+
+    pub(super) fn global_attachments(&mut self, global: &Global) {
+        let attachments = &global.symbol.attachments;
+        let mut seen = [false; 2];
+        for attachment in attachments {
+            let Some(node) = self.node(attachment.node) else {
+                continue;
+            };
+            let verdict = match (attachment.kind.as_slice(), header(global)) {
+                (b"associated", _) => {
+                    let is_other = |target: &Operand| {
+                        self.types.shape(target.ty).may_be_pointer()
+                            && self
+                                .global(target)
+                                .is_none_or(|target| !std::ptr::eq(target, global))
+                    };
+                    needs(
+                        matches!(node, [Metadata::Value(target)] if is_other(target)),
+                        "takes one pointer to another global",
+                    )
+                }
+                (b"absolute_symbol", _) => needs(
+                    !node.is_empty() && node.len() % 2 == 0,
+                    "takes pairs of integers",
+                ),
+                (b"prof", Some(Function { defined: false, .. })) => {
+                    Err("does not apply to a declaration")
+                }
+                (b"prof", Some(_)) => needs(
+                    !std::mem::replace(&mut seen[0], true),
+                    "can be given only once",
+                )
+                .and_then(|()| self.entry_count(node)),
+                (b"kcfi_type", Some(_)) => needs(
+                    !std::mem::replace(&mut seen[1], true),
+                    "can be given only once",
+                )
+                .and_then(|()| {
+                    needs(
+                        matches!(node, [Metadata::Value(hash)] if hash.ty == TypeId::I32),
+                        "takes one `i32`",
+                    )
+                }),
+                _ => Ok(()),
+            };
+            self.report(attachment, verdict);
+        }
+    }
+
+    fn report(&mut self, attachment: &Attachment, verdict: Verdict) {
+        if let Err(problem) = verdict {
+            let node = self.tables.nodes[attachment.node].span;
+            self.error(
+                attachment.span,
+                format!("`!{}` {problem}", attachment.kind.escape_ascii()),
+            )
+            .note(node, "its node is");
+        }
+    }
+
+    fn placement(&self, kind: &[u8], opcode: Opcode, result: TypeId) -> Verdict {
+        use Opcode::*;
+        let is_pointer = || self.types.shape(result).may_be_pointer();
+        match kind {
+            b"tbaa" => needs(
+                matches!(opcode, Load | Store | Call | VaArg | AtomicRmw | CmpXchg),
+                "applies only to what accesses memory",
+            ),
+            b"range" => needs(
+                matches!(opcode, Load | Call | Invoke),
+                "applies only to `load`, `call` and `invoke`",
+            ),
+            b"nonnull" | b"align" => needs(
+                opcode == Load && is_pointer(),
+                "applies only to a `load` of a pointer; calls take an attribute",
+            ),
+            b"dereferenceable" | b"dereferenceable_or_null" => needs(
+                matches!(opcode, Load | IntToPtr) && is_pointer(),
+                "applies only to a `load` of a pointer and to `inttoptr`; calls take an attribute",
+            ),
+            b"invariant.group" => needs(
+                matches!(opcode, Load | Store),
+                "applies only to `load` and `store`",
+            ),
+            b"fpmath" => needs(
+                self.types.lane(result).may_be_float(),
+                "needs a floating-point result",
+            ),
+            b"memprof" | b"callsite" => needs(
+                matches!(opcode, Call | Invoke | CallBr),
+                "applies only to calls",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn contents(
+        &mut self,
+        attachment: &Attachment,
+        node: &[Metadata],
+        instruction: &Instruction,
+        result: TypeId,
+    ) -> Verdict {
+        let size = || match node {
+            [Metadata::Value(size)] if self.types[size.ty] == Type::Int(64) => {
+                self.integer(&node[0])
+            }
+            _ => None,
+        };
+        match attachment.kind.as_slice() {
+            b"range" => self.ranges(node, result),
+            b"nonnull" => needs(node.is_empty(), "takes the empty node, `!{}`"),
+            b"align" => needs(
+                size().is_some_and(|align| align.is_power_of_two() && align <= 1 << 32),
+                "takes one `i64`, a power of two",
+            ),
+            b"dereferenceable" | b"dereferenceable_or_null" => {
+                needs(size().is_some(), "takes one `i64`")
+            }
+            b"fpmath" => {
+                let is_accuracy = |value: &Operand| {
+                    let positive = matches!(value.value, Value::Float(float) if float.bits != 0 && float.bits >> (float.kind.bits() - 1) == 0);
+                    self.types[value.ty] == Type::Float(FloatKind::Float) && positive
+                };
+                needs(
+                    matches!(node, [Metadata::Value(value)] if is_accuracy(value)),
+                    "takes one positive `float`",
+                )
+            }
+            b"memprof" | b"callsite" | b"annotation" => {
+                needs(!node.is_empty(), "takes at least one operand")
+            }
+            b"prof" => self.profile(node, instruction),
+            b"alias.scope" | b"noalias" if self.checked_lists.insert((attachment.node, true)) => {
+                let message = "takes a list of scopes, each a node of itself or a name, a domain, and perhaps a description";
+                needs(
+                    node.iter()
+                        .all(|scope| self.is_node(scope, |id, scope| self.is_scope(id, scope))),
+                    message,
+                )
+            }
+            b"llvm.access.group" if self.checked_lists.insert((attachment.node, false)) => {
+                let is_group = |id: NodeId, group: &[Metadata]| {
+                    group.is_empty() && self.tables.nodes[id].distinct
+                };
+                needs(
+                    node.iter().all(|group| self.is_node(group, is_group)),
+                    "takes `distinct !{}`, or a list of such nodes",
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn ranges(&self, node: &[Metadata], result: TypeId) -> Verdict {
+        needs(
+            !node.is_empty() && node.len().is_multiple_of(2),
+            "takes pairs of integers",
+        )?;
+        let bound = |bound: &Metadata| match (bound, self.types.lane(result)) {
+            (Metadata::Value(bound), lane)
+                if lane == Shape::Unknown
+                    || (lane.may_be_int() && lane == self.types.shape(bound.ty)) =>
+            {
+                Ok(signed(&self.types, bound))
+            }
+            _ => Err("takes integers of the result's type"),
+        };
+        let mut previous_end = None;
+        for pair in node.chunks(2) {
+            if let (Some(start), Some(end)) = (bound(&pair[0])?, bound(&pair[1])?) {
+                needs(start != end, "cannot hold a range whose ends are equal")?;
+                needs(
+                    previous_end.is_none_or(|previous| previous < start),
+                    "takes ranges in signed order, with gaps between them",
+                )?;
+                previous_end = Some(end.max(start));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_scope(&self, id: NodeId, scope: &[Metadata]) -> bool {
+        let is_identity = |id, first: &Metadata| {
+            matches!(first, Metadata::String(_))
+                || matches!(first, Metadata::Node(own) if *own == id)
+        };
+        let is_domain = |id, domain: &[Metadata]| matches!(domain, [first] | [first, Metadata::String(_)] if is_identity(id, first));
+        matches!(scope, [first, domain] | [first, domain, Metadata::String(_)] if is_identity(id, first) && self.is_node(domain, is_domain))
+    }
+
+    /// Whether an operand is a node that passes a test.
+    pub(super) fn is_node(
+        &self,
+        operand: &Metadata,
+        test: impl Fn(NodeId, &[Metadata]) -> bool,
+    ) -> bool {
+        matches!(*operand, Metadata::Node(id) if self.node(id).is_none_or(|node| test(id, node)))
+    }
+
+    /// The value of an operand that is an integer. One that is yet to be known counts as 1.
+    pub(super) fn integer(&self, operand: &Metadata) -> Option<u64> {
+        let Metadata::Value(operand) = operand else {
+            return None;
+        };
+        match self.constness(operand) {
+            Constness::Int(value) if self.types.shape(operand.ty).may_be_int() => Some(value),
+            Constness::Unknown => Some(1),
+            _ => None,
+        }
+    }
+}

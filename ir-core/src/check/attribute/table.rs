@@ -1,0 +1,113 @@
+//! The tables of attributes. One that is not named here applies to functions only.
+
+/// The types that an attribute of a value applies to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Any,
+    NotVoid,
+    Integer,
+    Integers,
+    Floats,
+    Pointer,
+    Pointers,
+}
+
+/// Where an attribute of parameters may also stand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Also {
+    Nowhere,
+    Results,
+    Functions,
+    Everywhere,
+}
+
+/// The row of an attribute that applies to parameters.
+pub fn of_values(name: &str) -> Option<(Class, Also)> {
+    Some(match name {
+        "noundef" => (Class::NotVoid, Also::Results),
+        "inreg" | "noext" => (Class::Any, Also::Results),
+        "signext" | "zeroext" => (Class::Integer, Also::Results),
+        "range" => (Class::Integers, Also::Results),
+        "nofpclass" => (Class::Floats, Also::Results),
+        "align" => (Class::Pointers, Also::Results),
+        "noalias" | "nonnull" | "dereferenceable" | "dereferenceable_or_null" => {
+            (Class::Pointer, Also::Results)
+        }
+        "alignstack" => (Class::Any, Also::Everywhere),
+        "nofree" | "writeonly" => (Class::Any, Also::Functions),
+        "readnone" | "readonly" | "preallocated" => (Class::Pointer, Also::Functions),
+        "returned" | "immarg" | "swiftself" | "swiftasync" => (Class::Any, Also::Nowhere),
+        "allocalign" => (Class::Integer, Also::Nowhere),
+        "allocptr" | "byref" | "byval" | "captures" | "nocapture" | "dead_on_return"
+        | "dead_on_unwind" | "elementtype" | "inalloca" | "initializes" | "nest" | "sret"
+        | "swifterror" | "writable" => (Class::Pointer, Also::Nowhere),
+        _ => return None,
+    })
+}
+
+/// The ways to pass a parameter, of which it has at most one.
+pub const PASSING: &[&str] = &["byval", "byref", "inalloca", "preallocated", "nest", "sret"];
+
+/// What at most one parameter has.
+pub const UNIQUE: &[&str] = &[
+    "nest",
+    "returned",
+    "sret",
+    "swiftself",
+    "swiftasync",
+    "swifterror",
+];
+
+#[rustfmt::skip]
+pub const VALUE_EXCLUSIONS: &[(&str, &str)] = &[
+    ("signext", "zeroext"), ("sret", "returned"), ("inalloca", "readonly"),
+    ("readnone", "readonly"), ("readnone", "writeonly"), ("readonly", "writeonly"),
+    ("writable", "readnone"), ("writable", "readonly"),
+    ("inreg", "byval"), ("inreg", "byref"), ("inreg", "inalloca"), ("inreg", "preallocated"), ("inreg", "nest"),
+];
+
+#[rustfmt::skip]
+pub const FUNCTION_EXCLUSIONS: &[(&str, &str)] = &[
+    ("noinline", "alwaysinline"), ("sanitize_realtime", "sanitize_realtime_blocking"),
+    ("optnone", "optsize"), ("optnone", "minsize"), ("optnone", "optdebug"),
+    ("optdebug", "optsize"), ("optdebug", "minsize"),
+];
+
+/// The values that a string attribute may have.
+pub enum Values {
+    OneOf(&'static [&'static str]),
+    /// One or two of these, with a comma between them.
+    Modes(&'static [&'static str]),
+    Number,
+    Name,
+}
+
+/// The row of a string attribute whose value LLVM checks.
+pub fn of_strings(key: &[u8]) -> Option<Values> {
+    Some(match key {
+        b"frame-pointer" => {
+            Values::OneOf(&["all", "non-leaf", "non-leaf-no-reserve", "none", "reserved"])
+        }
+        b"sign-return-address" => Values::OneOf(&["all", "non-leaf", "none"]),
+        b"sign-return-address-key" => Values::OneOf(&["a_key", "b_key"]),
+        b"less-precise-fpmad"
+        | b"no-infs-fp-math"
+        | b"no-nans-fp-math"
+        | b"no-signed-zeros-fp-math"
+        | b"no-jump-tables"
+        | b"no-inline-line-tables"
+        | b"profile-sample-accurate"
+        | b"use-sample-profile"
+        | b"branch-target-enforcement"
+        | b"branch-protection-pauth-lr"
+        | b"guarded-control-stack" => Values::OneOf(&["true", "false", ""]),
+        b"denormal-fp-math" | b"denormal-fp-math-f32" => {
+            Values::Modes(&["ieee", "preserve-sign", "positive-zero", "dynamic", ""])
+        }
+        b"patchable-function-entry" | b"patchable-function-prefix" | b"warn-stack-size" => {
+            Values::Number
+        }
+        b"alloc-variant-zeroed" => Values::Name,
+        _ => return None,
+    })
+}

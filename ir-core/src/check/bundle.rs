@@ -1,0 +1,94 @@
+//! The operand bundles that LLVM gives a meaning.
+
+use super::call::Site;
+use super::checker::{Checker, header};
+use super::operand::has_repetition;
+use crate::intrinsic::Slot::{self, Any, Int, Literal, Pointer};
+use crate::model::*;
+use crate::typing::{Constness, counted};
+
+/// The tags that a call may have only once, each with its inputs if they are fixed.
+const UNIQUE: &[(&str, Option<&[Slot]>)] = &[
+    ("deopt", None),
+    ("gc-transition", None),
+    ("gc-live", None),
+    ("clang.arc.attachedcall", None),
+    ("funclet", Some(&[Any])),
+    ("preallocated", Some(&[Any])),
+    ("convergencectrl", Some(&[Any])),
+    ("cfguardtarget", Some(&[Pointer])),
+    ("kcfi", Some(&[Literal(32)])),
+    ("ptrauth", Some(&[Literal(32), Int(64)])),
+];
+
+impl Checker<'_> {
+    pub(super) fn bundles(&mut self, site: &Site<'_>) {
+        let mut seen = [false; UNIQUE.len()];
+        let mut rest = site.operands.inputs;
+        for bundle in &site.call.bundles {
+            let inputs;
+            (inputs, rest) = rest.split_at(bundle.inputs as usize);
+            let Some(row) = UNIQUE
+                .iter()
+                .position(|(tag, _)| tag.as_bytes() == bundle.tag)
+            else {
+                continue;
+            };
+            let (tag, slots) = UNIQUE[row];
+            if std::mem::replace(&mut seen[row], true) {
+                self.error(
+                    bundle.span,
+                    format!("a call can have only one `\"{tag}\"` bundle"),
+                );
+            } else if let Some(slots) = slots.filter(|_| !has_repetition(inputs)) {
+                self.bundle_inputs(bundle, tag, slots, inputs);
+            }
+            let callee = site.callee.filter(|callee| header(callee).is_some());
+            self.require(
+                tag != "ptrauth" || callee.is_none(),
+                bundle.span,
+                "a direct call cannot have a `\"ptrauth\"` bundle",
+            );
+            let base = site
+                .callee
+                .and_then(|callee| crate::intrinsic::base_name(callee.name.text()?));
+            let starts = matches!(
+                base,
+                Some("experimental.convergence.entry" | "experimental.convergence.anchor")
+            );
+            self.require(
+                tag != "convergencectrl" || !starts,
+                bundle.span,
+                "this intrinsic makes a token, and takes none",
+            );
+        }
+    }
+
+    fn bundle_inputs(&mut self, bundle: &Bundle, tag: &str, slots: &[Slot], inputs: &[Operand]) {
+        if slots.len() != inputs.len() {
+            let message = format!(
+                "a `\"{tag}\"` bundle takes {}, but this has {}",
+                counted(slots.len(), "input"),
+                inputs.len()
+            );
+            return self.error_once(bundle.span, message);
+        }
+        for (slot, input) in slots.iter().zip(inputs) {
+            let is_literal = matches!(
+                self.constness(input),
+                Constness::Int(_) | Constness::Unknown
+            );
+            if !slot.admits(&self.types, input.ty, &[])
+                || (matches!(slot, Literal(_)) && !is_literal)
+            {
+                self.error_once(
+                    input.span,
+                    format!(
+                        "a `\"{tag}\"` bundle takes {} here",
+                        slot.describe(&|_| String::new())
+                    ),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Direct calls that disagree with their callee.
+
+use super::{Linter, callee};
+use crate::check::checker::{header, is_reserved};
+use crate::check::operand::has_repetition;
+use crate::intrinsic;
+use crate::model::*;
+use crate::source::Span;
+use crate::typing::{call_type, counted};
+
+impl Linter<'_> {
+    pub(super) fn call(&mut self, instruction: &Instruction) {
+        let (Some(global), Detail::Call(call)) =
+            (callee(self.tables, instruction), &instruction.head.detail)
+        else {
+            return;
+        };
+        let (name, span) = (&global.name, instruction.operands[0].span);
+        let mistake = match header(global) {
+            Some(_) if is_reserved(global) => misspelling(global).map(|message| (span, message)),
+            Some(function) => self.type_mistake(instruction, call, global).or_else(|| {
+                // In a fragment, a call that names no convention inherits its callee's.
+                let written = call.convention.or((!self.is_fragment).then_some(0))?;
+                let [found, expected] = [written, function.convention].map(convention);
+                let message = || format!("`@{name}` is `{expected}`, but this call is `{found}`, which is undefined behaviour; write `{expected}` after the opcode");
+                (written != function.convention).then(|| (span, message()))
+            }),
+            None if matches!(global.kind, GlobalKind::Variable(_)) && global.symbol.section.is_none() => {
+                Some((span, format!("`@{name}` is a variable, not a function; if it holds a function's address, `load` that first")))
+            }
+            None => None,
+        };
+        if let Some((span, message)) = mistake {
+            self.diagnostics
+                .error(span, message)
+                .note(global.span, format!("`@{name}` is declared"));
+        }
+    }
+
+    fn type_mistake(
+        &self,
+        instruction: &Instruction,
+        call: &Call,
+        global: &Global,
+    ) -> Option<(Span, String)> {
+        let CallOperands {
+            callee, arguments, ..
+        } = call.split(&instruction.operands);
+        let (
+            Type::Function {
+                result,
+                params,
+                variadic,
+            },
+            Type::Function {
+                result: gives,
+                params: passed,
+                variadic: as_variadic,
+            },
+        ) = (&self.types[global.ty], call_type(self.types, instruction))
+        else {
+            return None;
+        };
+        let (name, spell) = (&global.name, |ty| self.types.spell(ty));
+        if self.differ(*result, gives) {
+            let message = format!(
+                "`@{name}` returns `{}`, but this call expects `{}`",
+                spell(*result),
+                spell(gives)
+            );
+            return Some((instruction.head.type_span, message));
+        }
+        // C calls a function that has no prototype as if it took just these arguments and `...`.
+        let unprototyped = *variadic && params.is_empty();
+        let consistent =
+            passed.len() == arguments.len() || (as_variadic && passed.len() < arguments.len());
+        if unprototyped
+            || !consistent
+            || has_repetition(arguments)
+            || params
+                .iter()
+                .any(|&param| matches!(self.types[param], Type::Repeat(_)))
+        {
+            return None;
+        }
+        if arguments.len() < params.len() || (arguments.len() > params.len() && !variadic) {
+            let least = if *variadic { "at least " } else { "" };
+            let message = format!(
+                "`@{name}` takes {least}{}, but this call has {}",
+                counted(params.len(), "argument"),
+                arguments.len()
+            );
+            return Some((arguments.get(params.len()).unwrap_or(callee).span, message));
+        }
+        if let Some(index) = (0..params.len()).find(|&index| {
+            self.differ(
+                params[index],
+                *passed.get(index).unwrap_or(&arguments[index].ty),
+            )
+        }) {
+            let found = spell(*passed.get(index).unwrap_or(&arguments[index].ty));
+            let message = format!(
+                "`@{name}` takes `{}` as argument {}, but this is `{found}`",
+                spell(params[index]),
+                index + 1
+            );
+            return Some((arguments[index].type_span, message));
+        }
+        (passed.len() != params.len() || (*variadic && !as_variadic)).then(|| {
+            let message = format!(
+                "a call to `@{name}` must state its whole type here: `{}`",
+                spell(global.ty)
+            );
+            (instruction.head.type_span, message)
+        })
+    }
+
+    /// Whether two types surely differ. Where a splice is involved, that is decided at run time.
+    fn differ(&self, a: TypeId, b: TypeId) -> bool {
+        a != b && !self.is_open(a) && !self.is_open(b)
+    }
+
+    fn is_open(&self, ty: TypeId) -> bool {
+        self.open
+            .get(self.types, ty, |ty, parts| match self.types[ty] {
+                Type::Splice(_) | Type::Repeat(_) | Type::Infer | Type::Unknown => true,
+                Type::Array {
+                    len: Count::Splice(_),
+                    ..
+                }
+                | Type::Vector {
+                    len: Count::Splice(_),
+                    ..
+                } => true,
+                _ => parts.contains(&true),
+            })
+    }
+}
+
+/// LLVM takes a declared name that it does not know for an ordinary function, which nothing can define.
+fn misspelling(global: &Global) -> Option<String> {
+    let name = global
+        .name
+        .text()
+        .filter(|name| intrinsic::is_unknown(name))?;
+    Some(format!(
+        "LLVM has no intrinsic `@{}`; did you mean `@{}`?",
+        global.name,
+        intrinsic::suggestion(name)?
+    ))
+}
+
+fn convention(number: u32) -> String {
+    match number {
+        0 => "ccc".into(),
+        8 => "fastcc".into(),
+        9 => "coldcc".into(),
+        _ => format!("cc {number}"),
+    }
+}

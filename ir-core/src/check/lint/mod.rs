@@ -1,0 +1,119 @@
+//! Legal IR that is certainly wrong.
+
+mod access;
+mod arithmetic;
+mod call;
+
+use super::attribute::{expand, has};
+use super::checker::Code;
+use super::dominators::Dominators;
+use super::flow::{Flow, label};
+use super::operand::constness;
+use crate::diagnostic::Diagnostics;
+use crate::layout::{Layout, Sizes};
+use crate::model::*;
+use crate::opcode::Opcode;
+use crate::parse::Grammar;
+use crate::typing::{Constness, Memo};
+
+struct Linter<'a> {
+    tables: &'a Tables,
+    types: &'a Types,
+    sizes: &'a Sizes<'a>,
+    /// Which types are not wholly known until run time.
+    open: Memo<bool>,
+    is_fragment: bool,
+    diagnostics: &'a mut Diagnostics,
+}
+
+pub fn certainly_wrong(
+    module: &Module,
+    grammar: Grammar,
+    graphs: &[(Flow, Dominators)],
+    diagnostics: &mut Diagnostics,
+) {
+    let (tables, layout) = (&module.tables, Layout::of(&module.tables));
+    let sizes = &Sizes::new(&tables.types, &layout);
+    let mut linter = Linter {
+        tables,
+        types: &tables.types,
+        sizes,
+        open: Memo::default(),
+        is_fragment: grammar != Grammar::Module,
+        diagnostics,
+    };
+    for (body, (flow, dominators)) in module.bodies.iter().zip(graphs) {
+        let code = Code::new(tables, body, flow, dominators);
+        let live = linter.live_instructions(code);
+        for instruction in &live {
+            linter.arithmetic(instruction);
+            linter.call(instruction);
+        }
+        linter.accesses(code, &live);
+    }
+}
+
+impl Linter<'_> {
+    /// The instructions that are meant to run.
+    ///
+    /// Compilers leave undefined code behind tests that can never pass, such as the last turns of an
+    /// unrolled loop. In their output, only what every call runs is known to be meant.
+    fn live_instructions<'a>(&self, code: Code<'a>) -> Vec<&'a Instruction> {
+        let generated = code
+            .function
+            .is_some_and(|(_, function)| self.is_generated(function));
+        let mut seen = vec![false; code.flow.successors.len()];
+        let mut pending = if seen.is_empty() { Vec::new() } else { vec![0] };
+        let mut live = Vec::new();
+        while let Some(node) = pending.pop() {
+            if std::mem::replace(&mut seen[node], true) {
+                continue;
+            }
+            let instructions = code
+                .body
+                .blocks
+                .get(node)
+                .map_or(&[][..], |block| &block.instructions);
+            live.extend(instructions);
+            let successors = &code.flow.successors[node];
+            match instructions.last().and_then(|last| self.decided(last)) {
+                Some(taken) => pending.extend(label(code.body, taken)),
+                None if generated && successors.len() > 1 => {}
+                None => pending.extend(successors),
+            }
+        }
+        live
+    }
+
+    /// Whether a compiler wrote a function and may have transformed it. They all name the CPU.
+    fn is_generated(&self, function: &Function) -> bool {
+        let list = &function.attributes.function;
+        let names_cpu = |attribute: &Attribute| matches!(&attribute.kind, AttributeKind::String(key, _) if key.starts_with(b"target-"));
+        expand(self.tables, list).any(names_cpu) && !has(self.tables, list, "optnone")
+    }
+
+    /// Where a branch on a constant goes.
+    fn decided<'a>(&self, jump: &'a Instruction) -> Option<&'a Operand> {
+        let value @ Constness::Int(number) = constness(self.types, jump.operands.first()?) else {
+            return None;
+        };
+        match (jump.opcode, jump.operands.as_slice()) {
+            (Opcode::Br, [_, yes, no]) => Some(if number == 0 { no } else { yes }),
+            (Opcode::Switch, [_, default, cases @ ..]) => {
+                let case = cases
+                    .chunks_exact(2)
+                    .find(|case| constness(self.types, &case[0]) == value);
+                Some(case.map_or(default, |case| &case[1]))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The global that a call names.
+fn callee<'a>(tables: &'a Tables, call: &Instruction) -> Option<&'a Global> {
+    match (&call.head.detail, &call.operands.first()?.value) {
+        (Detail::Call(_), Value::Global(id)) => Some(&tables.globals[*id]),
+        _ => None,
+    }
+}

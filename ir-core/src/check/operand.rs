@@ -1,0 +1,291 @@
+//! Operands against the types that they are written with.
+
+use super::checker::{Checker, header, is_reserved, producer};
+use crate::keyword::Keyword;
+use crate::model::*;
+use crate::opcode::{Form, Opcode};
+use crate::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
+
+impl Checker<'_> {
+    /// Checks an operand that is no local, and tells whether it is sound.
+    pub(super) fn constant(&mut self, operand: &Operand) -> bool {
+        match &operand.value {
+            Value::Local(_) | Value::Splice(_) | Value::Error => return true,
+            Value::Int(_) if matches!(self.types[operand.ty], Type::Int(_)) => return true,
+            Value::Global(id) => return self.address(operand, *id),
+            Value::Expression(expression) => return self.expression(operand, expression),
+            Value::BlockAddress { function, label }
+                if self.entries.get(function) == Some(label) =>
+            {
+                self.error(
+                    operand.span,
+                    "the entry block has no address, as nothing may branch to it",
+                );
+            }
+            Value::DsoLocalEquivalent(id)
+                if matches!(self.tables.globals[*id].kind, GlobalKind::Variable(_)) =>
+            {
+                self.error(
+                    operand.span,
+                    "`dso_local_equivalent` takes a function, but this is a variable",
+                );
+            }
+            Value::Metadata(metadata) => {
+                if let Metadata::Value(inner) = &**metadata {
+                    self.constant(inner);
+                }
+            }
+            _ => {}
+        }
+        let parts = operand.value.parts();
+        let sound = self.constants(parts);
+        let elements = match operand.value {
+            Value::Data { element, .. } => vec![element],
+            _ if has_repetition(parts) => return sound,
+            _ => parts.iter().map(|part| part.ty).collect(),
+        };
+        let Err(Mismatch { part, message }) =
+            typing::constant_fits(&self.types, &operand.value, &elements, operand.ty)
+        else {
+            return sound;
+        };
+        let element = if let Part::Operand(index) = part {
+            parts.get(index)
+        } else {
+            None
+        };
+        self.error(
+            element.map_or(operand.span, |element| element.type_span),
+            message,
+        );
+        false
+    }
+
+    fn constants(&mut self, operands: &[Operand]) -> bool {
+        operands
+            .iter()
+            .filter(|operand| !self.constant(operand))
+            .count()
+            == 0
+    }
+
+    /// Checks a global that is used for its address, rather than called.
+    fn address(&mut self, operand: &Operand, id: GlobalId) -> bool {
+        let global = &self.tables.globals[id];
+        if is_reserved(global) {
+            let name = &global.name;
+            if header(global).is_some() || matches!(global.kind, GlobalKind::Undefined) {
+                self.error(
+                    operand.span,
+                    format!(
+                        "`@{name}` is an intrinsic, which has no address; it can only be called"
+                    ),
+                );
+            } else if super::global::is_list(global) {
+                self.error(
+                    operand.span,
+                    format!("`@{name}` is read by LLVM alone, and cannot be used"),
+                );
+            }
+        }
+        self.global_fits(operand, global)
+    }
+
+    pub(super) fn global_fits(&mut self, operand: &Operand, global: &Global) -> bool {
+        let (name, is_defined) = (&global.name, !matches!(global.kind, GlobalKind::Undefined));
+        let space = global.symbol.address_space;
+        match self.types.shape(operand.ty) {
+            Shape::Unknown => return true,
+            Shape::Pointer(written) if written == space || !is_defined => return true,
+            _ => {}
+        }
+        let actual = self.types.pointer(space);
+        let [found, written] = [actual, operand.ty].map(|ty| self.types.spell(ty));
+        let fix = match global.kind {
+            GlobalKind::Variable(_) if global.ty == operand.ty => {
+                format!("read its value with `load {written}, {found} @{name}`")
+            }
+            _ => format!("write `{found}`"),
+        };
+        let error = self.error(
+            operand.span,
+            format!(
+                "`@{name}` is an address, of type `{found}`, but is used as `{written}`; {fix}"
+            ),
+        );
+        if is_defined {
+            error.note(global.span, format!("`@{name}` is defined"));
+        }
+        false
+    }
+
+    fn expression(&mut self, operand: &Operand, expression: &Expression) -> bool {
+        if !self.constants(&expression.operands) {
+            return false;
+        }
+        if has_repetition(&expression.operands) {
+            return true;
+        }
+        let typed = |operand: &Operand| Typed {
+            ty: operand.ty,
+            constant: self.constness(operand),
+        };
+        let operands: Vec<_> = expression.operands.iter().map(typed).collect();
+        let Expression {
+            opcode, flags, ty, ..
+        } = *expression;
+        let operation = Operation {
+            opcode,
+            flags,
+            ty,
+            detail: &Detail::None,
+            operands: &operands,
+            returns: TypeId::UNKNOWN,
+        };
+        let (span, message) = match typing::result_type(&mut self.types, &operation) {
+            Ok(result) if self.types.same(result, operand.ty) => return true,
+            Ok(result) => {
+                let [expected, found] = [operand.ty, result].map(|ty| self.types.spell(ty));
+                (
+                    operand.span,
+                    format!(
+                        "expected `{expected}`, but this `{}` gives `{found}`",
+                        opcode.keyword()
+                    ),
+                )
+            }
+            Err(Mismatch {
+                part: Part::Operand(index),
+                message,
+            }) => (expression.operands[index].span, message),
+            Err(Mismatch { message, .. }) => (operand.span, message),
+        };
+        self.error(span, message);
+        false
+    }
+
+    /// How much is known of an operand's value.
+    pub(super) fn constness(&self, operand: &Operand) -> Constness {
+        constness(&self.types, operand)
+    }
+
+    /// Reports a local whose type is not the one that it is written with.
+    pub(super) fn mistyped(
+        &mut self,
+        body: &Body,
+        opcode: Opcode,
+        operand: &Operand,
+        local: &Local,
+    ) {
+        let (name, user) = (&local.name, opcode.keyword());
+        let [found, written] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
+        let shares_type =
+            matches!(opcode.form(), Form::Binary | Form::Compare) || opcode == Opcode::Phi;
+        let message = match (&self.types[local.ty], &self.types[operand.ty]) {
+            (Type::Label, _) => {
+                format!("`%{name}` is a label, but this `{user}` takes a value of type `{written}`")
+            }
+            (_, Type::Label) => {
+                format!("`%{name}` is a value of type `{found}`, but this `{user}` takes a label")
+            }
+            _ if operand.type_span == operand.span && opcode.form() == Form::Call => {
+                format!("`%{name}` is `{found}`, but a callee is `{written}`")
+            }
+            _ => match (shares_type, self.repair(body, operand, local)) {
+                (true, Some(fix)) => {
+                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`; {fix}")
+                }
+                (true, None) => {
+                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`")
+                }
+                (false, Some(fix)) => format!(
+                    "`%{name}` is `{found}`, but is used as `{written}`; write `{found}`, or {fix}"
+                ),
+                (false, None) => {
+                    format!("`%{name}` is `{found}`, but is used as `{written}`; write `{found}`")
+                }
+            },
+        };
+        self.error(operand.span, message)
+            .note(local.span, format!("`%{name}` is defined"));
+    }
+
+    /// How to get a value of the written type from a local.
+    fn repair(&self, body: &Body, operand: &Operand, local: &Local) -> Option<String> {
+        let [from, to] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
+        let name = &local.name;
+        let producer = producer(body, operand).map(|instruction| instruction.opcode);
+        if matches!(producer, Some(Opcode::Alloca | Opcode::GetElementPtr))
+            && !self.types.lane(operand.ty).may_be_pointer()
+        {
+            return Some(format!(
+                "read what it points to with `load {to}, {from} %{name}`"
+            ));
+        }
+        if operand.ty == TypeId::I1 && matches!(self.types[local.ty], Type::Int(_)) {
+            return Some(format!("test it with `icmp ne {from} %{name}, 0`"));
+        }
+        let casts = typing::conversion(&self.types, local.ty, operand.ty);
+        let verb = match casts.first()? {
+            Opcode::SExt | Opcode::ZExt | Opcode::FPExt => "widen",
+            Opcode::Trunc | Opcode::FPTrunc => "narrow",
+            _ => "convert",
+        };
+        let or = casts
+            .get(1)
+            .map_or(String::new(), |other| format!(" or `{}`", other.keyword()));
+        Some(format!(
+            "{verb} it with `{} {from} %{name} to {to}`{or}",
+            casts[0].keyword()
+        ))
+    }
+}
+
+/// How much is known of an operand's value.
+pub fn constness(types: &Types, operand: &Operand) -> Constness {
+    match (&operand.value, &types[operand.ty]) {
+        (Value::Local(_), _) => Constness::Variable,
+        (Value::Int(Int::Small(value)), &Type::Int(bits @ 1..=64)) => {
+            Constness::Int(*value as u64 & (u64::MAX >> (64 - bits)))
+        }
+        (Value::Int(Int::Small(value)), _) => {
+            Constness::Int(u64::try_from(*value).unwrap_or(u64::MAX))
+        }
+        (Value::Int(_), _) => Constness::Int(u64::MAX),
+        (Value::Bool(truth), _) => Constness::Int((*truth).into()),
+        (Value::Zero, _) => Constness::Int(0),
+        (Value::Undef | Value::Poison, Type::Vector { .. }) => Constness::Lanes(0),
+        (Value::Splat(lane), _) => lanes(types, std::slice::from_ref(lane)),
+        (Value::Aggregate(Brackets::Vector, elements), _) => lanes(types, elements),
+        // LLVM may fold an expression to a literal.
+        (Value::Splice(_) | Value::Repeat(_) | Value::Error | Value::Expression(_), _) => {
+            Constness::Unknown
+        }
+        (Value::Undef | Value::Poison, Type::Splice(_) | Type::Infer | Type::Unknown) => {
+            Constness::Unknown
+        }
+        _ => Constness::Other,
+    }
+}
+
+fn lanes(types: &Types, elements: &[Operand]) -> Constness {
+    let each = elements.iter().map(|lane| match lane.value {
+        Value::Undef | Value::Poison => Constness::Lanes(0),
+        _ => constness(types, lane),
+    });
+    let joined = each.reduce(|a, b| match (a, b) {
+        _ if a == b => a,
+        (Constness::Int(a) | Constness::Lanes(a), Constness::Int(b) | Constness::Lanes(b)) => {
+            Constness::Lanes(a.max(b))
+        }
+        (Constness::Unknown, _) | (_, Constness::Unknown) => Constness::Unknown,
+        _ => Constness::Other,
+    });
+    joined.unwrap_or(Constness::Other)
+}
+
+pub fn has_repetition(operands: &[Operand]) -> bool {
+    operands
+        .iter()
+        .any(|operand| matches!(operand.value, Value::Repeat(_)))
+}

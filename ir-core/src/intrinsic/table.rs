@@ -1,0 +1,102 @@
+//! The table of intrinsics. To add one, add its name to a row, or a row.
+
+use super::Slot::{self, *};
+
+const FLAG: Slot = Literal(1);
+
+/// Names, and the forms that they share; see [`Intrinsic`](super::Intrinsic).
+#[rustfmt::skip]
+pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
+    // Integers.
+    ("ctpop bswap bitreverse", &[&[Same(1), Ints]]),
+    ("abs", &[&[Same(1), Ints, FLAG]]),
+    ("ctlz cttz", &[&[Same(1), Ints, FLAG], &[Same(1), Ints]]),
+    ("smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat clmul expect",
+        &[&[Same(1), Ints, Same(1)]]),
+    ("fshl fshr", &[&[Same(1), Ints, Same(1), Same(1)]]),
+    ("scmp ucmp", &[&[IntsLike(1), Ints, Same(1)]]),
+    ("sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow
+      smul.with.overflow umul.with.overflow", &[&[Pair(&Same(1), &BitsLike(1)), Ints, Same(1)]]),
+    ("smul.fix umul.fix sdiv.fix udiv.fix smul.fix.sat umul.fix.sat sdiv.fix.sat udiv.fix.sat",
+        &[&[Same(1), Ints, Same(1), Literal(32)]]),
+
+    // Floats.
+    ("sqrt fabs floor ceil trunc rint nearbyint round roundeven canonicalize arithmetic.fence
+      sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10", &[&[Same(1), Floats]]),
+    ("pow atan2 copysign minnum maxnum minimum maximum minimumnum maximumnum", &[&[Same(1), Floats, Same(1)]]),
+    ("fma fmuladd", &[&[Same(1), Floats, Same(1), Same(1)]]),
+    ("powi ldexp", &[&[Same(1), Floats, Ints]]),
+    ("frexp", &[&[Pair(&Same(1), &Ints), Floats]]),
+    ("sincos sincospi modf", &[&[Pair(&Same(1), &Same(1)), Floats]]),
+    ("lround llround lrint llrint fptosi.sat fptoui.sat", &[&[IntsLike(1), Floats]]),
+    ("is.fpclass", &[&[BitsLike(1), Floats, Literal(32)]]),
+    ("fptrunc.round", &[&[Floats, Floats, Metadata]]),
+
+    // Vectors.
+    ("vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor
+      vector.reduce.smax vector.reduce.smin vector.reduce.umax vector.reduce.umin", &[&[Element(1), IntVector]]),
+    ("vector.reduce.fmax vector.reduce.fmin vector.reduce.fmaximum vector.reduce.fminimum",
+        &[&[Element(1), FloatVector]]),
+    ("vector.reduce.fadd vector.reduce.fmul", &[&[Element(2), Element(2), FloatVector]]),
+    ("vector.reverse", &[&[Same(1), Vector]]),
+    ("vector.extract", &[&[Vector, Vector, Literal(64)]]),
+    ("vector.insert", &[&[Same(1), Vector, Vector, Literal(64)]]),
+    ("stepvector", &[&[IntVector]]),
+    ("vscale", &[&[AnyInt]]),
+    ("get.active.lane.mask", &[&[BitVector, AnyInt, Same(1)]]),
+    ("experimental.get.vector.length", &[&[Int(32), AnyInt, Literal(32), FLAG]]),
+    ("masked.load", &[&[Vector, Pointer, BitsLike(0), Same(0)], &[Vector, Pointer, Literal(32), BitsLike(0), Same(0)]]),
+    ("masked.store", &[&[Void, Vector, Pointer, BitsLike(1)], &[Void, Vector, Pointer, Literal(32), BitsLike(1)]]),
+    ("masked.gather", &[
+        &[Vector, PointersLike(0), BitsLike(0), Same(0)],
+        &[Vector, PointersLike(0), Literal(32), BitsLike(0), Same(0)],
+    ]),
+    ("masked.scatter", &[
+        &[Void, Vector, PointersLike(1), BitsLike(1)],
+        &[Void, Vector, PointersLike(1), Literal(32), BitsLike(1)],
+    ]),
+    ("masked.expandload", &[&[Vector, Pointer, BitsLike(0), Same(0)]]),
+    ("masked.compressstore", &[&[Void, Vector, Pointer, BitsLike(1)]]),
+    ("vp.trunc vp.zext vp.sext", &[&[IntsLike(1), IntVector, BitsLike(1), Int(32)]]),
+    ("vp.fptosi vp.fptoui", &[&[IntsLike(1), FloatVector, BitsLike(1), Int(32)]]),
+
+    // Memory.
+    ("memcpy memmove", &[&[Void, Pointer, Pointer, AnyInt, FLAG], &[Void, Pointer, Pointer, AnyInt, Int(32), FLAG]]),
+    ("memset", &[&[Void, Pointer, Int(8), AnyInt, FLAG], &[Void, Pointer, Int(8), AnyInt, Int(32), FLAG]]),
+    ("memcpy.inline", &[&[Void, Pointer, Pointer, AnyInt, FLAG]]),
+    ("memset.inline", &[&[Void, Pointer, Int(8), AnyInt, FLAG]]),
+    ("experimental.memset.pattern", &[&[Void, Pointer, Any, AnyInt, FLAG]]),
+    ("lifetime.start lifetime.end", &[&[Void, Pointer], &[Void, Int(64), Pointer]]),
+    ("invariant.start", &[&[Pointer, Literal(64), Pointer]]),
+    ("invariant.end", &[&[Void, Pointer, Literal(64), Pointer]]),
+    ("launder.invariant.group strip.invariant.group threadlocal.address", &[&[Same(1), Pointer]]),
+    ("ptrmask", &[&[Same(1), Pointers, IntsLike(1)]]),
+    ("prefetch", &[&[Void, Pointer, Literal(32), Literal(32), Literal(32)]]),
+    ("objectsize", &[&[AnyInt, Pointer, FLAG, FLAG, FLAG], &[AnyInt, Pointer, FLAG, FLAG], &[AnyInt, Pointer, FLAG]]),
+
+    // The stack.
+    ("va_start va_end stackrestore", &[&[Void, Pointer]]),
+    ("va_copy", &[&[Void, Pointer, Same(1)]]),
+    ("stacksave stackaddress addressofreturnaddress sponentry thread.pointer", &[&[Pointer]]),
+    ("returnaddress frameaddress", &[&[Pointer, Literal(32)]]),
+    ("eh.typeid.for", &[&[Int(32), Pointer]]),
+
+    // Hints and traps.
+    ("assume", &[&[Void, Int(1)]]),
+    ("expect.with.probability", &[&[Same(1), Ints, Same(1), DoubleLiteral]]),
+    ("is.constant", &[&[Int(1), Any]]),
+    ("experimental.noalias.scope.decl", &[&[Void, Metadata]]),
+    ("trap debugtrap donothing sideeffect", &[&[Void]]),
+    ("ubsantrap", &[&[Void, Literal(8)]]),
+    ("readcyclecounter readsteadycounter", &[&[Int(64)]]),
+];
+
+/// How the names of all other intrinsics start, those of targets and former ones included.
+pub const LEFT_TO_LLVM: &str = "
+    aarch64. amdgcn. arm. bpf. dx. hexagon. loongarch. mips. nvvm. ppc. r600. riscv. s390. spv. ve. wasm. x86. xcore.
+    adjust.trampoline alloc.token allow. annotation asan. call.preallocated callbr. clear_cache codeview. convert.
+    coro. dbg. eh. experimental. fake.use flt.rounds gcread gcroot gcwrite get. hwasan. icall. init.trampoline
+    instrprof invariant.group load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
+    preserve. protected. pseudoprobe ptr.annotation ptrauth. public. read_register read_volatile_register reloc.
+    reset. seh. set. ssa.copy stackguard stackprotector start.loop swift. test. type. var.annotation
+    vector.deinterleave vector.interleave vector.partial vector.splice vp. write_register xray.";
