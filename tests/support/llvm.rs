@@ -1,0 +1,13 @@
+//! LLVM's own parser.
+
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::memory_buffer::MemoryBuffer;
+use ir_runtime::inkwell::module::Module;
+
+/// LLVM's parse of valid text, as a module called `name`.
+pub fn parse<'ctx>(context: &'ctx Context, name: &str, text: &[u8]) -> Module<'ctx> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(text, name);
+    context
+        .create_module_from_ir(buffer)
+        .unwrap_or_else(|error| panic!("{}", error.to_string_lossy()))
+}

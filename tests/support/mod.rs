@@ -1,0 +1,8 @@
+//! What several test binaries need. Each takes it with `#[path = "../support/mod.rs"] mod support;`.
+
+#![allow(dead_code, reason = "each test binary uses a different part")]
+
+pub mod command;
+pub mod corpus;
+pub mod llvm;
+pub mod scratch;
