@@ -81,3 +81,48 @@ fn starts_with_type(text: &str) -> bool {
         || text.starts_with("s_")
         || text.starts_with("sl_")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mangling_is_told_from_the_name() {
+        let name = |text: &str| find(text.as_bytes()).map(|intrinsic| intrinsic.name);
+        assert_eq!(name("llvm.memcpy.p0.p0.i64"), Some("memcpy"));
+        assert_eq!(name("llvm.memcpy.inline.p0.p0.i64"), Some("memcpy.inline"));
+        assert_eq!(
+            name("llvm.vector.reduce.fadd.nxv4f32"),
+            Some("vector.reduce.fadd")
+        );
+        assert_eq!(name("llvm.memcpy.element.unordered.atomic.p0.p0.i32"), None);
+    }
+
+    #[test]
+    #[ignore = "needs LLVM 22's headers, and its llvm-config on PATH"]
+    fn the_table_has_the_names_that_llvm_has() {
+        let folder = std::process::Command::new("llvm-config")
+            .arg("--includedir")
+            .output()
+            .unwrap()
+            .stdout;
+        let path = format!(
+            "{}/llvm/IR/IntrinsicEnums.inc",
+            str::from_utf8(&folder).unwrap().trim()
+        );
+        let header = std::fs::read_to_string(path).unwrap();
+        let names: Vec<_> = header
+            .split_whitespace()
+            .filter(|word| word.starts_with("llvm."))
+            .collect();
+        for name in &names {
+            assert!(!is_unknown(name.as_bytes()), "{name} is missing");
+        }
+        for Intrinsic { name, .. } in all() {
+            assert!(
+                names.contains(&&*format!("llvm.{name}")),
+                "LLVM has no {name}"
+            );
+        }
+    }
+}

@@ -177,3 +177,51 @@ impl<'a> Sizes<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn structure(types: &mut Types, fields: &[TypeId], packed: bool) -> TypeId {
+        types.intern(Type::Struct(Fields {
+            types: fields.to_vec(),
+            packed,
+        }))
+    }
+
+    #[test]
+    fn fields_are_padded_as_the_layout_says() {
+        let mut types = Types::default();
+        let fields = [8, 64, 128, 24].map(|bits| types.intern(Type::Int(bits)));
+        let [padded, packed] = [false, true].map(|packed| structure(&mut types, &fields, packed));
+        for (layout, ty, offsets, size, certain) in [
+            (Layout::default(), padded, [0, 4, 12, 28], 32, true),
+            (Layout::host(), padded, [0, 8, 16, 32], 48, false),
+            (Layout::default(), packed, [0, 1, 9, 25], 29, true),
+        ] {
+            let sizes = Sizes::new(&types, &layout);
+            assert_eq!(
+                [0, 1, 2, 3].map(|field| sizes.offset(ty, field)),
+                offsets.map(Some)
+            );
+            assert_eq!(
+                sizes.of(ty).map(|extent| (extent.size, extent.certain)),
+                Some((size, certain))
+            );
+        }
+    }
+
+    #[test]
+    fn doubling_ends_in_no_size_rather_than_a_wrong_one() {
+        let mut types = Types::default();
+        let mut chain = vec![TypeId::I32];
+        for depth in 0..20_000 {
+            chain.push(structure(&mut types, &[chain[depth]; 2], false));
+        }
+        let layout = Layout::host();
+        let sizes = Sizes::new(&types, &layout);
+        assert_eq!(sizes.of(chain[20_000]), None);
+        assert_eq!(sizes.of(chain[58]).map(|extent| extent.size), Some(1 << 60));
+        assert_eq!(sizes.of(chain[59]), None);
+    }
+}

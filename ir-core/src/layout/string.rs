@@ -183,3 +183,23 @@ fn preferred(field: Option<&&[u8]>, abi: u64) -> Result {
         _ => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each verdict is that of `llvm-as` 22.
+    #[test]
+    fn accepts_what_llvm_does() {
+        let valid = "e E sfoo a0:0:64 a:0 i8:8:16 i1:8 i08:8 i16:32768 p:7:8 pu1:64:64 puu2:64:64 p(foo):64:64 \
+            ni:1:2 n8:16 S8 Fi8 A1 G16777215 m:a e-m:e-p270:32:32-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+        let malformed = "ee e- E1 a1:8 a:8:0 i8:16 i0:8 v64:0 i16:24 i16:16:8 i16:16:16:16 i16:65536 i+8:8 \
+            p:64:64:64:65 p:0:8 pu:64:64 px1:64:64 p0u:64:64 p1():64:64 p1(A):64:64 p1(a):64:64-p2(a):64:64 \
+            p16777216:8:8 ni ni1 ni:0 n n8:0 S S0 S12 F Fn Fi0 Fx8 P m m:q m:ee ve v:8 b8";
+        for (texts, expected) in [(valid, true), (malformed, false)] {
+            for text in texts.split_whitespace() {
+                assert_eq!(Layout::parse(text.as_bytes()).is_ok(), expected, "{text}");
+            }
+        }
+    }
+}
