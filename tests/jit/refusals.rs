@@ -158,7 +158,38 @@ fn what_passes_the_verifier_and_crashes_the_back_end() {
 }
 
 #[test]
+fn a_value_too_wide_for_the_back_end() {
+    refused(
+        "define void @f(ptr %p) { %a = load volatile [70000 x i8], ptr %p  store volatile [70000 x i8] %a, ptr %p  ret void }",
+        "more than 65535 scalars",
+    );
+    for code in at_each_level(
+        "define void @shift(ptr %from, ptr %to) {
+             %a = load [70000 x i8], ptr %from
+             store [70000 x i8] %a, ptr %to
+             store [70000 x i8] zeroinitializer, ptr %from
+             ret void
+         }",
+    ) {
+        let (mut from, mut to) = (vec![7_u8; 70000], vec![1_u8; 70000]);
+        call!(
+            code,
+            "shift",
+            fn(*mut u8, *mut u8),
+            from.as_mut_ptr(),
+            to.as_mut_ptr()
+        );
+        assert!(from == [0; 70000] && to == [7; 70000]);
+    }
+}
+
+#[test]
 fn a_fatal_error_in_llvm() {
+    #[cfg(target_arch = "x86_64")]
+    refused(
+        "@g = global ptr ptrauth (ptr @f, i32 0)  define ptr @f() { ret ptr @g }",
+        "ptrauth",
+    );
     refused(
         r#"define void @f() gc "unheard-of" { ret void }"#,
         "unheard-of",

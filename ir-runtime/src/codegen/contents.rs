@@ -31,6 +31,11 @@ const COMMON_ATTRIBUTES: &[&str] = &[
     "stack-protector-buffer-size",
 ];
 
+const LINKER_METADATA: [&str; 2] = ["llvm.linker.options", "llvm.dependent-libraries"];
+
+/// The back end counts the parts of a value in 16 bits, and crashes past that.
+pub(super) const MOST_SCALARS: u64 = u16::MAX as u64;
+
 /// What a module contains.
 #[derive(Default)]
 pub(crate) struct Contents<'ctx> {
@@ -47,6 +52,8 @@ pub(crate) struct Contents<'ctx> {
     /// Loads or stores, other than those straight to a stack slot.
     pub(crate) has_memory: bool,
     pub(crate) has_variables: bool,
+    /// The most scalars in one loaded or stored value, as far as [`MOST_SCALARS`] and a little more.
+    pub(crate) widest_access: u64,
     /// An internal function that nothing refers to.
     pub(crate) has_dead_code: bool,
     /// Assembly, aliases or block addresses, which tie its parts to one object file.
@@ -72,7 +79,10 @@ impl<'ctx> Contents<'ctx> {
         unit.globals()
             .into_iter()
             .for_each(|global| contents.add_global(global));
-        contents.is_unusual |= contents.is_indivisible;
+        let instructs_linker = LINKER_METADATA
+            .iter()
+            .any(|name| module.get_global_metadata_size(name) > 0);
+        contents.is_unusual |= contents.is_indivisible || instructs_linker;
         contents
     }
 
@@ -133,12 +143,12 @@ impl<'ctx> Contents<'ctx> {
     fn add_instruction(&mut self, instruction: Val<'ctx>) {
         use InstructionOpcode::*;
         self.add_user(instruction);
+        let first_operand = || instruction.operand(0).expect("the opcode has an operand");
         match instruction.class() {
-            Class::Instruction(Load | Store) => {
-                let address = instruction.operands().last().map(Val::class);
-                self.has_memory |= address != Some(Class::Instruction(Alloca));
-            }
-            Class::Instruction(LandingPad) => self.add_landing_pad(instruction.ty()),
+            Class::Instruction(Load) => self.add_access(instruction, instruction.ty()),
+            Class::Instruction(Store) => self.add_access(instruction, first_operand().ty()),
+            Class::Instruction(LandingPad) => self.add_exception(instruction.ty()),
+            Class::Instruction(Resume) => self.add_exception(first_operand().ty()),
             Class::Instruction(VAArg) if !instruction.ty().parts().is_empty() => {
                 self.obstruct(|| format!("`va_arg` cannot read a `{}`", instruction.ty()));
             }
@@ -157,13 +167,29 @@ impl<'ctx> Contents<'ctx> {
         }
     }
 
-    fn add_landing_pad(&mut self, ty: Ty<'ctx>) {
+    fn add_access(&mut self, access: Val<'ctx>, ty: Ty<'ctx>) {
+        let address = access.operands().last().map(Val::class);
+        self.has_memory |= address != Some(Class::Instruction(InstructionOpcode::Alloca));
+        self.is_unusual |= access.is_atomic_access();
+        if matches!(
+            ty.shape(),
+            Shape::Array { .. } | Shape::Struct { .. } | Shape::Vector { .. }
+        ) {
+            self.widest_access = self.widest_access.max(ty.scalars(MOST_SCALARS));
+        }
+    }
+
+    fn add_exception(&mut self, ty: Ty<'ctx>) {
         self.is_unusual = true;
         let is_register = |part: &Ty<'_>| matches!(part.shape(), Shape::Int(_) | Shape::Pointer(_));
         if !matches!(ty.shape(), Shape::Token | Shape::Struct { fields: 2, .. })
             || !ty.parts().iter().all(is_register)
         {
-            self.obstruct(|| format!("a `landingpad` yields a pointer and a selector such as `{{ ptr, i32 }}`, not `{ty}`"));
+            self.obstruct(|| {
+                format!(
+                    "an exception is a pointer and a selector such as `{{ ptr, i32 }}`, not `{ty}`"
+                )
+            });
         }
     }
 
@@ -183,7 +209,7 @@ impl<'ctx> Contents<'ctx> {
             for operand in user.operands() {
                 match operand.class() {
                     Class::Assembly | Class::BlockAddress => self.is_indivisible = true,
-                    class @ (Class::Aggregate | Class::Expression(_))
+                    class @ (Class::Aggregate | Class::Wrapper | Class::Expression(_))
                         if self.constants.insert(operand) =>
                     {
                         self.is_unusual |= !matches!(

@@ -4,12 +4,15 @@ use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::TargetMachine;
 
-use super::contents::Contents;
+use super::contents::{Contents, MOST_SCALARS};
 use super::generate::{checked, module_error};
 use super::opt::Opt;
 use super::passes::{self, Facts, join};
 use super::unroll;
 use crate::{Error, ErrorKind};
+
+/// The back end moves an aggregate scalar by scalar, in quadratic time, so a larger one gets `memcpy`.
+const MOST_SCALARS_MOVED_SINGLY: u64 = 256;
 
 /// Passes in the syntax of `opt -passes`, in two stages.
 #[derive(Clone, Default)]
@@ -20,6 +23,8 @@ pub(crate) struct Pipeline {
     within: String,
     /// Whether to unroll tiny loops afterwards.
     unrolls: bool,
+    /// Whether to make sure afterwards that no access is too wide to compile.
+    checks_width: bool,
 }
 
 /// Runs the passes that `opt` stands for.
@@ -42,8 +47,15 @@ impl Pipeline {
             Opt::None => Self::default(),
             Opt::Default if !coroutines => Self::tailored(contents),
             Opt::Default | Opt::Full => Self::whole("default<O3>"),
-            Opt::Custom(passes) => return Self::whole(passes),
+            Opt::Custom(passes) => Self::whole(passes),
         };
+        pipeline.checks_width = contents.widest_access > MOST_SCALARS;
+        if let Opt::Custom(_) = opt {
+            return pipeline;
+        }
+        if contents.widest_access > MOST_SCALARS_MOVED_SINGLY {
+            pipeline.across = join("function(memcpyopt)", &pipeline.across);
+        }
         if matrices {
             pipeline.across = join("function(lower-matrix-intrinsics)", &pipeline.across);
         }
@@ -73,6 +85,7 @@ impl Pipeline {
             across: passes::across(facts),
             within: passes::within(facts),
             unrolls: loops,
+            checks_width: false,
         }
     }
 
@@ -91,6 +104,12 @@ impl Pipeline {
         run_passes(module, machine, &join(&self.across, &self.within))?;
         if self.unrolls && unroll::mark_tiny_loops(module) {
             run_passes(module, machine, unroll::PASSES)?;
+        }
+        if self.checks_width && Contents::of(module).widest_access > MOST_SCALARS {
+            let problem = format!(
+                "it loads or stores more than {MOST_SCALARS} scalars as one value; use `llvm.memcpy` or single elements"
+            );
+            return Err(module_error(ErrorKind::Unsupported, module, &problem));
         }
         Ok(())
     }

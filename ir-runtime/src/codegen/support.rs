@@ -32,13 +32,15 @@ const TARGET_FAMILIES: &[(&str, &[&str])] = &[
     ("xcore", &["xcore"]),
 ];
 
-/// Intrinsics that only a sanitiser, a profiler or link-time optimisation can remove.
+/// Intrinsics that need a profiler, link-time optimisation or another scheme of exceptions.
 const UNLOWERED_INTRINSICS: &[&str] = &[
     "icall.branch.funnel",
     "instrprof",
     "public.type.test",
     "type.checked.load",
     "type.test",
+    "xray",
+    "eh.sjlj.setup.dispatch",
 ];
 
 /// Intrinsics whose tokens every target can deal with.

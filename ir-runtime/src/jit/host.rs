@@ -148,6 +148,6 @@ impl fmt::Debug for Host {
 fn no_jit(why: &str) -> Error {
     Error::new(
         ErrorKind::Unsupported,
-        format!("LLVM cannot run code on this host: {why}"),
+        format!("the JIT cannot start: {why}"),
     )
 }

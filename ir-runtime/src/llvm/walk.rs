@@ -5,7 +5,7 @@ use std::{iter, slice};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMOffsetOfElement};
-use inkwell::llvm_sys::{LLVMOpcode, LLVMTailCallKind, LLVMValueKind};
+use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMOpcode, LLVMTailCallKind, LLVMValueKind};
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
 use ir_core::typing::Shape;
@@ -22,8 +22,10 @@ pub(crate) enum Class {
     IFunc,
     Instruction(InstructionOpcode),
     Expression(InstructionOpcode),
-    /// Any other constant that has operands, such as an array or a struct.
+    /// A constant array, struct or vector that has operands.
     Aggregate,
+    /// `dso_local_equivalent`, `no_cfi` or `ptrauth` around a global.
+    Wrapper,
     BlockAddress,
     Assembly,
     /// A parameter or a block.
@@ -71,7 +73,8 @@ impl<'ctx> Val<'ctx> {
         use LLVMValueKind::*;
         match self.value_kind() {
             // The C API has no kind for `dso_local_equivalent` and `no_cfi`, and calls them instructions.
-            LLVMInstructionValueKind if self.is_constant() => Class::Aggregate,
+            LLVMInstructionValueKind if self.is_constant() => Class::Wrapper,
+            LLVMConstantPtrAuthValueKind => Class::Wrapper,
             LLVMInstructionValueKind => Class::Instruction(self.instruction_opcode().into()),
             LLVMArgumentValueKind | LLVMBasicBlockValueKind => Class::Local,
             LLVMFunctionValueKind => Class::Function,
@@ -135,6 +138,11 @@ impl<'ctx> Val<'ctx> {
             .then(|| self.called_value())
     }
 
+    /// Of a load or a store.
+    pub(crate) fn is_atomic_access(self) -> bool {
+        self.access_ordering() != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
+    }
+
     /// Of a call: whether it is `musttail` or has operand bundles.
     pub(crate) fn is_constrained_call(self) -> bool {
         let may_be_tail = self.class() == Class::Instruction(InstructionOpcode::Call);
@@ -183,6 +191,7 @@ impl<'ctx> Val<'ctx> {
         fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind(self);
         fn collector_name(self) -> *const c_char = LLVMGetGC(self);
         fn if_metadata_node(self) -> Option<Self> = LLVMIsAMDNode(self);
+        fn access_ordering(self) -> LLVMAtomicOrdering = LLVMGetOrdering(self);
         fn section_name(self) -> *const c_char = LLVMGetSection(self);
 
         /// Of a call.
@@ -199,6 +208,31 @@ impl Ty<'_> {
             Shape::Function { result, .. } => iter::once(result).chain(self.params()).collect(),
             _ => Vec::new(),
         }
+    }
+
+    /// How many scalars a value of this type holds, or some number above `limit`.
+    pub(crate) fn scalars(self, limit: u64) -> u64 {
+        let (mut total, mut pending) = (0_u64, vec![(self, 1_u64)]);
+        while let Some((ty, copies)) = pending.pop().filter(|_| total <= limit) {
+            match ty.shape() {
+                Shape::Array {
+                    len: Some(len),
+                    element,
+                }
+                | Shape::Vector {
+                    len: Some(len),
+                    element,
+                    ..
+                } => {
+                    pending.push((element, copies.saturating_mul(len.max(1))));
+                }
+                Shape::Struct { fields: 1.., .. } => {
+                    pending.extend(ty.parts().into_iter().map(|field| (field, copies)))
+                }
+                _ => total = total.saturating_add(copies),
+            }
+        }
+        total
     }
 
     /// The distance between two in an array, if the type has a fixed size. Asking LLVM for any

@@ -57,7 +57,8 @@ impl Session {
         let execution = unsafe {
             check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))?;
             if debugger {
-                check(LLVMOrcLLJITEnableDebugSupport(jit))?;
+                check(LLVMOrcLLJITEnableDebugSupport(jit))
+                    .map_err(|why| format!("{why}; debugging needs LLVM as a shared library"))?;
             }
             let execution = LLVMOrcLLJITGetExecutionSession(jit);
             LLVMOrcExecutionSessionSetErrorReporter(execution, report, ptr::null_mut());
