@@ -1,17 +1,89 @@
 //! Which functions safe Rust may call, and the guards of `#[checked]`.
+//!
+//! `pointers` finds the object behind each pointer, `allow` judges each instruction, and `verdict`
+//! follows calls. Under `#[checked]`, `guard` then rewrites exactly what `allow` found to be a hazard.
 
+mod allow;
+mod analysis;
+mod guard;
+mod hazard;
 mod interface;
+mod measure;
+mod pointers;
+mod program;
+mod regions;
+mod verdict;
+mod versions;
+mod written;
 
+pub use guard::FAULT;
 pub use interface::*;
 
-use crate::check::Checked;
-use crate::source::Sources;
+use std::collections::BTreeSet;
 
-/// The function that a failed guard calls, with the address and length of its message.
-pub const FAULT: &str = "ir.checked.fault";
+use crate::check::Checked;
+use crate::layout::Layout;
+use crate::model::{GlobalId, Module};
+use crate::source::Sources;
+use analysis::Analysis;
+use program::Program;
+use verdict::verdicts;
 
 /// Judges every function, and adds guards if the mode asks for them. Existing ids keep their meaning.
 pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) -> (Checked, Proof) {
-    let _ = (module, sources, rust, mode);
-    todo!()
+    let layout = Layout::host();
+    let program = Program::new(&module, &layout, rust, mode);
+    let analysis = Analysis::new(&program);
+    let mut found = verdicts(&analysis);
+    let mut functions: Vec<GlobalId> = analysis
+        .versions
+        .iter()
+        .map(|version| version.function)
+        .collect();
+    let guarded = match mode {
+        Mode::Checked => Some(guard::guard(&analysis, sources, &mut functions)),
+        Mode::Plain => {
+            note_where_checked_helps(
+                &mut found,
+                &Program::new(&module, &layout, rust, Mode::Checked),
+            );
+            None
+        }
+    };
+
+    let originals = module.bodies.len();
+    let module = guarded.map_or(module, Checked);
+    let proved = proved_names(&module, &functions, &found);
+    let verdicts = functions.into_iter().zip(found).take(originals).collect();
+    (module, Proof { verdicts, proved })
+}
+
+/// Guards also let the proof follow pointers through spills and calls, which no one instruction shows.
+fn note_where_checked_helps(plain: &mut [Verdict], checked: &Program) {
+    if plain
+        .iter()
+        .flat_map(|verdict| &verdict.obstacles)
+        .all(|obstacle| obstacle.checked_helps)
+    {
+        return;
+    }
+    for (plain, checked) in plain.iter_mut().zip(verdicts(&Analysis::new(checked))) {
+        for obstacle in &mut plain.obstacles {
+            obstacle.checked_helps |= checked.is_safe();
+        }
+    }
+}
+
+fn proved_names(module: &Module, functions: &[GlobalId], verdicts: &[Verdict]) -> Vec<String> {
+    let proved = functions
+        .iter()
+        .zip(verdicts)
+        .filter(|(_, verdict)| verdict.is_safe());
+    let ids: BTreeSet<_> = proved
+        .flat_map(|(function, verdict)| verdict.hosts.iter().chain([function]))
+        .collect();
+    ids.into_iter()
+        .filter_map(|&id| allow::proved_name(&module.tables.globals[id]))
+        .map(str::to_owned)
+        .collect()
 }

@@ -5,5 +5,6 @@ pub(crate) mod diagnostics;
 pub(crate) mod ir;
 pub(crate) mod orc;
 mod rewrite;
+pub(crate) mod strip;
 pub(crate) mod target;
 pub(crate) mod walk;

@@ -1,15 +1,86 @@
 //! The run-time half of the proof: what must be done to a module, and around a call, for it to hold.
 
+mod library;
 mod lock;
+mod promises;
 
 pub use lock::{GlobalsLock, unlocked};
 
-use inkwell::module::Module;
+use inkwell::module::{Linkage, Module};
+use ir_core::safety::FAULT;
 
-use crate::Error;
+use crate::llvm::ir::{Ctx, Slot, Unit, Val};
+use crate::{Error, ErrorKind};
+use promises::Stripper;
+
+/// The proof measures types as these hosts do.
+const HOST_FITS_PROOF: bool = cfg!(all(target_pointer_width = "64", target_endian = "little"));
 
 /// Makes a module fit for the JIT. The result is the host symbols that it now declares.
-pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<Vec<(&'static str, usize)>, Error> {
-    let _ = (module, proved);
-    todo!()
+pub(crate) fn harden(
+    module: &Module<'_>,
+    proved: &[&str],
+) -> Result<Vec<(&'static str, usize)>, Error> {
+    if !HOST_FITS_PROOF && !proved.is_empty() {
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            "the proof of safety holds only on 64-bit little-endian hosts",
+        ));
+    }
+    let unit = Unit::of(module);
+    let stripper = Stripper::new(unit.context());
+    for name in proved {
+        let missing = || {
+            Error::new(
+                ErrorKind::Invalid,
+                format!("the proved function `@{name}` is not in the module"),
+            )
+        };
+        stripper.strip(Val::of(&module.get_function(name).ok_or_else(missing)?));
+    }
+    let symbols = route_faults(module).into_iter().collect();
+    for global in unit.globals() {
+        let is_defined = !global.as_global().is_declaration();
+        if is_defined && global.is_function() {
+            probe_stack(global);
+        }
+        // Module assembly refers to definitions by name, and nothing beside it is proved.
+        if !library::may_be_called(&global.name()) || unit.has_assembly() {
+            continue;
+        }
+        if is_defined && global.as_global().get_linkage() != Linkage::AvailableExternally {
+            global.set_name(&[b"ir.own.", &*global.name()].concat());
+        } else if !proved.is_empty() && global.is_function() {
+            stripper.disarm(global);
+        }
+    }
+    Ok(symbols)
+}
+
+/// Makes a large frame touch each page, so that it cannot step over the guard below the stack.
+fn probe_stack(function: Val<'_>) {
+    let context: Ctx<'_> = function.ty().context();
+    function.add_attribute(
+        Slot::Function,
+        context.string_attribute(b"probe-stack", b"inline-asm"),
+    );
+}
+
+/// Puts a panic in the place of the trap that failed guards call.
+fn route_faults(module: &Module<'_>) -> Option<(&'static str, usize)> {
+    let trap = module
+        .get_function(FAULT)
+        .filter(|trap| trap.get_linkage() == Linkage::Private)?;
+    Val::of(&trap).redeclare();
+    Some((FAULT, fault as *const () as usize))
+}
+
+/// # Safety
+///
+/// `message` points to `len` bytes.
+unsafe extern "C-unwind" fn fault(message: *const u8, len: usize) -> ! {
+    // SAFETY: a guard passes a constant of the module, and its length.
+    let message = String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(message, len) });
+    // The panic hook is the user's code, and may call into the instance.
+    unlocked(|| panic!("{message}"))
 }

@@ -1,0 +1,366 @@
+//! Which object each pointer in a function stems from.
+
+use std::collections::HashMap;
+
+use super::measure::Term;
+use super::program::{Bulk, Program, Room};
+use crate::check::dominators::Dominators;
+use crate::check::flow::Flow;
+use crate::model::*;
+use crate::opcode::Opcode;
+
+/// Memory whose bounds are known.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Object {
+    Slot(LocalId),
+    Variable(GlobalId),
+    /// A reference or a slice from Rust.
+    Borrowed(LocalId),
+    /// Whatever a parameter points into, whose bounds the calling IR passes along.
+    Lent(LocalId),
+}
+
+/// What is known of a pointer. It only ever moves down this list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// Nothing flows into it.
+    Unset,
+    /// This many bytes into an object, and not past its end. It is not poison.
+    At(Object, u64),
+    /// At some offset from an object.
+    Within(Object),
+    /// At some offset from one of several objects, or from null.
+    Several,
+    /// Anywhere. It is a value like any other, but proved code never follows it.
+    Unknown,
+}
+
+/// The pointers of one function.
+pub(super) struct Pointers<'a> {
+    program: &'a Program<'a>,
+    pub body: &'a Body,
+    pub flow: Flow,
+    /// The reachable blocks, each after those that dominate it.
+    pub order: Vec<usize>,
+    /// The parameters that come with bounds, in a copy of the function for calls from IR.
+    pub lent: Vec<LocalId>,
+    /// Every way in which a pointer comes from another.
+    pub links: Vec<Link<'a>>,
+    rooms: HashMap<LocalId, Room>,
+    /// By node: one for each local, and then one for what each spill holds.
+    origins: Vec<Origin>,
+    spills: Vec<bool>,
+}
+
+/// A pointer that flows into a node.
+#[derive(Clone, Copy)]
+pub(super) struct Link<'a> {
+    pub from: Source<'a>,
+    pub to: usize,
+    pub through: &'a Instruction,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Node(usize),
+    Constant(&'a Operand),
+}
+
+impl Origin {
+    /// Whether its bounds can be had at run time.
+    pub fn is_bounded(self) -> bool {
+        self != Self::Unknown
+    }
+
+    pub fn object(self) -> Option<Object> {
+        match self {
+            Self::At(object, _) | Self::Within(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    fn join(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unset, origin) | (origin, Self::Unset) => origin,
+            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
+            _ if self == other => self,
+            _ => Self::Several,
+        }
+    }
+}
+
+impl<'a> Source<'a> {
+    pub fn of(operand: &'a Operand) -> Self {
+        match operand.value {
+            Value::Local(local) => Self::Node(local.index()),
+            _ => Self::Constant(operand),
+        }
+    }
+}
+
+impl<'a> Pointers<'a> {
+    /// Analyses a function as Rust calls it, or, if any parameters are `lent`, as IR does.
+    pub fn new(program: &'a Program<'a>, body: &'a Body, lent: Vec<LocalId>) -> Self {
+        let flow = Flow::new(body);
+        let order = Dominators::new(&flow).order;
+        let rooms = if lent.is_empty() {
+            program.borrows(body).into_iter().collect()
+        } else {
+            HashMap::new()
+        };
+        let mut origins = vec![Origin::Unknown; 2 * body.locals.len()];
+        for (&param, room) in &rooms {
+            let Room { length, .. } = room;
+            let object = Object::Borrowed(param);
+            origins[param.index()] = if length.is_some() {
+                Origin::Within(object)
+            } else {
+                Origin::At(object, 0)
+            };
+        }
+        for &param in &lent {
+            origins[param.index()] = Origin::Within(Object::Lent(param));
+        }
+        let spills = vec![false; body.locals.len()];
+        let mut pointers = Self {
+            program,
+            body,
+            flow,
+            order,
+            lent,
+            links: Vec::new(),
+            rooms,
+            origins,
+            spills,
+        };
+        if program.is_checked() {
+            pointers.find_spills();
+        }
+        pointers.find_links();
+        pointers.solve();
+        pointers
+    }
+
+    /// The instructions that can run, with their positions.
+    pub fn instructions(
+        &self,
+    ) -> impl Iterator<Item = ((usize, usize), &'a Instruction)> + use<'a> {
+        let body = self.body;
+        self.order.clone().into_iter().flat_map(move |block| {
+            let instructions = body.blocks[block].instructions.iter().enumerate();
+            instructions.map(move |(index, instruction)| ((block, index), instruction))
+        })
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.origins.len()
+    }
+
+    pub fn of_node(&self, node: usize) -> Origin {
+        self.origins[node]
+    }
+
+    /// The origin of an instruction's value.
+    pub fn of_result(&self, instruction: &Instruction) -> Origin {
+        instruction
+            .head
+            .result
+            .map_or(Origin::Unknown, |result| self.origins[result.index()])
+    }
+
+    pub fn of(&self, operand: &Operand) -> Origin {
+        match &operand.value {
+            _ if operand.ty != TypeId::PTR => Origin::Unknown,
+            Value::Local(local) => self.origins[local.index()],
+            &Value::Global(id) if self.program.variable(id).is_some() => {
+                Origin::At(Object::Variable(id), 0)
+            }
+            // The allow-list lets the last two stand only where a guard makes them null.
+            Value::Null | Value::Zero | Value::Undef | Value::Poison => Origin::Several,
+            Value::Expression(expression) => {
+                let base = self.of(&expression.operands[0]);
+                match self.derive(
+                    base,
+                    expression.opcode,
+                    expression.flags,
+                    expression.ty,
+                    &expression.operands,
+                ) {
+                    fixed @ Origin::At(..) if expression.in_range.is_none() => fixed,
+                    _ => Origin::Unknown,
+                }
+            }
+            _ => Origin::Unknown,
+        }
+    }
+
+    /// An object's room; none if it is lent.
+    pub fn room(&self, object: Object) -> Option<Room> {
+        match object {
+            Object::Variable(id) => self.program.variable(id),
+            Object::Slot(local) | Object::Borrowed(local) => self.rooms.get(&local).copied(),
+            Object::Lent(_) => None,
+        }
+    }
+
+    /// The node for what an address holds, if it is a spill: a slot that only ever loads and stores
+    /// one pointer, as unoptimised compilers keep each pointer variable in.
+    pub fn spill(&self, address: &Operand) -> Option<usize> {
+        match address.value {
+            Value::Local(slot) => self.contents(slot),
+            _ => None,
+        }
+    }
+
+    /// The node for what a slot holds, if it is a spill.
+    pub fn contents(&self, slot: LocalId) -> Option<usize> {
+        self.spills[slot.index()].then(|| self.spills.len() + slot.index())
+    }
+
+    fn find_spills(&mut self) {
+        for alloca in &self.body.blocks[0].instructions {
+            if let (Some(slot), TypeId::PTR, []) =
+                (alloca.head.result, alloca.head.ty, &alloca.operands[..])
+            {
+                self.spills[slot.index()] = self.program.slot(alloca).is_some();
+            }
+        }
+        for (_, instruction) in self.instructions() {
+            let touch = self
+                .program
+                .touch(instruction)
+                .filter(|touch| touch.ty == TypeId::PTR && !touch.atomic);
+            for (index, operand) in instruction.operands.iter().enumerate() {
+                if let Value::Local(local) = operand.value
+                    && self.spills[local.index()]
+                    && touch.is_none_or(|touch| touch.pointer != index)
+                {
+                    self.spills[local.index()] =
+                        self.program.bulk(instruction) == Some(Bulk::Lifetime);
+                }
+            }
+        }
+    }
+
+    fn find_links(&mut self) {
+        for (_, through) in self.instructions() {
+            let operands = &through.operands[..];
+            if let (Opcode::Store, [value, address]) = (through.opcode, operands) {
+                self.links.extend(self.spill(address).map(|to| Link {
+                    from: Source::of(value),
+                    to,
+                    through,
+                }));
+            }
+            let Some(result) = through
+                .head
+                .result
+                .filter(|&result| self.body.locals[result].ty == TypeId::PTR)
+            else {
+                continue;
+            };
+            let sources: Vec<_> = match through.opcode {
+                Opcode::GetElementPtr | Opcode::BitCast => vec![Source::of(&operands[0])],
+                Opcode::Select => operands[1..].iter().map(Source::of).collect(),
+                Opcode::Phi => operands.iter().step_by(2).map(Source::of).collect(),
+                Opcode::Load => self
+                    .spill(&operands[0])
+                    .map(Source::Node)
+                    .into_iter()
+                    .collect(),
+                _ => Vec::new(),
+            };
+            self.links.extend(sources.into_iter().map(|from| Link {
+                from,
+                to: result.index(),
+                through,
+            }));
+            if let Some(room) = self.program.slot(through) {
+                self.rooms.insert(result, room);
+                self.origins[result.index()] = Origin::At(Object::Slot(result), 0);
+            }
+        }
+    }
+
+    /// A node changes at most three times, so this takes linear time.
+    fn solve(&mut self) {
+        let mut users = vec![Vec::new(); self.origins.len()];
+        for (index, link) in self.links.iter().enumerate() {
+            self.origins[link.to] = Origin::Unset;
+            if let Source::Node(from) = link.from {
+                users[from].push(index);
+            }
+        }
+        let mut pending: Vec<usize> = (0..self.links.len()).rev().collect();
+        while let Some(index) = pending.pop() {
+            let link = self.links[index];
+            let joined = self.origins[link.to].join(self.carried_by(link));
+            if std::mem::replace(&mut self.origins[link.to], joined) != joined {
+                pending.extend(&users[link.to]);
+            }
+        }
+    }
+
+    fn carried_by(&self, Link { from, through, .. }: Link<'a>) -> Origin {
+        let origin = match from {
+            Source::Node(node) => self.origins[node],
+            Source::Constant(operand) => self.of(operand),
+        };
+        match (through.opcode, origin.object()) {
+            (Opcode::GetElementPtr | Opcode::BitCast, _) => self.derive(
+                origin,
+                through.opcode,
+                through.head.flags,
+                through.head.ty,
+                &through.operands,
+            ),
+            // An `alloca` outside the entry block makes a new object each time that it runs.
+            (_, Some(Object::Slot(slot))) if self.block_of(slot) != 0 => Origin::Several,
+            (_, Some(object)) => Origin::Within(object),
+            (_, None) => origin,
+        }
+    }
+
+    /// The block that defines a local.
+    pub fn block_of(&self, local: LocalId) -> usize {
+        match self.body.locals[local].definition {
+            Definition::Result { block, .. } => block as usize,
+            _ => 0,
+        }
+    }
+
+    fn derive(
+        &self,
+        base: Origin,
+        opcode: Opcode,
+        flags: Flags,
+        ty: TypeId,
+        operands: &[Operand],
+    ) -> Origin {
+        let terms = match opcode {
+            Opcode::BitCast => return base,
+            Opcode::GetElementPtr => self.program.measures.terms(ty, &operands[1..]),
+            _ => None,
+        };
+        let (Some(terms), Origin::At(object, start)) = (&terms, base) else {
+            return if terms.is_some() {
+                base
+            } else {
+                Origin::Unknown
+            };
+        };
+        // Each step stays inside the object, so no flag makes poison.
+        let size = self.room(object).map_or(0, |room| room.size);
+        let step = |offset: u64, term: &Term| match *term {
+            Term::Constant(..0) if flags.contains(Flags::NUW) => None,
+            Term::Constant(bytes) => u64::try_from(i128::from(offset) + bytes)
+                .ok()
+                .filter(|&next| next <= size),
+            Term::Scaled(..) => None,
+        };
+        terms
+            .iter()
+            .try_fold(start, step)
+            .map_or(Origin::Within(object), |offset| Origin::At(object, offset))
+    }
+}

@@ -1,0 +1,80 @@
+//! Strips proved code of all that could lie to the optimiser.
+
+use crate::llvm::ir::{Ctx, Val};
+use crate::llvm::strip::Key;
+
+/// The proof has seen that both sides agree on the first two. The rest are wishes, not claims.
+#[rustfmt::skip]
+const ATTRIBUTES: &[&str] = &[
+    "signext", "zeroext",
+    "alwaysinline", "cold", "hot", "inlinehint", "minsize", "noinline", "optnone", "optsize", "uwtable",
+];
+
+/// The JIT holds the first two against the host, and then replaces them.
+const STRING_ATTRIBUTES: &[&[u8]] = &[b"target-cpu", b"target-features", b"frame-pointer"];
+
+const METADATA: &[&[u8]] = &[b"dbg", b"prof", b"unpredictable"];
+
+#[rustfmt::skip]
+const LOOP_HINTS: &[&[u8]] = &[
+    b"llvm.loop.interleave.count", b"llvm.loop.vectorize.enable", b"llvm.loop.vectorize.width",
+    b"llvm.loop.unroll.count", b"llvm.loop.unroll.disable", b"llvm.loop.unroll.enable", b"llvm.loop.unroll.full",
+];
+
+/// The kinds of attribute and metadata that stay, by their numbers in one context.
+pub(super) struct Stripper {
+    attributes: Vec<u32>,
+    metadata: Vec<u32>,
+    loops: u32,
+}
+
+impl Stripper {
+    pub(super) fn new(context: Ctx<'_>) -> Self {
+        Self {
+            attributes: ATTRIBUTES
+                .iter()
+                .filter_map(|name| Ctx::attribute_kind(name))
+                .collect(),
+            metadata: METADATA
+                .iter()
+                .map(|name| context.metadata_kind(name))
+                .collect(),
+            loops: context.metadata_kind(b"llvm.loop"),
+        }
+    }
+
+    /// Takes the promises off a declaration that unproved code makes, but that the optimiser may
+    /// call from proved code, as it does `exp2` for `pow(2, x)`.
+    pub(super) fn disarm(&self, declaration: Val<'_>) {
+        let binding: Vec<_> = ["byval", "inreg", "sret", "returns_twice"]
+            .into_iter()
+            .filter_map(Ctx::attribute_kind)
+            .collect();
+        declaration.retain_attributes(|key| matches!(key, Key::Kind(kind) if self.attributes.contains(&kind) || binding.contains(&kind)));
+    }
+
+    pub(super) fn strip(&self, function: Val<'_>) {
+        let instructions = function.blocks().flat_map(Val::instructions);
+        for value in instructions.chain([function]) {
+            if value == function || value.called().is_some() {
+                value.retain_attributes(|key| match key {
+                    Key::Kind(kind) => self.attributes.contains(&kind),
+                    Key::String(key) => STRING_ATTRIBUTES.contains(&key),
+                });
+            }
+            value.retain_metadata(|kind, node| {
+                self.metadata.contains(&kind) || kind == self.loops && only_hints(node)
+            });
+        }
+    }
+}
+
+/// Whether a loop's node holds nothing but itself and hints.
+fn only_hints(node: Val<'_>) -> bool {
+    let name = |property: Val<'_>| {
+        Some(LOOP_HINTS.contains(&(*property.node_operands()?.first()?)?.metadata_text()?))
+    };
+    let is_hint = |property: Option<Val<'_>>| property.and_then(name) == Some(true);
+    node.node_operands()
+        .is_some_and(|properties| properties.into_iter().skip(1).all(is_hint))
+}
