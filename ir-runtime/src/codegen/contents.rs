@@ -160,6 +160,7 @@ impl<'ctx> Contents<'ctx> {
         if let Some(callee) = instruction.called() {
             let is_recursive = instruction.block().and_then(Val::function) == Some(callee);
             self.has_recursion |= is_recursive;
+            self.is_indivisible |= callee.class() == Class::Assembly;
             self.has_inner_calls |=
                 !is_recursive && (!callee.is_function() || callee.entry_block().is_some());
             self.is_unusual |= instruction.is_constrained_call()
@@ -206,9 +207,9 @@ impl<'ctx> Contents<'ctx> {
             user.stored_type()
                 .into_iter()
                 .for_each(|stored| self.add_type(stored));
-            for operand in user.operands() {
+            for operand in user.operands().filter(|operand| operand.is_constant()) {
                 match operand.class() {
-                    Class::Assembly | Class::BlockAddress => self.is_indivisible = true,
+                    Class::BlockAddress => self.is_indivisible = true,
                     class @ (Class::Aggregate | Class::Wrapper | Class::Expression(_))
                         if self.constants.insert(operand) =>
                     {

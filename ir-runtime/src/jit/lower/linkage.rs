@@ -40,37 +40,39 @@ impl<'ctx> Lowering<'ctx> {
     }
 
     /// On x86-64, `coldcc` restores registers that hold the result. It is a hint, so it can go.
-    pub(super) fn replace_cold_convention(&self) {
+    pub(super) fn replace_cold_convention(&self, calls: &[Val<'ctx>]) {
         let functions = self.unit.globals().into_iter().filter_map(Val::as_function);
         for function in functions.filter(|function| function.get_call_conventions() == COLD) {
             function.set_call_conventions(C);
         }
-        for call in self
-            .calls()
+        for call in calls
+            .iter()
             .filter(|call| call.call_site_convention() == COLD)
         {
             call.set_call_convention(C);
         }
     }
 
-    fn calls(&self) -> impl Iterator<Item = Val<'ctx>> {
+    pub(super) fn calls(&self) -> Vec<Val<'ctx>> {
         let functions = self
             .unit
             .globals()
             .into_iter()
             .filter(|global| global.is_function());
         let instructions = functions.flat_map(Val::blocks).flat_map(Val::instructions);
-        instructions.filter(|instruction| instruction.called().is_some())
+        instructions
+            .filter(|instruction| instruction.called().is_some())
+            .collect()
+    }
+
+    pub(super) fn has_assembly(&self, calls: &[Val<'ctx>]) -> bool {
+        let mut callees = calls.iter().filter_map(|call| call.called());
+        self.unit.has_assembly() || callees.any(|callee| callee.class() == Class::Assembly)
     }
 
     /// Nothing links to a loaded module, so the optimiser may do as it likes with all but `table`.
-    pub(super) fn internalise(&self, table: Val<'ctx>, debug: bool) {
-        let globals = self.unit.globals();
-        let has_assembly = self.unit.has_assembly()
-            || self
-                .calls()
-                .any(|call| call.called().map(Val::class) == Some(Class::Assembly));
-        for value in globals {
+    pub(super) fn internalise(&self, table: Val<'ctx>, has_assembly: bool, debug: bool) {
+        for value in self.unit.globals() {
             let global = value.as_global();
             if value == table || global.is_declaration() {
                 continue;

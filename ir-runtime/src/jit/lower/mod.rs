@@ -62,7 +62,9 @@ impl<'ctx> Lowering<'ctx> {
     fn run(&self, entries: &[&str], symbols: &Symbols, debug: bool) -> Result<(), Refusal> {
         // The table comes first, so that it follows each entry through what replaces it.
         let table = self.add_table(entries)?;
-        self.replace_cold_convention();
+        let calls = self.calls();
+        let has_assembly = self.has_assembly(&calls);
+        self.replace_cold_convention(&calls);
         self.bind_imports(symbols);
         self.redirect_exit_handlers()?;
         let resolvers = self.lower_ifuncs()?;
@@ -75,7 +77,7 @@ impl<'ctx> Lowering<'ctx> {
                 .set_initializer(&self.pointer.array_of(&slots));
         }
         self.lower_thread_locals()?;
-        self.internalise(table, debug);
+        self.internalise(table, has_assembly, debug);
         Ok(())
     }
 
