@@ -67,6 +67,9 @@ pub enum Opaque {
     RepeatClose,
 }
 
+/// How much IR one call takes.
+pub const MAX_BYTES: usize = 16 << 20;
+
 /// The byte order mark, which some editors put at the start of a file.
 pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
 

@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::Diagnostic;
 use crate::source::{BOM, Source, Sources, Span};
 
@@ -24,8 +26,8 @@ impl Diagnostic {
         let (line, column) = (position.line, position.column);
         let margin = " ".repeat(line.to_string().len());
         let [before, marked, after] = excerpt(source, range);
-        let indent = " ".repeat(width(&before));
-        let carets = "^".repeat(width(&marked).max(1));
+        let indent = " ".repeat(before.width());
+        let carets = "^".repeat(marked.width().max(1));
         let shown = format!("{line} | {before}{marked}{after}");
         format!(
             "{}\n{margin}--> {}:{line}:{column}\n{}\n{margin} | {indent}{carets}{}",
@@ -88,8 +90,4 @@ fn excerpt(source: &Source, range: Range<usize>) -> [String; 3] {
 fn printable(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes).replace('\t', "    ");
     text.replace(char::is_control, "\u{FFFD}")
-}
-
-fn width(text: &str) -> usize {
-    text.chars().count()
 }

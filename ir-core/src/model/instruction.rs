@@ -106,7 +106,7 @@ pub enum Detail {
     FloatPredicate(FloatPredicate),
     /// A spliced predicate or opcode.
     Splice(SpliceId),
-    /// Of `alloca`, with the layout's default address space filled in.
+    /// Of `alloca`. As in LLVM's parser, the address space is 0 unless one is written.
     Alloca {
         /// `align`
         align: Option<Count>,

@@ -3,6 +3,7 @@
 //! Names are interned as they are parsed, so every reference is an index from the start.
 
 mod attribute;
+mod convention;
 mod global;
 mod id;
 mod instruction;
@@ -14,6 +15,7 @@ mod types;
 mod value;
 
 pub use attribute::*;
+pub use convention::*;
 pub use global::*;
 pub use id::*;
 pub use instruction::*;
@@ -23,6 +25,8 @@ pub use spelling::*;
 pub use splice::*;
 pub use types::*;
 pub use value::*;
+
+use std::collections::HashSet;
 
 use nanoserde::{DeBin, SerBin};
 
@@ -40,6 +44,8 @@ pub struct Module {
     pub bodies: Vec<Body>,
     /// What each splice stands for.
     pub splices: Table<SpliceId, Splice>,
+    /// The spans of the names that are undefined only because of a mistake that has been reported.
+    pub lost: HashSet<Span>,
 }
 
 /// All of a module but its code.

@@ -9,7 +9,7 @@ use crate::keyword::Keyword;
 const LONGEST_TYPE: usize = 1000;
 
 /// Whether a byte may stand in a name without quotes.
-#[inline]
+#[inline(always)]
 pub const fn is_name_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_')
 }

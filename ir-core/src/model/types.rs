@@ -8,6 +8,9 @@ use nanoserde::{DeBin, DeBinErr, SerBin};
 use super::{Count, Name, SpliceId, StructId, Table, TypeId};
 use crate::source::Span;
 
+/// How deeply types, constants and inline metadata may nest.
+pub const MAX_DEPTH: usize = 256;
+
 /// One type. Typed pointers are read as `ptr`, and `%T = type i32` as `i32`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub enum Type {
@@ -64,6 +67,19 @@ pub enum Type {
     Infer,
     /// Not known at compile time, or lost to a mistake that has been reported. It fits everywhere.
     Unknown,
+}
+
+impl Type {
+    /// The types directly inside this one. A named struct has none; see [`Types::parts`].
+    pub fn parts(&self) -> impl Iterator<Item = TypeId> {
+        let (single, list) = match self {
+            Self::Array { element, .. } | Self::Vector { element, .. } => (Some(*element), &[][..]),
+            Self::Struct(Fields { types, .. }) | Self::Repeat(types) => (None, &types[..]),
+            Self::Function { result, params, .. } => (Some(*result), &params[..]),
+            _ => (None, &[][..]),
+        };
+        single.into_iter().chain(list.iter().copied())
+    }
 }
 
 keywords! {
@@ -152,6 +168,18 @@ impl Types {
             .ids
             .entry(ty)
             .or_insert_with_key(|ty| self.list.push(ty.clone()))
+    }
+
+    /// The types directly inside a type, the fields of a named struct included.
+    pub fn parts(&self, ty: TypeId) -> impl Iterator<Item = TypeId> {
+        let fields = match self[ty] {
+            Type::Named(id) => match &self.structs[id].body {
+                StructBody::Fields(fields) => &fields.types[..],
+                _ => &[],
+            },
+            _ => &[],
+        };
+        self[ty].parts().chain(fields.iter().copied())
     }
 
     /// Every type.

@@ -49,6 +49,7 @@ pub(super) fn guard(analysis: &Analysis, sources: &Sources, functions: &mut [Glo
     bodies.extend(writer::fault_body(&mut items));
     items.allow_panics(&mut bodies);
     Module {
+        lost: Default::default(),
         tables: items.tables,
         bodies,
         splices: program.module.splices.clone(),

@@ -1,0 +1,145 @@
+//! The values of tokens.
+
+use crate::model::{Bytes, Float, FloatKind, Int};
+
+/// Decimal takes quadratic time to convert, so longer literals must be hexadecimal.
+const MAX_DECIMAL_DIGITS: usize = 20_000;
+
+/// The contents of a string token, or of a name that may be quoted.
+pub(crate) fn unescape(text: &[u8]) -> Bytes {
+    let text = match text {
+        [b'"', inner @ .., b'"'] => inner,
+        _ => text,
+    };
+    if !text.contains(&b'\\') && !text.contains(&b'\r') {
+        return text.to_vec();
+    }
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut rest = text;
+    loop {
+        let byte;
+        (byte, rest) = match rest {
+            [b'\\', b'\\', rest @ ..] => (b'\\', rest),
+            [b'\\', high, low, rest @ ..]
+                if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() =>
+            {
+                (digit(*high) << 4 | digit(*low), rest)
+            }
+            [b'\r', b'\n', rest @ ..] => (b'\n', rest),
+            [byte, rest @ ..] => (*byte, rest),
+            [] => return bytes,
+        };
+        bytes.push(byte);
+    }
+}
+
+/// The value of decimal digits, if that is all there is and it fits.
+pub(crate) fn unsigned(digits: &[u8]) -> Option<u64> {
+    let mut value = 0u128;
+    let mut rest = digits;
+    while let [byte @ b'0'..=b'9', tail @ ..] = rest
+        && value <= u64::MAX as u128
+    {
+        value = value * 10 + (*byte - b'0') as u128;
+        rest = tail;
+    }
+    match (digits, rest) {
+        ([_, ..], []) if value <= u64::MAX as u128 => Some(value as u64),
+        _ => None,
+    }
+}
+
+/// The value of an integer token.
+pub(crate) fn int(text: &[u8]) -> Result<Int, String> {
+    let (negative, digits) = match text {
+        [sign @ (b'u' | b's'), b'0', b'x', digits @ ..] => {
+            return Ok(hexadecimal(*sign == b's', digits));
+        }
+        [b'-', digits @ ..] => (true, digits),
+        digits => (false, digits),
+    };
+    if let Some(small) = unsigned(digits) {
+        return Ok(Int::Small(if negative {
+            -(small as i128)
+        } else {
+            small as i128
+        }));
+    }
+    if digits.len() > MAX_DECIMAL_DIGITS {
+        return Err(format!(
+            "a decimal literal has at most {MAX_DECIMAL_DIGITS} digits; write this one in hexadecimal, as `u0x…`"
+        ));
+    }
+    let mut words = Vec::new();
+    for chunk in digits.chunks(19) {
+        let scale = 10u128.pow(chunk.len() as u32);
+        let mut carry = u128::from(unsigned(chunk).unwrap_or(0));
+        for word in &mut words {
+            carry += *word as u128 * scale;
+            (*word, carry) = (carry as u64, carry >> 64);
+        }
+        words.push(carry as u64);
+    }
+    Ok(Int::from_magnitude(negative, words))
+}
+
+/// LLVM takes the highest bit that is set in a signed literal for its sign, so `s0x0F` is -1.
+fn hexadecimal(signed: bool, digits: &[u8]) -> Int {
+    let words: Vec<u64> = digits.rchunks(16).map(|chunk| hex(chunk) as u64).collect();
+    match words.iter().rposition(|&word| word != 0) {
+        Some(top) if signed => {
+            let bits = (top as u32 + 1) * 64 - words[top].leading_zeros();
+            Int::from_magnitude(true, Int::from_magnitude(true, words).words(bits))
+        }
+        _ => Int::from_magnitude(false, words),
+    }
+}
+
+/// The value of a floating-point token.
+pub(crate) fn float(text: &[u8]) -> Result<Float, String> {
+    let (kind, digits) = match text {
+        [b'0', b'x', b'H', digits @ ..] => (FloatKind::Half, digits),
+        [b'0', b'x', b'R', digits @ ..] => (FloatKind::BFloat, digits),
+        [b'0', b'x', b'K', digits @ ..] => (FloatKind::X86Fp80, digits),
+        [b'0', b'x', b'L', digits @ ..] => (FloatKind::Fp128, digits),
+        [b'0', b'x', b'M', digits @ ..] => (FloatKind::PpcFp128, digits),
+        [b'0', b'x', digits @ ..] => (FloatKind::Double, digits),
+        _ => {
+            let value = String::from_utf8_lossy(text).parse::<f64>();
+            return value.map(Float::from).map_err(|error| error.to_string());
+        }
+    };
+    let width = kind.bits() as usize / 4;
+    let spare = &digits[..digits.len().saturating_sub(width)];
+    if spare.iter().any(|&digit| digit != b'0') || (width > 16 && !spare.is_empty()) {
+        return Err(format!(
+            "a constant of this format has at most {width} hexadecimal digits"
+        ));
+    }
+    let bits = match kind {
+        FloatKind::X86Fp80 => {
+            let (high, low) = digits.split_at(digits.len().min(4));
+            hex(high) << 64 | hex(low)
+        }
+        // The low word comes first, unless there are too few digits for one.
+        FloatKind::Fp128 | FloatKind::PpcFp128 => {
+            let (low, high) = digits.split_at(if digits.len() < 16 { 0 } else { 16 });
+            hex(high) << 64 | hex(low)
+        }
+        _ => hex(digits),
+    };
+    Ok(Float { kind, bits })
+}
+
+fn hex(digits: &[u8]) -> u128 {
+    digits
+        .iter()
+        .fold(0, |value, &byte| value << 4 | digit(byte) as u128)
+}
+
+fn digit(byte: u8) -> u8 {
+    match byte {
+        b'0'..=b'9' => byte - b'0',
+        _ => (byte | 0x20) - b'a' + 10,
+    }
+}

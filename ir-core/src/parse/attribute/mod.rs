@@ -1,0 +1,218 @@
+//! Attributes and their groups.
+
+mod argument;
+mod table;
+
+use super::cursor::spellings;
+use super::{Parsed, Parser, slips};
+use crate::lex::Kind;
+use crate::model::{Attribute, AttributeKind, CONVENTIONS, Linkage};
+use table::{ATTRIBUTES, Syntax};
+
+/// Where a list of attributes stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    /// Before the result type.
+    Result,
+    /// After the type of a parameter or an argument.
+    Parameter,
+    /// After the parameters or arguments, or after a variable.
+    Function,
+    /// In `attributes #0 = { … }`.
+    Group,
+}
+
+/// The words that follow a function's attributes.
+pub(super) const AFTER_ATTRIBUTES: [&str; 7] = [
+    "section",
+    "partition",
+    "comdat",
+    "gc",
+    "prefix",
+    "prologue",
+    "personality",
+];
+
+impl Parser<'_> {
+    /// Reads as many attributes as there are.
+    pub(super) fn attributes(&mut self, place: Place) -> Parsed<Vec<Attribute>> {
+        let mut attributes = Vec::new();
+        loop {
+            let first = self.token.span;
+            let kind = match self.token.kind {
+                Kind::Group if place == Place::Function => AttributeKind::Group(self.group()?),
+                Kind::String if self.at_string_attribute(place) => self.string_attribute()?,
+                Kind::Word if self.at_type_word() => break,
+                Kind::Word => match table::syntax(self.word) {
+                    Some(syntax) => self.named_attribute(syntax, place)?,
+                    None if self.skip_unknown_attribute(place)? => continue,
+                    None => break,
+                },
+                _ => break,
+            };
+            attributes.push(Attribute {
+                kind,
+                span: self.since(first),
+            });
+        }
+        Ok(attributes)
+    }
+
+    /// In `ptr "text")`, the string was meant for the value.
+    fn at_string_attribute(&self, place: Place) -> bool {
+        let ends = matches!(self.peek(1).kind, Kind::Comma | Kind::CloseParen);
+        !(ends && place == Place::Parameter && !self.scope.body.blocks.is_empty())
+    }
+
+    fn string_attribute(&mut self) -> Parsed<AttributeKind> {
+        let key = self.string()?;
+        let value = if self.eat(Kind::Equals) {
+            self.string()?
+        } else {
+            Vec::new()
+        };
+        Ok(AttributeKind::String(key, value))
+    }
+
+    fn named_attribute(&mut self, syntax: Syntax, place: Place) -> Parsed<AttributeKind> {
+        let name = self.word.to_owned();
+        let span = self.bump().span;
+        Ok(match syntax {
+            Syntax::Flag => AttributeKind::Flag(name),
+            Syntax::Alignment if place == Place::Group => {
+                self.expect(Kind::Equals)?;
+                AttributeKind::Int(name, self.alignment()?)
+            }
+            Syntax::Alignment if name == "align" && !self.at(Kind::OpenParen) => {
+                AttributeKind::Int(name, self.alignment()?)
+            }
+            Syntax::Alignment => AttributeKind::Int(name, self.parenthesised(Self::alignment)?),
+            Syntax::Bytes => {
+                match self.parenthesised(|parser| parser.unsigned("a number of bytes", u64::MAX))? {
+                    0 => {
+                        return self.fail(
+                            self.since(span),
+                            format!("`{name}` takes at least one byte; remove it"),
+                        );
+                    }
+                    bytes => AttributeKind::Int(name, bytes),
+                }
+            }
+            Syntax::Type if !self.at(Kind::OpenParen) => {
+                return self.fail(
+                    span,
+                    format!("`{name}` needs the type that is pointed to, as in `{name}(%T)`"),
+                );
+            }
+            Syntax::Type => AttributeKind::Type(name, self.parenthesised(Self::ty)?),
+            Syntax::UnwindTable if !self.at(Kind::OpenParen) => AttributeKind::Spelled(name),
+            _ => {
+                let arguments = self.parenthesised(|parser| parser.attribute_arguments(syntax))?;
+                AttributeKind::Spelled(format!("{name}({arguments})"))
+            }
+        })
+    }
+
+    /// Reports and skips the current word if it can only have been meant for an attribute.
+    fn skip_unknown_attribute(&mut self, place: Place) -> Parsed<bool> {
+        let (word, next) = (self.word, self.peek(1).kind);
+        let is_other =
+            self.opcode_at(0) || self.entity_at(0) || self.at_assignment() && place != Place::Group;
+        let is_meant = match place {
+            _ if is_other => false,
+            Place::Group => true,
+            Place::Function => {
+                !self.token.starts_line && word != "to" && !AFTER_ATTRIBUTES.contains(&word)
+            }
+            Place::Result => {
+                let before_type = !matches!(next, Kind::Global | Kind::At | Kind::Star);
+                before_type && word != "addrspace" && slips::foreign_type(word).is_none()
+            }
+            Place::Parameter => {
+                let is_value = matches!(
+                    word,
+                    "c" | "splat"
+                        | "blockaddress"
+                        | "ptrauth"
+                        | "no_cfi"
+                        | "dso_local_equivalent"
+                        | "asm"
+                );
+                let is_last = matches!(next, Kind::Comma | Kind::CloseParen | Kind::RepeatClose);
+                !is_value && (!is_last || word.len() > 5 && self.nearest_attribute(place).is_some())
+            }
+        };
+        if !is_meant {
+            return Ok(false);
+        }
+        let advice = match self.nearest_attribute(place) {
+            Some(near) if near == word => {
+                return self.fail(
+                    self.token.span,
+                    format!("`{word}` comes earlier, before the attributes and the type"),
+                );
+            }
+            Some(near) => format!("; did you mean `{near}`?"),
+            None if matches!(place, Place::Result | Place::Parameter)
+                && next != Kind::Word
+                && next != Kind::OpenParen
+                && !self.before_name(place) =>
+            {
+                return Ok(false);
+            }
+            None => String::new(),
+        };
+        let span = self.bump().span;
+        self.error(span, format!("unknown attribute `{word}`{advice}"));
+        if self.at(Kind::OpenParen) {
+            self.skip_parentheses()?;
+        } else if place == Place::Group && self.eat(Kind::Equals)
+            || word.starts_with("al") && self.at(Kind::Int)
+        {
+            self.bump();
+        }
+        Ok(true)
+    }
+
+    /// Whether the current word stands between a parameter's type and its name.
+    fn before_name(&self, place: Place) -> bool {
+        place == Place::Parameter && matches!(self.peek(1).kind, Kind::Local | Kind::Global)
+    }
+
+    fn nearest_attribute(&mut self, place: Place) -> Option<&'static str> {
+        let mut words: Vec<_> = ATTRIBUTES.iter().map(|(name, _)| *name).collect();
+        match place {
+            Place::Result => {
+                words.extend(spellings::<Linkage>().chain(["dso_local", "hidden", "protected"]));
+                words.extend(CONVENTIONS.iter().map(|(name, _)| *name));
+            }
+            Place::Function => words.extend(
+                AFTER_ATTRIBUTES
+                    .into_iter()
+                    .chain(["unnamed_addr", "local_unnamed_addr"]),
+            ),
+            Place::Parameter | Place::Group => {}
+        }
+        self.nearest(words)
+    }
+
+    /// `attributes #0 = { … }`. As in LLVM, a second definition adds to the first.
+    pub(super) fn attribute_group(&mut self) -> Parsed {
+        self.bump();
+        let id = self.group()?;
+        let span = self.previous;
+        self.expect(Kind::Equals)?;
+        self.expect(Kind::OpenBrace)?;
+        if self.at(Kind::CloseBrace) && self.module.tables.groups[id].attributes.is_none() {
+            return self.fail(span, "an attribute group cannot be empty; remove it");
+        }
+        let attributes = self.attributes(Place::Group)?;
+        if !self.eat(Kind::CloseBrace) {
+            return self.expected("an attribute or `}`");
+        }
+        let group = &mut self.module.tables.groups[id];
+        group.span = span;
+        group.attributes.get_or_insert_default().extend(attributes);
+        Ok(())
+    }
+}
