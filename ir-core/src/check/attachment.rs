@@ -158,7 +158,7 @@ impl Checker<'_> {
                     "takes one positive `float`",
                 )
             }
-            b"memprof" | b"callsite" | b"annotation" => {
+            b"memprof" | b"callsite" | b"annotation" | b"tbaa" => {
                 needs(!node.is_empty(), "takes at least one operand")
             }
             b"prof" => self.profile(node, instruction),

@@ -71,21 +71,39 @@ impl Checker<'_> {
             span,
             "a function of this calling convention is an entry point, and cannot be called",
         );
+        let result = (self.returns(site.ty), head.type_span);
         let arguments = site
             .operands
             .arguments
             .iter()
             .map(|argument| (argument.ty, argument.type_span));
-        for (ty, span) in arguments.chain([(self.returns(site.ty), head.type_span)]) {
-            // A named callee's own header has been checked for this.
-            if site.callee.is_none() {
+        // A named callee's own header has been checked for this.
+        if site.callee.is_none() {
+            let fixed = arguments
+                .clone()
+                .take(self.fixed_arguments(site).unwrap_or(usize::MAX));
+            let checked: Vec<_> = fixed
+                .filter(|&(ty, _)| self.types[ty] != Type::Amx)
+                .collect();
+            for (ty, span) in checked.into_iter().chain([result]) {
                 self.ordinary_type(ty, span);
             }
-            self.require(
-                !self.is_huge_vector(ty),
-                span,
-                "a call cannot pass a vector that is aligned to more than 2^32 bytes",
-            );
+        }
+        for (ty, span) in arguments.chain([result]) {
+            let message = "a call cannot pass a vector that is aligned to more than 2^32 bytes";
+            self.require(!self.is_huge_vector(ty), span, message);
+        }
+    }
+
+    /// How many arguments come before the `...`, if the call is variadic.
+    fn fixed_arguments(&self, site: &Site<'_>) -> Option<usize> {
+        match self.types.shape(site.ty) {
+            Shape::Function {
+                params,
+                variadic: true,
+                ..
+            } => Some(params),
+            _ => None,
         }
     }
 
@@ -143,14 +161,7 @@ impl Checker<'_> {
         let params: Vec<_> = super::flow::members(site.operands.arguments)
             .map(|argument| argument.ty)
             .collect();
-        let (fixed, variadic) = match self.types.shape(site.ty) {
-            Shape::Function {
-                params,
-                variadic: true,
-                ..
-            } => (params, true),
-            _ => (params.len(), false),
-        };
+        let fixed = self.fixed_arguments(site).unwrap_or(params.len());
         let signature = Signature {
             result: self.returns(site.ty),
             params: &params,
@@ -164,44 +175,55 @@ impl Checker<'_> {
             owner: None,
         };
         self.attributes(attributes, &signature);
-        let declared = site.callee.and_then(header).filter(|_| !signature.special);
-        if let Some(attribute) = find(self.tables, &attributes.function, "speculatable")
-            && (declared.is_some_and(|callee| {
-                !has(self.tables, &callee.attributes.function, "speculatable")
-            }) || matches!(site.operands.callee.value, Value::Local(_)))
-        {
-            self.error_once(
-                attribute.span,
-                "a call can be `speculatable` only if its callee is",
-            );
-        }
+        self.speculatable(site);
         for (index, (list, argument)) in attributes
             .params
             .iter()
             .zip(site.operands.arguments)
             .enumerate()
-            .filter(|(_, (list, _))| !list.is_empty())
         {
-            if variadic
-                && index >= fixed
+            if index >= fixed
                 && let Some(attribute) = find(self.tables, list, "sret")
             {
                 self.error_once(attribute.span, "a variadic argument cannot be `sret`");
             }
-            let slot =
-                producer(code.body, argument).filter(|producer| producer.opcode == Opcode::Alloca);
-            for (name, flag) in [
-                ("inalloca", Flags::INALLOCA),
-                ("swifterror", Flags::SWIFTERROR),
-            ] {
-                if slot.is_some_and(|slot| !slot.head.flags.contains(flag))
-                    && has(self.tables, list, name)
-                {
-                    self.error_once(
-                        argument.span,
-                        format!("this argument is `{name}`, so it must come from `alloca {name}`"),
-                    );
-                }
+            self.special_slot(code, list, argument);
+        }
+    }
+
+    fn speculatable(&mut self, site: &Site<'_>) {
+        let Some(attribute) = find(self.tables, &site.call.attributes.function, "speculatable")
+        else {
+            return;
+        };
+        // An intrinsic has attributes that its declaration need not show.
+        let fits = match site
+            .callee
+            .filter(|callee| !is_reserved(callee))
+            .and_then(header)
+        {
+            Some(callee) => has(self.tables, &callee.attributes.function, "speculatable"),
+            None => !matches!(site.operands.callee.value, Value::Local(_)),
+        };
+        self.require(
+            fits,
+            attribute.span,
+            "a call can be `speculatable` only if its callee is",
+        );
+    }
+
+    /// Some attributes of an argument need a like flag on the `alloca` that it comes from.
+    fn special_slot(&mut self, code: Code<'_>, list: &[Attribute], argument: &Operand) {
+        let slot = producer(code.body, argument).filter(|slot| slot.opcode == Opcode::Alloca);
+        for (name, flag) in [
+            ("inalloca", Flags::INALLOCA),
+            ("swifterror", Flags::SWIFTERROR),
+        ] {
+            if has(self.tables, list, name)
+                && slot.is_some_and(|slot| !slot.head.flags.contains(flag))
+            {
+                let message = format!("this is `{name}`, so it must come from `alloca {name}`");
+                self.error_once(argument.span, message);
             }
         }
     }

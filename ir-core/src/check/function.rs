@@ -28,7 +28,8 @@ pub fn convention_rules(convention: u32) -> ConventionRules {
     ConventionRules {
         variadic: !(kernel || shader || fixed),
         returns: !kernel,
-        callable: !(kernel || shader),
+        // `amdgpu_ls` and `es` too.
+        callable: !(kernel || shader || matches!(convention, 95 | 96)),
         for_tail_calls: matches!(convention, 18 | 20),
     }
 }

@@ -193,38 +193,25 @@ impl Checker<'_> {
             return;
         };
         let is_pointer = |ty| self.types.shape(ty).may_be_pointer();
-        if name.text().is_some_and(|name| name.ends_with(b"used")) {
-            self.require(
-                is_pointer(element),
+        let (fits, members) = if name.text().is_some_and(|name| name.ends_with(b"used")) {
+            let is_named = |member: &Operand| match member.value {
+                Value::Global(id) => self.tables.globals[id].name.text().is_some(),
+                _ => matches!(member.value, Value::Expression(_) | Value::Error),
+            };
+            let listed = matches!(&initializer.value, Value::Aggregate(_, members) if members.iter().all(is_named));
+            (is_pointer(element) && listed, "pointers to named globals")
+        } else {
+            let fits = matches!(*parts(&self.types, element), [TypeId::I32, function, data] if is_pointer(function) && is_pointer(data));
+            (
+                fits,
+                "`{ i32, ptr, ptr }`: a priority, a function and its data",
+            )
+        };
+        if !fits && !self.types.is_open(element) {
+            self.error_once(
                 initializer.type_span,
-                "this list must be an array of pointers",
+                format!("`@{name}` must be an array of {members}"),
             );
-            let plain = |member: &&Operand| {
-                matches!(
-                    member.value,
-                    Value::Null | Value::Zero | Value::Undef | Value::Poison
-                )
-            };
-            let members = if initializer.value.parts().is_empty() {
-                std::slice::from_ref(initializer)
-            } else {
-                initializer.value.parts()
-            };
-            if let Some(member) = members.iter().find(plain).filter(|_| {
-                !matches!(
-                    self.types.shape(global.ty),
-                    Shape::Array { len: Some(0), .. }
-                )
-            }) {
-                self.error_once(
-                    member.span,
-                    format!("each member of `@{name}` must be a named global"),
-                );
-            }
-        } else if !matches!(*parts(&self.types, element), [TypeId::I32, function, data] if is_pointer(function) && is_pointer(data))
-            && !self.types.is_open(element)
-        {
-            self.error_once(initializer.type_span, format!("`@{name}` must be an array of `{{ i32, ptr, ptr }}`: a priority, a function and its data"));
         }
     }
 }

@@ -17,6 +17,7 @@ mod function;
 mod global;
 mod instruction;
 mod intrinsic;
+mod intrinsic_limits;
 mod lint;
 mod named_metadata;
 mod operand;

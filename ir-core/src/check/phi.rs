@@ -125,7 +125,13 @@ impl Checker<'_> {
             (Value::Local(a), Value::Local(b), ..) => a != b,
             (Value::Global(a), Value::Global(b), ..) => a != b,
             (Value::Float(a), Value::Float(b), ..) => a.kind == b.kind && a != b,
+            (Value::Aggregate(_, a), Value::Aggregate(_, b), ..) => {
+                a.iter().zip(b).any(|(a, b)| self.differ(a, b))
+            }
             (.., Constness::Int(a), Constness::Int(b)) => a != b,
+            (Value::Undef, Value::Undef, ..) | (Value::Poison, Value::Poison, ..) => false,
+            (Value::Undef | Value::Poison, other, ..)
+            | (other, Value::Undef | Value::Poison, ..) => other.parts().is_empty(),
             (Value::Local(_) | Value::Global(_), ..)
             | (_, Value::Local(_) | Value::Global(_), ..) => true,
             _ => false,

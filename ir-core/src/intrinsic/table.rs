@@ -42,7 +42,7 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("vector.extract", &[&[Vector, Vector, Literal(64)]]),
     ("vector.insert", &[&[Same(1), Vector, Vector, Literal(64)]]),
     ("stepvector", &[&[IntVector]]),
-    ("vscale", &[&[AnyInt]]),
+    ("vscale", &[&[Ints]]),
     ("get.active.lane.mask", &[&[BitVector, AnyInt, Same(1)]]),
     ("experimental.get.vector.length", &[&[Int(32), AnyInt, Literal(32), FLAG]]),
     ("masked.load", &[&[Vector, Pointer, BitsLike(0), Same(0)], &[Vector, Pointer, Literal(32), BitsLike(0), Same(0)]]),

@@ -127,6 +127,8 @@ impl<S: TypeSystem> Rule<'_, S> {
             _ => (shape.may_be_int(), "takes an integer for this operation"),
         };
         self.require(fits, value, needs)?;
+        let scalable = matches!(shape, Shape::Vector { scalable: true, .. });
+        self.require(!scalable, value, "takes a type of fixed size")?;
         self.atomic_size(value)?;
         Ok(self.ty(value))
     }
@@ -248,9 +250,6 @@ impl<S: TypeSystem> Rule<'_, S> {
 
     fn atomic_size(&self, part: Part) -> Outcome {
         let lanes = match self.shape(part) {
-            Shape::Vector { scalable: true, .. } => {
-                return self.refuse(part, "is atomic only on a type of fixed size", "");
-            }
             Shape::Vector { len: None, .. } => return Ok(()),
             Shape::Vector { len: Some(len), .. } => len,
             _ => 1,

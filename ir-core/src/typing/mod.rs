@@ -14,6 +14,7 @@ mod memo;
 mod memory;
 mod model;
 mod rule;
+mod traits;
 
 pub use assembly::{Constraint, ConstraintKind, assembly_fits};
 pub use cast::conversion;
@@ -23,6 +24,7 @@ pub use memo::{Memo, fields, parts};
 pub use model::{ModelTypes, call_type};
 pub use rule::result_type;
 pub(crate) use rule::{counted, same_lanes};
+pub(crate) use traits::TraitTable;
 
 use crate::model::{Detail, Flags, FloatKind};
 use crate::opcode::Opcode;

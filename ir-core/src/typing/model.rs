@@ -2,26 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::{Memo, Shape, TypeSystem, fields, parts};
-use crate::model::Detail;
-use crate::model::{Count, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value};
+use super::traits::{TraitTable, Traits};
+use super::{Shape, TypeSystem, fields, parts};
+use crate::model::{
+    Count, Detail, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value,
+};
 
 /// The types of a module, with what has been worked out about them.
 #[derive(Debug)]
 pub struct ModelTypes<'a> {
     types: &'a mut Types,
-    traits: Memo<Traits>,
-}
-
-/// What holds of a type through all its layers.
-#[derive(Clone, Copy, Debug, Default)]
-struct Traits {
-    sizeless: bool,
-    scalable: bool,
-    /// Some part is not known until run time.
-    open: bool,
-    /// It is no struct that holds itself, and holds none.
-    finite: bool,
+    traits: TraitTable,
 }
 
 impl<'a> ModelTypes<'a> {
@@ -29,7 +20,7 @@ impl<'a> ModelTypes<'a> {
     pub fn new(types: &'a mut Types) -> Self {
         Self {
             types,
-            traits: Memo::default(),
+            traits: TraitTable::default(),
         }
     }
 
@@ -60,36 +51,7 @@ impl<'a> ModelTypes<'a> {
     }
 
     fn traits(&self, ty: TypeId) -> Traits {
-        self.traits
-            .get(self.types, ty, |ty, inner| self.combine(ty, inner))
-    }
-
-    fn combine(&self, ty: TypeId, inner: &[Traits]) -> Traits {
-        let mut traits = Traits {
-            sizeless: inner.iter().any(|part| part.sizeless),
-            scalable: inner.iter().any(|part| part.scalable),
-            open: inner.iter().any(|part| part.open),
-            finite: inner.iter().all(|part| part.finite),
-        };
-        match self.shape(ty) {
-            Shape::Int(_) | Shape::Float(_) | Shape::Pointer(_) | Shape::Special => {}
-            Shape::Unknown => traits.open = true,
-            Shape::Array { len, .. } => traits.open |= len.is_none(),
-            Shape::Vector { len, scalable, .. } => {
-                traits.open |= len.is_none();
-                traits.scalable = scalable;
-            }
-            // Scalable vectors leave a struct its size only if it holds nothing but one kind of them.
-            Shape::Struct { .. } if traits.scalable && !traits.open => {
-                let members = parts(self.types, ty);
-                let uniform = members.iter().all(|&member| member == members[0]);
-                traits.sizeless |=
-                    !(uniform && matches!(self.types[members[0]], Type::Vector { .. }));
-            }
-            Shape::Struct { .. } => {}
-            _ => traits.sizeless = true,
-        }
-        traits
+        self.traits.of(self.types, ty)
     }
 
     fn repeats(&self, members: &[TypeId]) -> bool {

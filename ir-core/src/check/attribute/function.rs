@@ -109,7 +109,9 @@ fn bad_string(key: &[u8], value: &[u8]) -> Option<String> {
         Values::Modes(words) if !text.splitn(2, ',').all(|mode| words.contains(&mode)) => {
             format!("one or two of {}", list(words))
         }
-        Values::Number if text.parse::<u32>().is_err() => "an unsigned number".into(),
+        Values::Number if text.starts_with('+') || text.parse::<u32>().is_err() => {
+            "an unsigned number".into()
+        }
         Values::Name if text.is_empty() => "the name of a function".into(),
         _ => return None,
     };

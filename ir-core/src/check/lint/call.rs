@@ -117,23 +117,7 @@ impl Linter<'_> {
 
     /// Whether two types surely differ. Where a splice is involved, that is decided at run time.
     fn differ(&self, a: TypeId, b: TypeId) -> bool {
-        a != b && !self.is_open(a) && !self.is_open(b)
-    }
-
-    fn is_open(&self, ty: TypeId) -> bool {
-        self.open
-            .get(self.types, ty, |ty, parts| match self.types[ty] {
-                Type::Splice(_) | Type::Repeat(_) | Type::Infer | Type::Unknown => true,
-                Type::Array {
-                    len: Count::Splice(_),
-                    ..
-                }
-                | Type::Vector {
-                    len: Count::Splice(_),
-                    ..
-                } => true,
-                _ => parts.contains(&true),
-            })
+        a != b && !self.traits.of(self.types, a).open && !self.traits.of(self.types, b).open
     }
 }
 

@@ -14,14 +14,13 @@ use crate::layout::{Layout, Sizes};
 use crate::model::*;
 use crate::opcode::Opcode;
 use crate::parse::Grammar;
-use crate::typing::{Constness, Memo};
+use crate::typing::{Constness, TraitTable};
 
 struct Linter<'a> {
     tables: &'a Tables,
     types: &'a Types,
     sizes: &'a Sizes<'a>,
-    /// Which types are not wholly known until run time.
-    open: Memo<bool>,
+    traits: TraitTable,
     is_fragment: bool,
     diagnostics: &'a mut Diagnostics,
 }
@@ -38,7 +37,7 @@ pub fn certainly_wrong(
         tables,
         types: &tables.types,
         sizes,
-        open: Memo::default(),
+        traits: TraitTable::default(),
         is_fragment: grammar != Grammar::Module,
         diagnostics,
     };

@@ -1,0 +1,179 @@
+//! What particular intrinsics require beyond their signatures.
+
+use super::call::Site;
+use super::checker::{Checker, Code, producer};
+use super::origin::signed;
+use crate::model::*;
+use crate::opcode::Opcode;
+use crate::typing::{Constness, Shape, TypeSystem};
+
+/// The literal arguments that have limits: the intrinsic, the argument's index, and the range.
+const LIMITS: &[(&str, usize, i128, i128)] = &[
+    ("prefetch", 1, 0, 1),
+    ("prefetch", 2, 0, 3),
+    ("prefetch", 3, 0, 1),
+    ("is.fpclass", 1, 0, 1023),
+    ("experimental.get.vector.length", 1, 1, i32::MAX as i128),
+];
+
+/// The strings that constrained operations take as their rounding mode, predicate or exception behaviour.
+const MODES: &str = "round.dynamic round.tonearest round.tonearestaway round.downward round.upward \
+    round.towardzero fpexcept.ignore fpexcept.maytrap fpexcept.strict \
+    oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
+
+impl Checker<'_> {
+    /// Checks a call that has one of its intrinsic's forms.
+    pub(super) fn intrinsic_limits(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+        let (arguments, result) = (site.operands.arguments, self.returns(site.ty));
+        for &(_, index, least, most) in LIMITS.iter().filter(|limit| limit.0 == name) {
+            self.within(&arguments[index], least, most);
+        }
+        let span = site.instruction.head.type_span;
+        match (name, arguments, self.types.lane(result)) {
+            ("bswap", _, Shape::Int(bits)) => self.require(
+                bits % 16 == 0,
+                span,
+                "`@llvm.bswap` needs an even number of bytes",
+            ),
+            ("scmp" | "ucmp", _, Shape::Int(1)) => self.error_once(
+                span,
+                "the result is -1, 0 or 1, so it needs at least 2 bits",
+            ),
+            ("stepvector", _, Shape::Int(..8)) => {
+                self.error_once(span, "`@llvm.stepvector` needs elements of at least 8 bits")
+            }
+            (_, [_, _, scale], Shape::Int(bits)) if name.contains(".fix") => {
+                self.within(
+                    scale,
+                    0,
+                    i128::from(bits) - i128::from(name.starts_with('s')),
+                );
+            }
+            ("ptrmask", [_, mask], Shape::Pointer(space)) if !self.is_fragment() => {
+                let bits = self.layout.pointer(space).index_bits;
+                if matches!(self.types.lane(mask.ty), Shape::Int(found) if found != bits) {
+                    self.error_once(
+                        mask.type_span,
+                        format!("the mask must be as wide as an address: `i{bits}`"),
+                    );
+                }
+            }
+            ("vector.extract", [whole, index], _) => self.subvector(whole.ty, result, index),
+            ("vector.insert", [whole, part, index], _) => self.subvector(whole.ty, part.ty, index),
+            ("memcpy" | "memmove" | "memset", [_, _, _, align, _], _)
+            | ("masked.store" | "masked.scatter", [_, _, align, _], _)
+            | ("masked.load" | "masked.gather", [_, align, _, _], _) => {
+                self.old_alignment(name, align)
+            }
+            ("lifetime.start" | "lifetime.end", [slot], _) => self.lifetime(code, slot),
+            ("threadlocal.address", [variable], _) => self.thread_local(code, variable),
+            _ => {}
+        }
+    }
+
+    pub(super) fn constrained_modes(&mut self, site: &Site<'_>) {
+        let is_mode = |text: &[u8]| MODES.split_whitespace().any(|mode| mode.as_bytes() == text);
+        for argument in site.operands.arguments {
+            if let Value::Metadata(metadata) = &argument.value {
+                let known = matches!(&**metadata, Metadata::String(text) if is_mode(text));
+                let message = "expected a mode such as `!\"round.dynamic\"`, or a predicate";
+                self.require(known, argument.span, message);
+            }
+        }
+    }
+
+    /// Requires a literal to be in a range, read as signed or as unsigned.
+    pub(super) fn within(&mut self, argument: &Operand, least: i128, most: i128) {
+        if let (Some(value), Constness::Int(unsigned)) =
+            (signed(&self.types, argument), self.constness(argument))
+            && ![value, unsigned.into()]
+                .iter()
+                .any(|value| (least..=most).contains(value))
+        {
+            let message = format!("this argument must be from {least} to {most}, but is {value}");
+            self.error_once(argument.span, message);
+        }
+    }
+
+    fn subvector(&mut self, whole: TypeId, part: TypeId, index: &Operand) {
+        let (
+            Shape::Vector {
+                len: Some(len),
+                scalable,
+                element,
+            },
+            Shape::Vector {
+                len: Some(taken),
+                scalable: also_scalable,
+                element: also,
+            },
+            Constness::Int(start),
+        ) = (
+            self.types.shape(whole),
+            self.types.shape(part),
+            self.constness(index),
+        )
+        else {
+            return;
+        };
+        let inside = scalable != also_scalable || start.saturating_add(taken) <= len;
+        if !(self.types.same(element, also) && start.is_multiple_of(taken) && inside) {
+            let [whole, part] = [whole, part].map(|ty| self.types.spell(ty));
+            let rule = "a part has the same elements, and starts at a multiple of its length";
+            self.error_once(
+                index.span,
+                format!("`{whole}` has no `{part}` at index {start}; {rule}"),
+            );
+        }
+    }
+
+    /// LLVM turns this argument of an old form into an attribute, and aborts if it is no alignment.
+    fn old_alignment(&mut self, name: &str, align: &Operand) {
+        let optional = !matches!(name, "masked.load" | "masked.store");
+        let fits = match self.constness(align) {
+            Constness::Int(align) => align.is_power_of_two() || (align == 0 && optional),
+            _ => matches!(align.value, Value::Error),
+        };
+        self.require(
+            fits,
+            align.span,
+            "this alignment must be a power of two, written out",
+        );
+    }
+
+    fn lifetime(&mut self, code: Code<'_>, slot: &Operand) {
+        let fits = match producer(code.body, slot) {
+            Some(producer) => matches!(producer.opcode, Opcode::Alloca | Opcode::Rust),
+            None => self.is_undecided(code, slot) || matches!(slot.value, Value::Poison),
+        };
+        self.require(
+            fits,
+            slot.span,
+            "a lifetime marker takes the result of an `alloca` itself",
+        );
+    }
+
+    fn thread_local(&mut self, code: Code<'_>, variable: &Operand) {
+        let fits = match self.global(variable) {
+            Some(Global {
+                kind: GlobalKind::Undefined,
+                ..
+            }) => true,
+            Some(global) => global.symbol.thread_local.is_some(),
+            None => self.is_undecided(code, variable),
+        };
+        self.require(
+            fits,
+            variable.span,
+            "this intrinsic takes a `thread_local` global",
+        );
+    }
+
+    /// Whether an operand may turn out to be anything: a splice, an expression or an undefined name.
+    fn is_undecided(&self, code: Code<'_>, operand: &Operand) -> bool {
+        match operand.value {
+            Value::Local(local) => code.body.locals[local].definition == Definition::Missing,
+            _ => self.constness(operand) == Constness::Unknown,
+        }
+    }
+}
