@@ -148,22 +148,16 @@ impl Checker<'_> {
             b"dereferenceable" | b"dereferenceable_or_null" => {
                 needs(size().is_some(), "takes one `i64`")
             }
-            b"fpmath" => {
-                let is_accuracy = |value: &Operand| {
-                    let positive = matches!(value.value, Value::Float(float) if float.bits != 0 && float.bits >> (float.kind.bits() - 1) == 0);
-                    self.types[value.ty] == Type::Float(FloatKind::Float) && positive
-                };
-                needs(
-                    matches!(node, [Metadata::Value(value)] if is_accuracy(value)),
-                    "takes one positive `float`",
-                )
-            }
+            b"fpmath" => needs(
+                matches!(node, [Metadata::Value(value)] if self.is_accuracy(value)),
+                "takes one positive `float`",
+            ),
             b"memprof" | b"callsite" | b"annotation" | b"tbaa" => {
                 needs(!node.is_empty(), "takes at least one operand")
             }
             b"prof" => self.profile(node, instruction),
             b"alias.scope" | b"noalias" if self.checked_lists.insert((attachment.node, true)) => {
-                let message = "takes a list of scopes, each a node of itself or a name, a domain, and perhaps a description";
+                let message = "takes a list of scopes, each of the form `!{!\"name\", !domain}`";
                 needs(
                     node.iter()
                         .all(|scope| self.is_node(scope, |id, scope| self.is_scope(id, scope))),
@@ -211,13 +205,25 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn is_scope(&self, id: NodeId, scope: &[Metadata]) -> bool {
-        let is_identity = |id, first: &Metadata| {
-            matches!(first, Metadata::String(_))
-                || matches!(first, Metadata::Node(own) if *own == id)
+    fn is_accuracy(&self, operand: &Operand) -> bool {
+        let Value::Float(Float { kind, bits }) = operand.value else {
+            return false;
         };
-        let is_domain = |id, domain: &[Metadata]| matches!(domain, [first] | [first, Metadata::String(_)] if is_identity(id, first));
-        matches!(scope, [first, domain] | [first, domain, Metadata::String(_)] if is_identity(id, first) && self.is_node(domain, is_domain))
+        let is_positive = bits != 0 && bits >> (kind.bits() - 1) == 0;
+        is_positive && self.types[operand.ty] == Type::Float(FloatKind::Float)
+    }
+
+    fn is_scope(&self, id: NodeId, scope: &[Metadata]) -> bool {
+        let is_domain = |id, domain: &[Metadata]| match domain {
+            [first] | [first, Metadata::String(_)] => identifies(first, id),
+            _ => false,
+        };
+        match scope {
+            [first, domain] | [first, domain, Metadata::String(_)] => {
+                identifies(first, id) && self.is_node(domain, is_domain)
+            }
+            _ => false,
+        }
     }
 
     /// Whether an operand is a node that passes a test.
@@ -240,4 +246,9 @@ impl Checker<'_> {
             _ => None,
         }
     }
+}
+
+/// Whether a node's first operand sets it apart from all others: a name, or the node itself.
+fn identifies(first: &Metadata, node: NodeId) -> bool {
+    matches!(first, Metadata::String(_)) || matches!(*first, Metadata::Node(id) if id == node)
 }

@@ -76,6 +76,11 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Whether there are so few errors that each can afford a search for a path or a name.
+    pub fn can_elaborate(&self) -> bool {
+        self.reported.len() < 64
+    }
+
     /// Whether the code goes into a module of the user's, of which nothing is known.
     pub fn is_fragment(&self) -> bool {
         self.grammar != Grammar::Module

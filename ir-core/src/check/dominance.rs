@@ -7,9 +7,6 @@ use super::flow::{label, members};
 use crate::model::*;
 use crate::opcode::Opcode;
 
-/// Finding a path takes a search of the body, so only this many errors in it get one.
-const PATHS: usize = 32;
-
 /// A use of a result.
 #[derive(Clone, Copy)]
 struct Use<'a> {
@@ -33,13 +30,7 @@ impl Checker<'_> {
                 && !is_available(code, definition, used)
                 && reported.insert(local)
             {
-                self.unavailable(
-                    code,
-                    &code.body.locals[local],
-                    definition,
-                    used,
-                    reported.len() <= PATHS,
-                );
+                self.unavailable(code, &code.body.locals[local], definition, used);
             }
         };
         for (place, instruction) in code.instructions() {
@@ -68,25 +59,20 @@ impl Checker<'_> {
         }
     }
 
-    fn unavailable(
-        &mut self,
-        code: Code<'_>,
-        local: &Local,
-        definition: Place,
-        used: Use<'_>,
-        with_path: bool,
-    ) {
+    fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Place, used: Use<'_>) {
         let name = &local.name;
         let message = if definition == used.place {
             format!(
-                "`%{name}` is used in its own definition; give the new value a new name, and carry it round a loop with a `phi`"
+                "`%{name}` is used in its own definition; \
+                 give the new value a new name, and carry it round a loop with a `phi`"
             )
         } else if definition.0 == used.place.0 && used.phi.is_none() {
             format!(
-                "`%{name}` is used before it is defined; move its definition up, or carry it round a loop with a `phi`"
+                "`%{name}` is used before it is defined; \
+                 move its definition up, or carry it round a loop with a `phi`"
             )
         } else {
-            let path = if with_path {
+            let path = if self.can_elaborate() {
                 bypass(code, definition, used)
             } else {
                 None
@@ -99,7 +85,8 @@ impl Checker<'_> {
                 None => "merge the values of all paths with a `phi`",
             };
             format!(
-                "`%{name}` is not defined on every path to this use: {path} skips its definition; {fix}"
+                "`%{name}` is not defined on every path to this use: {path} skips its \
+                 definition; {fix}"
             )
         };
         let block = &code.label(definition.0).name;

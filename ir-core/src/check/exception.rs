@@ -88,7 +88,8 @@ impl Checker<'_> {
             )) = code.function
         {
             let message = format!(
-                "`{}` needs `@{}` to have a personality; add one such as `personality ptr @__gxx_personality_v0` before its `{{`",
+                "`{}` needs `@{}` to have a personality; \
+                 add one such as `personality ptr @__gxx_personality_v0` before its `{{`",
                 instruction.opcode.keyword(),
                 global.name
             );
@@ -126,7 +127,8 @@ impl Checker<'_> {
                     "this `invoke` unwinds to `%{name}`, which must start with a `landingpad`"
                 ),
                 (false, true) if target > 0 => format!(
-                    "`%{name}` has a `landingpad`, so only the `unwind` edge of an `invoke` may enter it"
+                    "`%{name}` has a `landingpad`, so only the `unwind` edge of an `invoke` \
+                     may enter it"
                 ),
                 _ => continue,
             };

@@ -51,7 +51,8 @@ impl Checker<'_> {
                 }
             }) {
                 let NamedStruct { name, span, .. } = &self.types.structs[id];
-                self.error(*span, format!("`%{name}` contains itself, so it would have no end; refer to it through a `ptr`"));
+                let message = format!("`%{name}` contains itself; refer to it through a `ptr`");
+                self.error(*span, message);
             }
         }
     }
@@ -198,10 +199,14 @@ impl Checker<'_> {
                 Value::Global(id) => self.tables.globals[id].name.text().is_some(),
                 _ => matches!(member.value, Value::Expression(_) | Value::Error),
             };
-            let listed = matches!(&initializer.value, Value::Aggregate(_, members) if members.iter().all(is_named));
+            let listed = matches!(initializer.value, Value::Aggregate(..))
+                && initializer.value.parts().iter().all(is_named);
             (is_pointer(element) && listed, "pointers to named globals")
         } else {
-            let fits = matches!(*parts(&self.types, element), [TypeId::I32, function, data] if is_pointer(function) && is_pointer(data));
+            let fits = match *parts(&self.types, element) {
+                [TypeId::I32, function, data] => is_pointer(function) && is_pointer(data),
+                _ => false,
+            };
             (
                 fits,
                 "`{ i32, ptr, ptr }`: a priority, a function and its data",

@@ -10,51 +10,70 @@ use crate::model::*;
 use crate::opcode::{Form, Opcode};
 use crate::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
 
+/// How far the typing of a body has come.
+struct Progress {
+    /// Which locals have their type.
+    typed: Table<LocalId, bool>,
+    /// The positions of the operands that had no type yet when their instruction was checked.
+    postponed: Vec<(Place, Vec<usize>)>,
+    /// The operands of the current instruction, kept for their memory.
+    operands: Vec<Typed<TypeId>>,
+}
+
 impl Checker<'_> {
     pub(super) fn instructions(&mut self, body: &mut Body, dominators: &Dominators) {
+        let mut progress = Progress {
+            typed: body
+                .locals
+                .map(|local| !matches!(local.definition, Definition::Result { .. })),
+            postponed: Vec::new(),
+            operands: Vec::new(),
+        };
+        // In this order few uses precede their definition.
+        let blocks = 0..body.blocks.len();
         let reachable = dominators
             .order
             .iter()
             .copied()
-            .filter(|&node| node < body.blocks.len());
-        let unreachable = (0..body.blocks.len()).filter(|&block| !dominators.is_reachable(block));
-        let order: Vec<_> = reachable.chain(unreachable).collect();
-        // In this order few uses precede their definition. Those that do are checked at the end.
-        let mut typed = body
-            .locals
-            .map(|local| !matches!(local.definition, Definition::Result { .. }));
-        let mut postponed: Vec<(Place, usize)> = Vec::new();
-        let mut operands = Vec::new();
-        for block in order {
+            .filter(|node| blocks.contains(node));
+        let unreachable = blocks
+            .clone()
+            .filter(|&block| !dominators.is_reachable(block));
+        for block in reachable.chain(unreachable) {
             for index in 0..body.blocks[block].instructions.len() {
-                let instruction = &body.blocks[block].instructions[index];
-                let mut sound = true;
-                operands.clear();
-                for (position, operand) in members(&instruction.operands).enumerate() {
-                    match operand.value {
-                        Value::Local(local) if !typed[local] => {
-                            postponed.push(((block, index), position))
-                        }
-                        _ => sound &= self.operand(body, instruction, position, operand),
-                    }
-                    operands.push(Typed {
-                        ty: self.actual_type(body, operand),
-                        constant: self.constness(operand),
-                    });
-                }
-                let ty = self.result(body, instruction, &operands, sound);
-                if let Some(result) = instruction.head.result {
-                    body.locals[result].ty = ty;
-                    typed[result] = true;
-                }
+                self.instruction(body, (block, index), &mut progress);
             }
         }
-        for uses in postponed.chunk_by(|a, b| a.0 == b.0) {
-            let instruction = &body.blocks[uses[0].0.0].instructions[uses[0].0.1];
+        for ((block, index), positions) in progress.postponed {
+            let instruction = &body.blocks[block].instructions[index];
             let operands: Vec<_> = members(&instruction.operands).collect();
-            for &(_, position) in uses {
+            for position in positions {
                 self.operand(body, instruction, position, operands[position]);
             }
+        }
+    }
+
+    fn instruction(&mut self, body: &mut Body, place: Place, progress: &mut Progress) {
+        let instruction = &body.blocks[place.0].instructions[place.1];
+        let (mut sound, mut early) = (true, Vec::new());
+        progress.operands.clear();
+        for (position, operand) in members(&instruction.operands).enumerate() {
+            match operand.value {
+                Value::Local(local) if !progress.typed[local] => early.push(position),
+                _ => sound &= self.operand(body, instruction, position, operand),
+            }
+            progress.operands.push(Typed {
+                ty: self.actual_type(body, operand),
+                constant: self.constness(operand),
+            });
+        }
+        if !early.is_empty() {
+            progress.postponed.push((place, early));
+        }
+        let ty = self.result(body, instruction, &progress.operands, sound);
+        if let Some(result) = instruction.head.result {
+            body.locals[result].ty = ty;
+            progress.typed[result] = true;
         }
     }
 
@@ -69,11 +88,11 @@ impl Checker<'_> {
         match &operand.value {
             Value::Local(local) => {
                 let local = &body.locals[*local];
-                let is_label = matches!(local.definition, Definition::Label(_));
-                let takes_any = matches!(instruction.opcode, Opcode::Rust | Opcode::Yield);
-                let fits = local.ty.0 == operand.ty.0
-                    || (self.types.same(local.ty, operand.ty)
-                        && (!is_label || takes_any || operand.ty == TypeId::UNKNOWN));
+                let fits = match instruction.opcode {
+                    _ if local.ty.0 == operand.ty.0 || operand.ty == TypeId::UNKNOWN => true,
+                    Opcode::Rust | Opcode::Yield => self.types.same(local.ty, operand.ty),
+                    _ => local.ty != TypeId::LABEL && self.types.same(local.ty, operand.ty),
+                };
                 if !fits {
                     self.mistyped(body, instruction.opcode, operand, local);
                 }

@@ -41,8 +41,11 @@ impl Checker<'_> {
         } else if name.starts_with(b"llvm.experimental.constrained.") {
             self.constrained_modes(site);
         } else if matches!(callee.kind, GlobalKind::Undefined) && intrinsic::is_unknown(name) {
-            let fix = intrinsic::suggestion(name)
-                .map_or(String::new(), |known| format!("; did you mean `@{known}`?"));
+            let known = self
+                .can_elaborate()
+                .then(|| intrinsic::suggestion(name))
+                .flatten();
+            let fix = known.map_or(String::new(), |known| format!("; did you mean `@{known}`?"));
             self.error(
                 span,
                 format!("LLVM has no intrinsic `@{}`{fix}", callee.name),
@@ -65,32 +68,7 @@ impl Checker<'_> {
             .iter()
             .find(|form| form.len() == types.len() && !variadic)
         else {
-            let params = &intrinsic.forms[0][1..];
-            let describe = |slot: &Slot| {
-                slot.describe(&|position| {
-                    if position == 0 {
-                        "the result's type".into()
-                    } else {
-                        format!("the type of argument {position}")
-                    }
-                })
-            };
-            let list: Vec<_> = params.iter().map(describe).collect();
-            let list = if list.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", list.join("; "))
-            };
-            let found = if variadic {
-                "is variadic".into()
-            } else {
-                format!("has {}", arguments.len())
-            };
-            let message = format!(
-                "`@llvm.{name}` takes {}{list}, but this call {found}",
-                counted(params.len(), "argument")
-            );
-            self.error(site.operands.callee.span, message);
+            self.wrong_count(site, intrinsic, variadic);
             return false;
         };
         // The arguments come first, as the result mostly follows from them.
@@ -100,10 +78,20 @@ impl Checker<'_> {
         if let Some(position) = misfit {
             let spell = |position: usize| format!("`{}`", self.types.spell(types[position]));
             let (expected, found) = (form[position].describe(&spell), spell(position));
-            match position {
-                0 => self.error_once(site.instruction.head.type_span, format!("`@llvm.{name}` returns {expected} here, not {found}")),
-                _ => self.error_once(arguments[position - 1].span, format!("argument {position} of `@llvm.{name}` must be {expected}, but this is {found}")),
-            }
+            let (span, message) = match position.checked_sub(1) {
+                Some(index) => (
+                    arguments[index].span,
+                    format!(
+                        "argument {position} of `@llvm.{name}` must be {expected}, \
+                    but this is {found}"
+                    ),
+                ),
+                None => (
+                    site.instruction.head.type_span,
+                    format!("`@llvm.{name}` returns {expected} here, not {found}"),
+                ),
+            };
+            self.error_once(span, message);
             return false;
         }
         for (slot, argument) in form[1..].iter().zip(arguments) {
@@ -112,6 +100,31 @@ impl Checker<'_> {
             }
         }
         true
+    }
+
+    fn wrong_count(&mut self, site: &Site<'_>, intrinsic: Intrinsic, variadic: bool) {
+        let spell = |position| match position {
+            0 => "the result's type".into(),
+            _ => format!("the type of argument {position}"),
+        };
+        let params: Vec<_> = intrinsic.forms[0][1..]
+            .iter()
+            .map(|slot| slot.describe(&spell))
+            .collect();
+        let mut expected = counted(params.len(), "argument");
+        if !params.is_empty() {
+            expected += &format!(" ({})", params.join("; "));
+        }
+        let found = if variadic {
+            "is variadic".into()
+        } else {
+            format!("has {}", site.operands.arguments.len())
+        };
+        let message = format!(
+            "`@llvm.{}` takes {expected}, but this call {found}",
+            intrinsic.name
+        );
+        self.error(site.operands.callee.span, message);
     }
 
     fn literal(&mut self, argument: &Operand) {

@@ -96,7 +96,8 @@ impl<'a> Checker<'a> {
                 "must have an integer as its value",
             ),
             (_, b"CG Profile") => {
-                let is_edge = |_, edge: &[Metadata]| matches!(edge, [_, _, count] if self.integer(count).is_some());
+                let is_edge =
+                    |_, edge: &[Metadata]| edge.len() == 3 && self.integer(&edge[2]).is_some();
                 let fits = self.is_node(value, |_, edges| {
                     edges.iter().all(|edge| self.is_node(edge, is_edge))
                 });

@@ -106,10 +106,12 @@ impl Checker<'_> {
         let (name, here) = (&code.label(from).name, &code.label(block).name);
         let message = match edges {
             1 => format!(
-                "this `phi` has no value for the edge from `%{name}` to `%{here}`; add `[…, %{name}]`"
+                "this `phi` has no value for the edge from `%{name}` to `%{here}`; \
+                 add `[…, %{name}]`"
             ),
             _ => format!(
-                "`%{name}` has {edges} edges to `%{here}`, so this `phi` must list it {edges} times, with one value"
+                "`%{name}` has {edges} edges to `%{here}`, so this `phi` must list it \
+                 {edges} times, with one value"
             ),
         };
         let error = self.error(phi.span, message);

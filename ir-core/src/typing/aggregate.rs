@@ -64,7 +64,8 @@ impl<S: TypeSystem> Rule<'_, S> {
                 Mismatch::at(
                     mask,
                     format!(
-                        "this mask picks element {highest}, but the two vectors have {lanes}, counted from 0"
+                        "this mask picks element {highest}, but the two vectors have \
+                         {lanes}, counted from 0"
                     ),
                 )
             }

@@ -16,7 +16,7 @@ pub fn constant_fits<S: TypeSystem>(
     ty: S::Type,
 ) -> Result<(), Mismatch> {
     let shape = types.shape(ty);
-    let found = match (value, shape) {
+    match (value, shape) {
         (_, Shape::Unknown)
         | (
             Value::Local(_)
@@ -29,14 +29,14 @@ pub fn constant_fits<S: TypeSystem>(
         | (Value::Int(_), Shape::Int(_))
         | (Value::Bool(_), Shape::Int(1))
         | (Value::None, Shape::Token)
-        | (Value::Metadata(_), Shape::Metadata) => return Ok(()),
-        (Value::Float(float), Shape::Float(kind)) => return exact(*float, kind),
-        (Value::Undef | Value::Poison, _) if shape.is_value() => return Ok(()),
-        (Value::Zero, _) if shape.is_value() && shape != Shape::Special => return Ok(()),
+        | (Value::Metadata(_), Shape::Metadata) => Ok(()),
+        (Value::Float(float), Shape::Float(kind)) => exact(*float, kind),
+        (Value::Undef | Value::Poison, _) if shape.is_value() => Ok(()),
+        (Value::Zero, _) if shape.is_value() && shape != Shape::Special => Ok(()),
         (Value::String(bytes), Shape::Array { len, element })
             if matches!(types.shape(element), Shape::Int(8) | Shape::Unknown) =>
         {
-            return string(len, bytes.len());
+            string(len, bytes.len())
         }
         (Value::Data { bytes, .. }, Shape::Array { len, element }) => {
             let width = match elements.first().map(|&element| types.shape(element)) {
@@ -45,7 +45,7 @@ pub fn constant_fits<S: TypeSystem>(
                 _ => 8,
             };
             length(types, ty, len, bytes.len() / width.div_ceil(8) as usize)?;
-            return members(types, ty, elements, |_| element);
+            members(types, ty, elements, |_| element)
         }
         (Value::Aggregate(Brackets::Array, _), Shape::Array { len, element })
         | (
@@ -57,7 +57,7 @@ pub fn constant_fits<S: TypeSystem>(
             },
         ) => {
             length(types, ty, len, elements.len())?;
-            return members(types, ty, elements, |_| element);
+            members(types, ty, elements, |_| element)
         }
         (
             Value::Aggregate(Brackets::Struct, _),
@@ -74,37 +74,44 @@ pub fn constant_fits<S: TypeSystem>(
             },
         ) => {
             length(types, ty, Some(fields as u64), elements.len())?;
-            return members(types, ty, elements, |index| types.member(ty, index));
+            members(types, ty, elements, |index| types.member(ty, index))
         }
         (Value::Splat(_), Shape::Vector { element, .. }) => {
-            return members(types, ty, elements, |_| element);
+            members(types, ty, elements, |_| element)
         }
-        (Value::Int(_), _) => "an integer",
-        (Value::Bool(_), _) => "an `i1`",
-        (Value::Float(_), _) => "a float",
-        (Value::None, _) => "a token",
-        (Value::Metadata(_), _) => "metadata",
-        (Value::Undef | Value::Poison | Value::Zero, _) => {
-            return Mismatch::at(
-                Part::Opcode,
-                format!("`{}` has no such constant", types.spell(ty)),
-            );
+        (
+            Value::Global(_)
+            | Value::Null
+            | Value::BlockAddress { .. }
+            | Value::DsoLocalEquivalent(_)
+            | Value::NoCfi(_)
+            | Value::Assembly(_),
+            Shape::Pointer(_),
+        ) => Ok(()),
+        _ => Mismatch::at(Part::Opcode, misfit(value, shape, &types.spell(ty))),
+    }
+}
+
+fn misfit<T>(value: &Value, shape: Shape<T>, ty: &str) -> String {
+    let found = match value {
+        Value::Undef | Value::Poison | Value::Zero => {
+            return format!("`{ty}` has no such constant");
         }
-        (Value::String(_), _) => "an array of `i8`",
-        (Value::Data { .. } | Value::Aggregate(Brackets::Array, _), _) => "an array",
-        (Value::Aggregate(Brackets::Vector, _) | Value::Splat(_), _) => "a vector",
-        (Value::Aggregate(Brackets::Struct, _), _) => "a struct",
-        (Value::Aggregate(Brackets::PackedStruct, _), _) => "a packed struct",
-        (_, Shape::Pointer(_)) => return Ok(()),
+        Value::Int(_) => "an integer",
+        Value::Bool(_) => "an `i1`",
+        Value::Float(_) => "a float",
+        Value::None => "a token",
+        Value::Metadata(_) => "metadata",
+        Value::String(_) => "an array of `i8`",
+        Value::Data { .. } | Value::Aggregate(Brackets::Array, _) => "an array",
+        Value::Aggregate(Brackets::Vector, _) | Value::Splat(_) => "a vector",
+        Value::Aggregate(Brackets::Struct, _) => "a struct",
+        Value::Aggregate(Brackets::PackedStruct, _) => "a packed struct",
         _ => "a pointer",
     };
-    let ty = types.spell(ty);
-    Mismatch::at(
-        Part::Opcode,
-        format!(
-            "expected `{ty}`, but this constant is {found}{}",
-            fix(value, shape, &ty)
-        ),
+    format!(
+        "expected `{ty}`, but this constant is {found}{}",
+        fix(value, shape, ty)
     )
 }
 
@@ -157,7 +164,8 @@ fn exact(float: Float, kind: FloatKind) -> Outcome {
         Part::Opcode,
         match (nearest, kind) {
             (Some(nearest), _) => format!(
-                "`{name}` cannot hold this number exactly, and LLVM does not round; the nearest is `{nearest}`"
+                "`{name}` cannot hold this number exactly, and LLVM does not round; \
+                 the nearest is `{nearest}`"
             ),
             (_, FloatKind::X86Fp80) => {
                 format!("`{name}` constants are written as `0xK` and 20 hex digits")

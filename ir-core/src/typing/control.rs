@@ -192,7 +192,8 @@ impl<S: TypeSystem> Rule<'_, S> {
                 return Mismatch::at(
                     part,
                     format!(
-                        "argument {position} is `{found}`, but a function of type `{ty}` takes `{expected}` there"
+                        "argument {position} is `{found}`, but a function of type `{ty}` \
+                         takes `{expected}` there"
                     ),
                 );
             }

@@ -63,7 +63,8 @@ pub const VALUE_EXCLUSIONS: &[(&str, &str)] = &[
     ("signext", "zeroext"), ("sret", "returned"), ("inalloca", "readonly"),
     ("readnone", "readonly"), ("readnone", "writeonly"), ("readonly", "writeonly"),
     ("writable", "readnone"), ("writable", "readonly"),
-    ("inreg", "byval"), ("inreg", "byref"), ("inreg", "inalloca"), ("inreg", "preallocated"), ("inreg", "nest"),
+    ("inreg", "byval"), ("inreg", "byref"), ("inreg", "inalloca"),
+     ("inreg", "preallocated"), ("inreg", "nest"),
 ];
 
 #[rustfmt::skip]

@@ -32,12 +32,10 @@ impl Linter<'_> {
                 else {
                     continue;
                 };
-                let problem = self.read_only(&touch, origin).or_else(|| self.outside(code, &touch, origin)).or_else(|| match origin.object {
-                    Object::Slot(slot) if self.holds_data(code, slot) && !code.body.damaged && written.insert(slot) => {
-                        Some("is never written, so this reads an undefined value; `store` to it first".into())
-                    }
-                    _ => None,
-                });
+                let problem = self
+                    .read_only(&touch, origin)
+                    .or_else(|| self.outside(code, &touch, origin))
+                    .or_else(|| self.unwritten(code, origin, &mut written));
                 if let (Some(problem), Some((name, span))) =
                     (problem, self.describe(code, origin.object))
                 {
@@ -84,10 +82,25 @@ impl Linter<'_> {
         let Object::Global(id) = origin.object else {
             return None;
         };
-        let is_constant = matches!(&self.tables.globals[id].kind, GlobalKind::Variable(variable) if variable.constant);
+        let is_constant = variable(&self.tables.globals[id])?.constant;
         (touch.writes && is_constant).then(|| {
             "is `constant`, so writing to it is undefined behaviour; make it a `global`".into()
         })
+    }
+
+    /// Reports each slot once, by counting it as `written` from then on.
+    fn unwritten(
+        &self,
+        code: Code<'_>,
+        origin: Origin,
+        written: &mut HashSet<LocalId>,
+    ) -> Option<String> {
+        let Object::Slot(slot) = origin.object else {
+            return None;
+        };
+        let problem = "is never written, so this reads an undefined value; `store` to it first";
+        (!code.body.damaged && written.insert(slot) && self.holds_data(code, slot))
+            .then(|| problem.into())
     }
 
     fn outside(&self, code: Code<'_>, touch: &Touch<'_>, origin: Origin) -> Option<String> {
@@ -127,7 +140,7 @@ impl Linter<'_> {
                 let is_whole = !is_interposable(global)
                     && global.symbol.linkage != Linkage::Appending
                     && global.symbol.section.is_none();
-                let is_defined = matches!(&global.kind, GlobalKind::Variable(variable) if variable.initializer.is_some());
+                let is_defined = variable(global)?.initializer.is_some();
                 (is_whole && is_defined).then_some(self.sizes.of(global.ty)?.size)
             }
             Object::Param(_) => None,
@@ -187,6 +200,13 @@ impl Linter<'_> {
             )),
             Object::Param(_) => None,
         }
+    }
+}
+
+fn variable(global: &Global) -> Option<&Variable> {
+    match &global.kind {
+        GlobalKind::Variable(variable) => Some(variable),
+        _ => None,
     }
 }
 

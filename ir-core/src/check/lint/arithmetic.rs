@@ -32,7 +32,8 @@ impl Linter<'_> {
                 .filter(|_| bits > 1)
                 .unwrap_or(amount.into());
             format!(
-                "`{name}` of an `i{bits}` by {amount} gives poison; the amount must be from 0 to {}",
+                "`{name}` of an `i{bits}` by {amount} gives poison; \
+                 the amount must be from 0 to {}",
                 bits - 1
             )
         } else {

@@ -17,16 +17,21 @@ impl Linter<'_> {
         };
         let (name, span) = (&global.name, instruction.operands[0].span);
         let mistake = match header(global) {
-            Some(_) if is_reserved(global) => misspelling(global).map(|message| (span, message)),
-            Some(function) => self.type_mistake(instruction, call, global).or_else(|| {
-                // In a fragment, a call that names no convention inherits its callee's.
-                let written = call.convention.or((!self.is_fragment).then_some(0))?;
-                let [found, expected] = [written, function.convention].map(convention);
-                let message = || format!("`@{name}` is `{expected}`, but this call is `{found}`, which is undefined behaviour; write `{expected}` after the opcode");
-                (written != function.convention).then(|| (span, message()))
-            }),
-            None if matches!(global.kind, GlobalKind::Variable(_)) && global.symbol.section.is_none() => {
-                Some((span, format!("`@{name}` is a variable, not a function; if it holds a function's address, `load` that first")))
+            Some(_) if is_reserved(global) => {
+                self.misspelling(global).map(|message| (span, message))
+            }
+            Some(function) => self
+                .type_mistake(instruction, call, global)
+                .or_else(|| Some((span, self.convention_mistake(call, name, function)?))),
+            // Machine code may be written as the bytes of a variable in a section of its own.
+            None if matches!(global.kind, GlobalKind::Variable(_))
+                && global.symbol.section.is_none() =>
+            {
+                let fix = "if it holds a function's address, `load` that first";
+                Some((
+                    span,
+                    format!("`@{name}` is a variable, not a function; {fix}"),
+                ))
             }
             None => None,
         };
@@ -35,6 +40,32 @@ impl Linter<'_> {
                 .error(span, message)
                 .note(global.span, format!("`@{name}` is declared"));
         }
+    }
+
+    /// LLVM takes a declared name that it does not know for a function that nothing can define.
+    fn misspelling(&mut self, global: &Global) -> Option<String> {
+        let is_new = self.intrinsics.insert(global.span);
+        let name = global
+            .name
+            .text()
+            .filter(|name| is_new && intrinsic::is_unknown(name))?;
+        let known = intrinsic::suggestion(name)?;
+        Some(format!(
+            "LLVM has no intrinsic `@{}`; did you mean `@{known}`?",
+            global.name
+        ))
+    }
+
+    fn convention_mistake(&self, call: &Call, name: &Name, callee: &Function) -> Option<String> {
+        // In a fragment, a call that names no convention inherits its callee's.
+        let written = call.convention.or((!self.is_fragment).then_some(0))?;
+        (written != callee.convention).then(|| {
+            let [found, expected] = [written, callee.convention].map(convention);
+            format!(
+                "`@{name}` is `{expected}`, but this call is `{found}`, which is undefined \
+                 behaviour; write `{expected}` after the opcode"
+            )
+        })
     }
 
     fn type_mistake(
@@ -119,19 +150,6 @@ impl Linter<'_> {
     fn differ(&self, a: TypeId, b: TypeId) -> bool {
         a != b && !self.traits.of(self.types, a).open && !self.traits.of(self.types, b).open
     }
-}
-
-/// LLVM takes a declared name that it does not know for an ordinary function, which nothing can define.
-fn misspelling(global: &Global) -> Option<String> {
-    let name = global
-        .name
-        .text()
-        .filter(|name| intrinsic::is_unknown(name))?;
-    Some(format!(
-        "LLVM has no intrinsic `@{}`; did you mean `@{}`?",
-        global.name,
-        intrinsic::suggestion(name)?
-    ))
 }
 
 fn convention(number: u32) -> String {

@@ -4,6 +4,8 @@ mod access;
 mod arithmetic;
 mod call;
 
+use std::collections::HashSet;
+
 use super::attribute::{expand, has};
 use super::checker::Code;
 use super::dominators::Dominators;
@@ -14,6 +16,7 @@ use crate::layout::{Layout, Sizes};
 use crate::model::*;
 use crate::opcode::Opcode;
 use crate::parse::Grammar;
+use crate::source::Span;
 use crate::typing::{Constness, TraitTable};
 
 struct Linter<'a> {
@@ -21,6 +24,8 @@ struct Linter<'a> {
     types: &'a Types,
     sizes: &'a Sizes<'a>,
     traits: TraitTable,
+    /// The declarations of intrinsics whose names have been looked at.
+    intrinsics: HashSet<Span>,
     is_fragment: bool,
     diagnostics: &'a mut Diagnostics,
 }
@@ -38,6 +43,7 @@ pub fn certainly_wrong(
         types: &tables.types,
         sizes,
         traits: TraitTable::default(),
+        intrinsics: HashSet::new(),
         is_fragment: grammar != Grammar::Module,
         diagnostics,
     };
@@ -87,7 +93,10 @@ impl Linter<'_> {
     /// Whether a compiler wrote a function and may have transformed it. They all name the CPU.
     fn is_generated(&self, function: &Function) -> bool {
         let list = &function.attributes.function;
-        let names_cpu = |attribute: &Attribute| matches!(&attribute.kind, AttributeKind::String(key, _) if key.starts_with(b"target-"));
+        let names_cpu = |attribute: &Attribute| match &attribute.kind {
+            AttributeKind::String(key, _) => key.starts_with(b"target-"),
+            _ => false,
+        };
         expand(self.tables, list).any(names_cpu) && !has(self.tables, list, "optnone")
     }
 
