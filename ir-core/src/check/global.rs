@@ -7,7 +7,6 @@ use crate::typing::{Shape, TypeSystem, parts};
 
 impl Checker<'_> {
     pub(super) fn globals(&mut self) {
-        self.recursive_structs();
         for &id in &self.tables.order {
             let global = &self.tables.globals[id];
             match &global.kind {
@@ -22,46 +21,6 @@ impl Checker<'_> {
             self.global_attachments(global);
         }
         self.alias_cycles();
-    }
-
-    /// Reports one struct of each cycle.
-    fn recursive_structs(&mut self) {
-        let mut seen = self.types.all().map(|_| None);
-        let named = self
-            .types
-            .all()
-            .iter()
-            .filter(|(_, ty)| matches!(ty, Type::Named(_)));
-        for start in named.map(|(id, _)| id).collect::<Vec<_>>() {
-            // Every recursive type has a recursive part, so this walk ends on a cycle.
-            let mut next = Some(start).filter(|&ty| self.types.is_recursive(ty));
-            while let Some(ty) = next.filter(|&ty| seen[ty].is_none()) {
-                seen[ty] = Some(start);
-                next = self.recursive_part(ty);
-            }
-            let mut cycle =
-                std::iter::successors(next.filter(|&ty| seen[ty] == Some(start)), |&ty| {
-                    self.recursive_part(ty)
-                });
-            if let Some(id) = cycle.find_map(|ty| {
-                if let Type::Named(id) = self.types[ty] {
-                    Some(id)
-                } else {
-                    None
-                }
-            }) {
-                let NamedStruct { name, span, .. } = &self.types.structs[id];
-                let message = format!("`%{name}` contains itself; refer to it through a `ptr`");
-                self.error(*span, message);
-            }
-        }
-    }
-
-    fn recursive_part(&self, ty: TypeId) -> Option<TypeId> {
-        parts(&self.types, ty)
-            .iter()
-            .copied()
-            .find(|&part| self.types.is_recursive(part))
     }
 
     fn linkage(&mut self, global: &Global) {

@@ -79,9 +79,10 @@ pub(crate) fn check(
         .iter_mut()
         .map(|body| checker.body(body))
         .collect();
+    let recovering = checker.recovering;
     module.tables.types = types;
     if !lints.allow_undefined_behavior {
-        lint::certainly_wrong(&module, grammar, &graphs, diagnostics);
+        lint::certainly_wrong(&module, grammar, recovering, &graphs, diagnostics);
     }
     if diagnostics.is_empty() {
         Ok(Checked(module))

@@ -34,11 +34,6 @@ impl<'a> ModelTypes<'a> {
         self.traits(ty).scalable
     }
 
-    /// Whether the type is or holds a struct that holds itself.
-    pub fn is_recursive(&self, ty: TypeId) -> bool {
-        !self.traits(ty).finite
-    }
-
     /// Whether some part of the type is not known until run time.
     pub fn is_open(&self, ty: TypeId) -> bool {
         match &self.types[ty] {

@@ -10,8 +10,6 @@ pub struct Traits {
     pub scalable: bool,
     /// Some part is not known until run time.
     pub open: bool,
-    /// It is no struct that holds itself, and holds none.
-    pub finite: bool,
 }
 
 /// The traits of a module's types, worked out on demand.
@@ -29,7 +27,6 @@ fn combine(types: &Types, ty: TypeId, inner: &[Traits]) -> Traits {
         sizeless: inner.iter().any(|part| part.sizeless),
         scalable: inner.iter().any(|part| part.scalable),
         open: inner.iter().any(|part| part.open),
-        finite: inner.iter().all(|part| part.finite),
     };
     match types[ty] {
         Type::Splice(_) | Type::Repeat(_) | Type::Infer | Type::Unknown => traits.open = true,

@@ -99,7 +99,7 @@ impl Linter<'_> {
             return None;
         };
         let problem = "is never written, so this reads an undefined value; `store` to it first";
-        (!code.body.damaged && written.insert(slot) && self.holds_data(code, slot))
+        (!self.recovering && written.insert(slot) && self.holds_data(code, slot))
             .then(|| problem.into())
     }
 

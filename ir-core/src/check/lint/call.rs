@@ -153,10 +153,6 @@ impl Linter<'_> {
 }
 
 fn convention(number: u32) -> String {
-    match number {
-        0 => "ccc".into(),
-        8 => "fastcc".into(),
-        9 => "coldcc".into(),
-        _ => format!("cc {number}"),
-    }
+    let named = CONVENTIONS.iter().find(|convention| convention.1 == number);
+    named.map_or_else(|| format!("cc {number}"), |convention| convention.0.into())
 }
