@@ -10,6 +10,9 @@ use crate::layout::Layout;
 use crate::model::*;
 use crate::opcode::Opcode;
 
+/// A page, which is as far as the JIT and stack probes are sure to align.
+pub(super) const MAX_ALIGN: u64 = 4096;
+
 /// What every part of the proof reads.
 pub(super) struct Program<'a> {
     pub module: &'a Module,

@@ -2,7 +2,7 @@
 
 use super::measure::Term;
 use super::pointers::{Link, Object, Origin, Source};
-use super::program::{Bulk, Program, Room};
+use super::program::{Bulk, MAX_ALIGN, Program, Room};
 use super::versions::Version;
 use crate::model::{Flags, Id, Instruction, Operand, Value};
 use crate::opcode::Opcode;
@@ -251,7 +251,7 @@ impl Survey<'_> {
                 && !traits.dense
                 && version.pointers.spill(address).is_none();
             let facts = Region {
-                claimed_align: touch.align,
+                claimed_align: touch.align.min(MAX_ALIGN),
                 has_gaps,
                 ..Region::default()
             };

@@ -110,14 +110,14 @@ impl<'ctx> Val<'ctx> {
         }
     }
 
-    /// The operands of a metadata node; none for any other value.
-    pub(crate) fn node_operands(self) -> Option<Vec<Option<Self>>> {
+    /// The operands of a metadata node; none for any other value, or if one is `null`.
+    pub(crate) fn node_operands(self) -> Option<Vec<Self>> {
         // `LLVMIsAMDNode` is also true of a wrapped value.
         self.if_node().filter(|_| self.if_wrapped().is_none())?;
         let mut raw: Vec<LLVMValueRef> = vec![ptr::null_mut(); self.node_len()];
         // SAFETY: the value is a node, and there is room for its operands.
         unsafe { LLVMGetMDNodeOperands(self.lower(), raw.as_mut_ptr()) };
-        Some(raw.into_iter().map(Lift::lift).collect())
+        raw.into_iter().map(<Option<Self>>::lift).collect()
     }
 
     /// The text of a metadata string; none for any other value.

@@ -1,5 +1,7 @@
 //! Strips proved code of all that could lie to the optimiser.
 
+use ir_core::typing::{Constness, Shape};
+
 use crate::llvm::ir::{Ctx, Val};
 use crate::llvm::strip::Key;
 
@@ -15,10 +17,15 @@ const STRING_ATTRIBUTES: &[&[u8]] = &[b"target-cpu", b"target-features", b"frame
 
 const METADATA: &[&[u8]] = &[b"dbg", b"prof", b"unpredictable"];
 
-#[rustfmt::skip]
-const LOOP_HINTS: &[&[u8]] = &[
-    b"llvm.loop.interleave.count", b"llvm.loop.vectorize.enable", b"llvm.loop.vectorize.width",
-    b"llvm.loop.unroll.count", b"llvm.loop.unroll.disable", b"llvm.loop.unroll.enable", b"llvm.loop.unroll.full",
+/// Each with how many integers it takes. LLVM reads them unchecked.
+const LOOP_HINTS: &[(&[u8], usize)] = &[
+    (b"llvm.loop.interleave.count", 1),
+    (b"llvm.loop.unroll.count", 1),
+    (b"llvm.loop.unroll.disable", 0),
+    (b"llvm.loop.unroll.enable", 0),
+    (b"llvm.loop.unroll.full", 0),
+    (b"llvm.loop.vectorize.enable", 1),
+    (b"llvm.loop.vectorize.width", 1),
 ];
 
 /// The kinds of attribute and metadata that stay, by their numbers in one context.
@@ -71,10 +78,23 @@ impl Stripper {
 
 /// Whether a loop's node holds nothing but itself and hints.
 fn only_hints(node: Val<'_>) -> bool {
-    let name = |property: Val<'_>| {
-        Some(LOOP_HINTS.contains(&(*property.node_operands()?.first()?)?.metadata_text()?))
-    };
-    let is_hint = |property: Option<Val<'_>>| property.and_then(name) == Some(true);
     node.node_operands()
-        .is_some_and(|properties| properties.into_iter().skip(1).all(is_hint))
+        .is_some_and(|operands| match &operands[..] {
+            [first, hints @ ..] => *first == node && hints.iter().copied().all(is_hint),
+            [] => false,
+        })
+}
+
+fn is_hint(node: Val<'_>) -> bool {
+    let is_count = |value: &Val<'_>| {
+        matches!(
+            (value.ty().shape(), value.constness()),
+            (Shape::Int(_), Constness::Int(..=1024))
+        )
+    };
+    let operands = node.node_operands().unwrap_or_default();
+    operands.split_first().is_some_and(|(name, counts)| {
+        let name = name.metadata_text().unwrap_or_default();
+        LOOP_HINTS.contains(&(name, counts.len())) && counts.iter().all(is_count)
+    })
 }

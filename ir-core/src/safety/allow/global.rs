@@ -2,11 +2,9 @@
 
 use crate::layout::{Layout, Sizes};
 use crate::model::*;
-use crate::safety::program::{Program, attribute_name, is_final};
+use crate::safety::program::{MAX_ALIGN, Program, attribute_name, is_final};
 use crate::source::Span;
 
-/// A page, which is as far as the JIT and stack probes are sure to align.
-pub(super) const MAX_ALIGN: u64 = 4096;
 /// Code reaches its module's variables by 32-bit offsets.
 const MAX_VARIABLE: u64 = 1 << 30;
 
@@ -204,7 +202,7 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
             value: Value::Assembly(assembly),
             ..
         }) = instruction.operands.first()
-            && assembly.text.iter().any(|byte| b".:=".contains(byte))
+            && !is_only_instructions(&assembly.text)
         {
             refuse(
                 instruction.whole,
@@ -220,6 +218,9 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
 const SECTION: &str = "a section may hold what the loader or the unwinder acts on";
 
 fn side_effect<'a>(program: &Program<'a>, global: &'a Global) -> Option<&'static str> {
+    if let Name::Splice(_) = global.name {
+        return Some("a spliced name may be that of any function");
+    }
     let name = global.name.text().unwrap_or_default();
     let attributes = match &global.kind {
         GlobalKind::IFunc(_) => return Some("an ifunc's resolver runs when the module is loaded"),
@@ -248,6 +249,18 @@ fn side_effect<'a>(program: &Program<'a>, global: &'a Global) -> Option<&'static
     // A first byte of 1 makes the rest of a name the symbol, which may then be anyone's.
     (name.starts_with(b"ir.") || name.starts_with(b"\x01ir."))
         .then_some("names that start with `ir.` belong to generated code")
+}
+
+/// Whether assembly can define no symbol and switch no section, even through an operand's name.
+fn is_only_instructions(text: &[u8]) -> bool {
+    let mut statements = text.split(|byte| b"\n\r;".contains(byte));
+    !text.iter().any(|byte| b".:=".contains(byte))
+        && statements.all(|statement| {
+            statement
+                .trim_ascii()
+                .first()
+                .is_none_or(u8::is_ascii_alphabetic)
+        })
 }
 
 fn names_sections(attachments: &[Attachment]) -> bool {

@@ -1,12 +1,11 @@
 //! The allowed stack slots and accesses.
 
 use super::Judge;
-use super::global::MAX_ALIGN;
 use crate::model::{Instruction, Operand, Type, TypeId, Value};
 use crate::opcode::Opcode;
 use crate::safety::hazard::Hazard;
 use crate::safety::pointers::Origin;
-use crate::safety::program::{Bulk, Touch};
+use crate::safety::program::{Bulk, MAX_ALIGN, Touch};
 
 /// Stack probes catch an overflow, but code generators get frames of gigabytes wrong.
 const MAX_FRAME: u64 = 8 << 20;
