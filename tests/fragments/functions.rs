@@ -1,0 +1,88 @@
+//! `define` and `declare` in the user's module.
+
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::types::BasicTypeEnum;
+use ir_runtime::inkwell::values::FunctionValue;
+use ir_runtime::{Error, ir};
+
+use crate::{Bench, Outcome};
+
+fn square<'ctx>(bench: &Bench<'ctx>, ty: BasicTypeEnum<'ctx>, name: &str) -> Result<FunctionValue<'ctx>, Error> {
+    let Bench { builder, module, .. } = bench;
+    ir!(builder, module => define private #ty @#name(#ty %x) {
+        %r = mul #ty %x, %x
+        ret #ty %r
+    })
+}
+
+#[test]
+fn a_function_is_defined_once_and_the_builder_put_back() -> Outcome {
+    let context = Context::create();
+    let ty = context.i32_type();
+    let bench = Bench::of(&context, ty, 1);
+    let (builder, x) = (&bench.builder, bench.param(0));
+    let ret = ir!(builder => ret i32 #x)?;
+    builder.position_before(&ret);
+
+    let first = square(&bench, ty.into(), "square")?;
+    assert_eq!(square(&bench, ty.into(), "square")?, first);
+    assert_ne!(square(&bench, ty.vec_type(2).into(), "square.v2")?, first);
+    assert_eq!(first.count_basic_blocks(), 1);
+    let error = square(&bench, context.i8_type().into(), "square").unwrap_err().to_string();
+    assert!(error.ends_with("expected `i8 (i8)`, but the module's `@square` is `i32 (i32)`"), "{error}");
+
+    ret.set_operand(0, ir!(builder => call _ #first(_ #x))?);
+    assert_eq!(bench.run([-9])?, [81]);
+    Ok(())
+}
+
+#[test]
+fn a_define_gives_a_declared_function_its_body() -> Outcome {
+    let context = Context::create();
+    let (module, builder) = (context.create_module("test"), context.create_builder());
+    let declared = ir!(builder, module => declare i32 @count(i32))?;
+    let defined = ir!(builder, module => define i32 @count(i32 %n) {
+        %done = icmp eq i32 %n, 0
+        br i1 %done, label %zero, label %more
+    zero:
+        ret i32 0
+    more:
+        %less = rust i32 (%n) { ir!(builder => sub i32 #n, 1)? }
+        %rest = call i32 @count(i32 %less)
+        %all = add i32 %rest, 2
+        ret i32 %all
+    })?;
+    assert_eq!((declared, builder.get_insert_block()), (defined, None));
+    assert_eq!(ir!(builder, module => declare i32 @count(i32))?, defined);
+    let count = ir_runtime::Jit::new()?.compile(module)?.get::<fn(i32) -> i32>("count")?;
+    assert_eq!(unsafe { count.call(21) }, 42);
+    Ok(())
+}
+
+#[test]
+fn a_body_that_fails_leaves_the_name_free_and_the_module_valid() -> Outcome {
+    let context = Context::create();
+    let ty = context.i32_type();
+    let bench = Bench::of(&context, ty, 1);
+    let (builder, module, x) = (&bench.builder, &bench.module, bench.param(0));
+    let entry = builder.get_insert_block().unwrap();
+    assert!(square(&bench, context.f32_type().into(), "square").is_err());
+    assert_eq!((module.get_function("square"), builder.get_insert_block()), (None, Some(entry)));
+
+    ir!(builder, module => declare i32 @square(i32))?;
+    ir!(builder => { %r = call i32 @square(i32 #x) ret i32 %r })?;
+    let leave = || -> Result<_, Box<dyn std::error::Error>> {
+        Ok(ir!(builder, module => define i32 @square(i32 %x) {
+        entry:
+            br label %loop
+        loop:
+            %i = phi i32 [0, %entry], [%next, %loop]
+            %next = rust i32 () { "typo".parse::<i32>()? }
+            br label %loop
+        })?)
+    };
+    assert!(leave().is_err());
+    square(&bench, ty.into(), "square")?;
+    assert_eq!(bench.run([5])?, [25]);
+    Ok(())
+}
