@@ -102,10 +102,7 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Starts the block of a label.
     pub fn block(&mut self, builder: &Builder<'ctx>, label: u32) {
-        self.write(builder, |writer| {
-            writer.start_block(LocalId(label));
-            Ok(())
-        });
+        self.write(builder, |writer| writer.start_block(LocalId(label)));
     }
 
     /// Builds an instruction. The indices are those of [`Step::Instruction`](ir_core::plan::Step).

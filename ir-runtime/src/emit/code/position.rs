@@ -17,13 +17,23 @@ pub(crate) fn is_past_end<'ctx>(builder: &Builder<'ctx>, block: Val<'ctx>) -> bo
 }
 
 impl<'ctx> Writer<'_, 'ctx> {
-    pub(crate) fn start_block(&mut self, label: LocalId) {
+    pub(crate) fn start_block(&mut self, label: LocalId) -> Made<()> {
         let block = self.code.block_of(label);
         if self.items.is_fragment {
+            self.check_ended()?;
             block.move_after(self.code.block);
         }
         self.builder.position_at_end(block.as_block());
         (self.code.label, self.code.block, self.code.diverged) = (label, block, false);
+        Ok(())
+    }
+
+    /// The checker trusts a `rust void` that comes last in a block to end it.
+    fn check_ended(&self) -> Made<()> {
+        match self.code.block.terminator() {
+            Some(_) => Ok(()),
+            None => Err(Fault::invalid("no terminator follows this `rust` block, and its code did not build one")),
+        }
     }
 
     /// Finds the builder again after Rust code has run.
@@ -96,6 +106,9 @@ impl<'ctx> Writer<'_, 'ctx> {
     /// Completes the phis, and puts back what was set aside with the builder before it.
     #[inline]
     pub(crate) fn finish(&mut self) -> Made<()> {
+        if self.code.scope.open && self.code.scope.function.is_some() {
+            self.check_ended()?;
+        }
         if !self.code.phis.is_empty() {
             self.complete_phis()?;
         }
