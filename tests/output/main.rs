@@ -4,6 +4,7 @@ mod files;
 mod formats;
 mod linking;
 mod pictures;
+mod quoted;
 mod targets;
 mod tools;
 
