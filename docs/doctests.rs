@@ -1,1 +1,19 @@
 //! Compiles the Rust blocks of the README and the manual as tests.
+//!
+//! `tests/examples` compiles those of `inkwell.md`, which are methods.
+
+macro_rules! pages {
+    ($($name:ident = $file:literal)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($file)]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    debugging = "debugging.md"
+    fragments = "fragments.md"
+    jit = "jit.md"
+    llvm = "llvm.md"
+    output = "output.md"
+}

@@ -42,9 +42,7 @@ pub struct Scope {
     pub params: Vec<LocalId>,
     /// The label of each block.
     pub labels: Vec<LocalId>,
-    /// Whether it has a terminator.
-    pub branches: bool,
-    /// Whether its last block has none.
+    /// Whether its last block has no terminator.
     pub open: bool,
     /// Where it starts.
     pub line: Line,
@@ -75,13 +73,14 @@ pub enum Step {
     Body(u32),
     /// Start the block with this label.
     Block(LocalId),
-    /// Emit an instruction. An operand is a local's index if it is not negative, and else the
-    /// complement of an index into [`Plan::operands`].
+    /// Emit an instruction.
     Instruction {
+        /// What it does.
         opcode: Opcode,
+        /// Its index in [`Plan::sites`].
         site: u32,
+        /// Each is a local's index, or else the complement of an index into [`Plan::operands`].
         operands: Vec<i32>,
-        whole: Span,
     },
 }
 
@@ -119,7 +118,6 @@ impl Plan {
                 .is_some_and(|last| last.opcode.is_terminator())
         };
         let labels = body.blocks.iter().map(|block| block.label).collect();
-        let branches = body.blocks.iter().any(ends);
         let open = !body.blocks.last().is_some_and(ends);
         let start = match body.function {
             Some(function) => self.tables.globals[function].span,
@@ -132,7 +130,7 @@ impl Plan {
                 steps.push(Step::Block(block.label));
             }
             for instruction in block.instructions {
-                let (opcode, whole) = (instruction.opcode, instruction.whole);
+                let opcode = instruction.opcode;
                 let operands = instruction
                     .operands
                     .into_iter()
@@ -142,7 +140,6 @@ impl Plan {
                     opcode,
                     site: self.sites.len() as u32,
                     operands,
-                    whole,
                 });
                 self.sites.push(Site {
                     head: instruction.head,
@@ -162,7 +159,6 @@ impl Plan {
             locals,
             params,
             labels,
-            branches,
             open,
             line: Line::of(start, sources),
         });

@@ -58,9 +58,24 @@ pub fn call(step: &Step, builder: &TokenStream, opcodes: &TokenStream, calls: &m
     let (method, arguments) = match step {
         Step::Body(index) => ("body", vec![number(*index)]),
         Step::Block(label) => ("block", vec![number(label.0)]),
-        Step::Instruction { opcode, site, operands, .. } => {
+        Step::Instruction {
+            opcode,
+            site,
+            operands,
+            ..
+        } => {
             let opcode = Ident::new(&format!("{opcode:?}"), Span::mixed_site());
-            ("instruction", vec![opcode.into(), punct(','), number(*site), punct(','), punct('&'), indices(operands)])
+            (
+                "instruction",
+                vec![
+                    opcode.into(),
+                    punct(','),
+                    number(*site),
+                    punct(','),
+                    punct('&'),
+                    indices(operands),
+                ],
+            )
         }
     };
     let mut list = builder.clone();
@@ -70,7 +85,13 @@ pub fn call(step: &Step, builder: &TokenStream, opcodes: &TokenStream, calls: &m
     }
     list.extend(arguments);
     let method = Ident::new(method, Span::mixed_site());
-    calls.extend([emitter().into(), punct('.'), method.into(), Group::new(Delimiter::Parenthesis, list).into(), punct(';')]);
+    calls.extend([
+        emitter().into(),
+        punct('.'),
+        method.into(),
+        Group::new(Delimiter::Parenthesis, list).into(),
+        punct(';'),
+    ]);
 }
 
 /// An array of operand indices.
@@ -94,7 +115,13 @@ fn punct(character: char) -> TokenTree {
 }
 
 /// An expression of type `Splice`. `operand` names the trait for operands, which a module narrows.
-pub fn evaluate(krate: &TokenStream, input: &Input, id: SpliceId, splice: &Splice, operand: &str) -> TokenStream {
+pub fn evaluate(
+    krate: &TokenStream,
+    input: &Input,
+    id: SpliceId,
+    splice: &Splice,
+    operand: &str,
+) -> TokenStream {
     let crate::input::Splice { expression, span } = &input.splices[id];
     let role = match splice.role {
         Role::Operand => operand.to_owned(),
@@ -115,7 +142,9 @@ pub fn evaluate(krate: &TokenStream, input: &Input, id: SpliceId, splice: &Splic
 
 /// A splice's expression, such that borrowing it moves nothing. A block would move its value.
 fn place(expression: &TokenStream) -> TokenStream {
-    let Some(TokenTree::Group(block)) = expression.clone().into_iter().next() else { return expression.clone() };
+    let Some(TokenTree::Group(block)) = expression.clone().into_iter().next() else {
+        return expression.clone();
+    };
     let is_semicolon = |token| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
     if block.delimiter() != Delimiter::Brace || block.stream().into_iter().any(is_semicolon) {
         return quote!((#expression));

@@ -54,7 +54,11 @@ impl<'ctx> Series<'_, 'ctx> {
 fn a_hole_adds_blocks_inside_a_loop() -> Outcome {
     let context = Context::create();
     let bench = Bench::of(&context, context.f64_type(), 0);
-    let mut series = Series { builder: &bench.builder, len: 5, terms: 0 };
+    let mut series = Series {
+        builder: &bench.builder,
+        len: 5,
+        terms: 0,
+    };
     let (first, second) = (series.total()?, series.total()?);
     assert_eq!(series.terms, 2);
     ir!(bench.builder => { %both = fadd double #first, #second ret double %both })?;
@@ -107,10 +111,25 @@ fn diamond(shape: Arm) -> Result<(bool, [i32; 4]), Error> {
 #[test]
 fn arms_nest_and_diverge() -> Outcome {
     use Arm::*;
-    assert_eq!(diamond(Nests(&Nests(&Gives(3), &Gives(1)), &Nests(&Gives(2), &Gives(9))))?, (true, [-9, -1, -2, -3]));
-    assert_eq!(diamond(Nests(&Returns(1), &Nests(&Gives(2), &Returns(9))))?, (true, [9, 1, -2, 1]));
-    assert_eq!(diamond(Nests(&Nests(&Returns(3), &Returns(1)), &Gives(2)))?, (true, [-2, 1, -2, 3]));
-    assert_eq!(diamond(Nests(&Returns(1), &Nests(&Returns(2), &Returns(9))))?, (false, [9, 1, 2, 1]));
+    assert_eq!(
+        diamond(Nests(
+            &Nests(&Gives(3), &Gives(1)),
+            &Nests(&Gives(2), &Gives(9))
+        ))?,
+        (true, [-9, -1, -2, -3])
+    );
+    assert_eq!(
+        diamond(Nests(&Returns(1), &Nests(&Gives(2), &Returns(9))))?,
+        (true, [9, 1, -2, 1])
+    );
+    assert_eq!(
+        diamond(Nests(&Nests(&Returns(3), &Returns(1)), &Gives(2)))?,
+        (true, [-2, 1, -2, 3])
+    );
+    assert_eq!(
+        diamond(Nests(&Returns(1), &Nests(&Returns(2), &Returns(9))))?,
+        (false, [9, 1, 2, 1])
+    );
     Ok(())
 }
 
@@ -131,7 +150,16 @@ fn the_rest_of_a_block_that_a_hole_ends_is_dropped() -> Outcome {
     })?;
     ir!(builder => ret i32 #value)?;
     assert!(!ran);
-    assert_eq!(bench.code(), ["entry:", "ret i32 %a", "after:", "%kept = add i32 poison, 1", "ret i32 %kept"]);
+    assert_eq!(
+        bench.code(),
+        [
+            "entry:",
+            "ret i32 %a",
+            "after:",
+            "%kept = add i32 poison, 1",
+            "ret i32 %kept"
+        ]
+    );
     Ok(())
 }
 

@@ -103,6 +103,9 @@ fn a_block_left_open_is_an_error_from_compile() -> Outcome {
     let bench = Bench::of(&context, context.i32_type(), 1);
     ir!(bench.builder => { br label %open open: })?;
     let error = bench.compile(Opt::None).err().unwrap().to_string();
-    assert!(error.contains("terminator") && error.contains("%open"), "{error}");
+    assert!(
+        error.contains("terminator") && error.contains("%open"),
+        "{error}"
+    );
     Ok(())
 }

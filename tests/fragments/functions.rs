@@ -7,8 +7,14 @@ use ir_runtime::{Error, ir};
 
 use crate::{Bench, Outcome};
 
-fn square<'ctx>(bench: &Bench<'ctx>, ty: BasicTypeEnum<'ctx>, name: &str) -> Result<FunctionValue<'ctx>, Error> {
-    let Bench { builder, module, .. } = bench;
+fn square<'ctx>(
+    bench: &Bench<'ctx>,
+    ty: BasicTypeEnum<'ctx>,
+    name: &str,
+) -> Result<FunctionValue<'ctx>, Error> {
+    let Bench {
+        builder, module, ..
+    } = bench;
     ir!(builder, module => define private #ty @#name(#ty %x) {
         %r = mul #ty %x, %x
         ret #ty %r
@@ -28,8 +34,13 @@ fn a_function_is_defined_once_and_the_builder_put_back() -> Outcome {
     assert_eq!(square(&bench, ty.into(), "square")?, first);
     assert_ne!(square(&bench, ty.vec_type(2).into(), "square.v2")?, first);
     assert_eq!(first.count_basic_blocks(), 1);
-    let error = square(&bench, context.i8_type().into(), "square").unwrap_err().to_string();
-    assert!(error.ends_with("expected `i8 (i8)`, but the module's `@square` is `i32 (i32)`"), "{error}");
+    let error = square(&bench, context.i8_type().into(), "square")
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.ends_with("expected `i8 (i8)`, but the module's `@square` is `i32 (i32)`"),
+        "{error}"
+    );
 
     ret.set_operand(0, ir!(builder => call _ #first(_ #x))?);
     assert_eq!(bench.run([-9])?, [81]);
@@ -54,7 +65,9 @@ fn a_define_gives_a_declared_function_its_body() -> Outcome {
     })?;
     assert_eq!((declared, builder.get_insert_block()), (defined, None));
     assert_eq!(ir!(builder, module => declare i32 @count(i32))?, defined);
-    let count = ir_runtime::Jit::new()?.compile(module)?.get::<fn(i32) -> i32>("count")?;
+    let count = ir_runtime::Jit::new()?
+        .compile(module)?
+        .get::<fn(i32) -> i32>("count")?;
     assert_eq!(unsafe { count.call(21) }, 42);
     Ok(())
 }
@@ -67,7 +80,10 @@ fn a_body_that_fails_leaves_the_name_free_and_the_module_valid() -> Outcome {
     let (builder, module, x) = (&bench.builder, &bench.module, bench.param(0));
     let entry = builder.get_insert_block().unwrap();
     assert!(square(&bench, context.f32_type().into(), "square").is_err());
-    assert_eq!((module.get_function("square"), builder.get_insert_block()), (None, Some(entry)));
+    assert_eq!(
+        (module.get_function("square"), builder.get_insert_block()),
+        (None, Some(entry))
+    );
 
     ir!(builder, module => declare i32 @square(i32))?;
     ir!(builder => { %r = call i32 @square(i32 #x) ret i32 %r })?;

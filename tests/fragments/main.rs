@@ -32,7 +32,12 @@ impl<'ctx> Bench<'ctx> {
             param.set_name(name);
         }
         builder.position_at_end(context.append_basic_block(function, "entry"));
-        Self { context, module, builder, function }
+        Self {
+            context,
+            module,
+            builder,
+            function,
+        }
     }
 
     /// For a function whose result and `params` parameters all have one type.
@@ -47,10 +52,17 @@ impl<'ctx> Bench<'ctx> {
 
     /// The verified function's labels and instructions, one to a line.
     fn code(&self) -> Vec<String> {
-        self.module.verify().unwrap_or_else(|error| panic!("{}\n{}", error.to_string(), self.module.to_string()));
+        self.module
+            .verify()
+            .unwrap_or_else(|error| panic!("{}\n{}", error.to_string(), self.module.to_string()));
         let text = self.function.print_to_string().to_string();
-        let lines = text.lines().map(|line| line.split(';').next().unwrap().trim());
-        lines.filter(|line| !line.is_empty() && !line.starts_with("define") && *line != "}").map(String::from).collect()
+        let lines = text
+            .lines()
+            .map(|line| line.split(';').next().unwrap().trim());
+        lines
+            .filter(|line| !line.is_empty() && !line.starts_with("define") && *line != "}")
+            .map(String::from)
+            .collect()
     }
 
     fn compile(self, opt: Opt) -> Result<Code, Error> {

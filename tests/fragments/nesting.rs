@@ -46,8 +46,17 @@ fn interpret(node: &Node, variable: i32) -> Result<i32, Jump> {
     match node {
         Node::Number(number) => Ok(*number),
         Node::Variable => Ok(variable),
-        Node::Sum(parts) => Ok(interpret(&parts[0], variable)?.wrapping_add(interpret(&parts[1], variable)?)),
-        Node::If(parts) => interpret(&parts[if interpret(&parts[0], variable)? % 2 != 0 { 1 } else { 2 }], variable),
+        Node::Sum(parts) => {
+            Ok(interpret(&parts[0], variable)?.wrapping_add(interpret(&parts[1], variable)?))
+        }
+        Node::If(parts) => interpret(
+            &parts[if interpret(&parts[0], variable)? % 2 != 0 {
+                1
+            } else {
+                2
+            }],
+            variable,
+        ),
         Node::Loop(parts) => {
             let mut value = interpret(&parts[0], variable)?;
             for _ in 0..3 {
@@ -71,7 +80,9 @@ fn emit<'ctx>(
 ) -> Result<Option<IntValue<'ctx>>, Error> {
     let (builder, child) = (&bench.builder, |node| emit(bench, node, variable, exit));
     match node {
-        Node::Number(number) => Ok(Some(bench.context.i32_type().const_int(*number as u64, true))),
+        Node::Number(number) => Ok(Some(
+            bench.context.i32_type().const_int(*number as u64, true),
+        )),
         Node::Variable => Ok(Some(variable)),
         Node::Sum(parts) => ir!(builder => {
             %a = rust i32 () { child(&parts[0])? }
@@ -111,7 +122,9 @@ fn emit<'ctx>(
             yield? %result
         }),
         Node::Break => ir!(builder => br label #{exit.unwrap()}).map(|_| None),
-        Node::Return(value) => ir!(builder => { %value = rust _ () { child(value)? } ret _ %value }).map(|()| None),
+        Node::Return(value) => {
+            ir!(builder => { %value = rust _ () { child(value)? } ret _ %value }).map(|()| None)
+        }
     }
 }
 
@@ -134,6 +147,9 @@ fn random_programs_agree_with_an_interpreter() -> Outcome {
         });
         assert_eq!(bench.run(inputs)?, expected, "{program:?}");
     }
-    assert!((30..270).contains(&diverged), "{diverged} programs of 300 never come back");
+    assert!(
+        (30..270).contains(&diverged),
+        "{diverged} programs of 300 never come back"
+    );
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! Where instructions go: before others, in the entry block, and with the builder's debug location.
 
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::inkwell::debug_info::{AsDIScope, DIFlags, DIFlagsConstants, DWARFEmissionKind, DWARFSourceLanguage};
+use ir_runtime::inkwell::debug_info::{
+    AsDIScope, DIFlags, DIFlagsConstants, DWARFEmissionKind, DWARFSourceLanguage,
+};
 use ir_runtime::inkwell::values::BasicValue;
 use ir_runtime::ir;
 
@@ -15,7 +17,16 @@ fn a_fragment_goes_before_an_instruction() -> Outcome {
     builder.position_before(&ir!(builder => ret i32 #x)?);
     ir!(builder => { %one = add i32 #x, 1 rust void () { ir!(builder => { %two = add i32 #x, 2 })? } })?;
     ir!(builder => { %three = add i32 #x, 3 })?;
-    assert_eq!(bench.code(), ["entry:", "%one = add i32 %a, 1", "%two = add i32 %a, 2", "%three = add i32 %a, 3", "ret i32 %a"]);
+    assert_eq!(
+        bench.code(),
+        [
+            "entry:",
+            "%one = add i32 %a, 1",
+            "%two = add i32 %a, 2",
+            "%three = add i32 %a, 3",
+            "ret i32 %a"
+        ]
+    );
     Ok(())
 }
 
@@ -51,7 +62,10 @@ fn branches_before_an_instruction_take_the_rest_of_the_block_along() -> Outcome 
     ir!(builder => { %marker = freeze i32 #i })?;
     let code = bench.code();
     let on = code.iter().position(|line| line == "on:").unwrap();
-    assert_eq!(code[on + 1..on + 3], ["%marker = freeze i32 %i", "%next = add i32 %i, 1"]);
+    assert_eq!(
+        code[on + 1..on + 3],
+        ["%marker = freeze i32 %i", "%next = add i32 %i, 1"]
+    );
     assert_eq!(bench.run([3, 9])?, [-1, 5]);
     Ok(())
 }
@@ -77,8 +91,16 @@ fn a_slot_in_a_long_loop_takes_constant_stack() -> Outcome {
     })?;
     let code = bench.code();
     assert_eq!(code[1], "%slot = alloca [64 x i8], align 1");
-    assert_eq!(code[code.len() - 2], "%sized = alloca i8, i32 %next, align 1");
-    let sized = bench.function.get_last_basic_block().unwrap().get_first_instruction().unwrap();
+    assert_eq!(
+        code[code.len() - 2],
+        "%sized = alloca i8, i32 %next, align 1"
+    );
+    let sized = bench
+        .function
+        .get_last_basic_block()
+        .unwrap()
+        .get_first_instruction()
+        .unwrap();
     sized.erase_from_basic_block();
     assert_eq!(bench.run([10_000_000])?, [10_000_000]);
     Ok(())
@@ -90,10 +112,24 @@ fn instructions_have_the_builders_debug_location_and_a_function_does_not() -> Ou
     let bench = Bench::of(&context, context.i32_type(), 1);
     let (builder, module, x) = (&bench.builder, &bench.module, bench.param(0));
     let (language, kind) = (DWARFSourceLanguage::C, DWARFEmissionKind::Full);
-    let (info, unit) = module.create_debug_info_builder(true, language, "a.c", ".", "", false, "", 0, "", kind, 0, false, false, "", "");
+    let (info, unit) = module.create_debug_info_builder(
+        true, language, "a.c", ".", "", false, "", 0, "", kind, 0, false, false, "", "",
+    );
     let (file, flags) = (unit.get_file(), DIFlags::ZERO);
     let ty = info.create_subroutine_type(file, None, &[], flags);
-    let scope = info.create_function(unit.as_debug_info_scope(), "f", None, file, 1, ty, false, true, 1, flags, false);
+    let scope = info.create_function(
+        unit.as_debug_info_scope(),
+        "f",
+        None,
+        file,
+        1,
+        ty,
+        false,
+        true,
+        1,
+        flags,
+        false,
+    );
     bench.function.set_subprogram(scope);
     let location = info.create_debug_location(&context, 7, 3, scope.as_debug_info_scope(), None);
     builder.set_current_debug_location(location);
@@ -102,7 +138,14 @@ fn instructions_have_the_builders_debug_location_and_a_function_does_not() -> Ou
     assert_eq!(builder.get_current_debug_location(), Some(location));
     ir!(builder => { br label %next next: %r = call i32 #helper(i32 #x) ret i32 %r })?;
     info.finalize();
-    assert_eq!(bench.code().iter().filter(|line| line.contains("!dbg")).count(), 3);
+    assert_eq!(
+        bench
+            .code()
+            .iter()
+            .filter(|line| line.contains("!dbg"))
+            .count(),
+        3
+    );
     assert!(!helper.to_string().contains("!dbg"));
     Ok(())
 }

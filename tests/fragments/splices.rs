@@ -16,7 +16,10 @@ fn one_instruction_gives_its_value() -> Outcome {
     let sum: IntValue = ir!(builder => add nsw i32 #x, 1)?;
     let ret: InstructionValue = ir!(builder => ret i32 #sum)?;
     assert_eq!(ret.get_opcode(), InstructionOpcode::Return);
-    assert_eq!(bench.code(), ["entry:", "%0 = add nsw i32 %a, 1", "ret i32 %0"]);
+    assert_eq!(
+        bench.code(),
+        ["entry:", "%0 = add nsw i32 %a, 1", "ret i32 %0"]
+    );
     Ok(())
 }
 
@@ -45,7 +48,10 @@ fn a_result_follows_the_rust_type_of_its_type() -> Outcome {
 #[test]
 fn floats_vectors_and_pointers_come_out_as_themselves() -> Outcome {
     let context = Context::create();
-    let (float, pointer) = (context.f32_type(), context.ptr_type(AddressSpace::default()));
+    let (float, pointer) = (
+        context.f32_type(),
+        context.ptr_type(AddressSpace::default()),
+    );
     let (vector, lanes) = (float.vec_type(4), 4_usize);
     let bench = Bench::new(&context, float.fn_type(&[pointer.into()], false));
     let (builder, p) = (&bench.builder, bench.param(0));
@@ -56,10 +62,13 @@ fn floats_vectors_and_pointers_come_out_as_themselves() -> Outcome {
     let scaled: VectorValue = ir!(builder => fmul #vector #loaded, #weights)?;
     let positive: VectorValue = ir!(builder => fcmp ogt #vector #scaled, 0.0)?;
     let kept: VectorValue = ir!(builder => select _ #positive, _ #scaled, _ zeroinitializer)?;
-    let sum: FloatValue = ir!(builder => call #float @llvm.vector.reduce.fadd(#float 0.5, _ #kept))?;
+    let sum: FloatValue =
+        ir!(builder => call #float @llvm.vector.reduce.fadd(#float 0.5, _ #kept))?;
     ir!(builder => ret #float #sum)?;
 
-    let f = bench.compile(Opt::None)?.get::<fn(*const f32) -> f32>("f")?;
+    let f = bench
+        .compile(Opt::None)?
+        .get::<fn(*const f32) -> f32>("f")?;
     assert_eq!(unsafe { f.call([9.0, 1.0, -1.0, 1.0, 2.0].as_ptr()) }, 12.5);
     Ok(())
 }
@@ -67,7 +76,12 @@ fn floats_vectors_and_pointers_come_out_as_themselves() -> Outcome {
 #[test]
 fn rust_data_becomes_a_constant_of_the_written_type() -> Outcome {
     let context = Context::create();
-    let bench = Bench::new(&context, context.void_type().fn_type(&[context.ptr_type(AddressSpace::default()).into()], false));
+    let bench = Bench::new(
+        &context,
+        context
+            .void_type()
+            .fn_type(&[context.ptr_type(AddressSpace::default()).into()], false),
+    );
     let (builder, p) = (&bench.builder, bench.param(0));
     let (bytes, grid, tenth) = (b"hi".to_vec(), [[1, 2], [3, 4]], 0.1_f64);
     ir!(builder => {
@@ -83,7 +97,11 @@ fn rust_data_becomes_a_constant_of_the_written_type() -> Outcome {
         store { i8, [1 x i8] } { i8 #{bytes[0]}, [1 x i8] #{bytes[1..]} }, ptr #p
         ret void
     })?;
-    let stored: Vec<_> = bench.code().iter().filter_map(|line| Some(line.split_once(", ptr")?.0.to_owned())).collect();
+    let stored: Vec<_> = bench
+        .code()
+        .iter()
+        .filter_map(|line| Some(line.split_once(", ptr")?.0.to_owned()))
+        .collect();
     assert_eq!(
         stored,
         [
@@ -147,7 +165,10 @@ fn an_operation_on_constants_stays_an_instruction() -> Outcome {
     let bench = Bench::of(&context, context.i32_type(), 0);
     let (builder, one) = (&bench.builder, context.i32_type().const_int(1, false));
     ir!(builder => { %three = add nsw i32 #one, 2 ret i32 %three })?;
-    assert_eq!(bench.code(), ["entry:", "%three = add nsw i32 1, 2", "ret i32 %three"]);
+    assert_eq!(
+        bench.code(),
+        ["entry:", "%three = add nsw i32 1, 2", "ret i32 %three"]
+    );
     Ok(())
 }
 
@@ -163,7 +184,14 @@ fn a_splice_runs_once_just_before_its_instruction_and_may_emit() -> Outcome {
         ret i32 %third
     })?;
     assert_eq!(runs, 1);
-    assert_eq!(bench.code()[1..4], ["%first = add i32 %a, 1", "%second = mul i32 %a, 2", "%third = add i32 %first, %second"]);
+    assert_eq!(
+        bench.code()[1..4],
+        [
+            "%first = add i32 %a, 1",
+            "%second = mul i32 %a, 2",
+            "%third = add i32 %first, %second"
+        ]
+    );
     Ok(())
 }
 
@@ -175,7 +203,10 @@ fn names_are_looked_up_in_the_module() -> Outcome {
     let pair = context.opaque_struct_type("struct.pair");
     pair.set_body(&[int.into(), int.into()], false);
     let values = [3, 40].map(|value| int.const_int(value, false).into());
-    bench.module.add_global(pair, None, "table").set_initializer(&pair.const_named_struct(&values));
+    bench
+        .module
+        .add_global(pair, None, "table")
+        .set_initializer(&pair.const_named_struct(&values));
     let (builder, x, name) = (&bench.builder, bench.param(0), String::from("table"));
     ir!(builder => {
         %at = getelementptr %struct.pair, ptr @table, i32 0, i32 #{1}
@@ -194,18 +225,40 @@ fn names_are_looked_up_in_the_module() -> Outcome {
 fn intrinsics_are_declared_and_mangled_from_their_operands() -> Outcome {
     let context = Context::create();
     let (short, vector) = (context.i16_type(), context.i32_type().vec_type(4));
-    let bench = Bench::new(&context, context.void_type().fn_type(&[short.into(), vector.into()], false));
+    let bench = Bench::new(
+        &context,
+        context
+            .void_type()
+            .fn_type(&[short.into(), vector.into()], false),
+    );
     let builder = &bench.builder;
     for v in [bench.param(0), bench.param(1), bench.param(0)] {
         let ty = v.get_type();
         let count = ir!(builder => call #ty @llvm.ctpop(#ty #v))?;
         assert_eq!(count.get_type(), ty);
-        assert_eq!(ir!(builder => call _ @llvm.smax(_ #v, _ #count))?.get_type(), ty);
+        assert_eq!(
+            ir!(builder => call _ @llvm.smax(_ #v, _ #count))?.get_type(),
+            ty
+        );
     }
     ir!(builder => { call void @llvm.donothing() ret void })?;
     bench.code();
-    let names: Vec<_> = bench.module.get_functions().map(|f| f.get_name().to_str().unwrap().to_owned()).collect();
-    assert_eq!(names, ["f", "llvm.ctpop.i16", "llvm.smax.i16", "llvm.ctpop.v4i32", "llvm.smax.v4i32", "llvm.donothing"]);
+    let names: Vec<_> = bench
+        .module
+        .get_functions()
+        .map(|f| f.get_name().to_str().unwrap().to_owned())
+        .collect();
+    assert_eq!(
+        names,
+        [
+            "f",
+            "llvm.ctpop.i16",
+            "llvm.smax.i16",
+            "llvm.ctpop.v4i32",
+            "llvm.smax.v4i32",
+            "llvm.donothing"
+        ]
+    );
     Ok(())
 }
 
@@ -223,9 +276,17 @@ fn a_call_inherits_its_callees_type_and_convention() -> Outcome {
     let first = ir!(builder => call _ #callee(#(_ #args),*))?;
     let second = ir!(builder => call i32 @less(_ #first, _ 10))?;
     let pointer = callee.as_global_value().as_pointer_value();
-    let third = ir!(builder => call fastcc #{callee.get_type()} #pointer(#(#int #{[second, second]}),*))?;
+    let third =
+        ir!(builder => call fastcc #{callee.get_type()} #pointer(#(#int #{[second, second]}),*))?;
     ir!(builder => { %r = add i32 #second, #third ret i32 %r })?;
-    assert_eq!(bench.code().iter().filter(|line| line.contains("call fastcc i32 @less")).count(), 3);
+    assert_eq!(
+        bench
+            .code()
+            .iter()
+            .filter(|line| line.contains("call fastcc i32 @less"))
+            .count(),
+        3
+    );
     assert_eq!(bench.run([20])?, [8]);
     Ok(())
 }
@@ -249,7 +310,12 @@ fn repetitions_give_cases_edges_and_indices() -> Outcome {
     let bench = Bench::of(&context, ty, 1);
     let (builder, tag) = (&bench.builder, bench.param(0));
     let block = |name| context.append_basic_block(bench.function, name);
-    let (keys, arms, otherwise, join) = (vec![3, 5], [block("three"), block("five")], block("other"), block("join"));
+    let (keys, arms, otherwise, join) = (
+        vec![3, 5],
+        [block("three"), block("five")],
+        block("other"),
+        block("join"),
+    );
     ir!(builder => switch i32 #tag, label #otherwise [ #(i32 #keys, label #arms)* ])?;
     let blocks = [arms[0], arms[1], otherwise];
     for block in blocks {
@@ -283,9 +349,18 @@ fn repetitions_give_parameters() -> Outcome {
     let (builder, module, name) = (&bench.builder, &bench.module, "pow");
     let types: Vec<BasicTypeEnum> = vec![context.f64_type().into(); 2];
     let external = ir!(builder, module => declare double @#name(#(#types),*))?;
-    assert_eq!(external.get_type().print_to_string().to_string(), "double (double, double)");
+    assert_eq!(
+        external.get_type().print_to_string().to_string(),
+        "double (double, double)"
+    );
     let none: [BasicMetadataTypeEnum; 0] = [];
-    let other = ir!(builder, module => declare void @other(#(#none),*, i8 signext, #(#types noundef),*))?;
-    assert!(other.print_to_string().to_string().contains("@other(i8 signext, double noundef, double noundef)"));
+    let other =
+        ir!(builder, module => declare void @other(#(#none),*, i8 signext, #(#types noundef),*))?;
+    assert!(
+        other
+            .print_to_string()
+            .to_string()
+            .contains("@other(i8 signext, double noundef, double noundef)")
+    );
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use ir_core::model::{Body, Detail, Instruction, LocalId, Module, Operand, SpliceId, Type, TypeId, Value};
+use ir_core::model::{
+    Body, Detail, Instruction, LocalId, Module, Operand, SpliceId, Type, TypeId, Value,
+};
 use ir_core::opcode::{Form, Opcode};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -29,15 +31,26 @@ pub struct Classes<'a> {
 
 impl<'a> Classes<'a> {
     pub fn new(krate: &'a TokenStream, module: &'a Module, body: &'a Body) -> Self {
-        Self { krate, module, body, results: HashMap::new(), reached: 0 }
+        Self {
+            krate,
+            module,
+            body,
+            results: HashMap::new(),
+            reached: 0,
+        }
     }
 
     /// Passes an instruction, and gives the class of its value, or of the instruction if it has none.
     pub fn learn(&mut self, instruction: &Instruction) -> TokenStream {
         self.reached = instruction.whole.end;
-        let Some(result) = instruction.head.result else { return self.named("Instruction") };
-        let class = self.of_type(self.body.locals[result].ty).or_else(|| self.derive(instruction));
-        self.results.extend(class.clone().map(|class| (result, class)));
+        let Some(result) = instruction.head.result else {
+            return self.named("Instruction");
+        };
+        let class = self
+            .of_type(self.body.locals[result].ty)
+            .or_else(|| self.derive(instruction));
+        self.results
+            .extend(class.clone().map(|class| (result, class)));
         match instruction.opcode {
             Opcode::Phi if instruction.operands.is_empty() => self.named("Phi"),
             _ => class.unwrap_or_else(|| self.named("Basic")),
@@ -46,8 +59,16 @@ impl<'a> Classes<'a> {
 
     pub fn of_operand(&self, operand: &Operand) -> TokenStream {
         let open_phi = |local: LocalId| {
-            let mut instructions = self.body.blocks.iter().flat_map(|block| &block.instructions);
-            instructions.any(|phi| phi.opcode == Opcode::Phi && phi.operands.is_empty() && phi.head.result == Some(local))
+            let mut instructions = self
+                .body
+                .blocks
+                .iter()
+                .flat_map(|block| &block.instructions);
+            instructions.any(|phi| {
+                phi.opcode == Opcode::Phi
+                    && phi.operands.is_empty()
+                    && phi.head.result == Some(local)
+            })
         };
         match operand.value {
             Value::Local(local) if open_phi(local) => self.named("Phi"),
@@ -57,7 +78,11 @@ impl<'a> Classes<'a> {
 
     fn known(&self, operand: &Operand) -> Option<TokenStream> {
         self.of_type(operand.ty).or_else(|| match &operand.value {
-            Value::Local(local) => self.results.get(local).cloned().or_else(|| self.of_type(self.body.locals[*local].ty)),
+            Value::Local(local) => self
+                .results
+                .get(local)
+                .cloned()
+                .or_else(|| self.of_type(self.body.locals[*local].ty)),
             Value::Global(_) | Value::Null => Some(self.named("Pointer")),
             &Value::Splice(id) => Some(splice_class(id).into_token_stream()),
             Value::Repeat(members) => self.known(members.first()?),
@@ -69,16 +94,31 @@ impl<'a> Classes<'a> {
     fn derive(&self, instruction: &Instruction) -> Option<TokenStream> {
         let (krate, operands) = (self.krate, &instruction.operands[..]);
         let first = |operands: &[Operand]| operands.iter().find_map(|operand| self.known(operand));
-        match (instruction.opcode.form(), instruction.opcode, &instruction.head.detail) {
+        match (
+            instruction.opcode.form(),
+            instruction.opcode,
+            &instruction.head.detail,
+        ) {
             (_, _, &Detail::Hole(number)) => Some(hole_class(number).into_token_stream()),
             (Form::Unary | Form::Binary, ..) => first(operands),
-            (Form::Compare, ..) => first(operands).map(|class| quote!(#krate::__private::class::Class::compared(#class))),
+            (Form::Compare, ..) => first(operands)
+                .map(|class| quote!(#krate::__private::class::Class::compared(#class))),
             (_, Opcode::Select, _) => first(&operands[1..]),
             (_, Opcode::AtomicRmw, _) => first(&operands[1..]),
-            (_, Opcode::InsertElement | Opcode::InsertValue | Opcode::ShuffleVector | Opcode::GetElementPtr, _) => first(&operands[..1]),
+            (
+                _,
+                Opcode::InsertElement
+                | Opcode::InsertValue
+                | Opcode::ShuffleVector
+                | Opcode::GetElementPtr,
+                _,
+            ) => first(&operands[..1]),
             (_, Opcode::CmpXchg, _) => Some(self.named("Struct")),
             (_, Opcode::Alloca, _) => Some(self.named("Pointer")),
-            (_, Opcode::Phi, _) => operands.iter().filter(|end| end.ty != TypeId::LABEL).find_map(|value| self.known(value)),
+            (_, Opcode::Phi, _) => operands
+                .iter()
+                .filter(|end| end.ty != TypeId::LABEL)
+                .find_map(|value| self.known(value)),
             (Form::Call, ..) => self.of_type(instruction.head.ty),
             _ => None,
         }
@@ -89,13 +129,17 @@ impl<'a> Classes<'a> {
             Type::Int(_) => "Int",
             Type::Float(_) => "Float",
             Type::Pointer(_) => "Pointer",
-            Type::Vector { scalable: false, .. } => "Vector",
+            Type::Vector {
+                scalable: false, ..
+            } => "Vector",
             Type::Vector { scalable: true, .. } => "ScalableVector",
             Type::Array { .. } => "Array",
             Type::Struct(_) | Type::Named(_) => "Struct",
             Type::Label => "Block",
             Type::Void | Type::Token | Type::Amx => "Instruction",
-            Type::Splice(id) if self.module.splices[id].span.start < self.reached => return Some(splice_class(id).into_token_stream()),
+            Type::Splice(id) if self.module.splices[id].span.start < self.reached => {
+                return Some(splice_class(id).into_token_stream());
+            }
             _ => return None,
         }))
     }

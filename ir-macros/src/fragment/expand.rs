@@ -2,7 +2,10 @@
 
 use ir_core::check::Checked;
 use ir_core::diagnostic::Diagnostics;
-use ir_core::model::{Body, Definition, Detail, Flags, Id, Instruction, Module, Name, Operand, SpliceId, TypeId, Value};
+use ir_core::model::{
+    Body, Definition, Detail, Flags, Id, Instruction, Module, Name, Operand, SpliceId, TypeId,
+    Value,
+};
 use ir_core::opcode::Opcode;
 use ir_core::parse::Grammar;
 use ir_core::plan::{Plan, Step};
@@ -25,16 +28,26 @@ pub struct Places {
 pub fn check(module: &Module, input: &mut Input) -> bool {
     let mut diagnostics = Diagnostics::default();
     for body in &module.bodies {
-        let holes = body.blocks.iter().zip(0..).flat_map(|(block, at)| block.instructions.iter().map(move |hole| (hole, at)));
+        let holes = body
+            .blocks
+            .iter()
+            .zip(0..)
+            .flat_map(|(block, at)| block.instructions.iter().map(move |hole| (hole, at)));
         for (hole, at) in holes.filter(|(hole, _)| hole.opcode == Opcode::Rust) {
             let mut seen = Vec::new();
             for operand in &hole.operands {
-                let Value::Local(id) = operand.value else { continue };
+                let Value::Local(id) = operand.value else {
+                    continue;
+                };
                 let (local, variable) = (&body.locals[id], variable(body, operand, input));
                 let problem = match (local.definition, &variable) {
-                    (Definition::Result { block, .. }, _) if block > at => "is defined further down; move its block above this one",
+                    (Definition::Result { block, .. }, _) if block > at => {
+                        "is defined further down; move its block above this one"
+                    }
                     (_, None) => "cannot be the name of a Rust variable; rename it",
-                    _ if seen.contains(&variable) => "gives a Rust variable that this block already has",
+                    _ if seen.contains(&variable) => {
+                        "gives a Rust variable that this block already has"
+                    }
                     _ => "",
                 };
                 if !problem.is_empty() {
@@ -45,26 +58,50 @@ pub fn check(module: &Module, input: &mut Input) -> bool {
         }
     }
     let is_fine = diagnostics.is_empty();
-    diagnostics.into_sorted().iter().for_each(|diagnostic| input.report(diagnostic));
+    diagnostics
+        .into_sorted()
+        .iter()
+        .for_each(|diagnostic| input.report(diagnostic));
     is_fine
 }
 
 /// The Rust variable for an input of a hole: `x_addr` for `%x.addr`, and `_0` for `%0`.
 fn variable(body: &Body, operand: &Operand, input: &Input) -> Option<Ident> {
-    let Value::Local(local) = operand.value else { return None };
+    let Value::Local(local) = operand.value else {
+        return None;
+    };
     let name = match &body.locals[local].name {
         Name::Text(text) => String::from_utf8_lossy(text).into_owned(),
         number => format!("_{number}"),
     };
     // The name's own token has the hygiene that the block's uses of it have.
-    identifier(&name, input.span(ir_core::source::Span { start: operand.span.end - 1, ..operand.span }))
+    identifier(
+        &name,
+        input.span(ir_core::source::Span {
+            start: operand.span.end - 1,
+            ..operand.span
+        }),
+    )
 }
 
-pub fn fragment(krate: &TokenStream, places: &Places, grammar: Grammar, checked: Checked, input: &Input) -> TokenStream {
+pub fn fragment(
+    krate: &TokenStream,
+    places: &Places,
+    grammar: Grammar,
+    checked: Checked,
+    input: &Input,
+) -> TokenStream {
     let module: Module = (*checked).clone();
     let (plan, steps) = Plan::new(checked, &input.sources);
     let (emitter, builder, plan) = (emitter(), &places.builder, body::lazy_plan(krate, &plan));
-    let mut writer = Writer { krate, builder, module: &module, input, next_splice: 0, code: TokenStream::new() };
+    let mut writer = Writer {
+        krate,
+        builder,
+        module: &module,
+        input,
+        next_splice: 0,
+        code: TokenStream::new(),
+    };
 
     let (start, end) = match &places.module {
         Some(place) => (quote!(in_module(#plan, #place)), writer.function(&steps)),
@@ -91,10 +128,19 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Writes a `define` or a `declare`, and gives the call that ends it.
     fn function(&mut self, steps: &[Step]) -> TokenStream {
-        let (emitter, builder, header) = (emitter(), self.builder, Ident::new("header", Span::mixed_site()));
-        let first = self.module.bodies.first().and_then(|body| body.blocks.iter().find_map(|block| block.instructions.first()));
+        let (emitter, builder, header) = (
+            emitter(),
+            self.builder,
+            Ident::new("header", Span::mixed_site()),
+        );
+        let first = self.module.bodies.first().and_then(|body| {
+            body.blocks
+                .iter()
+                .find_map(|block| block.instructions.first())
+        });
         self.splices_before(first.map_or(u32::MAX, |first| first.whole.start), None);
-        self.code.extend(quote!(let #header = #emitter.header(#builder);));
+        self.code
+            .extend(quote!(let #header = #emitter.header(#builder);));
         if first.is_some() {
             self.blocks(steps, Grammar::Function);
         }
@@ -116,10 +162,16 @@ impl Writer<'_> {
             self.splices_before(instruction.whole.end, Some(*site));
             let (indices, class) = (body::indices(operands), classes.learn(instruction));
             match (instruction.opcode, &instruction.head.detail) {
-                (_, &Detail::Hole(number)) => self.hole(instruction, number, quote!(#site, &#indices), &classes),
+                (_, &Detail::Hole(number)) => {
+                    self.hole(instruction, number, quote!(#site, &#indices), &classes)
+                }
                 (Opcode::Yield, _) => {
                     let is_optional = instruction.head.flags.contains(Flags::OPTIONAL);
-                    let give = if is_optional { quote!(give_if_reached) } else { quote!(give) };
+                    let give = if is_optional {
+                        quote!(give_if_reached)
+                    } else {
+                        quote!(give)
+                    };
                     let convert = convert(krate, &instruction.operands, &classes);
                     end = quote!(#give(#builder, #site, &#indices, #convert));
                 }
@@ -134,7 +186,12 @@ impl Writer<'_> {
 
     fn call(&mut self, step: &Step) {
         let krate = self.krate;
-        body::call(step, self.builder, &quote!(#krate::__private::Opcode::), &mut self.code);
+        body::call(
+            step,
+            self.builder,
+            &quote!(#krate::__private::Opcode::),
+            &mut self.code,
+        );
     }
 
     /// Evaluates the splices that start before `end`. `site` is their instruction, if they have one.
@@ -160,24 +217,45 @@ impl Writer<'_> {
 
     /// Whether a splice runs code of the user's: an expression, or an iterator.
     fn may_emit(&self, id: SpliceId, repeated: bool) -> bool {
-        repeated || matches!(self.input.splices[id].expression.clone().into_iter().next(), Some(TokenTree::Group(_)))
+        repeated
+            || matches!(
+                self.input.splices[id].expression.clone().into_iter().next(),
+                Some(TokenTree::Group(_))
+            )
     }
 
     fn hole(&mut self, hole: &Instruction, number: u32, site: TokenStream, classes: &Classes<'_>) {
-        let (emitter, builder, krate, body) = (emitter(), self.builder, self.krate, &self.module.bodies[0]);
+        let (emitter, builder, krate, body) =
+            (emitter(), self.builder, self.krate, &self.module.bodies[0]);
         let (class, block) = (hole_class(number), &self.input.holes[number as usize]);
-        let variables = hole.operands.iter().map(|operand| variable(body, operand, self.input));
+        let variables = hole
+            .operands
+            .iter()
+            .map(|operand| variable(body, operand, self.input));
         let convert = convert(krate, &hole.operands, classes);
 
         let span = Span::mixed_site().located_at(block.span());
-        let (running, value, private) = (Ident::new("hole", span), Ident::new("value", span), body::located_at(krate, span));
-        let leave = Ident::new(if hole.head.ty == TypeId::VOID { "leave_void_hole" } else { "leave_hole" }, span);
+        let (running, value, private) = (
+            Ident::new("hole", span),
+            Ident::new("value", span),
+            body::located_at(krate, span),
+        );
+        let leave = Ident::new(
+            if hole.head.ty == TypeId::VOID {
+                "leave_void_hole"
+            } else {
+                "leave_hole"
+            },
+            span,
+        );
         let outcome = quote_spanned!(span=> #private::__private::Outcome::outcome(&#value));
         self.code.extend(quote! {
             let #class = match #emitter.enter_hole(#builder, #site, #convert) {
                 #krate::__private::class::Some((#running, (#(#variables),*))) => {
                     let #value = #block;
-                    #emitter.#leave(#builder, #running, #outcome)
+                    #[allow(unreachable_code)]
+                    let #class = #emitter.#leave(#builder, #running, #outcome);
+                    #class
                 }
                 _ => #krate::__private::class::skipped(),
             };

@@ -18,7 +18,9 @@ pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>
         Err(error) => return error.to_compile_error(),
     };
     let (tokens, is_braced) = match &after[..] {
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Brace => (group.stream().into_iter().collect(), true),
+        [TokenTree::Group(group)] if group.delimiter() == Delimiter::Brace => {
+            (group.stream().into_iter().collect(), true)
+        }
         _ => (after, false),
     };
     let is_function = matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "define" || word == "declare");
@@ -37,7 +39,10 @@ pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>
     };
 
     let mut input = Input::from_tokens(tokens);
-    let expansion = input.analyse(grammar, Lints::default()).ok().filter(|checked| expand::check(checked, &mut input));
+    let expansion = input
+        .analyse(grammar, Lints::default())
+        .ok()
+        .filter(|checked| expand::check(checked, &mut input));
     match expansion {
         Some(checked) => expand::fragment(krate, &places, grammar, checked, &input),
         None => failure(&places, &input),
@@ -46,16 +51,26 @@ pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>
 
 /// `builder`, or `builder, module`.
 fn places(before: Vec<TokenTree>) -> syn::Result<Places> {
-    let is_comma = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
+    let is_comma =
+        |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
     let parts: Vec<&[TokenTree]> = before.split(is_comma).collect();
     let borrow = |tokens: &[TokenTree]| {
         let span = Span::mixed_site().located_at(tokens[0].span());
         quote_spanned!(span=> &(#(#tokens)*))
     };
     match parts[..] {
-        [builder @ [_, ..]] => Ok(Places { builder: borrow(builder), module: None }),
-        [builder @ [_, ..], module @ [_, ..]] => Ok(Places { builder: borrow(builder), module: Some(borrow(module)) }),
-        _ => Err(syn::Error::new_spanned(quote!(#(#before)*), "expected `builder =>` or `builder, module =>`")),
+        [builder @ [_, ..]] => Ok(Places {
+            builder: borrow(builder),
+            module: None,
+        }),
+        [builder @ [_, ..], module @ [_, ..]] => Ok(Places {
+            builder: borrow(builder),
+            module: Some(borrow(module)),
+        }),
+        _ => Err(syn::Error::new_spanned(
+            quote!(#(#before)*),
+            "expected `builder =>` or `builder, module =>`",
+        )),
     }
 }
 

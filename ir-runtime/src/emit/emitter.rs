@@ -23,12 +23,16 @@ pub struct LazyPlan {
 impl LazyPlan {
     /// Takes the bytes that the macro wrote.
     pub const fn new(bytes: &'static [u8]) -> Self {
-        Self { bytes, plan: OnceLock::new() }
+        Self {
+            bytes,
+            plan: OnceLock::new(),
+        }
     }
 
     #[inline]
     pub(crate) fn get(&'static self) -> &'static Plan {
-        self.plan.get_or_init(|| Box::new(Plan::from_bytes(self.bytes)))
+        self.plan
+            .get_or_init(|| Box::new(Plan::from_bytes(self.bytes)))
     }
 }
 
@@ -46,12 +50,17 @@ pub(crate) struct Work<'ctx> {
 impl<'ctx> Work<'ctx> {
     #[inline]
     pub(crate) fn writer<'a>(&'a mut self, builder: &'a Builder<'ctx>) -> Option<Writer<'a, 'ctx>> {
-        Some(Writer { code: self.code.as_mut()?, items: &mut self.items, builder })
+        Some(Writer {
+            code: self.code.as_mut()?,
+            items: &mut self.items,
+            builder,
+        })
     }
 
     /// Finishes the body that is being written, if there is one.
     pub(crate) fn finish_body(&mut self, builder: &Builder<'ctx>) -> Made<()> {
-        self.writer(builder).map_or(Ok(()), |mut writer| writer.finish())
+        self.writer(builder)
+            .map_or(Ok(()), |mut writer| writer.finish())
     }
 
     /// Starts a function that has its blocks.
@@ -59,7 +68,10 @@ impl<'ctx> Work<'ctx> {
         let plan = self.items.plan;
         let scope = &plan.scopes[index as usize];
         let id = scope.function.ok_or(Fault::Dead)?;
-        let (function, positions) = (self.items.global(id)?, self.items.param_positions(&plan.tables.globals[id])?);
+        let (function, positions) = (
+            self.items.global(id)?,
+            self.items.param_positions(&plan.tables.globals[id])?,
+        );
         self.code = Some(Code::of_function(scope, function, &positions, builder));
         if let Some(lines) = &mut self.lines {
             lines.start_function(function, scope.line);
@@ -91,13 +103,24 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Takes a step in the body, if there is one to write.
     #[inline]
-    pub(crate) fn write<T>(&mut self, builder: &Builder<'ctx>, step: impl FnOnce(&mut Writer<'_, 'ctx>) -> Made<T>) -> Option<T> {
-        self.step(|work| work.writer(builder).map(|mut writer| step(&mut writer)).transpose())?
+    pub(crate) fn write<T>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        step: impl FnOnce(&mut Writer<'_, 'ctx>) -> Made<T>,
+    ) -> Option<T> {
+        self.step(|work| {
+            work.writer(builder)
+                .map(|mut writer| step(&mut writer))
+                .transpose()
+        })?
     }
 
     /// Starts a module's next function.
     pub fn body(&mut self, builder: &Builder<'ctx>, index: u32) {
-        self.step(|work| work.finish_body(builder).and_then(|()| work.start_body(builder, index)));
+        self.step(|work| {
+            work.finish_body(builder)
+                .and_then(|()| work.start_body(builder, index))
+        });
     }
 
     /// Starts the block of a label.
@@ -106,12 +129,20 @@ impl<'ctx> Emitter<'ctx> {
     }
 
     /// Builds an instruction. The indices are those of [`Step::Instruction`](ir_core::plan::Step).
-    pub fn instruction(&mut self, builder: &Builder<'ctx>, opcode: Opcode, site: u32, operands: &[i32]) {
+    pub fn instruction(
+        &mut self,
+        builder: &Builder<'ctx>,
+        opcode: Opcode,
+        site: u32,
+        operands: &[i32],
+    ) {
         self.step(|work| {
             if let Some(lines) = &work.lines {
                 lines.mark(builder, work.items.plan.sites[site as usize].line);
             }
-            work.writer(builder).map_or(Ok(()), |mut writer| writer.instruction(opcode, site, operands))
+            work.writer(builder).map_or(Ok(()), |mut writer| {
+                writer.instruction(opcode, site, operands)
+            })
         });
     }
 }

@@ -28,7 +28,10 @@ impl Fault {
     #[cold]
     pub(crate) fn unsupported(what: impl Display) -> Self {
         let (version, ..) = inkwell::support::get_llvm_version();
-        Self::Error(Error::new(ErrorKind::Unsupported, format!("{what} cannot be built with LLVM {version}")))
+        Self::Error(Error::new(
+            ErrorKind::Unsupported,
+            format!("{what} cannot be built with LLVM {version}"),
+        ))
     }
 
     #[cold]
@@ -40,7 +43,9 @@ impl Fault {
     #[cold]
     pub(crate) fn within(self, item: impl Display) -> Self {
         match self {
-            Self::Error(error) => Self::Error(Error::new(error.kind(), format!("in {item}: {error}"))),
+            Self::Error(error) => {
+                Self::Error(Error::new(error.kind(), format!("in {item}: {error}")))
+            }
             Self::Dead => Self::Dead,
         }
     }
@@ -55,7 +60,10 @@ impl Fault {
                 "this value has no type, because the code that makes it diverged; `yield?` gives `None` for that",
             ),
         };
-        let file = plan.files.get(line.file as usize).map_or("", String::as_str);
+        let file = plan
+            .files
+            .get(line.file as usize)
+            .map_or("", String::as_str);
         Error::new(error.kind(), format!("{file}:{}: {error}", line.number))
     }
 }
@@ -74,5 +82,10 @@ impl From<inkwell::builder::BuilderError> for Fault {
 
 /// Text for one of the C API's functions that take no length.
 pub(crate) fn c_string(text: &[u8]) -> Made<CString> {
-    CString::new(text).map_err(|_| Fault::invalid(format!("the name \"{}\" has a NUL in it", text.escape_ascii())))
+    CString::new(text).map_err(|_| {
+        Fault::invalid(format!(
+            "the name \"{}\" has a NUL in it",
+            text.escape_ascii()
+        ))
+    })
 }

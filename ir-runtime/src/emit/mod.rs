@@ -12,9 +12,9 @@ mod lines;
 mod recipe;
 pub(crate) mod splice;
 
-pub use emitter::{Emitter, LazyPlan};
 pub(crate) use emitter::Work;
+pub use emitter::{Emitter, LazyPlan};
 pub use ir_core::opcode::Opcode;
 pub use recipe::Recipe;
-pub use splice::Argument;
 pub(crate) use recipe::Setting;
+pub use splice::Argument;

@@ -8,8 +8,8 @@ pub use Result::Ok;
 
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{
-    ArrayValue, BasicValueEnum, FloatValue, InstructionValue, IntValue, PhiValue, PointerValue, ScalableVectorValue,
-    StructValue, VectorValue,
+    ArrayValue, BasicValueEnum, FloatValue, InstructionValue, IntValue, PhiValue, PointerValue,
+    ScalableVectorValue, StructValue, VectorValue,
 };
 use ir_core::typing::Shape;
 
@@ -61,7 +61,9 @@ impl<'a, 'ctx> Outputs<'a, 'ctx> {
 #[cold]
 fn not_a(name: &str, value: Val<'_>) -> Error {
     let message = match value.ty().shape() {
-        Shape::Void => format!("this gives `void`, which is no `{name}`; write `void` for its type"),
+        Shape::Void => {
+            format!("this gives `void`, which is no `{name}`; write `void` for its type")
+        }
         _ => format!("this gives `{}`, which is no `{name}`", value.ty()),
     };
     Error::new(ErrorKind::Invalid, message)

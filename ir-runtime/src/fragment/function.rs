@@ -6,6 +6,7 @@ use inkwell::values::FunctionValue;
 use ir_core::model::GlobalId;
 
 use crate::Error;
+use crate::emit::code::seal;
 use crate::emit::fault::{Fault, Made, c_string};
 use crate::emit::items::Items;
 use crate::emit::{Emitter, LazyPlan, Work};
@@ -28,7 +29,11 @@ struct Draft<'ctx> {
 impl<'ctx> Emitter<'ctx> {
     /// Starts a `define` or a `declare`.
     pub fn in_module(plan: &'static LazyPlan, module: &Module<'ctx>) -> Self {
-        Self(Ok(Work { code: None, items: Items::new(plan.get(), Unit::of(module), true), lines: None }))
+        Self(Ok(Work {
+            code: None,
+            items: Items::new(plan.get(), Unit::of(module), true),
+            lines: None,
+        }))
     }
 
     /// Finds or adds the function. If it needs the body that follows, the builder moves into it.
@@ -37,7 +42,11 @@ impl<'ctx> Emitter<'ctx> {
     }
 
     /// Ends a `define` or a `declare`, and puts the builder back.
-    pub fn function(&mut self, builder: &Builder<'ctx>, header: Option<Header<'ctx>>) -> Result<FunctionValue<'ctx>, Error> {
+    pub fn function(
+        &mut self,
+        builder: &Builder<'ctx>,
+        header: Option<Header<'ctx>>,
+    ) -> Result<FunctionValue<'ctx>, Error> {
         let finished = self.step(|work| work.finish_body(builder)).is_some();
         let function = header.and_then(|mut header| {
             if let Some(draft) = &header.draft {
@@ -58,23 +67,44 @@ fn header<'ctx>(work: &mut Work<'ctx>, builder: &Builder<'ctx>) -> Made<Header<'
     let (plan, items) = (work.items.plan, &mut work.items);
     let id = plan.tables.order[0];
     if items.declare_if_intrinsic(id)? {
-        return Ok(Header { function: items.global(id)?, draft: None });
+        return Ok(Header {
+            function: items.global(id)?,
+            draft: None,
+        });
     }
     let existing = existing(items, id)?;
     let function = existing.map_or_else(|| items.declare(id), Ok)?;
     items.bind_global(id, function);
-    let Some(scope) = plan.scopes.first().filter(|_| function.entry_block().is_none()) else {
+    let Some(scope) = plan
+        .scopes
+        .first()
+        .filter(|_| function.entry_block().is_none())
+    else {
         if existing.is_none() {
-            items.complete(id).inspect_err(|_| function.delete_function())?;
+            items
+                .complete(id)
+                .inspect_err(|_| function.delete_function())?;
         }
-        return Ok(Header { function, draft: None });
+        return Ok(Header {
+            function,
+            draft: None,
+        });
     };
     if !Build(builder).is_for(function.ty()) {
-        return Err(Fault::invalid("the builder and the module belong to different contexts"));
+        return Err(Fault::invalid(
+            "the builder and the module belong to different contexts",
+        ));
     }
 
-    let draft = Draft { cursor: Cursor::of(builder), location: Build(builder).location(), was_declared: existing.is_some() };
-    let header = Header { function, draft: Some(draft) };
+    let draft = Draft {
+        cursor: Cursor::of(builder),
+        location: Build(builder).location(),
+        was_declared: existing.is_some(),
+    };
+    let header = Header {
+        function,
+        draft: Some(draft),
+    };
     items.add_blocks(scope, function);
     items.complete(id)?;
     work.start_body(builder, 0)?;
@@ -89,8 +119,12 @@ fn existing<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Option<Val<'ctx
     let (ty, name) = (items.ty(global.ty)?, c_string(items.symbol(&global.name)?)?);
     let what = || format!("the module's `@{}`", name.to_string_lossy());
     match items.unit.find(&name) {
-        Some(other) if !other.is_function() => Err(Fault::invalid(format!("{} is not a function", what()))),
-        Some(other) if other.value_type() != ty => Err(Fault::wrong_type(what(), ty, other.value_type())),
+        Some(other) if !other.is_function() => {
+            Err(Fault::invalid(format!("{} is not a function", what())))
+        }
+        Some(other) if other.value_type() != ty => {
+            Err(Fault::wrong_type(what(), ty, other.value_type()))
+        }
         found => Ok(found),
     }
 }
@@ -101,19 +135,18 @@ fn existing<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Option<Val<'ctx
 /// no name, which nothing calls and the optimiser drops.
 impl Drop for Header<'_> {
     fn drop(&mut self) {
-        let (Some(draft), function) = (&self.draft, self.function) else { return };
-        let builder = function.ty().context().inkwell().create_builder();
-        let blocks = std::iter::successors(function.entry_block(), |block| block.next_block());
-        for block in blocks.filter(|block| block.terminator().is_none()) {
-            builder.position_at_end(block.as_block());
-            builder.build_unreachable().ok();
-        }
+        let (Some(draft), function) = (&self.draft, self.function) else {
+            return;
+        };
+        function.blocks().for_each(seal);
 
         let name = function.name();
         function.set_name(b"");
         function.as_global().set_linkage(Linkage::Private);
         if draft.was_declared {
-            let declaration = function.unit().add_function(c"", function.value_type(), None);
+            let declaration = function
+                .unit()
+                .add_function(c"", function.value_type(), None);
             declaration.set_name(&name);
             if let (Some(new), Some(old)) = (declaration.as_function(), function.as_function()) {
                 new.set_call_conventions(old.get_call_conventions());

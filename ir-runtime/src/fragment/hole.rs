@@ -87,22 +87,39 @@ impl<'ctx> Emitter<'ctx> {
         convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
     ) -> Option<(Hole<'ctx>, T)> {
         let (hole, values) = self.write(builder, |writer| enter(writer, site, operands))??;
-        self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error)).map(|inputs| (hole, inputs))
+        self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error))
+            .map(|inputs| (hole, inputs))
     }
 
     /// Ends a hole of type `void`, whatever it evaluated to.
-    pub fn leave_void_hole<C: Default>(&mut self, builder: &Builder<'ctx>, hole: Hole<'ctx>, outcome: Option<Splice<'ctx, C>>) -> C {
-        self.write(builder, |writer| leave(writer, hole, outcome.map(|splice| splice.value)));
+    pub fn leave_void_hole<C: Default>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        hole: Hole<'ctx>,
+        outcome: Option<Splice<'ctx, C>>,
+    ) -> C {
+        self.write(builder, |writer| {
+            leave(writer, hole, outcome.map(|splice| splice.value))
+        });
         C::default()
     }
 
     /// Ends a hole that has a value.
-    pub fn leave_hole<C: Class<'ctx>>(&mut self, builder: &Builder<'ctx>, hole: Hole<'ctx>, outcome: Option<Splice<'ctx, C>>) -> C {
+    pub fn leave_hole<C: Class<'ctx>>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        hole: Hole<'ctx>,
+        outcome: Option<Splice<'ctx, C>>,
+    ) -> C {
         self.leave_void_hole(builder, hole, outcome)
     }
 }
 
-fn enter<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> Made<Option<(Hole<'ctx>, Values<'ctx>)>> {
+fn enter<'ctx>(
+    writer: &mut Writer<'_, 'ctx>,
+    site: u32,
+    operands: &[i32],
+) -> Made<Option<(Hole<'ctx>, Values<'ctx>)>> {
     let head = &writer.site(site).head;
     let values = writer.unless_dead(head, |writer| {
         let values = writer.plain_operands(operands)?;
@@ -111,19 +128,42 @@ fn enter<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> Ma
     })?;
     Ok(values.map(|values| {
         let label = writer.items.context.label_type();
-        let labels: Values<'ctx> = values.iter().copied().filter(|value| value.ty() == label).collect();
-        let earlier = labels.iter().flat_map(|label| label.predecessors()).collect();
-        (Hole { site, labels, earlier }, values)
+        let labels: Values<'ctx> = values
+            .iter()
+            .copied()
+            .filter(|value| value.ty() == label)
+            .collect();
+        let earlier = labels
+            .iter()
+            .flat_map(|label| label.predecessors())
+            .collect();
+        (
+            Hole {
+                site,
+                labels,
+                earlier,
+            },
+            values,
+        )
     }))
 }
 
-fn leave<'ctx>(writer: &mut Writer<'_, 'ctx>, hole: Hole<'ctx>, outcome: Option<Several<Spliced<'ctx>>>) -> Made<()> {
+fn leave<'ctx>(
+    writer: &mut Writer<'_, 'ctx>,
+    hole: Hole<'ctx>,
+    outcome: Option<Several<Spliced<'ctx>>>,
+) -> Made<()> {
     let head = &writer.site(hole.site).head;
     writer.resume()?;
     if !hole.labels.is_empty() {
         writer.note_detour(writer.code.block);
     }
-    for from in hole.labels.iter().flat_map(|label| label.predecessors()).filter(|from| !hole.earlier.contains(from)) {
+    for from in hole
+        .labels
+        .iter()
+        .flat_map(|label| label.predecessors())
+        .filter(|from| !hole.earlier.contains(from))
+    {
         writer.note_detour(from);
     }
     writer.unless_dead(head, |writer| match outcome {
@@ -139,8 +179,15 @@ fn take_value<'ctx>(writer: &mut Writer<'_, 'ctx>, head: &Head, value: &Spliced<
     let ty = writer.items.written_type(head.ty)?;
     let value = match value {
         &Spliced::Value(value) => writer.admit(writer.items.admit(value, ty, what)?, what)?,
-        Spliced::Data(data) if let Some(ty) = ty.or(writer.items.rust_type(data)) => writer.items.data(data, ty, &what)?,
-        _ => return Err(Fault::invalid(format!("{} has no type; write one in place of `_`", what()))),
+        Spliced::Data(data) if let Some(ty) = ty.or(writer.items.rust_type(data)) => {
+            writer.items.data(data, ty, &what)?
+        }
+        _ => {
+            return Err(Fault::invalid(format!(
+                "{} has no type; write one in place of `_`",
+                what()
+            )));
+        }
     };
     writer.adopt(head, value)
 }

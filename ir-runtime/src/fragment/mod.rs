@@ -13,12 +13,12 @@ use ir_core::model::SpliceId;
 use self::class::{Class, Outputs};
 pub use self::hole::Outcome;
 use self::role::Splice;
+use crate::Error;
 use crate::emit::code::{Code, Values, Writer, is_past_end};
 use crate::emit::fault::{Fault, Made};
 use crate::emit::items::Items;
 use crate::emit::{Emitter, LazyPlan, Work};
 use crate::llvm::ir::{Build, Val};
-use crate::Error;
 
 impl<'ctx> Emitter<'ctx> {
     /// Starts a fragment where the builder stands.
@@ -31,14 +31,20 @@ impl<'ctx> Emitter<'ctx> {
         let items = Items::new(plan, function.unit(), true);
         let context = items.context;
         let blocks = std::iter::repeat_with(|| context.append_block(function));
-        Self(Ok(Work { code: Some(Code::new(&plan.scopes[0], function, block, blocks)), items, lines: None }))
+        Self(Ok(Work {
+            code: Some(Code::new(&plan.scopes[0], function, block, blocks)),
+            items,
+            lines: None,
+        }))
     }
 
     /// Whether the code that comes next is wanted. If it is not, its splices and holes do not run.
     #[inline]
     pub fn is_live(&self) -> bool {
         match &self.0 {
-            Ok(Work { code: Some(code), .. }) => !code.diverged,
+            Ok(Work {
+                code: Some(code), ..
+            }) => !code.diverged,
             Ok(work) => !work.items.is_declared(),
             Err(_) => false,
         }
@@ -63,16 +69,23 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Ends a fragment of one instruction, with its value.
     #[inline]
-    pub fn value<C: Class<'ctx>>(&mut self, builder: &Builder<'ctx>, class: C) -> Result<C::Value, Error> {
+    pub fn value<C: Class<'ctx>>(
+        &mut self,
+        builder: &Builder<'ctx>,
+        class: C,
+    ) -> Result<C::Value, Error> {
         let last = self.last(builder);
-        let value = last.and_then(|last| self.step(|_| Outputs::of(&[last]).take(class).map_err(Fault::Error)));
+        let value = last
+            .and_then(|last| self.step(|_| Outputs::of(&[last]).take(class).map_err(Fault::Error)));
         self.outcome(value)
     }
 
     fn last(&mut self, builder: &Builder<'ctx>) -> Option<Val<'ctx>> {
         self.write(builder, |writer| {
             writer.finish()?;
-            writer.code.last.ok_or_else(|| Fault::invalid("a splice ended the block, so this instruction was not built"))
+            writer.code.last.ok_or_else(|| {
+                Fault::invalid("a splice ended the block, so this instruction was not built")
+            })
         })
     }
 
@@ -92,7 +105,9 @@ impl<'ctx> Emitter<'ctx> {
         convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let values = self.write(builder, |writer| yielded(writer, site, operands));
-        let values = values.and_then(|values| self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error)));
+        let values = values.and_then(|values| {
+            self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error))
+        });
         self.outcome(values)
     }
 
@@ -133,15 +148,23 @@ fn yielded<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> 
 #[inline]
 fn place_of<'ctx>(builder: &Builder<'ctx>) -> Made<(Val<'ctx>, Val<'ctx>)> {
     let block = Build(builder).block();
-    let block = block.ok_or_else(|| Fault::invalid("the builder has no position; call `position_at_end` first"))?;
-    let function = block.function().ok_or_else(|| Fault::invalid("the builder's block is in no function"))?;
+    let block = block.ok_or_else(|| {
+        Fault::invalid("the builder has no position; call `position_at_end` first")
+    })?;
+    let function = block
+        .function()
+        .ok_or_else(|| Fault::invalid("the builder's block is in no function"))?;
     if !Build(builder).is_for(block.ty()) {
-        return Err(Fault::invalid("the builder's block belongs to another context"));
+        return Err(Fault::invalid(
+            "the builder's block belongs to another context",
+        ));
     }
     if is_past_end(builder, block) {
         let name = block.name();
         let name = name.escape_ascii();
-        return Err(Fault::invalid(format!("the builder stands after the terminator of `%{name}`, where nothing can go")));
+        return Err(Fault::invalid(format!(
+            "the builder stands after the terminator of `%{name}`, where nothing can go"
+        )));
     }
     Ok((function, block))
 }

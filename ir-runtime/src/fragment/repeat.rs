@@ -10,7 +10,10 @@ pub trait Single {}
 /// An iterator.
 pub trait FromIterator: Iterator + Sized {
     /// Splices each item.
-    fn splice_each_item<'ctx, C>(self, splice: impl Fn(&Self::Item) -> Splice<'ctx, C>) -> Splice<'ctx, C> {
+    fn splice_each_item<'ctx, C>(
+        self,
+        splice: impl Fn(&Self::Item) -> Splice<'ctx, C>,
+    ) -> Splice<'ctx, C> {
         sequence(self.map(|item| splice(&item).value))
     }
 }
@@ -21,13 +24,19 @@ pub trait FromCollection<'a> {
     type Item;
 
     /// Splices each item.
-    fn splice_each_item<'ctx, C>(&'a self, splice: impl Fn(&Self::Item) -> Splice<'ctx, C>) -> Splice<'ctx, C>;
+    fn splice_each_item<'ctx, C>(
+        &'a self,
+        splice: impl Fn(&Self::Item) -> Splice<'ctx, C>,
+    ) -> Splice<'ctx, C>;
 }
 
 /// A value, a type or a label.
 pub trait FromSingle: Single {
     /// Splices it once, for every turn.
-    fn splice_each_item<'ctx, C>(&self, splice: impl Fn(&Self) -> Splice<'ctx, C>) -> Splice<'ctx, C> {
+    fn splice_each_item<'ctx, C>(
+        &self,
+        splice: impl Fn(&Self) -> Splice<'ctx, C>,
+    ) -> Splice<'ctx, C> {
         splice(self)
     }
 }
@@ -42,12 +51,21 @@ where
 {
     type Item = <&'a T as IntoIterator>::Item;
 
-    fn splice_each_item<'ctx, C>(&'a self, splice: impl Fn(&Self::Item) -> Splice<'ctx, C>) -> Splice<'ctx, C> {
+    fn splice_each_item<'ctx, C>(
+        &'a self,
+        splice: impl Fn(&Self::Item) -> Splice<'ctx, C>,
+    ) -> Splice<'ctx, C> {
         FromIterator::splice_each_item(self.into_iter(), splice)
     }
 }
 
 fn sequence<'ctx, C>(items: impl Iterator<Item = Several<Spliced<'ctx>>>) -> Splice<'ctx, C> {
-    let one = |item| if let Several::One(one) = item { Some(one) } else { None };
+    let one = |item| {
+        if let Several::One(one) = item {
+            Some(one)
+        } else {
+            None
+        }
+    };
     Splice::new(Several::Sequence(items.filter_map(one).collect()))
 }

@@ -25,7 +25,10 @@ pub struct Splice<'ctx, C> {
 impl<'ctx, C> Splice<'ctx, C> {
     #[inline]
     pub(super) fn new(value: Several<Spliced<'ctx>>) -> Self {
-        Self { value, class: PhantomData }
+        Self {
+            value,
+            class: PhantomData,
+        }
     }
 
     /// The data that a module's splice gave.
@@ -187,7 +190,9 @@ macro_rules! integers {
     };
 }
 
-integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+integers!(
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+);
 
 data! {
     Int |value| Datum::Bool(*value), { type bool }
@@ -210,8 +215,10 @@ impl Single for f64 {}
 
 #[inline]
 fn to_int(int: impl TryInto<i128> + TryInto<u128> + Copy) -> Int {
-    TryInto::<i128>::try_into(int).map(Int::Small).unwrap_or_else(|_| {
-        let big = TryInto::<u128>::try_into(int).unwrap_or_default();
-        Int::from_magnitude(false, vec![big as u64, (big >> 64) as u64])
-    })
+    TryInto::<i128>::try_into(int)
+        .map(Int::Small)
+        .unwrap_or_else(|_| {
+            let big = TryInto::<u128>::try_into(int).unwrap_or_default();
+            Int::from_magnitude(false, vec![big as u64, (big >> 64) as u64])
+        })
 }

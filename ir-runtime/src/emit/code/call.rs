@@ -19,16 +19,25 @@ enum Callee<'ctx> {
 }
 
 impl<'ctx> Writer<'_, 'ctx> {
-    pub(super) fn call(&mut self, opcode: Opcode, head: &'static Head, call: &'static Call, uses: &[Use]) -> Made<Val<'ctx>> {
+    pub(super) fn call(
+        &mut self,
+        opcode: Opcode,
+        head: &'static Head,
+        call: &'static Call,
+        uses: &[Use],
+    ) -> Made<Val<'ctx>> {
         let (callee, written) = (self.callee(uses[0])?, self.items.written_type(head.ty)?);
         // Only the checker has seen a module's callees, and it may have been told to allow a mismatch.
         let function = match callee {
             Callee::Value(value) if self.items.is_fragment && value.is_function() => Some(value),
             _ => None,
         };
-        let known = written.filter(|ty| matches!(ty.shape(), Shape::Function { .. })).or(function.map(Val::value_type));
+        let known = written
+            .filter(|ty| matches!(ty.shape(), Shape::Function { .. }))
+            .or(function.map(Val::value_type));
 
-        let mut values = self.operands(&uses[1..], |index, _| known?.params().get(index).copied())?;
+        let mut values =
+            self.operands(&uses[1..], |index, _| known?.params().get(index).copied())?;
         let argument_uses = call.split(uses).arguments;
         let ty = match known {
             Some(ty) => ty,
@@ -38,14 +47,20 @@ impl<'ctx> Writer<'_, 'ctx> {
             Some(function) => agree_with(function, written, call.convention)?,
             None => call.convention.unwrap_or(0),
         };
-        let labels = if opcode == Opcode::CallBr { call.labels as usize - 1 } else { 0 };
+        let labels = if opcode == Opcode::CallBr {
+            call.labels as usize - 1
+        } else {
+            0
+        };
         values.insert(0, self.callee_of_type(callee, ty, labels)?);
         self.check_call(opcode, head, call, ty, &values)?;
 
         let built = self.build_call(opcode, call, ty, &values);
         built.set_call_convention(convention);
         let positions = argument_uses.iter().map(|argument| argument.position - 1);
-        self.items.add_attributes(built, &call.attributes, positions).inspect_err(|_| built.erase())?;
+        self.items
+            .add_attributes(built, &call.attributes, positions)
+            .inspect_err(|_| built.erase())?;
         Ok(built)
     }
 
@@ -54,7 +69,9 @@ impl<'ctx> Writer<'_, 'ctx> {
             Some(Value::Assembly(assembly)) => return Ok(Callee::Assembly(assembly)),
             Some(&Value::Global(id)) => {
                 let global = &self.items.plan.tables.globals[id];
-                if matches!(global.kind, GlobalKind::Undefined) && self.items.is_intrinsic(&global.name) {
+                if matches!(global.kind, GlobalKind::Undefined)
+                    && self.items.is_intrinsic(&global.name)
+                {
                     return Ok(Callee::Intrinsic(&global.name));
                 }
             }
@@ -63,28 +80,54 @@ impl<'ctx> Writer<'_, 'ctx> {
         self.evaluate_as(operand, None).map(Callee::Value)
     }
 
-    fn type_from_arguments(&self, callee: Callee<'ctx>, result: Option<Ty<'ctx>>, arguments: &[Val<'ctx>]) -> Made<Ty<'ctx>> {
-        let params: SmallVec<[Ty<'ctx>; 8]> = arguments.iter().map(|argument| argument.ty()).collect();
+    fn type_from_arguments(
+        &self,
+        callee: Callee<'ctx>,
+        result: Option<Ty<'ctx>>,
+        arguments: &[Val<'ctx>],
+    ) -> Made<Ty<'ctx>> {
+        let params: SmallVec<[Ty<'ctx>; 8]> =
+            arguments.iter().map(|argument| argument.ty()).collect();
         match (result, callee) {
             (Some(result), _) => self.items.function_type(result, &params, false),
             (None, Callee::Intrinsic(name)) => self.items.intrinsic_type(name, &params),
-            (None, _) => Err(Fault::invalid("the callee is no function but a pointer, so `_` cannot stand for what it returns")),
+            (None, _) => Err(Fault::invalid(
+                "the callee is no function but a pointer, so `_` cannot stand for what it returns",
+            )),
         }
     }
 
     /// `labels` is how many labels assembly may jump to.
-    fn callee_of_type(&mut self, callee: Callee<'ctx>, ty: Ty<'ctx>, labels: usize) -> Made<Val<'ctx>> {
+    fn callee_of_type(
+        &mut self,
+        callee: Callee<'ctx>,
+        ty: Ty<'ctx>,
+        labels: usize,
+    ) -> Made<Val<'ctx>> {
         match callee {
             Callee::Value(value) => Ok(value),
             Callee::Intrinsic(name) => self.items.intrinsic(name, ty),
             Callee::Assembly(assembly) => {
-                ir_core::typing::assembly_fits(&self.items.context, &assembly.constraints, ty, labels).map_err(Fault::invalid)?;
+                ir_core::typing::assembly_fits(
+                    &self.items.context,
+                    &assembly.constraints,
+                    ty,
+                    labels,
+                )
+                .map_err(Fault::invalid)?;
                 Ok(ty.assembly(assembly))
             }
         }
     }
 
-    fn check_call(&mut self, opcode: Opcode, head: &Head, call: &Call, ty: Ty<'ctx>, values: &Values<'ctx>) -> Made<()> {
+    fn check_call(
+        &mut self,
+        opcode: Opcode,
+        head: &Head,
+        call: &Call,
+        ty: Ty<'ctx>,
+        values: &Values<'ctx>,
+    ) -> Made<()> {
         self.check(opcode, head, ty, values)?;
         if !self.items.is_fragment {
             return Ok(());
@@ -92,48 +135,94 @@ impl<'ctx> Writer<'_, 'ctx> {
         if let (Some(result), Shape::Void) = (head.result, ty.result().shape())
             && let name @ Name::Text(_) = &self.code.scope.locals[result].name
         {
-            return Err(Fault::invalid(format!("this callee returns `void`, so there is no value to name `%{name}`")));
+            return Err(Fault::invalid(format!(
+                "this callee returns `void`, so there is no value to name `%{name}`"
+            )));
         }
         let parts = call.split(values);
-        if parts.callee.as_function().is_none_or(|function| function.get_intrinsic_id() == 0) {
+        if parts
+            .callee
+            .as_function()
+            .is_none_or(|function| function.get_intrinsic_id() == 0)
+        {
             return Ok(());
         }
-        let immediate = |index| Ctx::attribute_kind("immarg").and_then(|kind| parts.callee.attribute(Slot::Param(index), kind));
-        match (0..parts.arguments.len()).find(|&index| !parts.arguments[index].is_constant() && immediate(index).is_some()) {
-            Some(index) => Err(Fault::invalid(format!("argument {} of this intrinsic must be a constant", index + 1))),
+        let immediate = |index| {
+            Ctx::attribute_kind("immarg")
+                .and_then(|kind| parts.callee.attribute(Slot::Param(index), kind))
+        };
+        match (0..parts.arguments.len())
+            .find(|&index| !parts.arguments[index].is_constant() && immediate(index).is_some())
+        {
+            Some(index) => Err(Fault::invalid(format!(
+                "argument {} of this intrinsic must be a constant",
+                index + 1
+            ))),
             None => Ok(()),
         }
     }
 
-    fn build_call(&self, opcode: Opcode, call: &Call, ty: Ty<'ctx>, values: &[Val<'ctx>]) -> Val<'ctx> {
+    fn build_call(
+        &self,
+        opcode: Opcode,
+        call: &Call,
+        ty: Ty<'ctx>,
+        values: &[Val<'ctx>],
+    ) -> Val<'ctx> {
         let parts = call.split(values);
         let mut inputs = parts.inputs;
         let mut bundle = |bundle: &ir_core::model::Bundle| {
-            Bundle::new(&bundle.tag, inputs.split_off(..bundle.inputs as usize).unwrap_or_default())
+            Bundle::new(
+                &bundle.tag,
+                inputs
+                    .split_off(..bundle.inputs as usize)
+                    .unwrap_or_default(),
+            )
         };
         let bundles: Vec<Bundle> = call.bundles.iter().map(&mut bundle).collect();
         match opcode {
-            Opcode::Invoke => self.build().invoke(ty, *parts.callee, parts.arguments, &bundles, parts.labels),
-            Opcode::CallBr => self.build().call_br(ty, *parts.callee, parts.arguments, &bundles, parts.labels),
-            _ => self.build().call(ty, *parts.callee, parts.arguments, &bundles),
+            Opcode::Invoke => {
+                self.build()
+                    .invoke(ty, *parts.callee, parts.arguments, &bundles, parts.labels)
+            }
+            Opcode::CallBr => {
+                self.build()
+                    .call_br(ty, *parts.callee, parts.arguments, &bundles, parts.labels)
+            }
+            _ => self
+                .build()
+                .call(ty, *parts.callee, parts.arguments, &bundles),
         }
     }
 }
 
 /// Checks what a call says against the function that it calls, and gives the convention to use.
-fn agree_with<'ctx>(function: Val<'ctx>, written: Option<Ty<'ctx>>, convention: Option<u32>) -> Made<u32> {
-    let (ty, name) = (function.value_type(), || format!("`@{}`", function.name().escape_ascii()));
-    let own = function.as_function().map_or(0, |function| function.get_call_conventions());
+fn agree_with<'ctx>(
+    function: Val<'ctx>,
+    written: Option<Ty<'ctx>>,
+    convention: Option<u32>,
+) -> Made<u32> {
+    let (ty, name) = (function.value_type(), || {
+        format!("`@{}`", function.name().escape_ascii())
+    });
+    let own = function
+        .as_function()
+        .map_or(0, |function| function.get_call_conventions());
     match (written, convention) {
-        (Some(written), _) if written != ty && matches!(written.shape(), Shape::Function { .. }) => {
+        (Some(written), _)
+            if written != ty && matches!(written.shape(), Shape::Function { .. }) =>
+        {
             Err(Fault::wrong_type(name(), written, ty))
         }
-        (Some(written), _) if written != ty && written != ty.result() => {
-            Err(Fault::wrong_type(format_args!("the result of {}", name()), written, ty.result()))
-        }
-        (_, Some(written)) if written != own => {
-            Err(Fault::invalid(format!("this call has the convention `cc {written}`, but {} has `cc {own}`", name())))
-        }
+        (Some(written), _) if written != ty && written != ty.result() => Err(Fault::wrong_type(
+            format_args!("the result of {}", name()),
+            written,
+            ty.result(),
+        )),
+        (_, Some(written)) if written != own => Err(Fault::invalid(format!(
+            "this call has the convention `cc {written}`, but {} has `cc {own}`",
+            name()
+        ))),
         _ => Ok(own),
     }
 }

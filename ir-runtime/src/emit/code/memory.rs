@@ -10,7 +10,13 @@ use crate::emit::fault::{Fault, Made};
 use crate::llvm::ir::{Cursor, Ty, Val};
 
 impl<'ctx> Writer<'_, 'ctx> {
-    pub(super) fn memory(&mut self, opcode: Opcode, head: &'static Head, ty: Ty<'ctx>, values: &[Val<'ctx>]) -> Made<Val<'ctx>> {
+    pub(super) fn memory(
+        &mut self,
+        opcode: Opcode,
+        head: &'static Head,
+        ty: Ty<'ctx>,
+        values: &[Val<'ctx>],
+    ) -> Made<Val<'ctx>> {
         let align = match &head.detail {
             Detail::Alloca { align, .. } => *align,
             Detail::Access(access) => access.align,
@@ -18,7 +24,9 @@ impl<'ctx> Writer<'_, 'ctx> {
         };
         let align = align.map(|align| self.items.alignment(align)).transpose()?;
         let built = match &head.detail {
-            &Detail::Alloca { address_space, .. } => self.alloca(ty, values.first().copied(), head.flags, address_space)?,
+            &Detail::Alloca { address_space, .. } => {
+                self.alloca(ty, values.first().copied(), head.flags, address_space)?
+            }
             Detail::Access(access) => self.access(opcode, access, ty, values)?,
             _ => return Err(Fault::unsupported(format_args!("`{}`", opcode.keyword()))),
         };
@@ -29,51 +37,101 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     /// In a fragment, a slot of fixed size goes to the entry block, so that a loop does not grow the stack.
-    fn alloca(&mut self, ty: Ty<'ctx>, count: Option<Val<'ctx>>, flags: Flags, space: u32) -> Made<Val<'ctx>> {
+    fn alloca(
+        &mut self,
+        ty: Ty<'ctx>,
+        count: Option<Val<'ctx>>,
+        flags: Flags,
+        space: u32,
+    ) -> Made<Val<'ctx>> {
         let is_fixed = count.is_none_or(Val::is_constant) && !flags.contains(Flags::INALLOCA);
         match self.code.function.entry_block() {
             Some(entry) if self.items.is_fragment && is_fixed && entry != self.code.block => {
-                let builder = self.items.context.inkwell().create_builder();
-                Cursor { block: entry, next: entry.first_instruction() }.place(&builder);
-                Writer { items: self.items, code: self.code, builder: &builder }.alloca_here(ty, count, flags, space)
+                let builder = Cursor::at_start(entry).builder();
+                Writer {
+                    items: self.items,
+                    code: self.code,
+                    builder: &builder,
+                }
+                .alloca_here(ty, count, flags, space)
             }
             _ => self.alloca_here(ty, count, flags, space),
         }
     }
 
-    fn alloca_here(&mut self, ty: Ty<'ctx>, count: Option<Val<'ctx>>, flags: Flags, space: u32) -> Made<Val<'ctx>> {
+    fn alloca_here(
+        &mut self,
+        ty: Ty<'ctx>,
+        count: Option<Val<'ctx>>,
+        flags: Flags,
+        space: u32,
+    ) -> Made<Val<'ctx>> {
         let plain = match count {
             Some(count) => self.builder.build_array_alloca(ty, count.as_int(), "")?,
             None => self.builder.build_alloca(ty, "")?,
         };
         let plain = Val::of(&plain);
         // A fragment that names no address space means that of the user's layout.
-        let result = if space == 0 && self.items.is_fragment { plain.ty() } else { self.items.context.pointer_type(space) };
+        let result = if space == 0 && self.items.is_fragment {
+            plain.ty()
+        } else {
+            self.items.context.pointer_type(space)
+        };
         if flags.is_empty() && plain.ty() == result {
             return Ok(plain);
         }
 
-        let words: String = flags.iter_names().map(|(name, _)| name.to_lowercase() + " ").collect();
-        let (align, count) = (plain.as_instruction().get_alignment().unwrap_or(1), plain.operand(0));
+        let words: String = flags
+            .iter_names()
+            .map(|(name, _)| name.to_lowercase() + " ")
+            .collect();
+        let (align, count) = (
+            plain.as_instruction().get_alignment().unwrap_or(1),
+            plain.operand(0),
+        );
         let space = result.to_string().replace("ptr ", ", ").replace("ptr", "");
         plain.erase();
-        self.build_from_text(format!("alloca {words}?0, align {align}{space}"), &[ty], result, count.as_slice())
+        self.build_from_text(
+            format!("alloca {words}?0, align {align}{space}"),
+            &[ty],
+            result,
+            count.as_slice(),
+        )
     }
 
-    fn access(&mut self, opcode: Opcode, access: &Access, ty: Ty<'ctx>, values: &[Val<'ctx>]) -> Made<Val<'ctx>> {
+    fn access(
+        &mut self,
+        opcode: Opcode,
+        access: &Access,
+        ty: Ty<'ctx>,
+        values: &[Val<'ctx>],
+    ) -> Made<Val<'ctx>> {
         let (success, failure) = (ordering(access.ordering), ordering(access.failure));
         let built = match (opcode, access.update, values) {
-            (Opcode::Load, _, [pointer]) => Val::of(&self.builder.build_load(ty, pointer.as_pointer(), "")?),
-            (Opcode::Store, _, &[value, pointer]) => Val::of(&self.builder.build_store(pointer.as_pointer(), value)?),
-            (Opcode::CmpXchg, _, &[pointer, expected, new]) => self.build().cmpxchg([pointer, expected, new], success, failure),
-            (_, Some(kind), &[pointer, value]) => self.build().atomic_rmw(update(kind)?, pointer, value, success),
+            (Opcode::Load, _, [pointer]) => {
+                Val::of(&self.builder.build_load(ty, pointer.as_pointer(), "")?)
+            }
+            (Opcode::Store, _, &[value, pointer]) => {
+                Val::of(&self.builder.build_store(pointer.as_pointer(), value)?)
+            }
+            (Opcode::CmpXchg, _, &[pointer, expected, new]) => {
+                self.build()
+                    .cmpxchg([pointer, expected, new], success, failure)
+            }
+            (_, Some(kind), &[pointer, value]) => {
+                self.build()
+                    .atomic_rmw(update(kind)?, pointer, value, success)
+            }
             _ => Val::of(&self.builder.build_fence(success, false, "")?),
         };
         if access.ordering.is_some() && matches!(opcode, Opcode::Load | Opcode::Store) {
             built.set_ordering(success);
         }
         match &access.scope {
-            Some(scope) if !built.set_scope(scope) => Err(Fault::unsupported(format_args!("`syncscope(\"{}\")`", scope.escape_ascii()))),
+            Some(scope) if !built.set_scope(scope) => Err(Fault::unsupported(format_args!(
+                "`syncscope(\"{}\")`",
+                scope.escape_ascii()
+            ))),
             _ => Ok(built),
         }
     }

@@ -16,7 +16,7 @@ pub(crate) use self::instruction::from_inkwell;
 pub(crate) use self::operand::Values;
 pub(crate) use self::position::is_past_end;
 use super::items::Items;
-use crate::llvm::ir::{Build, Val};
+use crate::llvm::ir::{Build, Cursor, Val};
 
 /// What is known of one body while it is written.
 pub(crate) struct Code<'ctx> {
@@ -93,9 +93,14 @@ impl<'ctx> Code<'ctx> {
 
     /// Starts a function that has its blocks, and puts the builder in the first.
     /// `positions` says where in the text each parameter is.
-    pub(crate) fn of_function(scope: &'static Scope, function: Val<'ctx>, positions: &[usize], builder: &Builder<'ctx>) -> Self {
+    pub(crate) fn of_function(
+        scope: &'static Scope,
+        function: Val<'ctx>,
+        positions: &[usize],
+        builder: &Builder<'ctx>,
+    ) -> Self {
         let entry = function.entry_block().expect("a body has a block");
-        let mut code = Self::new(scope, function, entry, std::iter::successors(entry.next_block(), |block| block.next_block()));
+        let mut code = Self::new(scope, function, entry, function.blocks().skip(1));
         name(entry, &scope.locals[scope.labels[0]].name);
         for (index, &position) in positions.iter().enumerate() {
             if let Some(&local) = scope.params.get(position) {
@@ -125,7 +130,9 @@ impl<'ctx> Code<'ctx> {
     #[inline]
     pub(crate) fn bind(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
         let binding = value.map_or(Binding::Dead, Binding::Value);
-        if let Binding::Placeholder(placeholder) = std::mem::replace(&mut self.locals[local.index()], binding) {
+        if let Binding::Placeholder(placeholder) =
+            std::mem::replace(&mut self.locals[local.index()], binding)
+        {
             placeholder.replace_uses(value.unwrap_or_else(|| placeholder.ty().poison()));
             placeholder.delete();
         }
@@ -133,14 +140,17 @@ impl<'ctx> Code<'ctx> {
 
     /// Ends each block that has not been started, so that what was written is whole.
     fn abandon(&mut self) {
-        let builder = self.function.ty().context().inkwell().create_builder();
-        let unstarted = self.scope.labels.iter().skip_while(|&&label| label != self.label).skip(1);
-        for block in unstarted.map(|&label| self.block_of(label)).filter(|block| block.terminator().is_none()) {
-            builder.position_at_end(block.as_block());
-            builder.build_unreachable().ok();
-        }
+        let started = self
+            .scope
+            .labels
+            .iter()
+            .position(|&label| label == self.label);
+        let unstarted = &self.scope.labels[started.map_or(0, |index| index + 1)..];
+        unstarted
+            .iter()
+            .for_each(|&label| seal(self.block_of(label)));
         if let (Some(tail), None) = (self.tail, self.block.terminator()) {
-            builder.position_at_end(self.block.as_block());
+            let builder = Cursor::at_end(self.block).builder();
             builder.build_unconditional_branch(tail.as_block()).ok();
         }
         for index in 0..self.locals.len() {
@@ -179,5 +189,12 @@ impl<'a, 'ctx> Writer<'a, 'ctx> {
 fn name(value: Val<'_>, name: &Name) {
     if let Name::Text(text) = name {
         value.set_name(text);
+    }
+}
+
+/// Ends a block with `unreachable`, unless it has a terminator.
+pub(crate) fn seal(block: Val<'_>) {
+    if block.terminator().is_none() {
+        Cursor::at_end(block).builder().build_unreachable().ok();
     }
 }

@@ -28,7 +28,11 @@ enum Source {
 impl Use {
     pub(super) fn local(self) -> Option<LocalId> {
         match self.source {
-            Source::Local(local) | Source::Written(&Operand { value: Value::Local(local), .. }) => Some(local),
+            Source::Local(local)
+            | Source::Written(&Operand {
+                value: Value::Local(local),
+                ..
+            }) => Some(local),
             Source::Written(_) => None,
         }
     }
@@ -48,16 +52,28 @@ impl<'ctx> Writer<'_, 'ctx> {
         let (mut uses, mut position) = (SmallVec::new(), 0);
         for &index in indices {
             if let Ok(local) = u32::try_from(index) {
-                uses.push(Use { source: Source::Local(LocalId(local)), turn: None, position });
+                uses.push(Use {
+                    source: Source::Local(LocalId(local)),
+                    turn: None,
+                    position,
+                });
                 position += 1;
                 continue;
             }
             let operand = &self.items.plan.operands[!index as usize];
             self.items.spell_out(operand, |items, member, offset| {
-                uses.push(Use { source: Source::Written(member), turn: items.turn, position: position + offset });
+                uses.push(Use {
+                    source: Source::Written(member),
+                    turn: items.turn,
+                    position: position + offset,
+                });
                 Ok(())
             })?;
-            position += if let Value::Repeat(members) = &operand.value { members.len() } else { 1 };
+            position += if let Value::Repeat(members) = &operand.value {
+                members.len()
+            } else {
+                1
+            };
         }
         Ok(uses)
     }
@@ -96,7 +112,9 @@ impl<'ctx> Writer<'_, 'ctx> {
             return Ok(value);
         }
         match (operand.local(), operand.source) {
-            (Some(local), _) if matches!(self.code.locals[local.index()], Binding::Dead) => Err(Fault::Dead),
+            (Some(local), _) if matches!(self.code.locals[local.index()], Binding::Dead) => {
+                Err(Fault::Dead)
+            }
             (Some(local), _) => Err(Fault::invalid(format!(
                 "`%{}` is defined further down, so `_` cannot stand for its type; write it out",
                 self.code.scope.locals[local].name
@@ -112,7 +130,11 @@ impl<'ctx> Writer<'_, 'ctx> {
 
     /// None if the operand needs a type and there is no `hint`.
     #[inline]
-    pub(super) fn evaluate(&mut self, operand: Use, hint: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+    pub(super) fn evaluate(
+        &mut self,
+        operand: Use,
+        hint: Option<Ty<'ctx>>,
+    ) -> Made<Option<Val<'ctx>>> {
         match operand.source {
             Source::Local(local) => self.local(local, None, hint),
             Source::Written(written) => {
@@ -125,17 +147,25 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     #[inline]
-    fn written(&mut self, operand: &'static Operand, hint: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+    fn written(
+        &mut self,
+        operand: &'static Operand,
+        hint: Option<Ty<'ctx>>,
+    ) -> Made<Option<Val<'ctx>>> {
         let ty = self.items.written_type(operand.ty)?;
         match &operand.value {
             &Value::Local(local) => self.local(local, ty, hint),
             Value::Metadata(metadata) if let Metadata::Value(wrapped) = &**metadata => {
                 let context = self.items.context;
-                Ok(self.written(wrapped, None)?.map(|value| context.metadata_value(value.as_metadata())))
+                Ok(self
+                    .written(wrapped, None)?
+                    .map(|value| context.metadata_value(value.as_metadata())))
             }
             &Value::Splice(id) => {
                 let value = self.items.value(operand, ty.or(hint))?;
-                value.map(|value| self.admit(value, || self.items.describe(id))).transpose()
+                value
+                    .map(|value| self.admit(value, || self.items.describe(id)))
+                    .transpose()
             }
             _ => self.items.value(operand, ty.or(hint)),
         }
@@ -146,7 +176,9 @@ impl<'ctx> Writer<'_, 'ctx> {
     pub(crate) fn admit(&self, value: Val<'ctx>, what: impl Fn() -> String) -> Made<Val<'ctx>> {
         match value.owner() {
             Owner::Function(function) if function != Some(self.code.function) => {
-                let owner = function.map_or("no function".into(), |function| format!("`@{}`", function.name().escape_ascii()));
+                let owner = function.map_or("no function".into(), |function| {
+                    format!("`@{}`", function.name().escape_ascii())
+                });
                 let here = self.code.function.name();
                 Err(Fault::invalid(format!(
                     "{} belongs to another function: it is in {owner}, and the builder is in `@{}`",
@@ -159,10 +191,17 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     #[inline]
-    fn local(&mut self, local: LocalId, written: Option<Ty<'ctx>>, hint: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+    fn local(
+        &mut self,
+        local: LocalId,
+        written: Option<Ty<'ctx>>,
+        hint: Option<Ty<'ctx>>,
+    ) -> Made<Option<Val<'ctx>>> {
         match self.code.locals[local.index()] {
             Binding::Value(value) | Binding::Placeholder(value) => match written {
-                Some(expected) if expected != value.ty() => Err(self.mistyped(local, expected, value.ty())),
+                Some(expected) if expected != value.ty() => {
+                    Err(self.mistyped(local, expected, value.ty()))
+                }
                 _ => Ok(Some(value)),
             },
             missing => Ok(self.stand_in(local, written, hint, missing)),
@@ -178,7 +217,9 @@ impl<'ctx> Writer<'_, 'ctx> {
         binding: Binding<'ctx>,
     ) -> Option<Val<'ctx>> {
         let declared = self.code.scope.locals[local].ty;
-        let ty = written.or_else(|| self.items.written_type(declared).ok()?).or(hint)?;
+        let ty = written
+            .or_else(|| self.items.written_type(declared).ok()?)
+            .or(hint)?;
         if let Binding::Dead = binding {
             return Some(ty.poison());
         }
@@ -191,13 +232,19 @@ impl<'ctx> Writer<'_, 'ctx> {
     #[inline]
     pub(crate) fn check_earlier_uses(&self, local: LocalId, ty: Ty<'ctx>) -> Made<()> {
         match self.code.locals[local.index()] {
-            Binding::Placeholder(used) if used.ty() != ty => Err(self.mistyped(local, used.ty(), ty)),
+            Binding::Placeholder(used) if used.ty() != ty => {
+                Err(self.mistyped(local, used.ty(), ty))
+            }
             _ => Ok(()),
         }
     }
 
     #[cold]
     pub(super) fn mistyped(&self, local: LocalId, expected: Ty<'ctx>, found: Ty<'ctx>) -> Fault {
-        Fault::wrong_type(format_args!("`%{}`", self.code.scope.locals[local].name), expected, found)
+        Fault::wrong_type(
+            format_args!("`%{}`", self.code.scope.locals[local].name),
+            expected,
+            found,
+        )
     }
 }

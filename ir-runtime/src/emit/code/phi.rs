@@ -43,13 +43,18 @@ impl<'ctx> Writer<'_, 'ctx> {
         self.check(Opcode::Phi, head, ty, &[])?;
         let mut edges = SmallVec::new();
         for edge in uses.chunks_exact(2) {
-            edges.push([self.edge_end(edge[0], Some(ty))?, self.edge_end(edge[1], None)?]);
+            edges.push([
+                self.edge_end(edge[0], Some(ty))?,
+                self.edge_end(edge[1], None)?,
+            ]);
         }
 
         let phi = Val::of(&self.builder.build_phi(ty, "")?);
         if self.items.is_fragment && phi.previous().is_some_and(|previous| !previous.is_phi()) {
             phi.erase();
-            return Err(Fault::invalid("a `phi` must come first in its block, but the builder stands after other instructions"));
+            return Err(Fault::invalid(
+                "a `phi` must come first in its block, but the builder stands after other instructions",
+            ));
         }
         if !edges.is_empty() {
             self.code.phis.push(Pending { phi, edges, line });
@@ -70,7 +75,9 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
         match untyped {
             Some(value) => Ok(self.evaluate_as(value, None)?.ty()),
-            None if uses.is_empty() => Err(Fault::invalid("a `phi` with no edges needs its type written out")),
+            None if uses.is_empty() => Err(Fault::invalid(
+                "a `phi` with no edges needs its type written out",
+            )),
             None => Err(Fault::Dead),
         }
     }
@@ -91,19 +98,28 @@ impl<'ctx> Writer<'_, 'ctx> {
         match (ty.filter(|&ty| ty != value.ty()), operand.local()) {
             (None, _) => Ok(value),
             (Some(expected), Some(local)) => Err(self.mistyped(local, expected, value.ty())),
-            (Some(expected), None) => Err(Fault::wrong_type("this edge's value", expected, value.ty())),
+            (Some(expected), None) => {
+                Err(Fault::wrong_type("this edge's value", expected, value.ty()))
+            }
         }
     }
 
     pub(super) fn complete_phis(&mut self) -> Made<()> {
         let owners = self.code.rerouted.then(|| {
-            let labels = self.code.scope.labels.iter().map(|&label| (self.code.block_of(label), label));
+            let labels = self
+                .code
+                .scope
+                .labels
+                .iter()
+                .map(|&label| (self.code.block_of(label), label));
             self.code.detours.iter().copied().chain(labels).collect()
         });
         while let Some(pending) = self.code.phis.pop() {
             self.items.line = pending.line;
             match self.edges(&pending, owners.as_ref()) {
-                Ok(edges) => edges.into_iter().for_each(|(value, from)| pending.phi.add_edge(value, from)),
+                Ok(edges) => edges
+                    .into_iter()
+                    .for_each(|(value, from)| pending.phi.add_edge(value, from)),
                 Err(fault) => {
                     pending.abandon();
                     return Err(fault);
@@ -123,7 +139,10 @@ impl<'ctx> Writer<'_, 'ctx> {
         let mut sources: HashMap<Option<LocalId>, Vec<Val<'ctx>>> = HashMap::new();
         if let Some(owners) = owners {
             for from in pending.phi.block().into_iter().flat_map(Val::predecessors) {
-                sources.entry(owners.get(&from).copied()).or_default().push(from);
+                sources
+                    .entry(owners.get(&from).copied())
+                    .or_default()
+                    .push(from);
             }
         }
 
@@ -132,7 +151,13 @@ impl<'ctx> Writer<'_, 'ctx> {
             let value = self.end_value(value, Some(pending.phi.ty()))?;
             match from {
                 End::Local(label) if owners.is_some() => {
-                    edges.extend(sources.remove(&label.local()).into_iter().flatten().map(|from| (value, from)));
+                    edges.extend(
+                        sources
+                            .remove(&label.local())
+                            .into_iter()
+                            .flatten()
+                            .map(|from| (value, from)),
+                    );
                 }
                 _ => edges.push((value, self.end_value(from, None)?)),
             }
@@ -140,7 +165,11 @@ impl<'ctx> Writer<'_, 'ctx> {
 
         // The builder's own block may have edges that the fragment cannot see and the user adds later.
         let is_first = pending.phi.block() == Some(self.code.block_of(self.code.scope.labels[0]));
-        match sources.values().flatten().find(|&&from| !is_first && edges.iter().all(|edge| edge.1 != from)) {
+        match sources
+            .values()
+            .flatten()
+            .find(|&&from| !is_first && edges.iter().all(|edge| edge.1 != from))
+        {
             None => Ok(edges),
             Some(from) => Err(Fault::invalid(format!(
                 "Rust code branches here from `%{}`, but this `phi` has no value for that edge",

@@ -32,14 +32,20 @@ impl<'ctx> Writer<'_, 'ctx> {
     fn check_ended(&self) -> Made<()> {
         match self.code.block.terminator() {
             Some(_) => Ok(()),
-            None => Err(Fault::invalid("no terminator follows this `rust` block, and its code did not build one")),
+            None => Err(Fault::invalid(
+                "no terminator follows this `rust` block, and its code did not build one",
+            )),
         }
     }
 
     /// Finds the builder again after Rust code has run.
     pub(crate) fn resume(&mut self) -> Made<()> {
-        let block = Build(self.builder).block().filter(|block| block.function() == Some(self.code.function));
-        let block = block.ok_or_else(|| Fault::invalid("this Rust code left the builder outside the function"))?;
+        let block = Build(self.builder)
+            .block()
+            .filter(|block| block.function() == Some(self.code.function));
+        let block = block.ok_or_else(|| {
+            Fault::invalid("this Rust code left the builder outside the function")
+        })?;
         if block != self.code.block {
             self.note_detour(block);
             self.code.block = block;
@@ -81,7 +87,9 @@ impl<'ctx> Writer<'_, 'ctx> {
             ));
         }
         if first.is_phi() {
-            return Err(Fault::invalid("the builder stands before a `phi`, where only a `phi` can go"));
+            return Err(Fault::invalid(
+                "the builder stands before a `phi`, where only a `phi` can go",
+            ));
         }
         let tail = self.items.context.append_block(self.code.function);
         self.code.block.move_tail(first, tail);

@@ -58,45 +58,41 @@ impl<'ctx> Val<'ctx> {
 
     /// The blocks that branch here, once for each edge.
     pub(crate) fn predecessors(self) -> impl Iterator<Item = Self> {
-        self.users().filter(|user| user.is_instruction()).filter_map(Val::block)
+        self.users()
+            .filter(|user| user.is_instruction())
+            .filter_map(Val::block)
     }
 
     /// Moves `first` and all that follows it to the end of the block `to`, which has no terminator.
     /// Phis that named this block for the edges that move name `to` instead.
     pub(crate) fn move_tail(self, first: Self, to: Self) {
-        // Replacing a block is the only way to rename it in its successors' phis. That also takes
-        // the branches to it, so they go through an empty block, which has no successors.
-        let context = self.ty().context();
+        self.rename_in_phis(to);
+        let tail: Vec<Self> = std::iter::successors(Some(first), |at| at.next()).collect();
+        Cursor::at_end(to).receive(&tail);
+    }
+
+    /// Replacing a block is the only way to rename it in its successors' phis. That also takes the
+    /// branches to it, which `to` can give back without harm, as it has no successors.
+    fn rename_in_phis(self, to: Self) {
         let function = self.function().expect("the block is in a function");
-        let incoming: Vec<Self> = to.users().collect();
-        let parked = (!incoming.is_empty()).then(|| context.append_block(function));
-        if let Some(parked) = parked {
-            to.replace_uses(parked);
-        }
+        let parked = self.ty().context().append_block(function);
+        to.replace_uses(parked);
+
+        // If the block loops to itself, `to` is the successor by the time that LLVM renames.
+        let phis: Vec<Self> = self.instructions().take_while(|at| at.is_phi()).collect();
+        Cursor::at_start(to).receive(&phis);
         self.replace_uses(to);
         to.replace_uses(self);
-        if let Some(parked) = parked {
-            parked.replace_uses(to);
-            parked.delete_block();
-        }
+        Cursor::at_start(self).receive(&phis);
 
-        let builder = context.inkwell().create_builder();
-        builder.position_at_end(to.as_block());
-        let mut next = Some(first);
-        while let Some(instruction) = next {
-            next = instruction.next();
-            let name = instruction.name();
-            instruction.detach();
-            Build(&builder).insert(instruction);
-            instruction.set_name(&name);
-        }
+        parked.replace_uses(to);
+        parked.delete_block();
     }
 
     bind! {
         pub(crate) fn function(self) -> Option<Self> = LLVMGetBasicBlockParent(self);
         pub(crate) fn terminator(self) -> Option<Self> = LLVMGetBasicBlockTerminator(self);
         pub(crate) fn first_instruction(self) -> Option<Self> = LLVMGetFirstInstruction(self);
-        pub(crate) fn last_instruction(self) -> Option<Self> = LLVMGetLastInstruction(self);
         pub(crate) fn next_block(self) -> Option<Self> = LLVMGetNextBasicBlock(self);
         pub(crate) fn move_after(self, other: Self) = LLVMMoveBasicBlockAfter(self, other);
         /// Of a block that nothing uses.
@@ -107,17 +103,11 @@ impl<'ctx> Val<'ctx> {
 /// Of instructions.
 impl<'ctx> Val<'ctx> {
     #[inline]
-    pub(crate) fn is_terminator(self) -> bool {
-        self.if_terminator().is_some()
-    }
-
-    #[inline]
     pub(crate) fn is_phi(self) -> bool {
         self.if_phi().is_some()
     }
 
     bind! {
-        fn if_terminator(self) -> Option<Self> = LLVMIsATerminatorInst(self);
         fn if_phi(self) -> Option<Self> = LLVMIsAPHINode(self);
 
         pub(crate) fn block(self) -> Option<Self> = LLVMGetInstructionParent(self);
@@ -144,11 +134,40 @@ pub(crate) struct Cursor<'ctx> {
 }
 
 impl<'ctx> Cursor<'ctx> {
+    pub(crate) fn at_start(block: Val<'ctx>) -> Self {
+        Self {
+            block,
+            next: block.first_instruction(),
+        }
+    }
+
+    pub(crate) fn at_end(block: Val<'ctx>) -> Self {
+        Self { block, next: None }
+    }
+
+    /// A new builder that stands here.
+    pub(crate) fn builder(self) -> Builder<'ctx> {
+        let builder = self.block.ty().context().inkwell().create_builder();
+        self.place(&builder);
+        builder
+    }
+
+    /// Moves instructions here, with their names.
+    fn receive(self, instructions: &[Val<'ctx>]) {
+        let builder = self.builder();
+        for &instruction in instructions {
+            let name = instruction.name();
+            instruction.detach();
+            Build(&builder).insert(instruction);
+            instruction.set_name(&name);
+        }
+    }
+
     /// The C API cannot say, so this builds an instruction and looks at where it went.
     pub(crate) fn of(builder: &Builder<'ctx>) -> Option<Self> {
         let block = Build(builder).block()?;
         if block.first_instruction().is_none() {
-            return Some(Self { block, next: None });
+            return Some(Self::at_end(block));
         }
         let probe = Val::of(&builder.build_unreachable().ok()?);
         let next = probe.next();

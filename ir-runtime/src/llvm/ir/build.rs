@@ -4,7 +4,8 @@ use inkwell::builder::Builder;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMOperandBundleRef};
 use inkwell::llvm_sys::{
-    LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMGEPFlagInBounds, LLVMGEPFlagNUSW, LLVMGEPFlagNUW, LLVMGEPNoWrapFlags, LLVMTailCallKind,
+    LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMGEPFlagInBounds, LLVMGEPFlagNUSW, LLVMGEPFlagNUW,
+    LLVMGEPNoWrapFlags, LLVMTailCallKind,
 };
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 use ir_core::model::Flags;
@@ -84,7 +85,9 @@ impl<'ctx> Build<'_, 'ctx> {
 
 pub(super) fn gep_flags(flags: Flags) -> LLVMGEPNoWrapFlags {
     let bit = |flag, bit| if flags.contains(flag) { bit } else { 0 };
-    bit(Flags::INBOUNDS, LLVMGEPFlagInBounds) | bit(Flags::NUSW, LLVMGEPFlagNUSW) | bit(Flags::NUW, LLVMGEPFlagNUW)
+    bit(Flags::INBOUNDS, LLVMGEPFlagInBounds)
+        | bit(Flags::NUSW, LLVMGEPFlagNUSW)
+        | bit(Flags::NUW, LLVMGEPFlagNUW)
 }
 
 /// Of instructions that take the flag or the property.

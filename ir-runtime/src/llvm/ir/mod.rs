@@ -18,7 +18,7 @@ mod value;
 
 pub(crate) use attribute::{Attr, Slot};
 pub(crate) use block::Cursor;
-pub(crate) use build::{Bundle, Build};
+pub(crate) use build::{Build, Bundle};
 pub(crate) use global::Unit;
 pub(crate) use metadata::Meta;
 pub(crate) use types::{Ctx, Ty};

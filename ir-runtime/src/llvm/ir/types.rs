@@ -70,7 +70,11 @@ impl<'ctx> Ty<'ctx> {
     }
 
     pub(crate) fn vector(self, len: u32, scalable: bool) -> Self {
-        if scalable { self.scalable_vector(len) } else { self.fixed_vector(len) }
+        if scalable {
+            self.scalable_vector(len)
+        } else {
+            self.fixed_vector(len)
+        }
     }
 
     #[inline]
@@ -90,17 +94,25 @@ impl<'ctx> Ty<'ctx> {
             LLVMX86_FP80TypeKind => Shape::Float(FloatKind::X86Fp80),
             LLVMFP128TypeKind => Shape::Float(FloatKind::Fp128),
             LLVMPPC_FP128TypeKind => Shape::Float(FloatKind::PpcFp128),
-            LLVMArrayTypeKind => Shape::Array { len: Some(self.array_len()), element: self.element() },
+            LLVMArrayTypeKind => Shape::Array {
+                len: Some(self.array_len()),
+                element: self.element(),
+            },
             kind @ (LLVMVectorTypeKind | LLVMScalableVectorTypeKind) => Shape::Vector {
                 len: Some(self.vector_len().into()),
                 scalable: kind == LLVMScalableVectorTypeKind,
                 element: self.element(),
             },
             LLVMStructTypeKind if self.is_opaque() => Shape::OpaqueStruct,
-            LLVMStructTypeKind => Shape::Struct { fields: self.field_count(), packed: self.is_packed() },
-            LLVMFunctionTypeKind => {
-                Shape::Function { result: self.result(), params: self.param_count(), variadic: self.is_variadic() }
-            }
+            LLVMStructTypeKind => Shape::Struct {
+                fields: self.field_count(),
+                packed: self.is_packed(),
+            },
+            LLVMFunctionTypeKind => Shape::Function {
+                result: self.result(),
+                params: self.param_count(),
+                variadic: self.is_variadic(),
+            },
             _ => Shape::Special,
         }
     }
@@ -175,7 +187,11 @@ impl<'ctx> TypeSystem for Ctx<'ctx> {
     }
 
     fn member(&self, ty: Ty<'ctx>, index: usize) -> Ty<'ctx> {
-        if ty.kind() == LLVMTypeKind::LLVMFunctionTypeKind { ty.params()[index] } else { ty.field(index) }
+        if ty.kind() == LLVMTypeKind::LLVMFunctionTypeKind {
+            ty.params()[index]
+        } else {
+            ty.field(index)
+        }
     }
 
     #[inline]
@@ -204,7 +220,10 @@ impl<'ctx> TypeSystem for Ctx<'ctx> {
     }
 
     fn vector_like(&mut self, like: Ty<'ctx>, element: Ty<'ctx>) -> Ty<'ctx> {
-        element.vector(like.vector_len(), like.kind() == LLVMTypeKind::LLVMScalableVectorTypeKind)
+        element.vector(
+            like.vector_len(),
+            like.kind() == LLVMTypeKind::LLVMScalableVectorTypeKind,
+        )
     }
 
     fn pair(&mut self, first: Ty<'ctx>, second: Ty<'ctx>) -> Ty<'ctx> {

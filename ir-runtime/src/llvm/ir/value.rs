@@ -5,8 +5,9 @@ use inkwell::llvm_sys::prelude::{LLVMUseRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMValue, LLVMValueKind};
 use inkwell::types::{FloatType, IntType};
 use inkwell::values::{
-    AggregateValue, AnyValue, AsValueRef, BasicValue, BasicValueEnum, FloatMathValue, FunctionValue, InstructionValue,
-    IntMathValue, IntValue, PhiValue, PointerValue, VectorBaseValue,
+    AggregateValue, AnyValue, AsValueRef, BasicValue, BasicValueEnum, FloatMathValue,
+    FunctionValue, InstructionValue, IntMathValue, IntValue, PhiValue, PointerValue,
+    VectorBaseValue,
 };
 use ir_core::typing::{Constness, Shape};
 
@@ -39,19 +40,25 @@ impl<'ctx> Val<'ctx> {
     pub(crate) fn name(self) -> Vec<u8> {
         let mut len = 0;
         // SAFETY: LLVM gives `len` bytes, never null, that stay put while they are copied.
-        unsafe { std::slice::from_raw_parts(LLVMGetValueName2(self.lower(), &mut len).cast(), len).to_vec() }
+        unsafe {
+            std::slice::from_raw_parts(LLVMGetValueName2(self.lower(), &mut len).cast(), len)
+                .to_vec()
+        }
     }
 
     #[inline]
     pub(crate) fn owner(self) -> Owner<'ctx> {
         use LLVMValueKind::*;
         match self.kind() {
+            // The C API has no kind for `dso_local_equivalent` and `no_cfi`, and calls them instructions.
+            LLVMInstructionValueKind if self.is_constant() => Owner::Operands,
             LLVMInstructionValueKind => Owner::Function(self.block().and_then(Val::function)),
             LLVMArgumentValueKind => Owner::Function(Some(self.param_parent())),
             LLVMBasicBlockValueKind => Owner::Function(self.function()),
-            LLVMFunctionValueKind | LLVMGlobalVariableValueKind | LLVMGlobalAliasValueKind | LLVMGlobalIFuncValueKind => {
-                Owner::Module(self.unit())
-            }
+            LLVMFunctionValueKind
+            | LLVMGlobalVariableValueKind
+            | LLVMGlobalAliasValueKind
+            | LLVMGlobalIFuncValueKind => Owner::Module(self.unit()),
             LLVMConstantExprValueKind
             | LLVMConstantArrayValueKind
             | LLVMConstantStructValueKind
@@ -67,10 +74,16 @@ impl<'ctx> Val<'ctx> {
             return Constness::Variable;
         }
         match self.ty().shape() {
-            Shape::Int(bits) => self.saturated(bits).map_or(Constness::Other, Constness::Int),
-            Shape::Vector { len, scalable, element } if let Shape::Int(bits) = element.shape() => {
-                self.lanes(len.filter(|_| !scalable), bits).unwrap_or(Constness::Other)
-            }
+            Shape::Int(bits) => self
+                .saturated(bits)
+                .map_or(Constness::Other, Constness::Int),
+            Shape::Vector {
+                len,
+                scalable,
+                element,
+            } if let Shape::Int(bits) = element.shape() => self
+                .lanes(len.filter(|_| !scalable), bits)
+                .unwrap_or(Constness::Other),
             _ => Constness::Other,
         }
     }
@@ -92,7 +105,11 @@ impl<'ctx> Val<'ctx> {
     /// Of a constant vector of integers, whose length is none if it is scalable.
     fn lanes(self, len: Option<u64>, bits: u32) -> Option<Constness> {
         if self.is_null() || self.is_undefined() {
-            return Some(if self.is_null() { Constness::Int(0) } else { Constness::Lanes(0) });
+            return Some(if self.is_null() {
+                Constness::Int(0)
+            } else {
+                Constness::Lanes(0)
+            });
         }
         let (first, mut greatest, mut is_splat) = (self.element(0)?, 0, true);
         for index in 0..len? as usize {
@@ -102,7 +119,11 @@ impl<'ctx> Val<'ctx> {
                 greatest = greatest.max(lane.saturated(bits)?);
             }
         }
-        Some(if is_splat { Constness::Int(greatest) } else { Constness::Lanes(greatest) })
+        Some(if is_splat {
+            Constness::Int(greatest)
+        } else {
+            Constness::Lanes(greatest)
+        })
     }
 
     /// Of an instruction or a constant.
@@ -113,7 +134,10 @@ impl<'ctx> Val<'ctx> {
     /// What uses this value, once for each use.
     pub(crate) fn users(self) -> impl Iterator<Item = Self> {
         let used = |edge: LLVMUseRef| (!edge.is_null()).then_some(edge);
-        std::iter::successors(used(self.first_use()), move |&edge| used(Self::next_use(edge))).map(Self::user)
+        std::iter::successors(used(self.first_use()), move |&edge| {
+            used(Self::next_use(edge))
+        })
+        .map(Self::user)
     }
 
     #[inline]
@@ -123,11 +147,12 @@ impl<'ctx> Val<'ctx> {
 
     #[inline]
     pub(crate) fn is_instruction(self) -> bool {
-        self.kind() == LLVMValueKind::LLVMInstructionValueKind
+        self.if_instruction().is_some()
     }
 
     bind! {
         fn kind(self) -> LLVMValueKind = LLVMGetValueKind(self);
+        fn if_instruction(self) -> Option<Self> = LLVMIsAInstruction(self);
         fn param_parent(self) -> Self = LLVMGetParamParent(self);
         fn zero_extended(self) -> u64 = LLVMConstIntGetZExtValue(self);
         /// Whether it is `undef` or `poison`.
