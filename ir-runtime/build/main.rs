@@ -1,20 +1,26 @@
-//! Finds a shared LLVM 22 and links it, if the `find-llvm` feature is on. See `docs/llvm.md`.
+//! Tells the code which LLVM it is for and, with the `find-llvm` feature, finds and links it.
 
 mod find;
 mod link;
+mod version;
 
 use std::env;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
+    println!("cargo::rerun-if-env-changed=DOCS_RS");
+    if let Err(message) = configure() {
+        for line in message.lines() {
+            println!("cargo::error={line}");
+        }
+    }
+}
+
+fn configure() -> Result<(), String> {
+    version::declare()?;
     // Without the feature, the user's own inkwell links LLVM. docs.rs links nothing.
-    if env::var_os("CARGO_FEATURE_FIND_LLVM").is_none() || env::var_os("DOCS_RS").is_some() {
-        return;
+    if env::var_os("CARGO_FEATURE_FIND_LLVM").is_some() && env::var_os("DOCS_RS").is_none() {
+        link::shared_library(&find::library()?);
     }
-    match find::library() {
-        Ok(library) => link::shared_library(&library),
-        Err(message) => message
-            .lines()
-            .for_each(|line| println!("cargo::error={line}")),
-    }
+    Ok(())
 }
