@@ -7,6 +7,9 @@ pub use suggest::{Suggester, nearest};
 
 use crate::source::Span;
 
+/// A text with more mistakes than this is probably not IR, and rustc would take minutes to print them.
+const MOST_SHOWN: usize = 1000;
+
 /// One mistake in the IR.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -50,6 +53,14 @@ impl Diagnostics {
     /// The mistakes, in the order of the text.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span);
+        if let Some(first_hidden) = self.list.get(MOST_SHOWN) {
+            let (span, hidden) = (first_hidden.span, self.list.len() - MOST_SHOWN);
+            self.list.truncate(MOST_SHOWN);
+            self.error(
+                span,
+                format!("{hidden} more mistakes, from here on, are not shown"),
+            );
+        }
         self.list
     }
 }

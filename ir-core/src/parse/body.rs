@@ -1,5 +1,6 @@
 //! Bodies: labels, results and the blocks that they fall into.
 
+use super::cursor::spellings;
 use super::instruction::bare;
 use super::{Grammar, Parsed, Parser, Reported};
 use crate::keyword::Keyword;
@@ -66,7 +67,8 @@ impl Parser<'_> {
     }
 
     fn block_label(&mut self) -> Option<Token> {
-        match self.token.kind {
+        let kind = self.token.kind;
+        match kind {
             Kind::Label => Some(self.bump()),
             Kind::Local | Kind::Word if matches!(self.peek(1).kind, Kind::Colon) => {
                 let label = self.bump();
@@ -78,8 +80,26 @@ impl Parser<'_> {
                 );
                 Some(label)
             }
+            Kind::Word if self.at_label_without_colon() => {
+                self.error(
+                    self.token.span,
+                    format!("a label ends with a colon; write `{}:`", self.word),
+                );
+                Some(self.bump())
+            }
             _ => None,
         }
+    }
+
+    /// Whether a word that is nothing like an opcode has a line to itself, where a block starts.
+    fn at_label_without_colon(&mut self) -> bool {
+        let alone = self.token.starts_line
+            && self.peek(1).starts_line
+            && self.peek(1).kind != Kind::CloseBrace;
+        alone
+            && !self.scope.open
+            && self.word != "return"
+            && self.nearest(spellings::<Opcode>()).is_none()
     }
 
     fn start_block(&mut self, label: Option<Token>) {
@@ -118,7 +138,7 @@ impl Parser<'_> {
             Err(Reported) => {
                 match result {
                     Some(_) => {
-                        drop(self.define_local(result, start, Definition::Missing, TypeId::UNKNOWN))
+                        self.define_local(result, start, Definition::Missing, TypeId::UNKNOWN);
                     }
                     None => self.scope.lost_numbers |= opcode.is_none_or(may_have_value),
                 }

@@ -4,7 +4,7 @@ use super::names::TypeName;
 use super::{Grammar, Parsed, Parser, Reported};
 use crate::layout::Layout;
 use crate::lex::{Kind, Token};
-use crate::model::{Name, NamedStruct, Selection, StructBody, Type};
+use crate::model::{Name, NamedStruct, Selection, StructBody, Type, TypeId};
 use crate::source::Span;
 
 const EXPECTED: &str = "`define`, `declare` or a definition such as `@name = …`";
@@ -223,7 +223,13 @@ impl Parser<'_> {
     }
 
     fn type_alias(&mut self, name: &Name, span: Span) -> Parsed {
-        let ty = self.ty()?;
+        let (ty, written) = self.located_type()?;
+        if ty == TypeId::VOID {
+            return self.fail(
+                written,
+                "`void` cannot be given a name; for an unknown struct, write `opaque`",
+            );
+        }
         if self.names.types.contains_key(name) {
             return self.fail(
                 span,

@@ -3,7 +3,7 @@
 use super::attribute::Place;
 use super::names::undefined_global;
 use super::symbol::Order;
-use super::{Parsed, Parser, Reported};
+use super::{Grammar, Parsed, Parser, Reported};
 use crate::lex::{Kind, Token};
 use crate::model::{Definition, Function, Global, GlobalKind, Name, Symbol, Type, TypeId};
 use crate::source::Span;
@@ -134,11 +134,11 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    /// Reads a parameter's type. In a `define`, a lone `%x` that is no type so far is a name that lacks one.
+    /// Reads a parameter's type. In a `define`, a lone `%x` that is no type is a name that lacks one.
     fn declared_type(&mut self, defined: bool) -> Parsed<TypeId> {
         if defined && self.at(Kind::Local) && self.at_bare_value() {
             let name = self.name(self.token);
-            if !self.names.types.contains_key(&name) && !self.defines_type_later(self.token) {
+            if self.grammar == Grammar::Module && !self.names_a_type(self.token) {
                 self.error(
                     self.token.span,
                     format!("expected a type before `%{name}`, as in `i32 %{name}`"),

@@ -89,35 +89,36 @@ impl Parser<'_> {
 
     /// Reads the type that `load` or `getelementptr` starts with, and its comma. Before LLVM 3.7 there was none.
     pub(super) fn pointee(&mut self, opcode: Opcode) -> Parsed<(TypeId, Span)> {
-        let (ty, span) = self.located_type()?;
-        let (word, written) = (opcode.keyword(), self.quote(span));
-        if self.eat(Kind::Comma) {
-            return Ok((ty, span));
-        }
-        let what = if opcode == Opcode::Load {
-            "the type that it loads"
+        let (word, mut span) = (opcode.keyword(), self.token.span);
+        let pointee = if self.at_local_value() {
+            None
         } else {
-            "the type that it indexes"
+            let ty;
+            (ty, span) = self.located_type()?;
+            if self.eat(Kind::Comma) {
+                return Ok((ty, span));
+            }
+            if !matches!(self.token.kind, Kind::Local | Kind::Global) || self.at_assignment() {
+                return self.expected("`,`");
+            }
+            Some(self.quote(span)).filter(|written| written != "ptr")
         };
         let pointer = self.quote(self.token.span);
-        let example = match (self.token.kind, written.strip_suffix('*')) {
-            _ if self.at_boundary() && written.starts_with('%') => {
-                format!("as in `{word} i32, ptr {written}`")
-            }
-            (Kind::Local | Kind::Global, Some(pointee)) => {
-                format!("so write `{word} {pointee}, ptr {pointer}`")
-            }
-            (Kind::Local | Kind::Global, None) if ty == TypeId::PTR => {
-                format!("as in `{word} i32, ptr {pointer}`")
-            }
-            (Kind::Local | Kind::Global, None) => {
-                format!("so write `{word} {written}, ptr {pointer}`")
-            }
-            _ => return self.expected("`,`"),
+        let example = match pointee {
+            Some(ty) => format!(
+                "so write `{word} {}, ptr {pointer}`",
+                ty.strip_suffix('*').unwrap_or(&ty)
+            ),
+            None => format!("as in `{word} i32, ptr {pointer}`"),
+        };
+        let verb = if opcode == Opcode::Load {
+            "loads"
+        } else {
+            "indexes"
         };
         self.fail(
             span,
-            format!("`{word}` takes {what} and then a pointer, {example}"),
+            format!("`{word}` takes the type that it {verb} and then a pointer, {example}"),
         )
     }
 

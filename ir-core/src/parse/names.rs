@@ -164,7 +164,7 @@ impl Parser<'_> {
     }
 
     /// Whether the text has a `%name = type` for this token.
-    pub(super) fn defines_type_later(&mut self, name: Token) -> bool {
+    pub(super) fn names_a_type(&mut self, name: Token) -> bool {
         let definitions = self.names.type_definitions.take().unwrap_or_else(|| {
             let definitions = self
                 .tokens

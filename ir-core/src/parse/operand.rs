@@ -1,6 +1,6 @@
 //! Operands: a type, and then a value.
 
-use super::{Parsed, Parser};
+use super::{Grammar, Parsed, Parser};
 use crate::lex::Kind;
 use crate::model::{Operand, Role, Type, TypeId, Value};
 use crate::source::Span;
@@ -97,6 +97,16 @@ impl Parser<'_> {
             }
             _ => false,
         }
+    }
+
+    /// Whether the current token is a value of this function, and no type has its name.
+    pub(super) fn at_local_value(&mut self) -> bool {
+        // A fragment's types are in the user's module, where they cannot be seen.
+        let is_judged =
+            self.at(Kind::Local) && self.grammar == Grammar::Module && !self.at_assignment();
+        is_judged
+            && self.scope.knows(&self.spelled_name(self.token))
+            && !self.names_a_type(self.token)
     }
 
     /// Reads a value whose type was written earlier in the instruction.

@@ -13,7 +13,9 @@ impl Parser<'_> {
             Kind::End => true,
             Kind::Comdat | Kind::MetadataName | Kind::Node | Kind::Summary => assigned,
             Kind::Global => assigned && !self.opcode_at(ahead + 2),
-            Kind::Local => assigned && self.peek_word(ahead + 2) == "type",
+            Kind::Local => {
+                assigned && matches!(self.peek_word(ahead + 2), "type" | "global" | "constant")
+            }
             Kind::Word => match self.peek_word(ahead) {
                 "define" | "declare" | "attributes" | "source_filename" | "module"
                 | "uselistorder_bb" => true,
@@ -45,6 +47,7 @@ impl Parser<'_> {
         match self.token.kind {
             Kind::Local | Kind::Global if self.at_assignment() => true,
             Kind::Record => true,
+            Kind::Local | Kind::Word if matches!(self.peek(1).kind, Kind::Colon) => own_line,
             // Fields such as `line:` and `argmem:` look like labels.
             Kind::Label => own_line || !matches!(before.kind, Kind::OpenParen | Kind::Comma),
             Kind::CloseBrace => self.entity_at(1) || (own_line && self.peek(1).starts_line),

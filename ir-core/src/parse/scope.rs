@@ -47,6 +47,11 @@ impl Scope {
             })
     }
 
+    /// Whether a name has been used or defined.
+    pub fn knows(&self, name: &Name) -> bool {
+        self.bindings.contains_key(name)
+    }
+
     /// The type of a local, if the parser knows it.
     pub fn known_type(&self, name: &Name) -> Option<TypeId> {
         let ty = self.body.locals[self.bindings.get(name)?.id].ty;

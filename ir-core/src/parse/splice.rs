@@ -5,6 +5,8 @@ use crate::lex::Kind;
 use crate::model::{Count, Operand, Role, Splice, SpliceId, Table, TypeId, Value};
 use crate::source::{Opaque, Sources, Span};
 
+const NESTED: &str = "repetitions do not nest; flatten the sequence in Rust";
+
 /// An entry for every splice, so that those which a mistake hides have one too.
 pub(super) fn table(sources: &Sources) -> Table<SpliceId, Splice> {
     let mut table = Table::default();
@@ -79,17 +81,19 @@ impl Parser<'_> {
     }
 
     /// Reads `#( … ),*`, calling `member` for each thing between its commas.
-    pub(super) fn repeated(&mut self, member: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+    pub(super) fn repeated(&mut self, mut member: impl FnMut(&mut Self) -> Parsed) -> Parsed {
         let open = self.bump().span;
         if self.repetition.is_some() {
-            return self.fail(
-                open,
-                "repetitions do not nest; flatten the sequence in Rust",
-            );
+            return self.fail(open, NESTED);
         }
         self.repetition = Some(false);
         self.eat(Kind::Comma);
-        let members = self.list(Kind::RepeatClose, member);
+        let members = self.list(Kind::RepeatClose, |parser| {
+            match parser.at(Kind::RepeatOpen) {
+                true => parser.fail(parser.token.span, NESTED),
+                false => member(parser),
+            }
+        });
         let spliced = self.repetition.take();
         members?;
         match spliced {

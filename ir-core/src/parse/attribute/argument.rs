@@ -1,7 +1,7 @@
 //! The arguments of attributes whose encoding is private to LLVM. Each is checked and spelled out again.
 
-use super::table::Syntax;
 use crate::lex::Kind;
+use crate::model::attribute_table::Syntax;
 use crate::model::{Int, Type};
 use crate::parse::{Parsed, Parser};
 

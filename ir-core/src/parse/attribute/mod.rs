@@ -1,13 +1,12 @@
 //! Attributes and their groups.
 
 mod argument;
-mod table;
 
 use super::cursor::spellings;
 use super::{Parsed, Parser, slips};
 use crate::lex::Kind;
+use crate::model::attribute_table::{self, Syntax};
 use crate::model::{Attribute, AttributeKind, CONVENTIONS, Linkage};
-use table::{ATTRIBUTES, Syntax};
 
 /// Where a list of attributes stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +42,7 @@ impl Parser<'_> {
                 Kind::Group if place == Place::Function => AttributeKind::Group(self.group()?),
                 Kind::String if self.at_string_attribute(place) => self.string_attribute()?,
                 Kind::Word if self.at_type_word() => break,
-                Kind::Word => match table::syntax(self.word) {
+                Kind::Word => match attribute_table::syntax(self.word) {
                     Some(syntax) => self.named_attribute(syntax, place)?,
                     None if self.skip_unknown_attribute(place)? => continue,
                     None => break,
@@ -180,7 +179,7 @@ impl Parser<'_> {
     }
 
     fn nearest_attribute(&mut self, place: Place) -> Option<&'static str> {
-        let mut words: Vec<_> = ATTRIBUTES.iter().map(|(name, _)| *name).collect();
+        let mut words: Vec<_> = attribute_table::names().collect();
         match place {
             Place::Result => {
                 words.extend(spellings::<Linkage>().chain(["dso_local", "hidden", "protected"]));
