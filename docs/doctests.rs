@@ -16,4 +16,5 @@ pages! {
     jit = "jit.md"
     llvm = "llvm.md"
     output = "output.md"
+    tutorial = "tutorial.md"
 }
