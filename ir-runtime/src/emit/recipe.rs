@@ -120,7 +120,7 @@ impl Recipe {
         if setting.lines {
             Lines::add_version(&module);
         }
-        Ok((module, is_outdated))
+        Ok((Unit::renew(module), is_outdated))
     }
 
     fn items<'ctx>(&self, module: &Module<'ctx>) -> Items<'ctx> {
@@ -156,7 +156,7 @@ impl Recipe {
         // Reading bitcode also renames the module and modernises its layout.
         upgraded.set_name(self.name);
         Unit::of(&upgraded).set_layout(module.get_data_layout().as_str());
-        Ok(upgraded)
+        Ok(Unit::renew(upgraded))
     }
 
     fn verified<'ctx>(&self, module: Module<'ctx>) -> Result<Module<'ctx>, Error> {

@@ -1,5 +1,7 @@
 //! Functions, variables, aliases and ifuncs.
 
+use std::ffi::CStr;
+
 use inkwell::module::Linkage as Link;
 use inkwell::{DLLStorageClass, GlobalVisibility, ThreadLocalMode};
 use ir_core::model::{
@@ -10,7 +12,7 @@ use ir_core::plan::Scope;
 
 use super::Items;
 use crate::emit::fault::{Fault, Made, c_string};
-use crate::llvm::ir::Val;
+use crate::llvm::ir::{Ty, Val};
 
 impl<'ctx> Items<'ctx> {
     /// Makes every global of a module, and the blocks of its functions.
@@ -55,11 +57,22 @@ impl<'ctx> Items<'ctx> {
             GlobalKind::Variable(_) => self.unit.add_variable(&name, ty, space),
             GlobalKind::Alias(_) => self.unit.add_alias(&name, ty, space),
             GlobalKind::IFunc(_) => self.unit.add_ifunc(&name, ty, space),
-            // A fragment that names no address space means that of the user's layout.
-            _ => self.unit.add_function(&name, ty, (space != 0 || !self.is_fragment).then_some(space)),
+            _ if self.is_fragment => self.add_users_function(&name, ty, space)?,
+            _ => self.unit.add_function(&name, ty, Some(space)),
         };
         self.bind_global(id, global);
         Ok(global)
+    }
+
+    /// The user's handle on their module does not survive a change of layout, so a fragment's
+    /// function is in the layout's address space, which is also what naming none means.
+    fn add_users_function(&self, name: &CStr, ty: Ty<'ctx>, space: u32) -> Made<Val<'ctx>> {
+        let function = self.unit.add_function(name, ty, None);
+        if space == 0 || function.ty() == self.context.pointer_type(space) {
+            return Ok(function);
+        }
+        function.delete_function();
+        Err(Fault::unsupported("a fragment's function outside the layout's program address space"))
     }
 
     /// Whether any global has been found or added, as a fragment's function is by its header.

@@ -36,7 +36,12 @@ impl<'ctx> Unit<'ctx> {
             .or_else(|| self.find_ifunc(name.to_bytes()))
     }
 
-    /// A new function, in the program's address space unless one is given.
+    /// inkwell's handle points into its module's layout, so it must be replaced once that has been set.
+    pub(crate) fn renew(module: Module<'ctx>) -> Module<'ctx> {
+        ManuallyDrop::into_inner(Self::of(&ManuallyDrop::new(module)).inkwell())
+    }
+
+    /// A new function, in the program's address space unless one is given. Any other sets the layout.
     pub(crate) fn add_function(self, name: &CStr, ty: Ty<'ctx>, address_space: Option<u32>) -> Val<'ctx> {
         let function = self.add_in_program_space(name, ty);
         let Some(space) = address_space.filter(|&space| function.ty() != self.context().pointer_type(space)) else {
@@ -79,7 +84,7 @@ impl<'ctx> Unit<'ctx> {
         pub(crate) fn context(self) -> Ctx<'ctx> = LLVMGetModuleContext(self);
         pub(crate) fn set_source_filename(self, name: &[u8]) = LLVMSetSourceFileName(self, name, name.len());
         pub(crate) fn set_triple(self, triple: &CStr) = LLVMSetTarget(self, triple);
-        /// The layout is valid: LLVM aborts on one that is not.
+        /// The layout is valid: LLVM aborts on one that is not. See also [`renew`](Self::renew).
         pub(crate) fn set_layout(self, layout: &CStr) = LLVMSetDataLayout(self, layout);
         pub(crate) fn append_assembly(self, line: &[u8]) = LLVMAppendModuleInlineAsm(self, line, line.len());
         pub(crate) fn add_variable(self, name: &CStr, ty: Ty<'ctx>, space: u32) -> Val<'ctx> =
