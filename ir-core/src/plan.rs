@@ -25,6 +25,8 @@ pub struct Plan {
     pub operands: Vec<Operand>,
     /// The file of each source.
     pub files: Vec<String>,
+    /// The folder that each file's name starts from, for a debugger. It may be left empty.
+    pub folders: Vec<String>,
     /// Each splice as it is written, for messages.
     pub splices: Table<SpliceId, String>,
     /// Where the IR starts.

@@ -1,8 +1,12 @@
 //! A checked module as calls to the emitter.
 
+use std::env;
+use std::path::PathBuf;
+
 use ir_core::check::Checked;
 use ir_core::model::{Role, Splice, SpliceId};
 use ir_core::plan::{Plan, Step};
+use ir_core::source::{self, Source};
 use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
 
@@ -17,7 +21,11 @@ pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) 
     let arguments: Vec<_> = (checked.splices.iter())
         .map(|(id, splice)| evaluate(krate, input, id, splice, "Data"))
         .collect();
-    let (plan, steps) = Plan::new(checked, &input.sources);
+    let (mut plan, steps) = Plan::new(checked, &input.sources);
+    // The macro is built with the user's profile, whose release binaries must hold no path of this machine.
+    if cfg!(debug_assertions) {
+        plan.folders = folders(input);
+    }
     let plan = lazy_plan(krate, &plan);
 
     let (emitter, builder) = (emitter(), Ident::new("builder", Span::mixed_site()));
@@ -35,6 +43,16 @@ pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) 
             &[#(#parts),*]
         })
     }
+}
+
+/// The folder of each source: rustc's working directory for Rust files, and the crate's root for included ones.
+fn folders(input: &Input) -> Vec<String> {
+    let folder = |(start, source): (u32, &Source)| {
+        let is_rust = input.span(source::Span { start, end: start }).file() == source.file;
+        let folder = if is_rust { env::current_dir().ok() } else { env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from) };
+        folder.unwrap_or_default().to_string_lossy().into_owned()
+    };
+    input.sources.iter().map(folder).collect()
 }
 
 /// The emitter's variable, which the user's code cannot name.

@@ -39,7 +39,7 @@ macro_rules! shared_opcodes {
 shared_opcodes! {
     Add Sub Mul UDiv SDiv URem SRem Shl LShr AShr And Or Xor FAdd FSub FMul FDiv FRem
     Trunc ZExt SExt FPTrunc FPExt FPToUI FPToSI UIToFP SIToFP PtrToInt IntToPtr BitCast AddrSpaceCast
-    #[cfg(feature = "llvm22-1")] PtrToAddr
+    #[cfg(llvm_at_least = "22")] PtrToAddr
 }
 
 const INT_PREDICATES: [IntPredicate; 10] = {

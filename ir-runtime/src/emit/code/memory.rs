@@ -161,9 +161,9 @@ fn update(update: Update) -> Made<AtomicRMWBinOp> {
     }
     same_names! {
         Xchg Add Sub And Nand Or Xor Max Min UMax UMin FAdd FSub FMax FMin UIncWrap UDecWrap
-        #[cfg(not(feature = "llvm19-1"))] USubCond
-        #[cfg(not(feature = "llvm19-1"))] USubSat
-        #[cfg(not(any(feature = "llvm19-1", feature = "llvm20-1")))] FMaximum
-        #[cfg(not(any(feature = "llvm19-1", feature = "llvm20-1")))] FMinimum
+        #[cfg(llvm_at_least = "20")] USubCond
+        #[cfg(llvm_at_least = "20")] USubSat
+        #[cfg(llvm_at_least = "21")] FMaximum
+        #[cfg(llvm_at_least = "21")] FMinimum
     }
 }

@@ -47,14 +47,14 @@ impl<'ctx> Build<'_, 'ctx> {
     /// Whether the builder makes its instructions in this type's context. LLVM 19 cannot tell.
     #[inline]
     pub(crate) fn is_for(self, ty: Ty<'ctx>) -> bool {
-        #[cfg(not(feature = "llvm19-1"))]
+        #[cfg(llvm_at_least = "20")]
         return self.context() == ty.context();
-        #[cfg(feature = "llvm19-1")]
+        #[cfg(not(llvm_at_least = "20"))]
         return matches!(ty, _);
     }
 
     bind! {
-        #[cfg(not(feature = "llvm19-1"))]
+        #[cfg(llvm_at_least = "20")]
         fn context(self) -> super::Ctx<'ctx> = LLVMGetBuilderContext(self);
 
         pub(crate) fn block(self) -> Option<Val<'ctx>> = LLVMGetInsertBlock(self);
@@ -110,7 +110,7 @@ impl<'ctx> Val<'ctx> {
                 Flags::EXACT => self.set_exact(),
                 Flags::DISJOINT => self.set_disjoint(),
                 Flags::NNEG => self.set_non_negative(),
-                #[cfg(not(any(feature = "llvm19-1", feature = "llvm20-1")))]
+                #[cfg(llvm_at_least = "21")]
                 Flags::SAMESIGN => self.set_same_sign(),
                 Flags::VOLATILE => self.set_volatile(),
                 Flags::WEAK => self.set_weak(),
@@ -126,9 +126,9 @@ impl<'ctx> Val<'ctx> {
 
     /// Gives whether this LLVM can set the scope.
     pub(crate) fn set_scope(self, scope: &[u8]) -> bool {
-        #[cfg(not(feature = "llvm19-1"))]
+        #[cfg(llvm_at_least = "20")]
         self.set_scope_id(Self::scope_id(self.ty().context(), scope));
-        #[cfg(feature = "llvm19-1")]
+        #[cfg(not(llvm_at_least = "20"))]
         match scope {
             b"" => {}
             b"singlethread" => self.set_single_thread(),
@@ -145,17 +145,17 @@ impl<'ctx> Val<'ctx> {
         fn set_exact(self) = LLVMSetExact(self, true);
         fn set_disjoint(self) = LLVMSetIsDisjoint(self, true);
         fn set_non_negative(self) = LLVMSetNNeg(self, true);
-        #[cfg(not(any(feature = "llvm19-1", feature = "llvm20-1")))]
+        #[cfg(llvm_at_least = "21")]
         fn set_same_sign(self) = LLVMSetICmpSameSign(self, true);
         fn set_volatile(self) = LLVMSetVolatile(self, true);
         fn set_weak(self) = LLVMSetWeak(self, true);
         fn set_cleanup(self) = LLVMSetCleanup(self, true);
         fn set_tail(self, kind: LLVMTailCallKind) = LLVMSetTailCallKind(self, kind);
-        #[cfg(not(feature = "llvm19-1"))]
+        #[cfg(llvm_at_least = "20")]
         fn scope_id(context: super::Ctx<'ctx>, name: &[u8]) -> u32 = LLVMGetSyncScopeID(context, name, name.len());
-        #[cfg(not(feature = "llvm19-1"))]
+        #[cfg(llvm_at_least = "20")]
         fn set_scope_id(self, id: u32) = LLVMSetAtomicSyncScopeID(self, id);
-        #[cfg(feature = "llvm19-1")]
+        #[cfg(not(llvm_at_least = "20"))]
         fn set_single_thread(self) = LLVMSetAtomicSingleThread(self, true);
 
         /// Also of a function or a variable.
