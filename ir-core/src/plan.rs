@@ -6,10 +6,10 @@ use nanoserde::{DeBin, SerBin};
 
 use crate::check::Checked;
 use crate::model::{
-    Block, Body, GlobalId, Head, Id, Local, LocalId, Operand, SpliceId, Table, Tables, Type,
-    TypeId, Types, Value,
+    Block, Body, Count, GlobalId, Head, Id, Instruction, Local, LocalId, Operand, SpliceId, Table,
+    Tables, Type, TypeId, Types, Value,
 };
-use crate::opcode::Opcode;
+use crate::opcode::{Form, Opcode};
 use crate::source::{Sources, Span};
 
 /// The tables that the calls of one expansion index.
@@ -55,6 +55,8 @@ pub struct Scope {
 pub struct Site {
     /// Its result, flags, type and details.
     pub head: Head,
+    /// Whether the checker's run of the type rule saw all that the rule looks at, so that the emitter need not run it.
+    pub is_settled: bool,
     /// Where it is written.
     pub line: Line,
 }
@@ -132,7 +134,10 @@ impl Plan {
                 steps.push(Step::Block(block.label));
             }
             for instruction in block.instructions {
-                let opcode = instruction.opcode;
+                let (opcode, is_settled) = (
+                    instruction.opcode,
+                    is_settled(&self.tables.types, &instruction),
+                );
                 let operands = instruction
                     .operands
                     .into_iter()
@@ -145,6 +150,7 @@ impl Plan {
                 });
                 self.sites.push(Site {
                     head: instruction.head,
+                    is_settled,
                     line: Line::of(instruction.span, sources),
                 });
             }
@@ -194,6 +200,35 @@ impl Plan {
     pub fn from_bytes(bytes: &[u8]) -> Self {
         Self::deserialize_bin(bytes).expect("a plan is written and read by one version of ir-core")
     }
+}
+
+/// Whether an instruction's rule depends on types alone, and those are numbers, pointers and labels, written out.
+fn is_settled(types: &Types, instruction: &Instruction) -> bool {
+    let is_scalar = |ty| {
+        matches!(
+            types[ty],
+            Type::Int(_) | Type::Float(_) | Type::Pointer(_) | Type::Label | Type::Void
+        )
+    };
+    let is_plain = |ty| match types[ty] {
+        Type::Vector {
+            len: Count::Known(_),
+            element,
+            ..
+        } => is_scalar(element),
+        _ => is_scalar(ty),
+    };
+    let (head, operands) = (&instruction.head, &instruction.operands);
+    let needs_types_alone = match (instruction.opcode.form(), instruction.opcode) {
+        (_, Opcode::SplicedBinary | Opcode::SplicedCast | Opcode::Resume) => false,
+        (Form::Cast, _) => operands[0].ty != head.ty,
+        (Form::Unary | Form::Binary | Form::Compare, _) => true,
+        (_, opcode) => matches!(
+            opcode,
+            Opcode::Br | Opcode::Select | Opcode::Load | Opcode::Store | Opcode::GetElementPtr
+        ),
+    };
+    needs_types_alone && is_plain(head.ty) && operands.iter().all(|operand| is_plain(operand.ty))
 }
 
 fn is_certain(types: &Types, ty: TypeId) -> bool {

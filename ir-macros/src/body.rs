@@ -49,7 +49,11 @@ pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) 
 fn folders(input: &Input) -> Vec<String> {
     let folder = |(start, source): (u32, &Source)| {
         let is_rust = input.span(source::Span { start, end: start }).file() == source.file;
-        let folder = if is_rust { env::current_dir().ok() } else { env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from) };
+        let folder = if is_rust {
+            env::current_dir().ok()
+        } else {
+            env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from)
+        };
         folder.unwrap_or_default().to_string_lossy().into_owned()
     };
     input.sources.iter().map(folder).collect()

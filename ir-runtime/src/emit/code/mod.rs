@@ -4,6 +4,7 @@ mod call;
 mod instruction;
 mod memory;
 mod operand;
+mod operation;
 mod phi;
 mod position;
 
@@ -12,8 +13,8 @@ use ir_core::model::{Id, LocalId, Name};
 use ir_core::plan::{Scope, Site};
 use smallvec::SmallVec;
 
-pub(crate) use self::instruction::from_inkwell;
 pub(crate) use self::operand::Values;
+pub(crate) use self::operation::from_inkwell;
 pub(crate) use self::position::is_past_end;
 use super::items::Items;
 use crate::llvm::ir::{Build, Cursor, Val};
@@ -69,26 +70,26 @@ impl<'ctx> Code<'ctx> {
         first: Val<'ctx>,
         others: impl Iterator<Item = Val<'ctx>>,
     ) -> Self {
-        let mut locals = SmallVec::from_elem(Binding::Unset, scope.locals.len());
-        locals[scope.labels[0].index()] = Binding::Value(first);
-        for (&label, block) in scope.labels[1..].iter().zip(others) {
-            locals[label.index()] = Binding::Value(block);
-            name(block, &scope.locals[label].name);
-        }
-        Self {
+        let mut code = Self {
             scope,
             function,
             label: scope.labels[0],
             block: first,
             diverged: false,
             last: None,
-            locals,
+            locals: SmallVec::from_elem(Binding::Unset, scope.locals.len()),
             phis: Vec::new(),
             detours: Vec::new(),
             rerouted: false,
             tail: None,
             finished: false,
+        };
+        code.locals[code.label.index()] = Binding::Value(first);
+        for (&label, block) in scope.labels[1..].iter().zip(others) {
+            code.locals[label.index()] = Binding::Value(block);
+            code.name(label, block);
         }
+        code
     }
 
     /// Starts a function that has its blocks, and puts the builder in the first.
@@ -101,10 +102,11 @@ impl<'ctx> Code<'ctx> {
     ) -> Self {
         let entry = function.entry_block().expect("a body has a block");
         let mut code = Self::new(scope, function, entry, function.blocks().skip(1));
-        name(entry, &scope.locals[scope.labels[0]].name);
+        code.name(code.label, entry);
         for (index, &position) in positions.iter().enumerate() {
             if let Some(&local) = scope.params.get(position) {
-                code.define(local, function.param(index));
+                code.name(local, function.param(index));
+                code.bind(local, Some(function.param(index)));
             }
         }
         builder.position_at_end(entry.as_block());
@@ -119,14 +121,15 @@ impl<'ctx> Code<'ctx> {
         }
     }
 
-    /// Binds a local to a new value, which takes its name.
+    /// Gives a value the name of a local, unless that is a number, which LLVM picks itself.
     #[inline]
-    fn define(&mut self, local: LocalId, value: Val<'ctx>) {
-        name(value, &self.scope.locals[local].name);
-        self.bind(local, Some(value));
+    fn name(&self, local: LocalId, value: Val<'ctx>) {
+        if let Name::Text(text) = &self.scope.locals[local].name {
+            value.set_name(text);
+        }
     }
 
-    /// Binds a local to a value that has its own name, or to nothing if its code was dropped.
+    /// Binds a local to a value, or to nothing if its code was dropped.
     #[inline]
     pub(crate) fn bind(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
         let binding = value.map_or(Binding::Dead, Binding::Value);
@@ -182,13 +185,6 @@ impl<'a, 'ctx> Writer<'a, 'ctx> {
     #[inline]
     fn build(&self) -> Build<'a, 'ctx> {
         Build(self.builder)
-    }
-}
-
-#[inline]
-fn name(value: Val<'_>, name: &Name) {
-    if let Name::Text(text) = name {
-        value.set_name(text);
     }
 }
 

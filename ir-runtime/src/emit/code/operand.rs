@@ -78,6 +78,23 @@ impl<'ctx> Writer<'_, 'ctx> {
         Ok(uses)
     }
 
+    /// The operands of a settled instruction, which all have their types and do not repeat.
+    #[inline]
+    pub(super) fn settled_operands(
+        &mut self,
+        indices: &[i32],
+        values: &mut Values<'ctx>,
+    ) -> Made<()> {
+        for &index in indices {
+            let value = match u32::try_from(index) {
+                Ok(local) => self.local(LocalId(local), None, None)?,
+                Err(_) => self.written(&self.items.plan.operands[!index as usize], None)?,
+            };
+            values.push(value.ok_or(Fault::Dead)?);
+        }
+        Ok(())
+    }
+
     /// Operands that have nothing to take a type from.
     pub(crate) fn plain_operands(&mut self, indices: &[i32]) -> Made<Values<'ctx>> {
         let uses = self.uses(indices)?;
@@ -230,10 +247,10 @@ impl<'ctx> Writer<'_, 'ctx> {
 
     /// Checks that a local's value has the type that its earlier uses gave it.
     #[inline]
-    pub(crate) fn check_earlier_uses(&self, local: LocalId, ty: Ty<'ctx>) -> Made<()> {
+    pub(crate) fn check_earlier_uses(&self, local: LocalId, value: Val<'ctx>) -> Made<()> {
         match self.code.locals[local.index()] {
-            Binding::Placeholder(used) if used.ty() != ty => {
-                Err(self.mistyped(local, used.ty(), ty))
+            Binding::Placeholder(used) if used.ty() != value.ty() => {
+                Err(self.mistyped(local, used.ty(), value.ty()))
             }
             _ => Ok(()),
         }
