@@ -172,11 +172,11 @@ impl Plan {
         });
     }
 
-    /// A local stands for itself once the checker has seen that it has the written type.
+    /// A local stands for itself if its uses agree on a plain type, which the emitter checks where it is defined.
     fn refer_to(&mut self, operand: Operand, locals: &Table<LocalId, Local>) -> i32 {
         match operand.value {
             Value::Local(local)
-                if locals[local].ty == operand.ty && is_certain(&self.tables.types, operand.ty) =>
+                if locals[local].ty == operand.ty && is_plain(&self.tables.types, operand.ty) =>
             {
                 local.index() as i32
             }
@@ -202,22 +202,8 @@ impl Plan {
     }
 }
 
-/// Whether an instruction's rule depends on types alone, and those are numbers, pointers and labels, written out.
+/// Whether an instruction's rule depends on types alone, and those are plain.
 fn is_settled(types: &Types, instruction: &Instruction) -> bool {
-    let is_scalar = |ty| {
-        matches!(
-            types[ty],
-            Type::Int(_) | Type::Float(_) | Type::Pointer(_) | Type::Label | Type::Void
-        )
-    };
-    let is_plain = |ty| match types[ty] {
-        Type::Vector {
-            len: Count::Known(_),
-            element,
-            ..
-        } => is_scalar(element),
-        _ => is_scalar(ty),
-    };
     let (head, operands) = (&instruction.head, &instruction.operands);
     let needs_types_alone = match (instruction.opcode.form(), instruction.opcode) {
         (_, Opcode::SplicedBinary | Opcode::SplicedCast | Opcode::Resume) => false,
@@ -228,11 +214,22 @@ fn is_settled(types: &Types, instruction: &Instruction) -> bool {
             Opcode::Br | Opcode::Select | Opcode::Load | Opcode::Store | Opcode::GetElementPtr
         ),
     };
-    needs_types_alone && is_plain(head.ty) && operands.iter().all(|operand| is_plain(operand.ty))
+    needs_types_alone
+        && is_plain(types, head.ty)
+        && operands.iter().all(|operand| is_plain(types, operand.ty))
 }
 
-fn is_certain(types: &Types, ty: TypeId) -> bool {
-    !matches!(types[ty], Type::Unknown | Type::Infer)
+/// Whether a type is a number, a pointer, a label, `void`, or a vector, with no splice in it.
+pub fn is_plain(types: &Types, ty: TypeId) -> bool {
+    match types[ty] {
+        Type::Vector {
+            len: Count::Known(_),
+            element,
+            ..
+        } => is_plain(types, element),
+        Type::Int(_) | Type::Float(_) | Type::Pointer(_) | Type::Label | Type::Void => true,
+        _ => false,
+    }
 }
 
 impl Line {

@@ -61,6 +61,19 @@ fn a_splice_of_the_wrong_type_builds_nothing() -> Outcome {
 
 #[test]
 #[rustfmt::skip]
+fn a_local_of_a_spliced_type_must_suit_its_uses() {
+    let context = Context::create();
+    let bench = Bench::of(&context, context.i32_type(), 1);
+    let (b, x, int, byte) = (&bench.builder, bench.param(0), context.i32_type(), context.i8_type());
+
+    refused!(ir!(b => { %v = freeze #int #x %w = add i8 %v, %v }), "expected `i8`, but `%v` is `i32`");
+    refused!(ir!(b => { %v = freeze _ #x %w = add #byte %v, %v }), "expected `i8`, but `%v` is `i32`");
+    refused!(ir!(b => { %v = rust _ () { x } %w = fneg float %v }), "expected `float`, but `%v` is `i32`");
+    refused!(ir!(b => { s: br label %l l: %i = phi #byte [0, %s], [%v, %l] %v = freeze _ #x br label %l }), "`i8`", "`i32`");
+}
+
+#[test]
+#[rustfmt::skip]
 fn a_splice_from_elsewhere_is_refused() -> Outcome {
     let (context, other_context) = (Context::create(), Context::create());
     let bench = Bench::of(&context, context.i32_type(), 1);

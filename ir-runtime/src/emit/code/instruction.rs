@@ -59,8 +59,12 @@ impl<'ctx> Writer<'_, 'ctx> {
         if self.items.is_fragment && opcode != Opcode::Phi {
             self.check_place(built, opcode)?;
         }
-        self.adopt(head, built)?;
+        self.code.last = Some(built);
         if let Some(result) = head.result {
+            if !site.is_settled {
+                self.check_uses(result, built)?;
+            }
+            self.code.bind(result, Some(built));
             self.code.name(result, built);
         }
         Ok(())
@@ -95,12 +99,11 @@ impl<'ctx> Writer<'_, 'ctx> {
         self.build_unfolded(opcode, head, ty, &mut values).map(Some)
     }
 
-    /// Makes a value the result, leaving its name as it is.
-    #[inline]
+    /// Makes an existing value the result, leaving its name as it is.
     pub(crate) fn adopt(&mut self, head: &Head, value: Val<'ctx>) -> Made<()> {
         self.code.last = Some(value);
         if let Some(result) = head.result {
-            self.check_earlier_uses(result, value)?;
+            self.check_uses(result, value)?;
             self.code.bind(result, Some(value));
         }
         Ok(())

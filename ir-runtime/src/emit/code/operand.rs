@@ -1,6 +1,7 @@
 //! From the expansion's operand indices to values.
 
 use ir_core::model::{Id, LocalId, Metadata, Operand, Value};
+use ir_core::plan::is_plain;
 use smallvec::SmallVec;
 
 use super::{Binding, Writer};
@@ -245,14 +246,18 @@ impl<'ctx> Writer<'_, 'ctx> {
         Some(placeholder)
     }
 
-    /// Checks that a local's value has the type that its earlier uses gave it.
-    #[inline]
-    pub(crate) fn check_earlier_uses(&self, local: LocalId, value: Val<'ctx>) -> Made<()> {
-        match self.code.locals[local.index()] {
-            Binding::Placeholder(used) if used.ty() != value.ty() => {
-                Err(self.mistyped(local, used.ty(), value.ty()))
-            }
-            _ => Ok(()),
+    /// Checks that a local's value has the type that its uses rely on.
+    pub(super) fn check_uses(&mut self, local: LocalId, value: Val<'ctx>) -> Made<()> {
+        let declared = self.code.scope.locals[local].ty;
+        let expected = match self.code.locals[local.index()] {
+            Binding::Placeholder(used) => used.ty(),
+            _ if is_plain(&self.items.plan.tables.types, declared) => self.items.ty(declared)?,
+            _ => return Ok(()),
+        };
+        if expected == value.ty() {
+            Ok(())
+        } else {
+            Err(self.mistyped(local, expected, value.ty()))
         }
     }
 
