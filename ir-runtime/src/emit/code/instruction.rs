@@ -88,8 +88,10 @@ impl<'ctx> Writer<'_, 'ctx> {
             return self.adopt(head, values[0]).map(|()| None);
         }
         let result = self.check(opcode, head, ty, &values)?;
-        // inkwell's builder panics on these.
-        if let Shape::Special | Shape::Token | Shape::Label | Shape::Metadata = result.shape() {
+        // inkwell's builder panics on these types, and only two opcodes can do without it.
+        if let Shape::Special | Shape::Token | Shape::Label | Shape::Metadata = result.shape()
+            && !matches!(opcode, Opcode::BitCast | Opcode::LandingPad)
+        {
             return Err(Fault::unsupported(format_args!(
                 "`{}` of type `{result}`",
                 opcode.keyword()

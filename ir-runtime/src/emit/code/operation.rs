@@ -67,8 +67,13 @@ impl<'ctx> Writer<'_, 'ctx> {
         if head.result.is_none() {
             return self.build_effect(opcode, head, values);
         }
-        if opcode == Opcode::BitCast && values[0].ty() == ty {
-            return self.build_from_text("bitcast ?0 poison to ?0".into(), &[ty], ty, values);
+        if opcode == Opcode::BitCast && (values[0].ty() == ty || ty.shape() == Shape::Special) {
+            return self.build_from_text(
+                "bitcast ?0 poison to ?1".into(),
+                &[values[0].ty(), ty],
+                ty,
+                values,
+            );
         }
         let may_fold = !matches!(head.detail, Detail::Alloca { .. } | Detail::Access(_))
             && opcode != Opcode::LandingPad;
