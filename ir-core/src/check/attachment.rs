@@ -1,10 +1,10 @@
 //! The metadata that LLVM gives a meaning on instructions and globals.
 
 use super::checker::{Checker, Code, header};
-use super::origin::signed;
+
 use crate::model::*;
 use crate::opcode::Opcode;
-use crate::typing::{Constness, Shape, TypeSystem};
+use crate::typing::{Constness, TypeSystem};
 
 /// The error says what the attachment needs.
 pub type Verdict = Result<(), &'static str>;
@@ -117,10 +117,19 @@ impl Checker<'_> {
                 self.types.lane(result).may_be_float(),
                 "needs a floating-point result",
             ),
-            b"memprof" | b"callsite" => needs(
+            b"memprof" | b"callsite" | b"callee_type" | b"alloc_token" => needs(
                 matches!(opcode, Call | Invoke | CallBr),
                 "applies only to calls",
             ),
+            b"noalias.addrspace" | b"mmra" => needs(
+                matches!(
+                    opcode,
+                    Load | Store | AtomicRmw | CmpXchg | Fence | Call | Invoke
+                ),
+                "applies only to what accesses memory",
+            ),
+            b"captures" => needs(opcode == Store, "applies only to `store`"),
+            b"nofree" => needs(opcode == IntToPtr, "applies only to `inttoptr`"),
             _ => Ok(()),
         }
     }
@@ -152,57 +161,40 @@ impl Checker<'_> {
                 matches!(node, [Metadata::Value(value)] if self.is_accuracy(value)),
                 "takes one positive `float`",
             ),
-            b"memprof" | b"callsite" | b"annotation" | b"tbaa" => {
-                needs(!node.is_empty(), "takes at least one operand")
-            }
-            b"prof" => self.profile(node, instruction),
-            b"alias.scope" | b"noalias" if self.checked_lists.insert((attachment.node, true)) => {
-                let message = "takes a list of scopes, each of the form `!{!\"name\", !domain}`";
+            b"memprof" | b"callsite" => needs(!node.is_empty(), "takes at least one operand"),
+            b"annotation" => {
+                let is_text =
+                    |operand: &Metadata| matches!(operand, Metadata::String(_) | Metadata::Node(_));
                 needs(
-                    node.iter()
-                        .all(|scope| self.is_node(scope, |id, scope| self.is_scope(id, scope))),
-                    message,
+                    !node.is_empty() && node.iter().all(is_text),
+                    "takes strings, or lists of them",
                 )
+            }
+            b"captures" => {
+                let known = [
+                    "address",
+                    "address_is_null",
+                    "provenance",
+                    "read_provenance",
+                ]
+                .map(str::as_bytes);
+                let is_known = |part: &Metadata| matches!(part, Metadata::String(part) if known.contains(&&**part));
+                needs(
+                    !node.is_empty() && node.iter().all(is_known),
+                    "takes strings such as `!\"address\"`",
+                )
+            }
+            b"noalias.addrspace" => self.ranges(node, TypeId::I32),
+            b"prof" => self.profile(node, instruction),
+            b"tbaa" => self.access_tag(node),
+            b"alias.scope" | b"noalias" if self.checked_lists.insert((attachment.node, true)) => {
+                self.scopes(node)
             }
             b"llvm.access.group" if self.checked_lists.insert((attachment.node, false)) => {
-                let is_group = |id: NodeId, group: &[Metadata]| {
-                    group.is_empty() && self.tables.nodes[id].distinct
-                };
-                needs(
-                    node.iter().all(|group| self.is_node(group, is_group)),
-                    "takes `distinct !{}`, or a list of such nodes",
-                )
+                self.access_groups(node)
             }
             _ => Ok(()),
         }
-    }
-
-    fn ranges(&self, node: &[Metadata], result: TypeId) -> Verdict {
-        needs(
-            !node.is_empty() && node.len().is_multiple_of(2),
-            "takes pairs of integers",
-        )?;
-        let bound = |bound: &Metadata| match (bound, self.types.lane(result)) {
-            (Metadata::Value(bound), lane)
-                if lane == Shape::Unknown
-                    || (lane.may_be_int() && lane == self.types.shape(bound.ty)) =>
-            {
-                Ok(signed(&self.types, bound))
-            }
-            _ => Err("takes integers of the result's type"),
-        };
-        let mut previous_end = None;
-        for pair in node.chunks(2) {
-            if let (Some(start), Some(end)) = (bound(&pair[0])?, bound(&pair[1])?) {
-                needs(start != end, "cannot hold a range whose ends are equal")?;
-                needs(
-                    previous_end.is_none_or(|previous| previous < start),
-                    "takes ranges in signed order, with gaps between them",
-                )?;
-                previous_end = Some(end.max(start));
-            }
-        }
-        Ok(())
     }
 
     fn is_accuracy(&self, operand: &Operand) -> bool {
@@ -211,19 +203,6 @@ impl Checker<'_> {
         };
         let is_positive = bits != 0 && bits >> (kind.bits() - 1) == 0;
         is_positive && self.types[operand.ty] == Type::Float(FloatKind::Float)
-    }
-
-    fn is_scope(&self, id: NodeId, scope: &[Metadata]) -> bool {
-        let is_domain = |id, domain: &[Metadata]| match domain {
-            [first] | [first, Metadata::String(_)] => identifies(first, id),
-            _ => false,
-        };
-        match scope {
-            [first, domain] | [first, domain, Metadata::String(_)] => {
-                identifies(first, id) && self.is_node(domain, is_domain)
-            }
-            _ => false,
-        }
     }
 
     /// Whether an operand is a node that passes a test.
@@ -246,9 +225,4 @@ impl Checker<'_> {
             _ => None,
         }
     }
-}
-
-/// Whether a node's first operand sets it apart from all others: a name, or the node itself.
-fn identifies(first: &Metadata, node: NodeId) -> bool {
-    matches!(first, Metadata::String(_)) || matches!(*first, Metadata::Node(id) if id == node)
 }

@@ -5,6 +5,7 @@ use super::checker::{Checker, Code, producer};
 use super::flow::targets;
 use crate::model::*;
 use crate::opcode::Opcode;
+use crate::typing::Constness;
 
 impl Checker<'_> {
     pub(super) fn blocks(&mut self, code: Code<'_>) {
@@ -100,10 +101,14 @@ impl Checker<'_> {
                     self.types[instruction.head.ty],
                     Type::Pointer(_) | Type::Splice(_) | Type::Unknown
                 );
+                let is_single = instruction
+                    .operands
+                    .iter()
+                    .all(|count| self.constness(count) == Constness::Int(1));
                 self.require(
-                    holds_pointer,
+                    holds_pointer && is_single,
                     instruction.head.type_span,
-                    "a `swifterror` slot holds a pointer",
+                    "a `swifterror` slot holds one pointer",
                 );
             }
             for (position, operand) in instruction.operands.iter().enumerate() {

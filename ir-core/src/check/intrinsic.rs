@@ -40,6 +40,15 @@ impl Checker<'_> {
             }
         } else if name.starts_with(b"llvm.experimental.constrained.") {
             self.constrained_modes(site);
+        } else if let Some("experimental.deoptimize" | "experimental.guard") =
+            intrinsic::base_name(name)
+        {
+            let has_state = site
+                .call
+                .bundles
+                .iter()
+                .any(|bundle| bundle.tag == b"deopt");
+            self.require(has_state, span, "this intrinsic needs a `\"deopt\"` bundle");
         } else if matches!(callee.kind, GlobalKind::Undefined) && intrinsic::is_unknown(name) {
             let known = self
                 .can_elaborate()

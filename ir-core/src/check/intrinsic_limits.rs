@@ -1,5 +1,6 @@
 //! What particular intrinsics require beyond their signatures.
 
+use super::attribute::find;
 use super::call::Site;
 use super::checker::{Checker, Code, producer};
 use super::origin::signed;
@@ -65,7 +66,23 @@ impl Checker<'_> {
             | ("masked.load" | "masked.gather", [_, align, _, _], _) => {
                 self.old_alignment(name, align)
             }
-            ("lifetime.start" | "lifetime.end", [slot], _) => self.lifetime(code, slot),
+            (_, [.., size], _) if name.ends_with(".atomic") => self.atomic_elements(site, size),
+            ("lifetime.start" | "lifetime.end", [slot], _)
+                if !matches!(slot.value, Value::Poison) =>
+            {
+                self.own_slot(code, slot)
+            }
+            ("gcroot" | "gcread" | "gcwrite", ..) => self.collected(code, site, name),
+            ("fptrunc.round", ..) => self.constrained_modes(site),
+            ("experimental.noalias.scope.decl", [list], _) => {
+                let is_single = |list| {
+                    self.is_node(list, |_, scopes| {
+                        scopes.len() == 1 && self.scopes(scopes).is_ok()
+                    })
+                };
+                let fits = !matches!(&list.value, Value::Metadata(list) if !is_single(list));
+                self.require(fits, list.span, "this intrinsic takes a list of one scope");
+            }
             ("threadlocal.address", [variable], _) => self.thread_local(code, variable),
             _ => {}
         }
@@ -141,16 +158,70 @@ impl Checker<'_> {
         );
     }
 
-    fn lifetime(&mut self, code: Code<'_>, slot: &Operand) {
+    fn atomic_elements(&mut self, site: &Site<'_>, size: &Operand) {
+        let Constness::Int(bytes) = self.constness(size) else {
+            return;
+        };
+        self.require(
+            bytes.is_power_of_two(),
+            size.span,
+            "the size of an element must be a power of two",
+        );
+        for (index, argument) in site.operands.arguments.iter().enumerate() {
+            let list = site
+                .call
+                .attributes
+                .params
+                .get(index)
+                .map_or(&[][..], Vec::as_slice);
+            let aligned = match find(self.tables, list, "align") {
+                Some(Attribute {
+                    kind: AttributeKind::Int(_, align),
+                    ..
+                }) => *align >= bytes,
+                _ => !matches!(self.types[argument.ty], Type::Pointer(_)),
+            };
+            self.require(
+                aligned,
+                argument.span,
+                "this needs an `align` of at least an element's size",
+            );
+        }
+    }
+
+    fn own_slot(&mut self, code: Code<'_>, slot: &Operand) {
         let fits = match producer(code.body, slot) {
             Some(producer) => matches!(producer.opcode, Opcode::Alloca | Opcode::Rust),
-            None => self.is_undecided(code, slot) || matches!(slot.value, Value::Poison),
+            None => self.is_undecided(code, slot),
         };
         self.require(
             fits,
             slot.span,
-            "a lifetime marker takes the result of an `alloca` itself",
+            "this intrinsic takes the result of an `alloca` itself",
         );
+    }
+
+    fn collected(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+        let fits = code
+            .function
+            .is_none_or(|(_, function)| function.collector.is_some());
+        self.require(
+            fits,
+            site.operands.callee.span,
+            "this intrinsic needs its caller to name a `gc`",
+        );
+        if let ("gcroot", [root, data]) = (name, site.operands.arguments) {
+            // Old code casts the slot first.
+            if producer(code.body, root).is_none() {
+                self.own_slot(code, root);
+            }
+            let is_constant = self.constness(data) != Constness::Variable;
+            self.require(
+                is_constant,
+                data.span,
+                "the data of a root must be a constant",
+            );
+        }
     }
 
     fn thread_local(&mut self, code: Code<'_>, variable: &Operand) {

@@ -3,6 +3,7 @@
 //! What a mistake has made unknown fits everywhere, so each mistake is reported once.
 
 mod alias;
+mod alias_analysis;
 mod attachment;
 mod attribute;
 mod block;
@@ -24,6 +25,7 @@ mod operand;
 pub mod origin;
 mod phi;
 mod profile;
+mod range;
 mod tail_call;
 
 use crate::diagnostic::Diagnostics;

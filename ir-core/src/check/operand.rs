@@ -143,6 +143,10 @@ impl Checker<'_> {
             returns: TypeId::UNKNOWN,
         };
         let (span, message) = match typing::result_type(&mut self.types, &operation) {
+            Ok(result) if self.types[result] == Type::Amx => (
+                operand.span,
+                "`x86_amx` has no constants; cast with an instruction".into(),
+            ),
             Ok(result) if self.types.same(result, operand.ty) => return true,
             Ok(result) => {
                 let [expected, found] = [operand.ty, result].map(|ty| self.types.spell(ty));
@@ -257,7 +261,18 @@ pub fn constness(types: &Types, operand: &Operand) -> Constness {
         (Value::Undef | Value::Poison, Type::Vector { .. }) => Constness::Lanes(0),
         (Value::Splat(lane), _) => lanes(types, std::slice::from_ref(lane)),
         (Value::Aggregate(Brackets::Vector, elements), _) => lanes(types, elements),
-        // LLVM may fold an expression to a literal.
+        (Value::Expression(cast), _)
+            if matches!(
+                *cast.operands,
+                [Operand {
+                    value: Value::Global(_),
+                    ..
+                }]
+            ) && cast.opcode == Opcode::PtrToInt =>
+        {
+            Constness::Other
+        }
+        // LLVM may fold other expressions to a literal.
         (Value::Splice(_) | Value::Repeat(_) | Value::Error | Value::Expression(_), _) => {
             Constness::Unknown
         }

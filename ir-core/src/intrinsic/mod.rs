@@ -95,7 +95,7 @@ mod tests {
             name("llvm.vector.reduce.fadd.nxv4f32"),
             Some("vector.reduce.fadd")
         );
-        assert_eq!(name("llvm.memcpy.element.unordered.atomic.p0.p0.i32"), None);
+        assert_eq!(name("llvm.memcpy.of.another.kind.p0"), None);
     }
 
     #[test]

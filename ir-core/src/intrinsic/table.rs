@@ -57,6 +57,9 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ]),
     ("masked.expandload", &[&[Vector, Pointer, BitsLike(0), Same(0)]]),
     ("masked.compressstore", &[&[Void, Vector, Pointer, BitsLike(1)]]),
+    ("vp.add vp.sub vp.mul vp.sdiv vp.udiv vp.srem vp.urem vp.shl vp.lshr vp.ashr vp.and vp.or vp.xor",
+        &[&[Same(1), IntVector, Same(1), BitsLike(1), Int(32)]]),
+    ("vp.fadd vp.fsub vp.fmul vp.fdiv vp.frem", &[&[Same(1), FloatVector, Same(1), BitsLike(1), Int(32)]]),
     ("vp.trunc vp.zext vp.sext", &[&[IntsLike(1), IntVector, BitsLike(1), Int(32)]]),
     ("vp.fptosi vp.fptoui", &[&[IntsLike(1), FloatVector, BitsLike(1), Int(32)]]),
 
@@ -65,6 +68,9 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("memset", &[&[Void, Pointer, Int(8), AnyInt, FLAG], &[Void, Pointer, Int(8), AnyInt, Int(32), FLAG]]),
     ("memcpy.inline", &[&[Void, Pointer, Pointer, AnyInt, FLAG]]),
     ("memset.inline", &[&[Void, Pointer, Int(8), AnyInt, FLAG]]),
+    ("memcpy.element.unordered.atomic memmove.element.unordered.atomic",
+        &[&[Void, Pointer, Pointer, AnyInt, Literal(32)]]),
+    ("memset.element.unordered.atomic", &[&[Void, Pointer, Int(8), AnyInt, Literal(32)]]),
     ("experimental.memset.pattern", &[&[Void, Pointer, Any, AnyInt, FLAG]]),
     ("lifetime.start lifetime.end", &[&[Void, Pointer], &[Void, Int(64), Pointer]]),
     ("invariant.start", &[&[Pointer, Literal(64), Pointer]]),
@@ -81,6 +87,11 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("returnaddress frameaddress", &[&[Pointer, Literal(32)]]),
     ("eh.typeid.for", &[&[Int(32), Pointer]]),
 
+    // Garbage collection.
+    ("gcroot", &[&[Void, Pointer, Pointer]]),
+    ("gcread", &[&[Pointer, Pointer, Pointer]]),
+    ("gcwrite", &[&[Void, Pointer, Pointer, Pointer]]),
+
     // Hints and traps.
     ("assume", &[&[Void, Int(1)]]),
     ("expect.with.probability", &[&[Same(1), Ints, Same(1), DoubleLiteral]]),
@@ -95,7 +106,7 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
 pub const LEFT_TO_LLVM: &str = "
     aarch64. amdgcn. arm. bpf. dx. hexagon. loongarch. mips. nvvm. ppc. r600. riscv. s390. spv. ve. wasm. x86. xcore.
     adjust.trampoline alloc.token allow. annotation asan. call.preallocated callbr. clear_cache codeview. convert.
-    coro. dbg. eh. experimental. fake.use flt.rounds gcread gcroot gcwrite get. hwasan. icall. init.trampoline
+    coro. dbg. eh. experimental. fake.use flt.rounds get. hwasan. icall. init.trampoline
     instrprof invariant.group load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
     preserve. protected. pseudoprobe ptr.annotation ptrauth. public. read_register read_volatile_register reloc.
     reset. seh. set. ssa.copy stackguard stackprotector start.loop swift. test. type. var.annotation

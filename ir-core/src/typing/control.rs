@@ -147,6 +147,15 @@ impl<S: TypeSystem> Rule<'_, S> {
         self.pointer(0)?;
         (operands.len() - labels..operands.len()).try_for_each(|position| self.label(position))?;
         match self.shape(Part::Type) {
+            Shape::Function { result, .. }
+                if matches!(self.types.shape(result), Shape::Label | Shape::Metadata) =>
+            {
+                self.refuse(
+                    Part::Type,
+                    "needs a function that returns a value or `void`",
+                    "",
+                )
+            }
             Shape::Function {
                 result,
                 params,

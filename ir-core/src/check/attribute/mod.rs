@@ -81,7 +81,7 @@ pub fn has(tables: &Tables, list: &[Attribute], wanted: &str) -> bool {
 pub fn spelled_arguments(attribute: &Attribute) -> Vec<&str> {
     match &attribute.kind {
         AttributeKind::Spelled(text) => text
-            .split(['(', ')', ',', ' ', '"'])
+            .split(['(', ')', ',', ':', ' ', '"'])
             .filter(|word| !word.is_empty())
             .skip(1)
             .collect(),

@@ -1,7 +1,8 @@
 //! The attributes of parameters, arguments and results.
 
 use super::table::{self, Also, Class};
-use super::{Checker, Signature, name, spelled_arguments};
+use super::{Checker, Signature, find, name, spelled_arguments};
+use crate::layout::Sizes;
 use crate::model::*;
 use crate::typing::{Shape, TypeSystem, parts};
 
@@ -21,11 +22,29 @@ impl Checker<'_> {
                         format!("only one parameter can be `{name}`"),
                     );
                 }
+                if name == "writable" && !self.may_write_arguments(&attributes.function) {
+                    self.error_once(
+                        attribute.span,
+                        "`writable` needs `memory` to allow `argmem: write`",
+                    );
+                }
                 if let Some(problem) = self.misplaced(name, index, list, signature) {
                     self.error_once(attribute.span, format!("`{name}` {problem}"));
                 }
             }
         }
+    }
+
+    fn may_write_arguments(&self, list: &[Attribute]) -> bool {
+        let Some(words) = find(self.tables, list, "memory").map(spelled_arguments) else {
+            return true;
+        };
+        // The access to arguments follows `argmem`, and else is the default, which comes first.
+        let position = words
+            .iter()
+            .rposition(|&word| word == "argmem")
+            .map_or(0, |label| label + 1);
+        matches!(words.get(position), Some(&("write" | "readwrite")))
     }
 
     /// Why a parameter's attribute does not suit the rest of the signature.
@@ -107,6 +126,11 @@ impl Checker<'_> {
                 "needs a type with a size, but `{}` has none",
                 self.types.spell(*pointee)
             )),
+            (
+                AttributeKind::Type(_, pointee),
+                "byval" | "byref" | "inalloca" | "preallocated",
+                _,
+            ) if self.size(*pointee) >= Some(1 << 32) => Some("cannot pass 4 GiB or more".into()),
             (_, "range", Shape::Int(bits)) => {
                 let written = *spelled_arguments(attribute).first()?;
                 (written != format!("i{bits}"))
@@ -114,6 +138,10 @@ impl Checker<'_> {
             }
             _ => None,
         }
+    }
+
+    fn size(&self, ty: TypeId) -> Option<u64> {
+        Some(Sizes::new(&self.types, &self.layout).of(ty)?.size)
     }
 
     fn belongs(&self, ty: TypeId, class: Class) -> bool {
