@@ -2,7 +2,6 @@
 
 use super::table::{self, Also, Class};
 use super::{Checker, Signature, find, name, spelled_arguments};
-use crate::layout::Sizes;
 use crate::model::*;
 use crate::typing::{Shape, TypeSystem, parts};
 
@@ -126,11 +125,7 @@ impl Checker<'_> {
                 "needs a type with a size, but `{}` has none",
                 self.types.spell(*pointee)
             )),
-            (
-                AttributeKind::Type(_, pointee),
-                "byval" | "byref" | "inalloca" | "preallocated",
-                _,
-            ) if self.size(*pointee) >= Some(1 << 32) => Some("cannot pass 4 GiB or more".into()),
+            
             (_, "range", Shape::Int(bits)) => {
                 let written = *spelled_arguments(attribute).first()?;
                 (written != format!("i{bits}"))
@@ -138,10 +133,6 @@ impl Checker<'_> {
             }
             _ => None,
         }
-    }
-
-    fn size(&self, ty: TypeId) -> Option<u64> {
-        Some(Sizes::new(&self.types, &self.layout).of(ty)?.size)
     }
 
     fn belongs(&self, ty: TypeId, class: Class) -> bool {

@@ -99,7 +99,7 @@ impl Linter<'_> {
             return None;
         };
         let problem = "is never written, so this reads an undefined value; `store` to it first";
-        (!self.recovering && written.insert(slot) && self.holds_data(code, slot))
+        (self.sees_all_writes && written.insert(slot) && self.holds_data(code, slot))
             .then(|| problem.into())
     }
 

@@ -27,15 +27,15 @@ struct Linter<'a> {
     /// The declarations of intrinsics whose names have been looked at.
     intrinsics: HashSet<Span>,
     is_fragment: bool,
-    /// Whether earlier stages found mistakes, and so may have skipped a `store`.
-    recovering: bool,
+    /// Whether a slot holds nothing but what the instructions at hand write to it.
+    sees_all_writes: bool,
     diagnostics: &'a mut Diagnostics,
 }
 
 pub fn certainly_wrong(
     module: &Module,
     grammar: Grammar,
-    recovering: bool,
+    sees_all_writes: bool,
     graphs: &[(Flow, Dominators)],
     diagnostics: &mut Diagnostics,
 ) {
@@ -48,7 +48,7 @@ pub fn certainly_wrong(
         traits: TraitTable::default(),
         intrinsics: HashSet::new(),
         is_fragment: grammar != Grammar::Module,
-        recovering,
+        sees_all_writes,
         diagnostics,
     };
     for (body, (flow, dominators)) in module.bodies.iter().zip(graphs) {
