@@ -57,8 +57,8 @@ impl Checked {
 pub struct Lints {
     /// Lets through legal IR that is certainly wrong.
     pub allow_undefined_behavior: bool,
-/// Whether stack slots start zeroed, as under `#[checked]`, so that reading one unwritten is fine.
-pub slots_start_zeroed: bool,
+    /// Whether stack slots start zeroed, as under `#[checked]`, so that reading one unwritten is fine.
+    pub slots_start_zeroed: bool,
 }
 
 pub(crate) fn check(
@@ -84,7 +84,7 @@ pub(crate) fn check(
         .map(|body| checker.body(body))
         .collect();
     // After a syntax error, the `store` to a slot may have been skipped.
-let sees_all_writes = !checker.recovering && !lints.slots_start_zeroed;
+    let sees_all_writes = !checker.recovering && !lints.slots_start_zeroed;
     module.tables.types = types;
     if !lints.allow_undefined_behavior {
         lint::certainly_wrong(&module, grammar, sees_all_writes, &graphs, diagnostics);

@@ -34,10 +34,15 @@ fn all() -> impl Iterator<Item = Intrinsic> {
 /// checked module, each call to it has one of its forms.
 pub fn find(name: &[u8]) -> Option<Intrinsic> {
     let intrinsic = *BY_NAME.get(base_name(name)?)?;
-// Only a name whose types may vary can be mangled.
-let is_fixed = |slot: &Slot| matches!(slot, Slot::Void | Slot::Metadata | Slot::Int(_) | Slot::Literal(_));
-let is_mangled = name.len() > "llvm.".len() + intrinsic.name.len();
-(!is_mangled || !intrinsic.forms[0].iter().all(is_fixed)).then_some(intrinsic)
+    // Only a name whose types may vary can be mangled.
+    let is_fixed = |slot: &Slot| {
+        matches!(
+            slot,
+            Slot::Void | Slot::Metadata | Slot::Int(_) | Slot::Literal(_)
+        )
+    };
+    let is_mangled = name.len() > "llvm.".len() + intrinsic.name.len();
+    (!is_mangled || !intrinsic.forms[0].iter().all(is_fixed)).then_some(intrinsic)
 }
 
 /// `ctpop` for `llvm.ctpop.i32`; none for a name that does not start with `llvm.`.
@@ -100,7 +105,7 @@ mod tests {
             Some("vector.reduce.fadd")
         );
         assert_eq!(name("llvm.trap.i32"), None);
-assert_eq!(name("llvm.memcpy.of.another.kind.p0"), None);
+        assert_eq!(name("llvm.memcpy.of.another.kind.p0"), None);
     }
 
     #[test]

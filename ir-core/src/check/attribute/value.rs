@@ -125,7 +125,7 @@ impl Checker<'_> {
                 "needs a type with a size, but `{}` has none",
                 self.types.spell(*pointee)
             )),
-            
+
             (_, "range", Shape::Int(bits)) => {
                 let written = *spelled_arguments(attribute).first()?;
                 (written != format!("i{bits}"))

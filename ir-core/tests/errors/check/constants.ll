@@ -1,0 +1,21 @@
+%opaque = type opaque
+@a = global double 1 ; error at `1`: write `1.0`
+@b = global float 0.1 ; error at `0.1`: the nearest is `0x3FB99999A0000000`
+@c = global ptr 0 ; error at `0`: write `null`
+@d = global i32 true ; error at `true`: write `1`
+@e = global [3 x i8] c"hello" ; error: this string has 5 bytes; write `[5 x i8]`
+@f = global [3 x i8] c"hi" ; error: end the string with `\00`
+@g = global ptr c"hi" ; error: put the string in a global
+@h = global [2 x i32] [i32 1, i64 2] ; error at `i64`: holds `i32` there
+@i = global [2 x i32] [i32 1] ; error: has 2 elements, but this constant has 1
+@j = global { i32 } [i32 1] ; error: write it in `{…}`
+@k = global <2 x i32> 1 ; error: `splat (…)`
+@l = global i32 ptrtoint (ptr @a to i64) ; error: expected `i32`, but this `ptrtoint` gives `i64`
+@m = global ptr addrspace(1) @a ; error at `@a`: of type `ptr`
+@n = global %opaque undef ; error: needs a type of fixed size
+@o = global ptr blockaddress(@function, %entry) ; error: the entry block has no address
+
+define void @function() {
+entry:
+  ret void
+}

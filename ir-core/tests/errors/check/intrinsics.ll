@@ -1,0 +1,35 @@
+declare i32 @llvm.smax.i32(i32, i32)
+declare void @llvm.x86.sse.sfence()
+declare void @llvm.ppc.dss(i32 immarg)
+declare double @llvm.sqtr.f64(double)
+
+define void @mistakes(i32 %n, i1 %flag, ptr %p) {
+  call i32 @llvm.ctpopp.i32(i32 %n) ; error at `@llvm.ctpopp.i32`: did you mean `@llvm.ctpop.i32`?
+  call double @llvm.sqtr.f64(double 1.0) ; error: did you mean `@llvm.sqrt.f64`?
+  call i32 @llvm.abs.i32(i32 %n) ; error: takes 2 arguments (an integer or a vector of them; a literal `i1`)
+  call i32 @llvm.ctlz.i32(i32 %n, i1 %flag) ; error at `%flag`: must be a literal
+  call i32 @llvm.sqrt.i32(i32 %n) ; error at `%n`: must be a float
+  call i32 @llvm.umin.i32(i32 %n, i64 1) ; error at `1`: must be `i32`, but this is `i64`
+  call i32 @llvm.sadd.with.overflow.i32(i32 %n, i32 1) ; error: returns a struct of `i32`
+  call i64 @llvm.smax.i32(i64 1, i64 2) ; error: is declared as `i32 (i32, i32)`
+  call i8 @llvm.bswap.i8(i8 1) ; error: an even number of bytes
+  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 4, i32 1) ; error at `4`: from 0 to 3
+  call void @llvm.lifetime.start.p0(ptr %p) ; error at `%p`: the result of an `alloca`
+  call void @llvm.ppc.dss(i32 %n) ; error at `%n`: must be a literal
+  store ptr @llvm.smax.i32, ptr %p ; error at `@llvm.smax.i32`: has no address
+  ret void
+}
+
+define void @old_and_unlisted(i32 %n, ptr %p) {
+  call i32 @llvm.ctlz.i32(i32 %n)
+  call i32 @llvm.ctpop(i32 %n)
+  call void @llvm.memcpy.p0i8.p0i8.i64(i8* %p, i8* %p, i64 4, i32 1, i1 false)
+  call void @llvm.lifetime.start(i64 4, ptr %p)
+  call void @llvm.var.annotation(ptr %p, ptr null, ptr null, i32 0)
+  call void @llvm.x86.sse.sfence()
+  ret void
+}
+
+define void @llvm.mine() { ; error: cannot be defined
+  ret void
+}

@@ -1,0 +1,21 @@
+define void @f(ptr %p, i1 %c) {
+  %a = load i32, ptr %p, !range !{i8 0, i8 2} ; error: integers of the result's type
+  %b = load i32, ptr %p, !range !{i32 0, i32 2, i32 2, i32 4} ; error: with gaps between them
+  %d = load i32, ptr %p, !nonnull !{} ; error: a `load` of a pointer
+  %e = load ptr, ptr %p, !align !{i64 3} ; error: a power of two
+  %f = add i32 1, 1, !range !{i32 0, i32 2} ; error: applies only to `load`
+  %g = load i32, ptr %p, !alias.scope !{!"scope"} ; error: a list of scopes
+  %h = load i32, ptr %p, !range !{i32 0, i32 2}, !mine !{null}
+  br i1 %c, label %done, label %done, !prof !{!"branch_weights", i32 1} ; error: one weight for each way
+done:
+  ret void
+}
+
+!llvm.module.flags = !{!0, !1, !2, !3}
+!0 = !{i32 1, !"wchar_size", i32 4}
+!1 = !{i32 1, !"wchar_size", i32 2} ; error: the name of an earlier one
+!2 = !{i32 9, !"mine", i32 2} ; error: an integer from 1 to 8
+!3 = !{i32 1, !"short"} ; error: three operands
+!llvm.ident = !{!4}
+!4 = !{i32 1} ; error: exactly one string
+!5 = !{ptr 1} ; error at `1`: expected `ptr`

@@ -1,0 +1,79 @@
+//! Our checker and LLVM's parser and verifier must agree on which functions are valid.
+//!
+//! `IR_CASES=100000 cargo test --test agreement` runs more cases.
+
+mod generate;
+mod mutate;
+
+use ir_core::check::Lints;
+use ir_core::diagnostic::Diagnostics;
+use ir_core::parse::Grammar;
+use ir_core::source::{Source, Sources};
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::memory_buffer::MemoryBuffer;
+
+const MUTANTS_PER_CASE: usize = 8;
+
+fn ours(text: &str) -> Result<(), String> {
+    let sources = Sources::from(Source::file("case.ll", text));
+    let lints = Lints {
+        allow_undefined_behavior: true,
+        ..Lints::default()
+    };
+    let mut diagnostics = Diagnostics::default();
+    match ir_core::analyse(&sources, Grammar::Module, lints, &mut diagnostics) {
+        Ok(_) => Ok(()),
+        Err(_) => Err(diagnostics.into_sorted()[0].render(&sources)),
+    }
+}
+
+fn llvm(text: &str) -> Result<(), String> {
+    let context = Context::create();
+    let buffer =
+        MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "case.ll");
+    let module = context
+        .create_module_from_ir(buffer)
+        .map_err(|error| error.to_string())?;
+    module.verify().map_err(|error| error.to_string())
+}
+
+fn cases() -> u64 {
+    std::env::var("IR_CASES").map_or(300, |cases| cases.parse().expect("IR_CASES is a number"))
+}
+
+#[test]
+fn generated_functions_pass_both() {
+    for seed in 0..cases() {
+        let text = generate::module(&mut fastrand::Rng::with_seed(seed));
+        assert_eq!(
+            (ours(&text), llvm(&text)),
+            (Ok(()), Ok(())),
+            "seed {seed}:\n{text}"
+        );
+    }
+}
+
+#[test]
+fn mutants_pass_both_or_neither() {
+    let (mut accepted, mut refused) = (0, 0);
+    for seed in 0..cases() {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let original = generate::module(random);
+        for _ in 0..MUTANTS_PER_CASE {
+            let text = mutate::mutant(&original, random);
+            match (ours(&text), llvm(&text)) {
+                (Ok(()), Ok(())) => accepted += 1,
+                (Err(_), Err(_)) => refused += 1,
+                (Err(error), Ok(())) => panic!("seed {seed}: only we refuse it: {error}\n{text}"),
+                (Ok(()), Err(error)) => {
+                    panic!("seed {seed}: only LLVM refuses it: {error}\n{text}")
+                }
+            }
+        }
+    }
+    println!("{accepted} mutants pass both, and {refused} neither");
+    assert!(
+        accepted * 20 > refused && refused * 20 > accepted,
+        "the mutants test only one side"
+    );
+}
