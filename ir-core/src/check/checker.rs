@@ -65,9 +65,13 @@ impl<'a> Checker<'a> {
 
     /// Reports a mistake unless its token already has one, as a shared node or attribute group may.
     pub fn error_once(&mut self, span: Span, message: impl Into<String>) {
-        if !self.reported.contains(&span) {
+        if !self.is_reported(span) {
             self.error(span, message);
         }
+    }
+
+    pub fn is_reported(&self, span: Span) -> bool {
+        self.reported.contains(&span)
     }
 
     pub fn require(&mut self, holds: bool, span: Span, message: &str) {

@@ -42,6 +42,7 @@ impl Checker<'_> {
             span,
             "names that start with `llvm.` are kept for intrinsics, which cannot be defined",
         );
+        self.intrinsic_declaration(global);
         for operand in [&function.prefix, &function.prologue, &function.personality]
             .into_iter()
             .flatten()

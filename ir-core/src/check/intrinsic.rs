@@ -7,15 +7,55 @@ use super::operand::has_repetition;
 use crate::intrinsic::{self, Intrinsic, Slot};
 use crate::model::*;
 use crate::opcode::Opcode;
-use crate::typing::{Constness, TypeSystem, counted};
+use crate::typing::{Constness, Shape, TypeSystem, counted};
 
 impl Checker<'_> {
+    /// LLVM upgrades a declaration even if nothing calls it, and crashes on one of no form that it knows.
+    pub(super) fn intrinsic_declaration(&mut self, global: &Global) {
+        let upgraded = |intrinsic: &Intrinsic| intrinsic.forms.len() > 1 || intrinsic.is_renamed();
+        let (Some(intrinsic), Shape::Function { result, params, .. }) = (
+            global
+                .name
+                .text()
+                .and_then(intrinsic::find)
+                .filter(upgraded),
+            self.types.shape(global.ty),
+        ) else {
+            return;
+        };
+        let params = (0..params).map(|index| self.types.member(global.ty, index));
+        let types: Vec<_> = [result].into_iter().chain(params).collect();
+        let fits =
+            |form: &&[Slot]| form.len() == types.len() && self.misfit(form, &types).is_none();
+        if !intrinsic.forms.iter().any(fits) {
+            let (name, found) = (intrinsic.name, self.types.spell(global.ty));
+            let (expected, result) = (
+                parameters(intrinsic),
+                intrinsic.forms[0][0].describe(&position_name),
+            );
+            let message = format!(
+                "`@llvm.{name}` takes {expected} and returns {result}, but this is `{found}`"
+            );
+            self.error(global.span, message);
+        }
+    }
+
+    /// The position of the first type that does not fit. The result mostly follows from the arguments, so it comes last.
+    fn misfit(&self, form: &[Slot], types: &[TypeId]) -> Option<usize> {
+        (1..form.len())
+            .chain([0])
+            .find(|&position| !form[position].admits(&self.types, types[position], types))
+    }
+
     pub(super) fn intrinsic_call(&mut self, code: Code<'_>, site: &Site<'_>, callee: &Global) {
         let (name, span) = (
             callee.name.text().unwrap_or_default(),
             site.operands.callee.span,
         );
         if let Some(function) = header(callee) {
+            if self.is_reported(callee.span) {
+                return;
+            }
             if !self.types.same(callee.ty, site.ty) && !has_repetition(site.operands.arguments) {
                 let [declared, called] = [callee.ty, site.ty].map(|ty| self.types.spell(ty));
                 let message = format!(
@@ -80,11 +120,7 @@ impl Checker<'_> {
             self.wrong_count(site, intrinsic, variadic);
             return false;
         };
-        // The arguments come first, as the result mostly follows from them.
-        let misfit = (1..form.len())
-            .chain([0])
-            .find(|&position| !form[position].admits(&self.types, types[position], &types));
-        if let Some(position) = misfit {
+        if let Some(position) = self.misfit(form, &types) {
             let spell = |position: usize| format!("`{}`", self.types.spell(types[position]));
             let (expected, found) = (form[position].describe(&spell), spell(position));
             let (span, message) = match position.checked_sub(1) {
@@ -112,18 +148,7 @@ impl Checker<'_> {
     }
 
     fn wrong_count(&mut self, site: &Site<'_>, intrinsic: Intrinsic, variadic: bool) {
-        let spell = |position| match position {
-            0 => "the result's type".into(),
-            _ => format!("the type of argument {position}"),
-        };
-        let params: Vec<_> = intrinsic.forms[0][1..]
-            .iter()
-            .map(|slot| slot.describe(&spell))
-            .collect();
-        let mut expected = counted(params.len(), "argument");
-        if !params.is_empty() {
-            expected += &format!(" ({})", params.join("; "));
-        }
+        let expected = parameters(intrinsic);
         let found = if variadic {
             "is variadic".into()
         } else {
@@ -171,5 +196,24 @@ impl Checker<'_> {
                 self.within(argument, start, end - 1);
             }
         }
+    }
+}
+
+/// How many arguments an intrinsic takes, and which.
+fn parameters(intrinsic: Intrinsic) -> String {
+    let params: Vec<_> = intrinsic.forms[0][1..]
+        .iter()
+        .map(|slot| slot.describe(&position_name))
+        .collect();
+    match params.len() {
+        0 => "no arguments".into(),
+        count => format!("{} ({})", counted(count, "argument"), params.join("; ")),
+    }
+}
+
+fn position_name(position: usize) -> String {
+    match position {
+        0 => "the result's type".into(),
+        _ => format!("the type of argument {position}"),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::block::is_closed;
 use super::checker::{Checker, Code};
-use super::flow::{label, members, targets};
+use super::flow::{label, members};
 use super::operand::has_repetition;
 use crate::model::*;
 use crate::opcode::Opcode;
@@ -148,11 +148,15 @@ fn edges(code: Code<'_>) -> Vec<Entering> {
         if !is_jump && !matches!(instruction.opcode, Opcode::Rust | Opcode::Yield) {
             continue;
         }
-        let exact = is_jump && !has_repetition(&instruction.operands);
-        for (target, _) in targets(code.body, instruction) {
-            let count = entering[target].edges.entry(from).or_insert(Some(0));
-            *count = count.filter(|_| exact).map(|count| count + 1);
-            entering[target].escapes |= !is_jump;
+        for operand in &instruction.operands {
+            let exact = is_jump && !matches!(operand.value, Value::Repeat(_));
+            for target in
+                members(std::slice::from_ref(operand)).filter_map(|member| label(code.body, member))
+            {
+                let count = entering[target].edges.entry(from).or_insert(Some(0));
+                *count = count.filter(|_| exact).map(|count| count + 1);
+                entering[target].escapes |= !is_jump;
+            }
         }
     }
     entering

@@ -19,6 +19,13 @@ pub struct Intrinsic {
     pub forms: &'static [&'static [Slot]],
 }
 
+impl Intrinsic {
+    /// Whether the name exists only to be upgraded to another.
+    pub fn is_renamed(self) -> bool {
+        self.name == "invariant.group.barrier"
+    }
+}
+
 static BY_NAME: LazyLock<HashMap<&'static str, Intrinsic>> =
     LazyLock::new(|| all().map(|intrinsic| (intrinsic.name, intrinsic)).collect());
 
@@ -128,7 +135,7 @@ mod tests {
         for name in &names {
             assert!(!is_unknown(name.as_bytes()), "{name} is missing");
         }
-        for Intrinsic { name, .. } in all() {
+        for Intrinsic { name, .. } in all().filter(|intrinsic| !intrinsic.is_renamed()) {
             assert!(
                 names.contains(&&*format!("llvm.{name}")),
                 "LLVM has no {name}"

@@ -76,6 +76,7 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("invariant.start", &[&[Pointer, Literal(64), Pointer]]),
     ("invariant.end", &[&[Void, Pointer, Literal(64), Pointer]]),
     ("launder.invariant.group strip.invariant.group threadlocal.address", &[&[Same(1), Pointer]]),
+    ("invariant.group.barrier", &[&[Same(1), Pointer]]),
     ("ptrmask", &[&[Same(1), Pointers, IntsLike(1)]]),
     ("prefetch", &[&[Void, Pointer, Literal(32), Literal(32), Literal(32)]]),
     ("objectsize", &[&[AnyInt, Pointer, FLAG, FLAG, FLAG], &[AnyInt, Pointer, FLAG, FLAG], &[AnyInt, Pointer, FLAG]]),
@@ -107,7 +108,7 @@ pub const LEFT_TO_LLVM: &str = "
     aarch64. amdgcn. arm. bpf. dx. hexagon. loongarch. mips. nvvm. ppc. r600. riscv. s390. spv. ve. wasm. x86. xcore.
     adjust.trampoline alloc.token allow. annotation asan. call.preallocated callbr. clear_cache codeview. convert.
     coro. dbg. eh. experimental. fake.use flt.rounds get. hwasan. icall. init.trampoline
-    instrprof invariant.group load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
+    instrprof load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
     preserve. protected. pseudoprobe ptr.annotation ptrauth. public. read_register read_volatile_register reloc.
     reset. seh. set. ssa.copy stackguard stackprotector start.loop swift. test. type. var.annotation
     vector.deinterleave vector.interleave vector.partial vector.splice vp. write_register xray.";

@@ -89,6 +89,7 @@ impl Case {
             .map_or(Grammar::Module, |(_, it)| it);
         let lints = Lints {
             allow_undefined_behavior: says("; allow undefined_behavior"),
+            ..Lints::default()
         };
         let source = Source::file(&self.file, &self.text[..]);
         let sources = Sources::from(Source {

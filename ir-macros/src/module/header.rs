@@ -113,6 +113,7 @@ impl Header {
         if attribute.path().is_ident("checked") {
             attribute.meta.require_path_only()?;
             self.mode = Mode::Checked;
+            self.lints.slots_start_zeroed = true;
         } else if attribute.path().is_ident("allow") {
             let lints =
                 attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)?;

@@ -1,7 +1,8 @@
 //! The attributes of a function or a call as a whole.
 
-use super::table::{self, Also, Values};
+use super::table::{self, Values};
 use super::{Checker, Signature, expand, has, name, spelled_arguments};
+use crate::model::attribute_table::{Also, of_values};
 use crate::model::*;
 use crate::typing::TypeSystem;
 
@@ -65,11 +66,8 @@ impl Checker<'_> {
             }
             "allockind" => bad_allocation_kind(&spelled_arguments(attribute)),
             "vscale_range" => bad_scale_range(&spelled_arguments(attribute)),
-            other => matches!(
-                table::of_values(other),
-                Some((_, Also::Nowhere | Also::Results))
-            )
-            .then_some("does not apply to a function as a whole"),
+            other => matches!(of_values(other), Some((_, Also::Nowhere | Also::Results)))
+                .then_some("does not apply to a function as a whole"),
         }
     }
 }

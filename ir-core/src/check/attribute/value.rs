@@ -1,7 +1,8 @@
 //! The attributes of parameters, arguments and results.
 
-use super::table::{self, Also, Class};
+use super::table;
 use super::{Checker, Signature, find, name, spelled_arguments};
+use crate::model::attribute_table::{Also, Class, of_values};
 use crate::model::*;
 use crate::typing::{Shape, TypeSystem, parts};
 
@@ -89,7 +90,7 @@ impl Checker<'_> {
         let mut passing = None;
         for attribute in list {
             let name = name(attribute);
-            let problem = match table::of_values(name) {
+            let problem = match of_values(name) {
                 _ if name.is_empty() => continue,
                 None => "applies to functions; write it after the parameters".into(),
                 Some((_, Also::Nowhere | Also::Functions)) if of_result => {

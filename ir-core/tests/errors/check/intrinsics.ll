@@ -33,3 +33,12 @@ define void @old_and_unlisted(i32 %n, ptr %p) {
 define void @llvm.mine() { ; error: cannot be defined
   ret void
 }
+; ---
+declare i64 @llvm.objectsize.i64(i32) ; error: takes 4 arguments
+declare void @llvm.invariant.group.barrier() ; error: but this is `void ()`
+
+define void @would_end_the_process(ptr %p, <2 x i1> %m) {
+  call i64 @llvm.objectsize.i64(i32 1)
+  call <2 x i8> @llvm.masked.load(ptr %p, i32 3, <2 x i1> %m, <2 x i8> poison) ; error at `3`: a power of two
+  ret void
+}
