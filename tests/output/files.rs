@@ -6,10 +6,10 @@ use std::path::Path;
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{Error, ErrorKind, Output};
 
-use crate::{GCD, assert_contains, assert_error, parse};
+use crate::{GCD, assert_contains, assert_error, sample};
 
 fn write(text: &str, path: &Path) -> Result<(), Error> {
-    Output::new(&parse(&Context::create(), text)).write(path)
+    Output::new(&sample(&Context::create(), text)).write(path)
 }
 
 #[test]

@@ -5,12 +5,12 @@ use std::fs;
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{ErrorKind, Format, Opt, Output};
 
-use crate::{AARCH64, GCD, assert_contains, assert_error, parse};
+use crate::{AARCH64, GCD, assert_contains, assert_error, sample};
 
 #[test]
 fn plain_ir_is_the_module_as_it_prints() {
     let context = Context::create();
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     let text = Output::new(&module).text(Format::Ir).unwrap();
     assert_eq!(text, module.to_string());
     assert!(!text.contains("target "), "{text}");
@@ -19,7 +19,7 @@ fn plain_ir_is_the_module_as_it_prints() {
 #[test]
 fn the_extension_chooses_the_format() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     let output = Output::new(&module).target(AARCH64);
     let cases: [(_, _, &[u8]); 7] = [
         ("a.ll", Format::Ir, b"; ModuleID"),
@@ -43,7 +43,7 @@ fn the_extension_chooses_the_format() {
 #[test]
 fn an_unknown_extension_lists_the_known_ones() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     for name in ["a.png", "a"] {
         let result = Output::new(&module).write(folder.path().join(name));
         assert_error(
@@ -57,7 +57,7 @@ fn an_unknown_extension_lists_the_known_ones() {
 #[test]
 fn binary_formats_are_not_text() {
     let context = Context::create();
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     assert_error(
         Output::new(&module).text(Format::Object),
         ErrorKind::Unsupported,
@@ -68,7 +68,7 @@ fn binary_formats_are_not_text() {
 #[test]
 fn optimisation_changes_the_output_and_not_the_module() {
     let context = Context::create();
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     let before = module.to_string();
     let output = Output::new(&module).target(AARCH64).cpu("cortex-a72");
     assert_contains(&output.text(Format::Ir).unwrap(), &["call i32 @gcd"]);

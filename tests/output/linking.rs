@@ -5,7 +5,7 @@ use std::fs;
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{Error, ErrorKind, Format, Opt, Output};
 
-use crate::{GCD, assert_contains, assert_error, parse};
+use crate::{GCD, assert_contains, assert_error, sample};
 
 const CALLER: &str = "
 declare i32 @gcd(i32, i32)
@@ -16,8 +16,8 @@ define i32 @with_zero(i32 %a) {
 
 fn link(first: &str, second: &str) -> Result<String, Error> {
     let (one, other) = (Context::create(), Context::create());
-    Output::new(&parse(&one, first))
-        .link(&parse(&other, second))
+    Output::new(&sample(&one, first))
+        .link(&sample(&other, second))
         .text(Format::Ir)
 }
 
@@ -35,9 +35,9 @@ fn a_declaration_meets_its_definition() {
 fn a_bitcode_file_is_optimised_with_the_module() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
     let path = folder.path().join("id.bc");
-    let first = parse(&context, "define i32 @gcd(i32 %a, i32 %b) { ret i32 %a }");
+    let first = sample(&context, "define i32 @gcd(i32 %a, i32 %b) { ret i32 %a }");
     Output::new(&first).write(&path).unwrap();
-    let caller = parse(&context, CALLER);
+    let caller = sample(&context, CALLER);
     let text = Output::new(&caller)
         .link(Output::bitcode_file(path))
         .opt(Opt::Full)
@@ -85,7 +85,7 @@ fn a_file_that_is_not_bitcode_is_named() {
     let read = || Output::bitcode_file(&path).text(Format::Ir);
     assert_error(read(), ErrorKind::Io, &["bad.bc"]);
 
-    let whole = Output::new(&parse(&context, GCD))
+    let whole = Output::new(&sample(&context, GCD))
         .bytes(Format::Bitcode)
         .unwrap();
     for bytes in [

@@ -6,13 +6,13 @@ use std::{env, fs};
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{ErrorKind, Format, Output};
 
-use crate::{GCD, assert_contains, assert_error, parse};
+use crate::{GCD, assert_contains, assert_error, sample};
 
 pub const SHAPES: &str = include_str!("shapes.ll");
 const ODD_NAME: &str = "<script>&amp;\"加法";
 
 fn draw(text: &str, function: &str, format: Format) -> String {
-    Output::new(&parse(&Context::create(), text))
+    Output::new(&sample(&Context::create(), text))
         .function(function)
         .text(format)
         .unwrap()
@@ -98,7 +98,7 @@ fn edges_are_labelled() {
 #[test]
 fn every_defined_function_is_drawn_unless_one_is_chosen() {
     let context = Context::create();
-    let module = parse(&context, SHAPES);
+    let module = sample(&context, SHAPES);
     let titles = |output: Output<'_>| {
         output
             .text(Format::Svg)

@@ -3,7 +3,7 @@
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{Format, Opt, ir};
 
-use crate::{AARCH64, GCD, assert_contains, parse};
+use crate::{AARCH64, GCD, assert_contains, sample};
 
 ir! {
     mod reader {
@@ -60,7 +60,7 @@ fn a_module_writes_itself() {
 #[test]
 fn quoted_and_inkwell_modules_link() {
     let context = Context::create();
-    let gcd = parse(&context, GCD);
+    let gcd = sample(&context, GCD);
     let whole = user::module()
         .link(reader::module())
         .link(&gcd)

@@ -3,7 +3,7 @@
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{Error, ErrorKind, Format, Output};
 
-use crate::{AARCH64, GCD, X86_64, assert_contains, assert_error, parse};
+use crate::{AARCH64, GCD, X86_64, assert_contains, assert_error, sample};
 
 const FROM_CLANG: &str = r#"
 target datalayout = "e-m:e-i64:64-f80:128-n8:16:32:64-S128"
@@ -15,7 +15,7 @@ define i64 @get(ptr %p) "target-cpu"="x86-64" "target-features"="+sse2" {
 }"#;
 
 fn assembly(text: &str, triple: &str) -> Result<String, Error> {
-    Output::new(&parse(&Context::create(), text))
+    Output::new(&sample(&Context::create(), text))
         .target(triple)
         .text(Format::Assembly)
 }
@@ -38,7 +38,7 @@ fn each_target_gets_its_own_instructions() {
 #[test]
 fn the_triple_in_the_ir_is_the_default() {
     let context = Context::create();
-    let module = parse(
+    let module = sample(
         &context,
         &format!("target triple = \"wasm32-unknown-unknown\"\n{GCD}"),
     );
@@ -51,7 +51,7 @@ fn the_triple_in_the_ir_is_the_default() {
 #[test]
 fn cpu_and_features_override_the_functions_own() {
     let context = Context::create();
-    let module = parse(
+    let module = sample(
         &context,
         r#"define <8 x i32> @twice(<8 x i32> %x) "target-cpu"="x86-64" "target-features"="+sse2" {
           %y = add <8 x i32> %x, %x
@@ -114,7 +114,7 @@ fn a_fatal_error_in_llvm_is_an_error_and_the_next_output_works() {
     let text = "declare i32 @llvm.aarch64.crc32b(i32, i32)
                 define i32 @f(i32 %x) { %y = call i32 @llvm.aarch64.crc32b(i32 %x, i32 1) ret i32 %y }";
     let context = Context::create();
-    let module = parse(&context, text);
+    let module = sample(&context, text);
     let output = Output::new(&module).target(AARCH64);
     for _ in 0..2 {
         assert_error(
@@ -132,7 +132,7 @@ fn a_fatal_error_in_llvm_is_an_error_and_the_next_output_works() {
 #[test]
 fn an_unknown_cpu_is_an_error() {
     let context = Context::create();
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     let result = Output::new(&module)
         .target(X86_64)
         .cpu("hasbeen")
@@ -143,7 +143,7 @@ fn an_unknown_cpu_is_an_error() {
 #[test]
 fn settings_that_llvm_would_misread_are_errors() {
     let context = Context::create();
-    let module = parse(&context, GCD);
+    let module = sample(&context, GCD);
     let output = Output::new(&module);
     let bare = output.clone().features("+fma, avx2").bytes(Format::Object);
     assert_error(bare, ErrorKind::Unsupported, &["`+avx2`"]);
@@ -172,7 +172,7 @@ fn an_object_format_that_the_target_lacks_is_an_error() {
 #[test]
 fn bad_module_assembly_fails_only_code_generation() {
     let context = Context::create();
-    let module = parse(
+    let module = sample(
         &context,
         &format!(r#"target triple = "{X86_64}" module asm "frobnicate""#),
     );

@@ -9,7 +9,8 @@ use ir_runtime::{Opt, Output};
 use tempfile::TempDir;
 
 use crate::pictures::{SHAPES, random_function};
-use crate::{GCD, assert_contains, parse};
+use crate::support::command::printed;
+use crate::{GCD, assert_contains, sample};
 
 /// Uses what only position-independent code can link into a shared library.
 const LIBRARY: &str = "
@@ -37,22 +38,14 @@ int main(void) { printf("%d %d %d", gcd(12, 18), lookup(0), lookup(1)); }
 /// Runs a command line in `folder`, and returns what it printed. A warning fails the test.
 #[track_caller]
 fn run(folder: impl AsRef<Path>, line: &str) -> String {
-    let output = Command::new("sh")
-        .args(["-c", line])
-        .current_dir(&folder)
-        .output()
-        .unwrap();
-    let complaints = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.success() && complaints.is_empty(),
-        "`{line}`: {complaints}"
-    );
-    String::from_utf8(output.stdout).unwrap()
+    let (output, complaints) = printed(Command::new("sh").args(["-c", line]).current_dir(&folder));
+    assert_eq!(complaints, "", "`{line}`");
+    output
 }
 
 fn written(text: &str, name: &str) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    Output::new(&parse(&Context::create(), text))
+    Output::new(&sample(&Context::create(), text))
         .write(folder.path().join(name))
         .unwrap();
     folder
@@ -79,7 +72,7 @@ fn llvm_reads_ir_and_bitcode() {
 #[cfg(target_os = "linux")]
 fn objects_and_assembly_link_into_a_c_program() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
-    let (gcd, library) = (parse(&context, GCD), parse(&context, LIBRARY));
+    let (gcd, library) = (sample(&context, GCD), sample(&context, LIBRARY));
     fs::write(folder.path().join("main.c"), MAIN).unwrap();
     let plain = Output::new(&gcd).link(&library);
     let optimised = plain.clone().cpu("native").opt(Opt::Default);
@@ -100,7 +93,7 @@ fn clangs_bitcode_links_with_a_module() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
     fs::write(folder.path().join("main.c"), MAIN).unwrap();
     run(&folder, "clang -O1 -g -c -emit-llvm main.c");
-    let (gcd, library) = (parse(&context, GCD), parse(&context, LIBRARY));
+    let (gcd, library) = (sample(&context, GCD), sample(&context, LIBRARY));
     let program = Output::new(&gcd)
         .link(&library)
         .link(Output::bitcode_file(folder.path().join("main.bc")));

@@ -11,3 +11,8 @@ pub fn parse<'ctx>(context: &'ctx Context, name: &str, text: &[u8]) -> Module<'c
         .create_module_from_ir(buffer)
         .unwrap_or_else(|error| panic!("{}", error.to_string_lossy()))
 }
+
+/// LLVM's parse of valid text, as a module called `sample`.
+pub fn sample(context: &Context, text: impl AsRef<[u8]>) -> Module<'_> {
+    parse(context, "sample", text.as_ref())
+}

@@ -6,3 +6,4 @@ pub mod command;
 pub mod corpus;
 pub mod llvm;
 pub mod scratch;
+pub mod text;
