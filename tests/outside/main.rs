@@ -1,0 +1,33 @@
+//! Crates outside the checkout that use `ir-runtime`, built by cargo as a user's are.
+
+#![cfg(target_os = "linux")]
+
+mod debugging;
+mod features;
+mod lints;
+mod readme;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::Path;
+use std::process::Command;
+
+use support::command::printed;
+use support::scratch::CHECKOUT;
+
+/// A dependency on `ir-runtime` by path, to be put between braces.
+fn by_path() -> String {
+    format!("path = {:?}", Path::new(CHECKOUT).join("ir-runtime"))
+}
+
+/// A command that has neither cargo's variables nor the crate's folder to lean on.
+fn detached(program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command.env_clear().current_dir("/");
+    command
+}
+
+/// The shared libraries that a program loads.
+fn libraries(program: &Path) -> String {
+    printed(detached("/usr/bin/ldd").arg(program)).0
+}
