@@ -85,7 +85,7 @@ fn lex_source(base: u32, source: &Source, tokens: &mut Vec<Token>, diagnostics: 
     for token in &tokens[first..] {
         if matches!(token.kind, Kind::Broken) {
             let message = match is_open_string(token) {
-                true => "this string has no closing `\"`",
+                true => "a string here has no closing `\"`",
                 false => "this comment has no closing `*/`",
             };
             diagnostics.error(token.span, message);
@@ -150,8 +150,33 @@ impl Lexer<'_> {
                 },
                 first => self.token(first, start),
             };
-            self.push(kind, 0, start);
+            match kind {
+                Kind::Broken if self.text[start] != b'/' => self.push_open_string(start),
+                _ => self.push(kind, 0, start),
+            }
         }
+    }
+
+    /// Any string on the line may be the one that lost its quote, so they all become one token.
+    fn push_open_string(&mut self, mut start: usize) {
+        if self.starts_line || self.multiline_strings {
+            return self.push(Kind::Broken, 0, start);
+        }
+        let line = self
+            .tokens
+            .iter()
+            .rposition(|token| token.starts_line)
+            .unwrap_or(0);
+        let first = self.tokens[line..]
+            .iter()
+            .position(|token| token.kind == Kind::String);
+        if let Some(first) = first {
+            let token = self.tokens[line + first];
+            self.tokens.truncate(line + first);
+            (start, self.starts_line) =
+                ((token.span.start - self.base) as usize, token.starts_line);
+        }
+        self.push(Kind::Broken, 0, start);
     }
 
     fn push(&mut self, kind: Kind, index: u32, start: usize) {

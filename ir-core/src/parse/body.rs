@@ -31,7 +31,7 @@ impl Parser<'_> {
 
     fn single_instruction(&mut self) {
         let advice = "for labels or several instructions, write `ir!(builder => { … })`";
-        self.start_block(None);
+        self.ensure_block(self.token.span);
         if self.at(Kind::Label) {
             self.error(
                 self.token.span,
@@ -55,13 +55,13 @@ impl Parser<'_> {
         let is_function = self.grammar != Grammar::Blocks;
         while !(self.entity_at(0) || (is_function && self.at(Kind::CloseBrace))) {
             if let Some(label) = self.block_label() {
-                self.start_block(Some(label));
+                self.start_block(Some(label), label.span);
             } else {
                 self.statement();
             }
         }
         if self.scope.body.blocks.is_empty() {
-            self.start_block(None);
+            self.ensure_block(self.token.span);
         }
         self.close_failed_block();
     }
@@ -102,10 +102,17 @@ impl Parser<'_> {
             && self.nearest(spellings::<Opcode>()).is_none()
     }
 
-    fn start_block(&mut self, label: Option<Token>) {
+    /// Code that follows a terminator, or comes first, starts a block with no label.
+    fn ensure_block(&mut self, place: Span) {
+        if !self.scope.open {
+            self.start_block(None, place);
+        }
+    }
+
+    fn start_block(&mut self, label: Option<Token>, place: Span) {
         self.close_failed_block();
         let definition = Definition::Label(self.scope.body.blocks.len() as u32);
-        let label = self.define_local(label, self.token.span, definition, TypeId::LABEL);
+        let label = self.define_local(label, place, definition, TypeId::LABEL);
         self.scope.body.blocks.push(Block {
             label,
             instructions: Vec::new(),
@@ -133,6 +140,9 @@ impl Parser<'_> {
         let (first, start) = (self.at, self.token.span);
         let mut opcode = None;
         let result = self.result_name();
+        if result.is_some() {
+            self.ensure_block(start);
+        }
         match self.statement_rest(result, start, &mut opcode) {
             Ok(()) => self.scope.failed = false,
             Err(Reported) => {
@@ -153,6 +163,15 @@ impl Parser<'_> {
     }
 
     fn result_name(&mut self) -> Option<Token> {
+        if self.at(Kind::Local)
+            && !self.at_assignment()
+            && self.opcode_at(1)
+            && !self.peek(1).starts_line
+        {
+            let name = self.bump();
+            self.report_found("`=`");
+            return Some(name);
+        }
         if !matches!(self.token.kind, Kind::Local | Kind::Global | Kind::Word)
             || !self.at_assignment()
         {
@@ -187,12 +206,7 @@ impl Parser<'_> {
         }
         let mut it = self.opcode()?;
         *opcode = Some(it.opcode);
-        if !self.scope.open {
-            let after = self.at;
-            self.seek(self.tokens[..after].partition_point(|token| token.span < start));
-            self.start_block(None);
-            self.seek(after);
-        }
+        self.ensure_block(start);
         self.instruction(&mut it)?;
         if !self.token.starts_line && !self.at_statement() {
             return self.expected("`,` or the end of the instruction");
@@ -212,11 +226,6 @@ impl Parser<'_> {
                 self.bump();
             }
             return Ok(true);
-        }
-        if self.at(Kind::Local) && self.opcode_at(1) {
-            let name = self.bump();
-            self.define_local(Some(name), name.span, Definition::Missing, TypeId::UNKNOWN);
-            return self.expected("`=`");
         }
         if self.at(Kind::Local) || self.at(Kind::CloseBrace) {
             self.report_found("an instruction");

@@ -7,7 +7,8 @@ use crate::lex::{Kind, literal};
 use crate::model::{Brackets, Count, Expression, Float, Int, Operand, Type, TypeId, Value};
 use crate::opcode::{Form, Opcode};
 
-const WORDS: [&str; 7] = [
+/// The constants that are one word.
+pub(super) const WORDS: [&str; 7] = [
     "true",
     "false",
     "null",

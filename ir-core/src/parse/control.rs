@@ -24,7 +24,16 @@ impl Parser<'_> {
             it.operands.push(self.label()?);
             return Ok(());
         }
-        it.operands.push(self.operand()?);
+        let first = self.operand()?;
+        // With its type lost to a mistake, a lone operand was meant for a label.
+        if first.ty == TypeId::UNKNOWN && !self.at_further() {
+            it.operands.push(Operand {
+                ty: TypeId::LABEL,
+                ..first
+            });
+            return Ok(());
+        }
+        it.operands.push(first);
         for missing in [
             "`,` and two labels",
             "`,` and the label for a false condition",

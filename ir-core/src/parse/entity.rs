@@ -65,7 +65,7 @@ impl Parser<'_> {
             Kind::Local => self.type_definition(),
             Kind::Label => self.stray_instruction(),
             Kind::Comdat => self.comdat_definition(),
-            Kind::Node if self.at_assignment() => self.node_definition(),
+            Kind::Node => self.node_definition(),
             Kind::MetadataName if self.at_assignment() => self.named_metadata(),
             Kind::Summary => {
                 self.refuse(span, "summary entries, `^0 = …`");

@@ -5,7 +5,9 @@ use super::names::undefined_global;
 use super::symbol::Order;
 use super::{Grammar, Parsed, Parser, Reported};
 use crate::lex::{Kind, Token};
-use crate::model::{Definition, Function, Global, GlobalKind, Name, Symbol, Type, TypeId};
+use crate::model::{
+    Definition, Function, Global, GlobalKind, Name, Operand, Symbol, Type, TypeId, Value,
+};
 use crate::source::Span;
 
 impl Parser<'_> {
@@ -22,7 +24,17 @@ impl Parser<'_> {
         let mut global = self.signature(&mut function)?;
         let clauses = self.clauses(&mut global, &mut function);
         let open = self.opening_brace(defined, clauses);
-        function.defined = matches!(open, Ok(Some(_))) || defined;
+        function.defined |= matches!(open, Ok(Some(_)));
+        if clauses.is_err() && function.defined {
+            // What was skipped may have named the personality that a `landingpad` needs.
+            let lost = Operand {
+                ty: TypeId::UNKNOWN,
+                value: Value::Error,
+                span: first,
+                type_span: first,
+            };
+            function.personality.get_or_insert(lost);
+        }
         global.kind = GlobalKind::Function(function);
         global.whole = self.since(first);
         let id = self.define_global(global);
@@ -72,6 +84,12 @@ impl Parser<'_> {
             return Ok((TypeId::UNKNOWN, span));
         }
         let (ty, span) = self.located_type()?;
+        if matches!(self.module.tables.types[ty], Type::Function { .. }) && !self.at_global() {
+            return self.fail(
+                span,
+                "expected the function's name, such as `@f`, before its parameters",
+            );
+        }
         Ok((self.result_type(ty, span), span))
     }
 
@@ -107,6 +125,7 @@ impl Parser<'_> {
             }
             if self.at_type_word() {
                 self.error(self.token.span, "expected `,` between parameters");
+                self.scope.lost_numbers = true;
             } else {
                 self.separator(Kind::CloseParen)?;
             }

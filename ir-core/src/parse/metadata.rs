@@ -16,7 +16,9 @@ impl Parser<'_> {
         if let Some(first) = known.and_then(|name| name.definition) {
             self.duplicate(span, first, "");
         }
-        self.bump();
+        if !self.eat(Kind::Equals) {
+            self.report_expected("`=`");
+        }
         self.skip_metadata_type();
         let distinct = self.eat_word("distinct");
         // Most nodes of debug info are mentioned only by others, and need no id of their own.

@@ -75,7 +75,16 @@ impl Parser<'_> {
     /// itself, so for those it depends on whether a value follows.
     pub(super) fn at_bare_value(&mut self) -> bool {
         match self.token.kind {
-            Kind::Int | Kind::Float => true,
+            // In `5 x i8]` and `32 %x`, the number is what is left of a type.
+            Kind::Int => {
+                let next = self.peek(1);
+                let goes_on = matches!(
+                    next.kind,
+                    Kind::Star | Kind::Int | Kind::Local | Kind::Global
+                );
+                self.peek_word(1) != "x" && (!goes_on || next.starts_line)
+            }
+            Kind::Float => true,
             Kind::Global => !self.at_assignment(),
             Kind::Word => matches!(
                 self.word,

@@ -53,7 +53,10 @@ impl Parser<'_> {
             Kind::CloseBrace => self.entity_at(1) || (own_line && self.peek(1).starts_line),
             Kind::Word if self.opcode_at(0) => {
                 let continues = before.kind == Kind::Equals
-                    || matches!(self.word_of(before), "tail" | "musttail" | "notail");
+                    || matches!(
+                        self.word_of(before),
+                        "tail" | "musttail" | "notail" | "call"
+                    );
                 // Only an opcode that makes no value is never a constant expression or an operation's name.
                 let plain = matches!(
                     self.word,

@@ -124,6 +124,7 @@ impl Parser<'_> {
         let is_label = matches!(local.definition, Definition::Label(_));
         match (origin, earlier) {
             (Origin::Implied(..), _) => {}
+            (_, Origin::Implied(..)) if self.scope.lost_numbers => {}
             (_, Origin::Written(first)) => {
                 let advice = match (name, local.definition) {
                     (Name::Number(_), _) => format!("; the next free number is `%{next}`"),

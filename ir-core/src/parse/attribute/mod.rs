@@ -3,7 +3,7 @@
 mod argument;
 
 use super::cursor::spellings;
-use super::{Parsed, Parser, slips};
+use super::{Parsed, Parser, constant, slips};
 use crate::lex::Kind;
 use crate::model::attribute_table::{self, Syntax};
 use crate::model::{Attribute, AttributeKind, CONVENTIONS, Linkage};
@@ -22,7 +22,7 @@ pub(super) enum Place {
 }
 
 /// The words that follow a function's attributes.
-pub(super) const AFTER_ATTRIBUTES: [&str; 7] = [
+const AFTER_ATTRIBUTES: [&str; 7] = [
     "section",
     "partition",
     "comdat",
@@ -30,6 +30,17 @@ pub(super) const AFTER_ATTRIBUTES: [&str; 7] = [
     "prefix",
     "prologue",
     "personality",
+];
+
+/// The words, other than opcodes, that start a longer value.
+const STARTS_VALUE: [&str; 7] = [
+    "c",
+    "splat",
+    "blockaddress",
+    "ptrauth",
+    "no_cfi",
+    "dso_local_equivalent",
+    "asm",
 ];
 
 impl Parser<'_> {
@@ -44,7 +55,10 @@ impl Parser<'_> {
                 Kind::Word if self.at_type_word() => break,
                 Kind::Word => match attribute_table::syntax(self.word) {
                     Some(syntax) => self.named_attribute(syntax, place)?,
-                    None if self.skip_unknown_attribute(place)? => continue,
+                    None if self.at_unknown_attribute(place) => {
+                        self.unknown_attribute(place)?;
+                        continue;
+                    }
                     None => break,
                 },
                 _ => break,
@@ -112,70 +126,49 @@ impl Parser<'_> {
         })
     }
 
-    /// Reports and skips the current word if it can only have been meant for an attribute.
-    fn skip_unknown_attribute(&mut self, place: Place) -> Parsed<bool> {
+    /// Reports and skips the current word, which was meant for an attribute.
+    fn unknown_attribute(&mut self, place: Place) -> Parsed {
+        let (word, near) = (self.word, self.nearest_attribute(place));
+        let span = self.bump().span;
+        let message = match near {
+            Some(near) if near == word => format!("`{word}` comes earlier, before the attributes"),
+            Some(near) => format!("unknown attribute `{word}`; did you mean `{near}`?"),
+            None => format!("unknown attribute `{word}`"),
+        };
+        self.error(span, message);
+        if self.at(Kind::OpenParen) {
+            return self.skip_parentheses();
+        }
+        if self.eat(Kind::Equals) || near == Some("align") {
+            self.eat(Kind::Int);
+        }
+        Ok(())
+    }
+
+    /// Whether the current word, which is no attribute, can only have been meant for one.
+    fn at_unknown_attribute(&mut self, place: Place) -> bool {
         let (word, next) = (self.word, self.peek(1).kind);
-        let is_other =
-            self.opcode_at(0) || self.entity_at(0) || self.at_assignment() && place != Place::Group;
-        let is_meant = match place {
-            _ if is_other => false,
+        match place {
+            _ if self.opcode_at(0) || self.entity_at(0) => false,
             Place::Group => true,
+            _ if self.at_assignment() => false,
             Place::Function => {
                 !self.token.starts_line && word != "to" && !AFTER_ATTRIBUTES.contains(&word)
             }
-            Place::Result => {
-                let before_type = !matches!(next, Kind::Global | Kind::At | Kind::Star);
-                before_type && word != "addrspace" && slips::foreign_type(word).is_none()
-            }
-            Place::Parameter => {
-                let is_value = matches!(
-                    word,
-                    "c" | "splat"
-                        | "blockaddress"
-                        | "ptrauth"
-                        | "no_cfi"
-                        | "dso_local_equivalent"
-                        | "asm"
-                );
-                let is_last = matches!(next, Kind::Comma | Kind::CloseParen | Kind::RepeatClose);
-                !is_value && (!is_last || word.len() > 5 && self.nearest_attribute(place).is_some())
-            }
-        };
-        if !is_meant {
-            return Ok(false);
+            Place::Result => match next {
+                _ if word == "addrspace" || slips::foreign_type(word).is_some() => false,
+                Kind::Global | Kind::At | Kind::Star => false,
+                Kind::Word => true,
+                _ => self.nearest_attribute(place).is_some(),
+            },
+            Place::Parameter => match next {
+                _ if constant::WORDS.contains(&word) || STARTS_VALUE.contains(&word) => false,
+                Kind::Word | Kind::Local | Kind::Global if !self.peek(1).starts_line => true,
+                // A short word at the end is more likely a name without its `%`.
+                Kind::Comma | Kind::CloseParen if word.len() <= 5 => false,
+                _ => self.nearest_attribute(place).is_some(),
+            },
         }
-        let advice = match self.nearest_attribute(place) {
-            Some(near) if near == word => {
-                return self.fail(
-                    self.token.span,
-                    format!("`{word}` comes earlier, before the attributes and the type"),
-                );
-            }
-            Some(near) => format!("; did you mean `{near}`?"),
-            None if matches!(place, Place::Result | Place::Parameter)
-                && next != Kind::Word
-                && next != Kind::OpenParen
-                && !self.before_name(place) =>
-            {
-                return Ok(false);
-            }
-            None => String::new(),
-        };
-        let span = self.bump().span;
-        self.error(span, format!("unknown attribute `{word}`{advice}"));
-        if self.at(Kind::OpenParen) {
-            self.skip_parentheses()?;
-        } else if place == Place::Group && self.eat(Kind::Equals)
-            || word.starts_with("al") && self.at(Kind::Int)
-        {
-            self.bump();
-        }
-        Ok(true)
-    }
-
-    /// Whether the current word stands between a parameter's type and its name.
-    fn before_name(&self, place: Place) -> bool {
-        place == Place::Parameter && matches!(self.peek(1).kind, Kind::Local | Kind::Global)
     }
 
     fn nearest_attribute(&mut self, place: Place) -> Option<&'static str> {

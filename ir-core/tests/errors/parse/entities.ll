@@ -60,7 +60,7 @@ target datalayout = "e-zz"                ; error at `"e-zz"`:
 !0 = metadata !{i32 1}                    ; error at `metadata`: remove `metadata`
 !1 = !{"text"}                            ; error at `"text"`: starts with `!`
 ; ---
-@a = constant [2 x i8] c"hi               ; error: this string has no closing
+@a = constant [2 x i8] c"hi               ; error: a string here has no closing
 @b = constant [2 x i8] c"ho"
 @c = global ptr @a
 ; ---
