@@ -3,13 +3,18 @@
 //! This runs unoptimised inside rustc, so its loops index bytes instead of chaining iterators.
 
 pub(crate) mod literal;
+mod scan;
 mod token;
 
 pub(crate) use token::{Kind, Token, Tokens};
 
 use crate::diagnostic::Diagnostics;
-use crate::model::is_name_byte;
+use crate::model::{MAX_DEPTH, too_deep};
 use crate::source::{BOM, MAX_BYTES, Opaque, Source, Sources, Span};
+
+/// The parser reports nesting that is too deep where it starts. With this many brackets open, it is
+/// not worth the time to read on.
+const HOPELESS_DEPTH: usize = 16 * MAX_DEPTH;
 
 pub(crate) fn lex(sources: &Sources, diagnostics: &mut Diagnostics) -> Tokens {
     let mut tokens = Tokens {
@@ -20,7 +25,11 @@ pub(crate) fn lex(sources: &Sources, diagnostics: &mut Diagnostics) -> Tokens {
         for (start, source) in sources.iter() {
             tokens.text.resize(start as usize, b'\n');
             tokens.text.extend_from_slice(&source.text);
-            lex_source(start, source, &mut tokens.list, diagnostics);
+            if let Err(span) = lex_source(start, source, &mut tokens.list, diagnostics) {
+                diagnostics.error(span, too_deep());
+                tokens.list.clear();
+                break;
+            }
         }
     }
     let end = tokens.list.last().map_or(0, |last| last.span.end);
@@ -61,18 +70,25 @@ fn within_limit(sources: &Sources, diagnostics: &mut Diagnostics) -> bool {
     true
 }
 
-fn lex_source(base: u32, source: &Source, tokens: &mut Vec<Token>, diagnostics: &mut Diagnostics) {
+/// Gives up at a bracket that is hopelessly deep.
+fn lex_source(
+    base: u32,
+    source: &Source,
+    tokens: &mut Vec<Token>,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Span> {
     let first = tokens.len();
     let mut lexer = Lexer {
         source,
         base,
         text: &[],
         at: 0,
+        depth: 0,
         starts_line: true,
         multiline_strings: true,
         tokens,
     };
-    lexer.run();
+    lexer.run()?;
     // A lost quote turns every later string inside out. Line by line, the right one gets the blame.
     let is_open_string = |token: &Token| {
         token.kind == Kind::Broken && source.text[(token.span.start - base) as usize] != b'/'
@@ -80,7 +96,7 @@ fn lex_source(base: u32, source: &Source, tokens: &mut Vec<Token>, diagnostics: 
     if lexer.tokens[first..].iter().any(is_open_string) {
         lexer.tokens.truncate(first);
         lexer.multiline_strings = false;
-        lexer.run();
+        lexer.run()?;
     }
     for token in &tokens[first..] {
         if matches!(token.kind, Kind::Broken) {
@@ -91,6 +107,7 @@ fn lex_source(base: u32, source: &Source, tokens: &mut Vec<Token>, diagnostics: 
             diagnostics.error(token.span, message);
         }
     }
+    Ok(())
 }
 
 struct Lexer<'a> {
@@ -100,22 +117,24 @@ struct Lexer<'a> {
     /// The source, up to the next stretch of Rust.
     text: &'a [u8],
     at: usize,
+    /// How many brackets are open.
+    depth: usize,
     starts_line: bool,
     multiline_strings: bool,
     tokens: &'a mut Vec<Token>,
 }
 
 impl Lexer<'_> {
-    fn run(&mut self) {
+    fn run(&mut self) -> Result<(), Span> {
         let source = self.source;
         self.at = if source.text.starts_with(BOM) {
             BOM.len()
         } else {
             0
         };
-        self.starts_line = true;
+        (self.depth, self.starts_line) = (0, true);
         for (range, opaque) in &source.opaque {
-            self.stretch(range.start);
+            self.stretch(range.start)?;
             self.at = range.end;
             let (kind, index) = match *opaque {
                 Opaque::Splice(id) => (Kind::Splice, id.0),
@@ -125,11 +144,11 @@ impl Lexer<'_> {
             };
             self.push(kind, index, range.start);
         }
-        self.stretch(source.text.len());
+        self.stretch(source.text.len())
     }
 
     /// Reads IR up to `end`.
-    fn stretch(&mut self, end: usize) {
+    fn stretch(&mut self, end: usize) -> Result<(), Span> {
         self.text = &self.source.text[..end];
         while self.at < end {
             let start = self.at;
@@ -154,7 +173,22 @@ impl Lexer<'_> {
                 Kind::Broken if self.text[start] != b'/' => self.push_open_string(start),
                 _ => self.push(kind, 0, start),
             }
+            match kind {
+                Kind::OpenParen | Kind::OpenSquare | Kind::OpenBrace | Kind::OpenAngle => {
+                    self.depth += 1
+                }
+                Kind::CloseParen | Kind::CloseSquare | Kind::CloseBrace | Kind::CloseAngle
+                    if self.depth > 0 =>
+                {
+                    self.depth -= 1
+                }
+                _ => {}
+            }
+            if self.depth == HOPELESS_DEPTH {
+                return Err(self.tokens[self.tokens.len() - 1].span);
+            }
         }
+        Ok(())
     }
 
     /// Any string on the line may be the one that lost its quote, so they all become one token.
@@ -192,204 +226,4 @@ impl Lexer<'_> {
         });
         self.starts_line = false;
     }
-
-    /// The byte this far ahead, or 0 past the end.
-    #[inline(always)]
-    fn byte(&self, ahead: usize) -> u8 {
-        if self.at + ahead < self.text.len() {
-            self.text[self.at + ahead]
-        } else {
-            0
-        }
-    }
-
-    /// Reads the token whose first byte has just been passed.
-    fn token(&mut self, first: u8, start: usize) -> Kind {
-        match first {
-            b',' => Kind::Comma,
-            b'=' => Kind::Equals,
-            b'*' => Kind::Star,
-            b':' => Kind::Colon,
-            b'?' => Kind::Question,
-            b'(' => Kind::OpenParen,
-            b')' => Kind::CloseParen,
-            b'[' => Kind::OpenSquare,
-            b']' => Kind::CloseSquare,
-            b'{' => Kind::OpenBrace,
-            b'}' => Kind::CloseBrace,
-            b'<' => Kind::OpenAngle,
-            b'>' => Kind::CloseAngle,
-            b'%' => self.name(Kind::Local, Kind::Stray),
-            b'@' => self.name(Kind::Global, Kind::At),
-            b'^' => self.name(Kind::Summary, Kind::Stray),
-            b'#' if self.byte(0).is_ascii_digit() => self.name(Kind::Group, Kind::Stray),
-            b'#' if self.text[self.at..].starts_with(b"dbg_") => {
-                self.name(Kind::Record, Kind::Stray)
-            }
-            b'#' => self.name(Kind::Stray, Kind::Stray),
-            b'$' if self.byte(0) == b'"' => self.name(Kind::Comdat, Kind::Stray),
-            b'!' => self.metadata(),
-            b'"' => match self.string(Kind::String) {
-                Kind::String if self.colon() => Kind::Label,
-                kind => kind,
-            },
-            0x80.. => {
-                while self.byte(0) >= 0x80 {
-                    self.at += 1;
-                }
-                Kind::Stray
-            }
-            _ if is_name_byte(first) || first == b'+' => self.bare(first, start),
-            _ => Kind::Stray,
-        }
-    }
-
-    /// A label, a word, a number, a comdat or `...`.
-    fn bare(&mut self, first: u8, start: usize) -> Kind {
-        self.skip_name();
-        if first != b'+' && self.colon() {
-            return Kind::Label;
-        }
-        match first {
-            b'0'..=b'9' | b'-' | b'+' => self.number(start),
-            b'$' if self.at > start + 1 => Kind::Comdat,
-            b'.' if &self.text[start..self.at] == b"..." => Kind::Dots,
-            b'$' | b'.' => Kind::Stray,
-            b'u' | b's' => match &self.text[start + 1..self.at] {
-                [b'0', b'x', digits @ ..] if is_hex(digits) => Kind::Int,
-                _ => Kind::Word,
-            },
-            _ => Kind::Word,
-        }
-    }
-
-    fn number(&mut self, start: usize) -> Kind {
-        let end = self.at;
-        self.at = start + matches!(self.text[start], b'-' | b'+') as usize;
-        let has_digits = self.skip_digits();
-        let kind = match self.byte(0) {
-            _ if !has_digits => Kind::Stray,
-            b'.' => self.fraction(),
-            _ if self.text[start] == b'+' => Kind::Stray,
-            b'x' => match &self.text[start..end] {
-                [b'0', b'x', b'H' | b'K' | b'L' | b'M' | b'R', digits @ ..]
-                | [b'0', b'x', digits @ ..]
-                    if is_hex(digits) =>
-                {
-                    self.at = end;
-                    Kind::Float
-                }
-                // The length in `[4x i8]`.
-                _ if self.at + 1 == end => return Kind::Int,
-                _ => Kind::Stray,
-            },
-            _ => Kind::Int,
-        };
-        if self.at < end {
-            self.at = end;
-            return Kind::Stray;
-        }
-        kind
-    }
-
-    fn fraction(&mut self) -> Kind {
-        self.at += 1;
-        self.skip_digits();
-        let sign = matches!(self.byte(1), b'-' | b'+') as usize;
-        if matches!(self.byte(0), b'e' | b'E') && self.byte(1 + sign).is_ascii_digit() {
-            self.at += 1 + sign;
-            self.skip_digits();
-        }
-        Kind::Float
-    }
-
-    /// What follows a sigil, or `alone` if no name does.
-    fn name(&mut self, kind: Kind, alone: Kind) -> Kind {
-        if self.byte(0) == b'"' {
-            self.at += 1;
-            return self.string(kind);
-        }
-        let start = self.at;
-        self.skip_name();
-        if self.at == start { alone } else { kind }
-    }
-
-    fn metadata(&mut self) -> Kind {
-        if self.skip_digits() {
-            return Kind::Node;
-        }
-        let start = self.at;
-        while is_name_byte(self.byte(0)) || self.byte(0) == b'\\' {
-            self.at += 1;
-        }
-        if self.at == start {
-            Kind::Bang
-        } else {
-            Kind::MetadataName
-        }
-    }
-
-    /// Reads past the closing quote.
-    fn string(&mut self, kind: Kind) -> Kind {
-        while self.at < self.text.len() {
-            match self.text[self.at] {
-                b'\n' | b'\r' if !self.multiline_strings => break,
-                b'"' => {
-                    self.at += 1;
-                    return kind;
-                }
-                _ => self.at += 1,
-            }
-        }
-        Kind::Broken
-    }
-
-    /// Reads the colon of a label. One that came through `macro_rules!` need not touch its name.
-    #[inline(always)]
-    fn colon(&mut self) -> bool {
-        let mut gap = 0;
-        while self.source.from_tokens && self.byte(gap) == b' ' {
-            gap += 1;
-        }
-        let found = self.byte(gap) == b':';
-        if found {
-            self.at += gap + 1;
-        }
-        found
-    }
-
-    /// Whether the comment is closed.
-    fn block_comment(&mut self) -> bool {
-        let rest = &self.text[self.at + 1..];
-        let close = rest.windows(2).position(|pair| pair == b"*/");
-        self.at = close.map_or(self.text.len(), |close| self.at + close + 3);
-        close.is_some()
-    }
-
-    fn skip_line(&mut self) {
-        while self.at < self.text.len() && !matches!(self.text[self.at], b'\n' | b'\r') {
-            self.at += 1;
-        }
-    }
-
-    #[inline(always)]
-    fn skip_name(&mut self) {
-        while is_name_byte(self.byte(0)) {
-            self.at += 1;
-        }
-    }
-
-    /// Whether there were any.
-    #[inline(always)]
-    fn skip_digits(&mut self) -> bool {
-        let start = self.at;
-        while let b'0'..=b'9' = self.byte(0) {
-            self.at += 1;
-        }
-        self.at > start
-    }
-}
-
-fn is_hex(digits: &[u8]) -> bool {
-    !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit)
 }

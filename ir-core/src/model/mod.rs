@@ -74,6 +74,8 @@ pub struct Tables {
     pub nodes: Table<NodeId, Node>,
     /// Every `!name = !{…}`.
     pub named_metadata: Vec<NamedMetadata>,
+    /// The kind of every attachment, in the order of first mention, in which LLVM prints them.
+    pub attachment_kinds: Vec<Bytes>,
 }
 
 /// A string and its place.

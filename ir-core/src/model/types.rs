@@ -11,6 +11,11 @@ use crate::source::Span;
 /// How deeply types, constants and inline metadata may nest.
 pub const MAX_DEPTH: usize = 256;
 
+/// The message for nesting past [`MAX_DEPTH`].
+pub(crate) fn too_deep() -> String {
+    format!("types, constants and metadata nest at most {MAX_DEPTH} deep")
+}
+
 /// One type. Typed pointers are read as `ptr`, and `%T = type i32` as `i32`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, SerBin, DeBin)]
 pub enum Type {

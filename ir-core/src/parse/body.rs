@@ -163,11 +163,7 @@ impl Parser<'_> {
     }
 
     fn result_name(&mut self) -> Option<Token> {
-        if self.at(Kind::Local)
-            && !self.at_assignment()
-            && self.opcode_at(1)
-            && !self.peek(1).starts_line
-        {
+        if self.at_result_without_equals() {
             let name = self.bump();
             self.report_found("`=`");
             return Some(name);

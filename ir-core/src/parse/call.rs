@@ -1,6 +1,7 @@
 //! `call`, `invoke` and `callbr`.
 
 use super::attribute::Place;
+use super::constant::starts_constant;
 use super::operand::Allow;
 use super::{Grammar, Parsed, Parser};
 use crate::lex::Kind;
@@ -49,7 +50,7 @@ impl Parser<'_> {
             Kind::Word
                 if self.peek(1).kind == Kind::OpenParen
                     && !self.opcode_at(0)
-                    && !matches!(self.word, "blockaddress" | "ptrauth") =>
+                    && !starts_constant(self.word) =>
             {
                 return self.fail(
                     first,

@@ -8,7 +8,7 @@ use crate::model::{Brackets, Count, Expression, Float, Int, Operand, Type, TypeI
 use crate::opcode::{Form, Opcode};
 
 /// The constants that are one word.
-pub(super) const WORDS: [&str; 7] = [
+const WORDS: [&str; 7] = [
     "true",
     "false",
     "null",
@@ -17,6 +17,15 @@ pub(super) const WORDS: [&str; 7] = [
     "poison",
     "zeroinitializer",
 ];
+
+/// Whether a word that is no opcode starts a constant.
+pub(super) fn starts_constant(word: &str) -> bool {
+    WORDS.contains(&word)
+        || matches!(
+            word,
+            "c" | "splat" | "blockaddress" | "ptrauth" | "no_cfi" | "dso_local_equivalent" | "asm"
+        )
+}
 
 impl Parser<'_> {
     /// Reads a value that is neither a name nor a splice.

@@ -4,7 +4,7 @@ use super::{Parsed, Parser, Reported};
 use crate::diagnostic::Diagnostic;
 use crate::keyword::Keyword;
 use crate::lex::{Kind, Token, literal};
-use crate::model::{Bytes, Int, MAX_DEPTH, Text};
+use crate::model::{Bytes, Int, MAX_DEPTH, Text, too_deep};
 use crate::source::Span;
 
 /// How much of the source a message quotes.
@@ -222,10 +222,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn too_deep<T>(&mut self, span: Span) -> Parsed<T> {
-        self.fail(
-            span,
-            format!("types, constants and metadata nest at most {MAX_DEPTH} deep"),
-        )
+        self.fail(span, too_deep())
     }
 
     /// Reports a mistake that parsing can go on from.

@@ -83,6 +83,9 @@ impl Parser<'_> {
     pub(super) fn attachment(&mut self, attachments: &mut Vec<Attachment>) -> Parsed {
         if !self.skip_debug_attachment()? {
             let (kind, span) = self.metadata_name();
+            if self.names.attachment_kinds.insert(kind.clone()) {
+                self.module.tables.attachment_kinds.push(kind.clone());
+            }
             attachments.push(Attachment {
                 kind,
                 node: self.node()?,

@@ -23,6 +23,7 @@ pub(super) struct Names {
     pub nodes: HashMap<u32, NodeName>,
     /// The index of each named metadata.
     pub named_metadata: HashMap<Bytes, usize>,
+    pub attachment_kinds: HashSet<Bytes>,
 }
 
 #[derive(Clone, Copy)]

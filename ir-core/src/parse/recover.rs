@@ -40,6 +40,11 @@ impl Parser<'_> {
         matches!(self.peek(1).kind, Kind::Equals)
     }
 
+    /// Whether the text here is like `%x add`.
+    pub(super) fn at_result_without_equals(&self) -> bool {
+        self.at(Kind::Local) && !self.peek(1).starts_line && self.opcode_at(1)
+    }
+
     /// Whether an instruction, a label or an entity seems to start here, or a function to end.
     pub(super) fn at_boundary(&self) -> bool {
         let before = self.tokens[self.at.saturating_sub(1)];
@@ -47,6 +52,7 @@ impl Parser<'_> {
         match self.token.kind {
             Kind::Local | Kind::Global if self.at_assignment() => true,
             Kind::Record => true,
+            Kind::Local if own_line && self.at_result_without_equals() => true,
             Kind::Local | Kind::Word if matches!(self.peek(1).kind, Kind::Colon) => own_line,
             // Fields such as `line:` and `argmem:` look like labels.
             Kind::Label => own_line || !matches!(before.kind, Kind::OpenParen | Kind::Comma),

@@ -38,7 +38,6 @@ struct Resolver<'a> {
 }
 
 /// Where each name is defined, for advice on one that has the wrong sigil or scope.
-
 struct Index<'a> {
     globals: HashSet<&'a Name>,
     locals: HashMap<&'a Name, Span>,

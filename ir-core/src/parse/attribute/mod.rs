@@ -2,8 +2,9 @@
 
 mod argument;
 
+use super::constant::starts_constant;
 use super::cursor::spellings;
-use super::{Parsed, Parser, constant, slips};
+use super::{Parsed, Parser, slips};
 use crate::lex::Kind;
 use crate::model::attribute_table::{self, Syntax};
 use crate::model::{Attribute, AttributeKind, CONVENTIONS, Linkage};
@@ -30,17 +31,6 @@ const AFTER_ATTRIBUTES: [&str; 7] = [
     "prefix",
     "prologue",
     "personality",
-];
-
-/// The words, other than opcodes, that start a longer value.
-const STARTS_VALUE: [&str; 7] = [
-    "c",
-    "splat",
-    "blockaddress",
-    "ptrauth",
-    "no_cfi",
-    "dso_local_equivalent",
-    "asm",
 ];
 
 impl Parser<'_> {
@@ -162,7 +152,7 @@ impl Parser<'_> {
                 _ => self.nearest_attribute(place).is_some(),
             },
             Place::Parameter => match next {
-                _ if constant::WORDS.contains(&word) || STARTS_VALUE.contains(&word) => false,
+                _ if starts_constant(word) => false,
                 Kind::Word | Kind::Local | Kind::Global if !self.peek(1).starts_line => true,
                 // A short word at the end is more likely a name without its `%`.
                 Kind::Comma | Kind::CloseParen if word.len() <= 5 => false,

@@ -94,3 +94,10 @@ define i32 @both(i32 %a, i64 %wide) {
   %y = add i32 %x, %wide                  ; error at `%wide`: i64
   ret i32 %y
 }
+; ---
+; allow undefined_behavior
+define void @any_constant_can_be_called() {
+  call void null()
+  call void poison(ptr undef)
+  ret void
+}
