@@ -2,7 +2,7 @@
 
 use super::checker::{Checker, header};
 use super::global::{is_declaration, is_interposable};
-use crate::model::*;
+use crate::model::{Global, GlobalId, GlobalKind, Linkage, Operand, Value};
 use crate::typing::TypeSystem;
 
 impl Checker<'_> {

@@ -2,7 +2,7 @@
 
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
-use crate::model::*;
+use crate::model::{Metadata, NodeId};
 
 impl Checker<'_> {
     /// Checks the top of a tag. The graph of types below it is left to LLVM.

@@ -2,7 +2,10 @@
 
 use super::checker::{Checker, Code, header};
 
-use crate::model::*;
+use crate::model::{
+    Attachment, Float, FloatKind, Function, Global, Instruction, Metadata, NodeId, Operand, Type,
+    TypeId, Value,
+};
 use crate::opcode::Opcode;
 use crate::typing::{Constness, TypeSystem};
 

@@ -3,7 +3,9 @@
 use super::attribute::has;
 use super::checker::{Checker, Code, producer};
 use super::flow::targets;
-use crate::model::*;
+use crate::model::{
+    Block, Definition, Detail, Flags, Instruction, Name, Operand, Type, TypeId, Value,
+};
 use crate::opcode::Opcode;
 use crate::typing::Constness;
 
@@ -56,6 +58,12 @@ impl Checker<'_> {
             label.span,
             format!("block `%{}` has no terminator; {fix}", label.name),
         );
+        let before = index
+            .checked_sub(1)
+            .and_then(|before| code.body.blocks[before].instructions.last());
+        if let (Name::Number(_), Some(before)) = (&label.name, before) {
+            error.note(before.span, "it follows the end of another block");
+        }
         if let Some(last) = last {
             error.note(last.span, "its last instruction is");
         }

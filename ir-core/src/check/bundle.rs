@@ -4,7 +4,7 @@ use super::call::Site;
 use super::checker::{Checker, header};
 use super::operand::has_repetition;
 use crate::intrinsic::Slot::{self, Any, Int, Literal, Pointer};
-use crate::model::*;
+use crate::model::{Bundle, Operand};
 use crate::typing::{Constness, counted};
 
 /// The tags that a call may have only once, each with its inputs if they are fixed.

@@ -5,7 +5,10 @@ use super::checker::{Checker, Code, Place, header, is_reserved, producer};
 use super::function::convention_rules;
 use super::operand::has_repetition;
 use crate::layout::Sizes;
-use crate::model::*;
+use crate::model::{
+    Assembly, Attribute, Call, CallOperands, Count, Detail, Flags, Global, Instruction, Operand,
+    Type, TypeId, Value,
+};
 use crate::opcode::Opcode;
 use crate::typing::{self, Constraint, Shape, TypeSystem};
 

@@ -6,7 +6,10 @@ use super::dominators::Dominators;
 use super::flow::Flow;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::layout::Layout;
-use crate::model::*;
+use crate::model::{
+    Body, Definition, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local,
+    Metadata, Name, NodeId, Operand, Tables, Types, Value,
+};
 use crate::parse::Grammar;
 use crate::source::Span;
 use crate::typing::ModelTypes;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::checker::{Checker, Code, Place};
 use super::flow::{label, members};
-use crate::model::*;
+use crate::model::{Definition, Local, Operand, Value};
 use crate::opcode::Opcode;
 
 /// A use of a result.

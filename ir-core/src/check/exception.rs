@@ -3,7 +3,7 @@
 use super::checker::{Checker, Code};
 use super::flow::targets;
 use crate::keyword::Keyword;
-use crate::model::*;
+use crate::model::{Function, Instruction, Local, TypeId};
 use crate::opcode::Opcode;
 use crate::source::Span;
 use crate::typing::TypeSystem;

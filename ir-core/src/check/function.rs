@@ -2,7 +2,7 @@
 
 use super::attribute::{Signature, find, has};
 use super::checker::{Checker, is_reserved};
-use crate::model::*;
+use crate::model::{Function, Global, Type, TypeId};
 use crate::source::Span;
 use crate::typing::{Shape, TypeSystem};
 

@@ -2,7 +2,9 @@
 
 use super::checker::{Checker, header};
 use crate::keyword::Keyword;
-use crate::model::*;
+use crate::model::{
+    DllStorage, Global, GlobalKind, Int, Linkage, Operand, TypeId, Value, Variable, Visibility,
+};
 use crate::typing::{Shape, TypeSystem, parts};
 
 impl Checker<'_> {

@@ -6,7 +6,9 @@ use super::flow::members;
 use super::operand::has_repetition;
 use crate::intrinsic::{self, Slot};
 use crate::keyword::Keyword;
-use crate::model::*;
+use crate::model::{
+    Body, Definition, Detail, GlobalKind, Instruction, LocalId, Operand, Table, Type, TypeId, Value,
+};
 use crate::opcode::{Form, Opcode};
 use crate::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
 
@@ -94,7 +96,7 @@ impl Checker<'_> {
                     _ => local.ty != TypeId::LABEL && self.types.same(local.ty, operand.ty),
                 };
                 if !fits {
-                    self.mistyped(body, instruction.opcode, operand, local);
+                    self.mistyped(body, (instruction.opcode, position), operand, local);
                 }
                 fits
             }

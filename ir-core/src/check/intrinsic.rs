@@ -5,7 +5,7 @@ use super::call::Site;
 use super::checker::{Checker, Code, header};
 use super::operand::has_repetition;
 use crate::intrinsic::{self, Intrinsic, Slot};
-use crate::model::*;
+use crate::model::{Function, Global, GlobalKind, Operand, Type, TypeId, Value};
 use crate::opcode::Opcode;
 use crate::typing::{Constness, Shape, TypeSystem, counted};
 

@@ -4,7 +4,10 @@ use super::attribute::find;
 use super::call::Site;
 use super::checker::{Checker, Code, producer};
 use super::origin::signed;
-use crate::model::*;
+use crate::model::{
+    Attribute, AttributeKind, Definition, Global, GlobalKind, Metadata, Operand, Type, TypeId,
+    Value,
+};
 use crate::opcode::Opcode;
 use crate::typing::{Constness, Shape, TypeSystem};
 

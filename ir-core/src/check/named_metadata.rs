@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
-use crate::model::*;
+use crate::model::Metadata;
 use crate::source::Span;
 
 // How a flag is merged when modules are linked.

@@ -2,7 +2,10 @@
 
 use super::checker::{Checker, header, is_reserved, producer};
 use crate::keyword::Keyword;
-use crate::model::*;
+use crate::model::{
+    Body, Brackets, Detail, Expression, Global, GlobalId, GlobalKind, Int, Local, Metadata,
+    Operand, Type, TypeId, Types, Value,
+};
 use crate::opcode::{Form, Opcode};
 use crate::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
 
@@ -177,7 +180,7 @@ impl Checker<'_> {
     pub(super) fn mistyped(
         &mut self,
         body: &Body,
-        opcode: Opcode,
+        (opcode, position): (Opcode, usize),
         operand: &Operand,
         local: &Local,
     ) {
@@ -185,6 +188,12 @@ impl Checker<'_> {
         let [found, written] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
         let shares_type =
             matches!(opcode.form(), Form::Binary | Form::Compare) || opcode == Opcode::Phi;
+        // Where an address belongs, a pointer needs nothing but its own type.
+        let is_address = matches!(
+            (opcode, position),
+            (Opcode::Load | Opcode::GetElementPtr, 0) | (Opcode::Store, 1)
+        ) && matches!(self.types[local.ty], Type::Pointer(_));
+        let repair = self.repair(body, operand, local).filter(|_| !is_address);
         let message = match (&self.types[local.ty], &self.types[operand.ty]) {
             (Type::Label, _) => {
                 format!("`%{name}` is a label, but this `{user}` takes a value of type `{written}`")
@@ -195,7 +204,7 @@ impl Checker<'_> {
             _ if operand.type_span == operand.span && opcode.form() == Form::Call => {
                 format!("`%{name}` is `{found}`, but a callee is `{written}`")
             }
-            _ => match (shares_type, self.repair(body, operand, local)) {
+            _ => match (shares_type, repair) {
                 (true, Some(fix)) => {
                     format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`; {fix}")
                 }

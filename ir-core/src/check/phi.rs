@@ -6,7 +6,7 @@ use super::block::is_closed;
 use super::checker::{Checker, Code};
 use super::flow::{label, members};
 use super::operand::has_repetition;
-use crate::model::*;
+use crate::model::{Instruction, Operand, TypeId, Value};
 use crate::opcode::Opcode;
 use crate::typing::{Constness, counted};
 

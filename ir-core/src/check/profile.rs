@@ -3,7 +3,7 @@
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
 use super::operand::has_repetition;
-use crate::model::*;
+use crate::model::{Instruction, Metadata, TypeId};
 use crate::opcode::{Form, Opcode};
 
 impl Checker<'_> {

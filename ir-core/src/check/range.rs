@@ -3,7 +3,7 @@
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
 use super::origin::signed;
-use crate::model::*;
+use crate::model::{Metadata, TypeId};
 use crate::typing::{Shape, TypeSystem};
 
 impl Checker<'_> {

@@ -4,7 +4,7 @@ use super::attribute::{find, has};
 use super::call::Site;
 use super::checker::{Checker, Code, Place, is_reserved};
 use super::function::convention_rules;
-use crate::model::*;
+use crate::model::{Attribute, Function, Global, Instruction, Value};
 use crate::opcode::Opcode;
 use crate::typing::{Shape, TypeSystem};
 

@@ -3,7 +3,7 @@
 use super::table::{self, Values};
 use super::{Checker, Signature, expand, has, name, spelled_arguments};
 use crate::model::attribute_table::{Also, of_values};
-use crate::model::*;
+use crate::model::{Attribute, AttributeKind, Quoted, UnnamedAddress};
 use crate::typing::TypeSystem;
 
 impl Checker<'_> {

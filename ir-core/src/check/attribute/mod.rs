@@ -5,7 +5,7 @@ mod table;
 mod value;
 
 use super::checker::Checker;
-use crate::model::*;
+use crate::model::{Attribute, AttributeKind, Attributes, Global, Tables, TypeId};
 
 /// What attributes are attached to.
 pub struct Signature<'a> {

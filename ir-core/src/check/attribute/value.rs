@@ -3,7 +3,7 @@
 use super::table;
 use super::{Checker, Signature, find, name, spelled_arguments};
 use crate::model::attribute_table::{Also, Class, of_values};
-use crate::model::*;
+use crate::model::{Attribute, AttributeKind, Attributes, Type, TypeId};
 use crate::typing::{Shape, TypeSystem, parts};
 
 impl Checker<'_> {

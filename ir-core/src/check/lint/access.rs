@@ -9,7 +9,9 @@ use crate::check::global::is_interposable;
 use crate::check::operand::constness;
 use crate::check::origin::{Object, Origin, Origins};
 use crate::intrinsic;
-use crate::model::*;
+use crate::model::{
+    Definition, Global, GlobalKind, Instruction, Linkage, LocalId, Operand, Type, Variable,
+};
 use crate::opcode::Opcode;
 use crate::source::Span;
 use crate::typing::{Constness, counted};

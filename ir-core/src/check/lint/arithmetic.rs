@@ -4,7 +4,7 @@ use super::Linter;
 use crate::check::operand::constness;
 use crate::check::origin::signed;
 use crate::keyword::Keyword;
-use crate::model::*;
+use crate::model::{Instruction, Operand, Type, Value};
 use crate::opcode::Opcode;
 use crate::typing::{Constness, parts};
 

@@ -4,7 +4,10 @@ use super::{Linter, callee};
 use crate::check::checker::{header, is_reserved};
 use crate::check::operand::has_repetition;
 use crate::intrinsic;
-use crate::model::*;
+use crate::model::{
+    CONVENTIONS, Call, CallOperands, Detail, Function, Global, GlobalKind, Instruction, Name, Type,
+    TypeId,
+};
 use crate::source::Span;
 use crate::typing::{call_type, counted};
 

@@ -13,7 +13,10 @@ use super::flow::{Flow, label};
 use super::operand::constness;
 use crate::diagnostic::Diagnostics;
 use crate::layout::{Layout, Sizes};
-use crate::model::*;
+use crate::model::{
+    Attribute, AttributeKind, Detail, Function, Global, Instruction, Module, Operand, Tables,
+    Types, Value,
+};
 use crate::opcode::Opcode;
 use crate::parse::Grammar;
 use crate::source::Span;

@@ -41,3 +41,9 @@ join:
   %late = phi i32 [0, %entry], [1, %then], [1, %then] ; error at `phi`: move it up
   ret i32 %sum
 }
+
+define void @after_the_end() {
+entry:
+  ret void
+  %x = add i32 1, 1 ; error: it follows the end of another block
+}
