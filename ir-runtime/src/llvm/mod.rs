@@ -7,4 +7,5 @@ pub(crate) mod orc;
 mod rewrite;
 pub(crate) mod strip;
 pub(crate) mod target;
+pub(crate) mod upgrade;
 pub(crate) mod walk;

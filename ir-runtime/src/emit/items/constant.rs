@@ -1,8 +1,7 @@
 //! Constants, and values that splices bring.
 
-use ir_core::model::{Detail, Expression, Float, FloatKind, Int, Operand, SpliceId, TypeId, Value};
-use ir_core::opcode::Opcode;
-use ir_core::typing::{self, Operation, Shape, Typed};
+use ir_core::model::{Float, FloatKind, Int, Operand, SpliceId, Type, Value};
+use ir_core::typing::{self, Shape};
 use smallvec::SmallVec;
 
 use super::Items;
@@ -14,8 +13,18 @@ impl<'ctx> Items<'ctx> {
     /// An operand that is no local, given its type if that is known. It is none if only that type
     /// could say what it means, as with a literal.
     #[inline]
-    pub(crate) fn value(&mut self, operand: &'static Operand, ty: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+    pub(crate) fn value(
+        &mut self,
+        operand: &'static Operand,
+        ty: Option<Ty<'ctx>>,
+    ) -> Made<Option<Val<'ctx>>> {
         let value = match (&operand.value, ty) {
+            // The commonest literal needs no check, as the parser has cut it to its type.
+            (Value::Int(int), Some(ty))
+                if let Type::Int(bits) = self.plan.tables.types[operand.ty] =>
+            {
+                return Ok(Some(integer(int, ty, bits)));
+            }
             (&Value::Splice(id), _) => return self.spliced_value(id, ty),
             (&Value::Global(id), _) => self.global(id)?,
             (&Value::Bool(value), None) => self.context.int_type(1).int(value.into()),
@@ -47,18 +56,24 @@ impl<'ctx> Items<'ctx> {
         let ty = self.written_type(operand.ty)?;
         let value = match self.value(operand, ty)? {
             Some(value) => value,
-            None => self.value(operand, Some(self.own_type(operand)?))?.ok_or(Fault::Dead)?,
+            None => self
+                .value(operand, Some(self.own_type(operand)?))?
+                .ok_or(Fault::Dead)?,
         };
         match operand.value {
-            Value::Splice(id) if !value.is_constant() => Err(self.misfit(id, "must be a constant here")),
+            Value::Splice(id) if !value.is_constant() => {
+                Err(self.misfit(id, "must be a constant here"))
+            }
             _ => Ok(value),
         }
     }
 
-    fn constants(&mut self, operands: &'static [Operand]) -> Made<Vec<Val<'ctx>>> {
+    pub(super) fn constants(&mut self, operands: &'static [Operand]) -> Made<Vec<Val<'ctx>>> {
         let mut values = Vec::with_capacity(operands.len());
         for operand in operands {
-            self.spell_out(operand, |items, operand, _| items.constant(operand).map(|value| values.push(value)))?;
+            self.spell_out(operand, |items, operand, _| {
+                items.constant(operand).map(|value| values.push(value))
+            })?;
         }
         Ok(values)
     }
@@ -75,18 +90,29 @@ impl<'ctx> Items<'ctx> {
 
     /// Checks that a value from Rust has the type that is expected, if any, and may be used in this module.
     #[inline]
-    pub(crate) fn admit(&self, value: Val<'ctx>, ty: Option<Ty<'ctx>>, what: impl Fn() -> String) -> Made<Val<'ctx>> {
+    pub(crate) fn admit(
+        &self,
+        value: Val<'ctx>,
+        ty: Option<Ty<'ctx>>,
+        what: impl Fn() -> String,
+    ) -> Made<Val<'ctx>> {
         let found = value.ty();
         if Some(found) != ty {
             if found.context() != self.context {
-                return Err(Fault::invalid(format!("{} belongs to another context", what())));
+                return Err(Fault::invalid(format!(
+                    "{} belongs to another context",
+                    what()
+                )));
             }
             if let Some(expected) = ty {
                 return Err(Fault::wrong_type(what(), expected, found));
             }
         }
-        if value.is_constant() && !self.holds(value) {
-            return Err(Fault::invalid(format!("{} belongs to another module", what())));
+        if !matches!(value.owner(), Owner::Function(_) | Owner::Context) && !self.holds(value) {
+            return Err(Fault::invalid(format!(
+                "{} belongs to another module",
+                what()
+            )));
         }
         Ok(value)
     }
@@ -98,7 +124,9 @@ impl<'ctx> Items<'ctx> {
         while let Some(value) = pending.pop() {
             match value.owner() {
                 Owner::Module(unit) if unit != self.unit => return false,
-                Owner::Operands if seen.get_or_insert_default().insert(value) => pending.extend(value.operands()),
+                Owner::Operands if seen.get_or_insert_default().insert(value) => {
+                    pending.extend(value.operands())
+                }
                 _ => {}
             }
         }
@@ -106,7 +134,15 @@ impl<'ctx> Items<'ctx> {
     }
 
     fn literal(&mut self, value: &'static Value, ty: Ty<'ctx>) -> Made<Val<'ctx>> {
-        if let (Value::Int(_) | Value::Float(_), Shape::Vector { len: Some(len), scalable, element }) = (value, ty.shape()) {
+        if let (
+            Value::Int(_) | Value::Float(_),
+            Shape::Vector {
+                len: Some(len),
+                scalable,
+                element,
+            },
+        ) = (value, ty.shape())
+        {
             // The checker lets this through only for a spliced type, which the literal takes.
             return Ok(self.literal(value, element)?.splat(len as u32, scalable));
         }
@@ -122,11 +158,19 @@ impl<'ctx> Items<'ctx> {
 
         Ok(match (value, ty.shape()) {
             (Value::Int(int), Shape::Int(bits)) if int.fits(bits) => integer(int, ty, bits),
-            (Value::Int(_), _) => return Err(Fault::invalid(format!("this literal does not fit in `{ty}`"))),
+            (Value::Int(_), _) => {
+                return Err(Fault::invalid(format!(
+                    "this literal does not fit in `{ty}`"
+                )));
+            }
             (&Value::Bool(value), _) => ty.int(value.into()),
             (Value::Float(literal), Shape::Float(kind)) => match literal.exactly(kind) {
                 Some(bits) => float(Float { kind, bits }, ty)?,
-                None => return Err(Fault::invalid(format!("`{ty}` cannot hold this literal exactly"))),
+                None => {
+                    return Err(Fault::invalid(format!(
+                        "`{ty}` cannot hold this literal exactly"
+                    )));
+                }
             },
             (Value::Null | Value::None | Value::Zero, _) => ty.zero(),
             (Value::Undef, _) => ty.undef(),
@@ -137,60 +181,29 @@ impl<'ctx> Items<'ctx> {
             (Value::String(bytes), _) => self.context.string(bytes),
             (Value::Data { bytes, .. }, _) => packed(bytes, part_types[0])?,
             (Value::Aggregate(..), _) => aggregate(&parts, ty),
-            (Value::Splat(_), Shape::Vector { len: Some(len), scalable, .. }) => parts[0].splat(len as u32, scalable),
+            (
+                Value::Splat(_),
+                Shape::Vector {
+                    len: Some(len),
+                    scalable,
+                    ..
+                },
+            ) => parts[0].splat(len as u32, scalable),
             (Value::Expression(expression), _) => self.expression(expression)?,
             (Value::BlockAddress { function, label }, _) => self.block_address(*function, label)?,
-            (&Value::DsoLocalEquivalent(id), _) => read(ty, "dso_local_equivalent @0", &[], &[self.global(id)?])?,
-            (&Value::NoCfi(id), _) => read(ty, "no_cfi @0", &[], &[self.global(id)?])?,
+            (&Value::DsoLocalEquivalent(id), _) => self.local_equivalent(id)?,
+            (&Value::NoCfi(id), _) => self.without_cfi(id)?,
             (Value::Metadata(metadata), _) => match self.metadata(metadata)? {
                 Some(metadata) => self.context.metadata_value(metadata),
                 None => return Err(Fault::invalid("`null` cannot be passed as metadata")),
             },
-            _ => return Err(Fault::invalid(format!("this is no constant of type `{ty}`"))),
+            _ => {
+                return Err(Fault::invalid(format!(
+                    "this is no constant of type `{ty}`"
+                )));
+            }
         })
     }
-
-    fn expression(&mut self, expression: &'static Expression) -> Made<Val<'ctx>> {
-        let &Expression { opcode, flags, in_range, .. } = expression;
-        let (ty, values) = (self.ty(expression.ty)?, self.constants(&expression.operands)?);
-        if self.is_fragment && is_identity(opcode, ty, &values) {
-            return Ok(values[0]);
-        }
-        let (operands, returns) = (&typed(&values)[..], self.ty(TypeId::VOID)?);
-        let operation = Operation { opcode, flags, ty, detail: &Detail::None, operands, returns };
-        let result = typing::result_type(&mut self.context, &operation)?;
-
-        let flag_words = || flags.iter_names().map(|(name, _)| name.to_lowercase() + " ").collect::<String>();
-        match (Val::expression(opcode, flags, ty, &values), in_range) {
-            (Some(constant), None) => Ok(constant),
-            (Some(_), Some((start, end))) => {
-                let indices: String = values[1..].iter().map(|index| format!(", {}", inkwell::values::AnyValue::print_to_string(index).to_string())).collect();
-                let text = format!("getelementptr {}inrange({start}, {end}) (?0, ?1 @0{indices})", flag_words());
-                read(result, &text, &[ty, values[0].ty()], &values[..1])
-            }
-            (None, _) if opcode == Opcode::PtrToAddr => read(ty, "ptrtoaddr (?0 @0 to ?1)", &[values[0].ty()], &values),
-            (None, _) => {
-                let opcode = ir_core::keyword::Keyword::keyword(opcode);
-                Err(Fault::unsupported(format_args!("the constant expression `{opcode} {}(…)`", flag_words())))
-            }
-        }
-    }
-}
-
-/// What the type rules need to know of each value.
-#[inline]
-pub(crate) fn typed<'ctx>(values: &[Val<'ctx>]) -> SmallVec<[Typed<Ty<'ctx>>; 4]> {
-    let mut operands = SmallVec::new();
-    for value in values {
-        operands.push(Typed { ty: value.ty(), constant: value.constness() });
-    }
-    operands
-}
-
-/// Whether an operation casts a value to the type that it has.
-#[inline]
-pub(crate) fn is_identity<'ctx>(opcode: Opcode, ty: Ty<'ctx>, operands: &[Val<'ctx>]) -> bool {
-    opcode.form() == ir_core::opcode::Form::Cast && operands[0].ty() == ty
 }
 
 #[inline]
@@ -205,10 +218,19 @@ pub(super) fn integer<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
 pub(super) fn float(value: Float, ty: Ty<'_>) -> Made<Val<'_>> {
     let words = [value.bits as u64, (value.bits >> 64) as u64];
     match value.kind {
-        FloatKind::Double if !f64::from_bits(words[0]).is_nan() => Ok(ty.real(f64::from_bits(words[0]))),
+        FloatKind::Double if !f64::from_bits(words[0]).is_nan() => {
+            Ok(ty.real(f64::from_bits(words[0])))
+        }
         // LLVM folds no bitcast to this type.
-        FloatKind::PpcFp128 => read(ty, &format!("0xM{:016X}{:016X}", words[0], words[1]), &[], &[]),
-        kind => Ok(ty.context().int_type(kind.bits()).wide_int(&words).bit_cast(ty)),
+        FloatKind::PpcFp128 => scratch::constant(ty, &[], &[], |_| {
+            format!("0xM{:016X}{:016X}", words[0], words[1])
+        })
+        .map_err(Fault::invalid),
+        kind => Ok(ty
+            .context()
+            .int_type(kind.bits())
+            .wide_int(&words)
+            .bit_cast(ty)),
     }
 }
 
@@ -231,12 +253,14 @@ fn packed<'ctx>(bytes: &[u8], element: Ty<'ctx>) -> Made<Val<'ctx>> {
         _ => return Err(Fault::invalid(format!("`{element}` is no plain number"))),
     };
     let int = element.context().int_type(bits);
-    let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
-    let elements: Vec<_> = bytes.chunks(bits as usize / 8).map(|bytes| int.int(number(bytes)).bit_cast(element)).collect();
+    let number = |bytes: &[u8]| {
+        bytes
+            .iter()
+            .rfold(0, |high, &byte| high << 8 | u64::from(byte))
+    };
+    let elements: Vec<_> = bytes
+        .chunks(bits as usize / 8)
+        .map(|bytes| int.int(number(bytes)).bit_cast(element))
+        .collect();
     Ok(element.array_of(&elements))
-}
-
-fn read<'ctx>(ty: Ty<'ctx>, text: &str, types: &[Ty<'ctx>], pointers: &[Val<'ctx>]) -> Made<Val<'ctx>> {
-    let name = text.split(['(', '@']).next().unwrap_or(text).trim_end();
-    scratch::constant(ty, text, types, pointers).map_err(|reason| Fault::unsupported(format_args!("`{name}` ({reason})")))
 }

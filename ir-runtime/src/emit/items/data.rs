@@ -11,8 +11,14 @@ use crate::llvm::ir::{Ty, Val};
 
 impl<'ctx> Items<'ctx> {
     /// Data as a constant of a type that it must fit. A number fills every lane of a vector.
-    pub(crate) fn data(&self, data: &Data, ty: Ty<'ctx>, what: &dyn Fn() -> String) -> Made<Val<'ctx>> {
-        let misfit = |problem: String| Fault::invalid(format!("expected `{ty}`, but {} {problem}", what()));
+    pub(crate) fn data(
+        &self,
+        data: &Data,
+        ty: Ty<'ctx>,
+        what: &dyn Fn() -> String,
+    ) -> Made<Val<'ctx>> {
+        let misfit =
+            |problem: String| Fault::invalid(format!("expected `{ty}`, but {} {problem}", what()));
         match (data, ty.shape()) {
             (Data::Int(int, _), Shape::Int(bits)) if int.fits(bits) => Ok(integer(int, ty, bits)),
             (&Data::Bool(value), Shape::Int(_)) => Ok(ty.int(value.into())),
@@ -21,17 +27,39 @@ impl<'ctx> Items<'ctx> {
                 None => Err(misfit(format!("is {data}, which does not fit"))),
             },
             (Data::Int(..), Shape::Int(_)) => Err(misfit(format!("is {data}, which does not fit"))),
-            (Data::List(items), Shape::Array { len, element } | Shape::Vector { len, element, scalable: false }) => {
+            (
+                Data::List(items),
+                Shape::Array { len, element }
+                | Shape::Vector {
+                    len,
+                    element,
+                    scalable: false,
+                },
+            ) => {
                 if len != Some(items.len() as u64) {
                     return Err(misfit(format!("is {data}")));
                 }
-                let part = |(index, item)| self.data(item, element, &|| format!("element {index} of {}", what()));
-                Ok(aggregate(&items.iter().enumerate().map(part).collect::<Made<Vec<_>>>()?, ty))
+                let part = |(index, item)| {
+                    self.data(item, element, &|| format!("element {index} of {}", what()))
+                };
+                Ok(aggregate(
+                    &items
+                        .iter()
+                        .enumerate()
+                        .map(part)
+                        .collect::<Made<Vec<_>>>()?,
+                    ty,
+                ))
             }
             (Data::List(_), _) => Err(misfit(format!("is {data}"))),
-            (_, Shape::Vector { len: Some(len), scalable, element }) => {
-                Ok(self.data(data, element, what)?.splat(len as u32, scalable))
-            }
+            (
+                _,
+                Shape::Vector {
+                    len: Some(len),
+                    scalable,
+                    element,
+                },
+            ) => Ok(self.data(data, element, what)?.splat(len as u32, scalable)),
             _ => Err(misfit(format!("is {data}"))),
         }
     }
@@ -52,7 +80,10 @@ impl std::fmt::Display for Data {
         match self {
             Data::Int(Int::Small(value), _) => write!(f, "the integer {value}"),
             Data::Int(..) => write!(f, "an integer of 128 bits"),
-            &Data::Float(Float { kind: FloatKind::Float, bits }) => write!(f, "the `f32` {:?}", f32::from_bits(bits as u32)),
+            &Data::Float(Float {
+                kind: FloatKind::Float,
+                bits,
+            }) => write!(f, "the `f32` {:?}", f32::from_bits(bits as u32)),
             Data::Float(value) => write!(f, "the `f64` {:?}", f64::from_bits(value.bits as u64)),
             Data::Bool(_) => write!(f, "a `bool`"),
             Data::List(items) => write!(f, "a list of length {}", items.len()),

@@ -5,12 +5,13 @@ use std::ffi::CStr;
 use inkwell::module::Linkage as Link;
 use inkwell::{DLLStorageClass, GlobalVisibility, ThreadLocalMode};
 use ir_core::model::{
-    DllStorage, Function, Global, GlobalId, GlobalKind, Id, Linkage, Name, Symbol, ThreadLocal, Type, UnnamedAddress,
-    Variable, Visibility,
+    DllStorage, Function, Global, GlobalId, GlobalKind, Id, Linkage, Name, Symbol, ThreadLocal,
+    Type, UnnamedAddress, Variable, Visibility,
 };
 use ir_core::plan::Scope;
 
 use super::Items;
+use super::outdated::section_of_variable;
 use crate::emit::fault::{Fault, Made, c_string};
 use crate::llvm::ir::{Ty, Val};
 
@@ -18,39 +19,47 @@ impl<'ctx> Items<'ctx> {
     /// Makes every global of a module, and the blocks of its functions.
     pub(crate) fn add_globals(&mut self) -> Made<()> {
         let tables = &self.plan.tables;
-        let in_global = |id: GlobalId| move |fault: Fault| fault.within(format_args!("`@{}`", tables.globals[id].name));
-        let mut incomplete = Vec::with_capacity(tables.order.len());
+        let in_global = |id: GlobalId| {
+            move |fault: Fault| fault.within(format_args!("`@{}`", tables.globals[id].name))
+        };
+        // LLVM prints attachments in the order in which it first met their kinds.
+        for kind in &tables.attachment_kinds {
+            self.context.metadata_kind(kind);
+        }
         for &id in &tables.order {
-            if !self.declare_if_intrinsic(id).map_err(in_global(id))? {
-                self.declare(id).map_err(in_global(id))?;
-                incomplete.push(id);
-            }
+            self.declare(id).map_err(in_global(id))?;
         }
         for scope in &self.plan.scopes {
             self.add_blocks(scope, self.global(scope.function.ok_or(Fault::Dead)?)?);
         }
-        incomplete.into_iter().try_for_each(|id| self.complete(id).map_err(in_global(id)))
+        tables
+            .order
+            .iter()
+            .try_for_each(|&id| self.complete(id).map_err(in_global(id)))
     }
 
-    /// Gives whether the global is an intrinsic that LLVM knows. Those have LLVM's attributes, whatever the text says.
+    /// Declares a fragment's function if it is an intrinsic that LLVM knows, and gives whether it is.
     pub(crate) fn declare_if_intrinsic(&mut self, id: GlobalId) -> Made<bool> {
         let global = &self.plan.tables.globals[id];
-        if !matches!(&global.kind, GlobalKind::Function(function) if !function.defined) || !self.is_intrinsic(&global.name) {
+        if !self.declares_intrinsic(global) {
             return Ok(false);
         }
         let ty = self.ty(global.ty)?;
-        let Some(function) = self.declare_intrinsic(&global.name, ty)? else { return Ok(false) };
-        if function.name() == self.symbol(&global.name)? {
-            self.set_symbol(function, &global.symbol)?;
-            self.attach(function, &global.symbol.attachments)?;
-        }
-        self.bind_global(id, function);
-        Ok(true)
+        let function = self.declare_intrinsic(&global.name, ty)?;
+        Ok(function
+            .map(|function| self.bind_global(id, function))
+            .is_some())
     }
 
     /// Adds a global with only its name and type, so that others can refer to it.
     pub(crate) fn declare(&mut self, id: GlobalId) -> Made<Val<'ctx>> {
-        let Global { name, kind, ty, symbol, .. } = &self.plan.tables.globals[id];
+        let Global {
+            name,
+            kind,
+            ty,
+            symbol,
+            ..
+        } = &self.plan.tables.globals[id];
         let (ty, space) = (self.ty(*ty)?, symbol.address_space);
         let name = c_string(self.symbol(name)?)?;
         let global = match kind {
@@ -72,12 +81,16 @@ impl<'ctx> Items<'ctx> {
             return Ok(function);
         }
         function.delete_function();
-        Err(Fault::unsupported("a fragment's function outside the layout's program address space"))
+        Err(Fault::unsupported(
+            "a fragment's function outside the layout's program address space",
+        ))
     }
 
     /// Whether any global has been found or added, as a fragment's function is by its header.
     pub(crate) fn is_declared(&self) -> bool {
-        self.cache.as_ref().is_some_and(|cache| !cache.globals.is_empty())
+        self.cache
+            .as_ref()
+            .is_some_and(|cache| !cache.globals.is_empty())
     }
 
     pub(crate) fn bind_global(&mut self, id: GlobalId, global: Val<'ctx>) {
@@ -89,12 +102,19 @@ impl<'ctx> Items<'ctx> {
 
     /// A global that has been declared, or else the one of that name in the user's module.
     pub(crate) fn global(&self, id: GlobalId) -> Made<Val<'ctx>> {
-        if let Some(&Some(global)) = self.cache.as_ref().and_then(|cache| cache.globals.get(id.index())) {
+        if let Some(&Some(global)) = self
+            .cache
+            .as_ref()
+            .and_then(|cache| cache.globals.get(id.index()))
+        {
             return Ok(global);
         }
         let name = self.symbol(&self.plan.tables.globals[id].name)?;
         self.unit.find(&c_string(name)?).ok_or_else(|| {
-            Fault::invalid(format!("the module has no function or variable named `@{}`", String::from_utf8_lossy(name)))
+            Fault::invalid(format!(
+                "the module has no function or variable named `@{}`",
+                String::from_utf8_lossy(name)
+            ))
         })
     }
 
@@ -105,16 +125,29 @@ impl<'ctx> Items<'ctx> {
         match &global.kind {
             GlobalKind::Function(function) => self.complete_function(value, global, function)?,
             GlobalKind::Variable(variable) => self.complete_variable(value, variable)?,
-            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => value.set_operand(0, self.constant(target)?),
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => {
+                value.set_operand(0, self.constant(target)?)
+            }
             GlobalKind::Undefined => {}
         }
         self.attach(value, &global.symbol.attachments)
     }
 
-    fn complete_function(&mut self, value: Val<'ctx>, global: &'static Global, function: &'static Function) -> Made<()> {
-        let positions = self.param_positions(global)?;
-        self.add_attributes(value, &function.attributes, positions.into_iter())?;
-        value.as_function().ok_or(Fault::Dead)?.set_call_conventions(function.convention);
+    fn complete_function(
+        &mut self,
+        value: Val<'ctx>,
+        global: &'static Global,
+        function: &'static Function,
+    ) -> Made<()> {
+        // An intrinsic has LLVM's attributes, whatever the text says.
+        if !self.review_declaration(global)? {
+            let positions = self.param_positions(global)?;
+            self.add_attributes(value, &function.attributes, positions.into_iter())?;
+        }
+        value
+            .as_function()
+            .ok_or(Fault::Dead)?
+            .set_call_conventions(function.convention);
         if let Some(collector) = &function.collector {
             value.set_collector(&c_string(collector)?);
         }
@@ -144,7 +177,10 @@ impl<'ctx> Items<'ctx> {
 
     fn complete_variable(&mut self, value: Val<'ctx>, variable: &'static Variable) -> Made<()> {
         let is_empty = |attribute: &ir_core::model::Attribute| match attribute.kind {
-            ir_core::model::AttributeKind::Group(id) => self.plan.tables.groups[id].attributes.iter().all(Vec::is_empty),
+            ir_core::model::AttributeKind::Group(id) => self.plan.tables.groups[id]
+                .attributes
+                .iter()
+                .all(Vec::is_empty),
             _ => false,
         };
         if !variable.attributes.iter().all(is_empty) {
@@ -191,10 +227,19 @@ impl<'ctx> Items<'ctx> {
             });
         }
         if let Some(section) = &symbol.section {
-            value.set_section(&c_string(section)?);
+            let name = if value.is_function() {
+                section
+            } else {
+                &section_of_variable(section)
+            };
+            value.set_section(&c_string(name)?);
         }
         if let Some(comdat) = symbol.comdat.map(|id| &self.plan.tables.comdats[id]) {
-            self.unit.set_comdat(value, &c_string(&comdat.name)?, comdat.selection.unwrap_or(ir_core::model::Selection::Any));
+            self.unit.set_comdat(
+                value,
+                &c_string(&comdat.name)?,
+                comdat.selection.unwrap_or(ir_core::model::Selection::Any),
+            );
         }
         if let Some(bytes) = symbol.align {
             value.set_alignment(self.alignment(ir_core::model::Count::Known(bytes))?);
@@ -209,18 +254,29 @@ impl<'ctx> Items<'ctx> {
         }
     }
 
-    pub(super) fn block_address(&mut self, function: GlobalId, label: &'static Name) -> Made<Val<'ctx>> {
+    pub(super) fn block_address(
+        &mut self,
+        function: GlobalId,
+        label: &'static Name,
+    ) -> Made<Val<'ctx>> {
         if self.cache().blocks.is_empty() {
             for scope in &self.plan.scopes {
                 let Some(id) = scope.function else { continue };
-                let blocks = std::iter::successors(self.global(id)?.entry_block(), |block| block.next_block());
-                let names = scope.labels.iter().map(|&label| (id, &scope.locals[label].name));
+                let blocks = std::iter::successors(self.global(id)?.entry_block(), |block| {
+                    block.next_block()
+                });
+                let names = scope
+                    .labels
+                    .iter()
+                    .map(|&label| (id, &scope.locals[label].name));
                 self.cache().blocks.extend(names.zip(blocks));
             }
         }
         match self.cache().blocks.get(&(function, label)) {
             Some(&block) => Ok(self.global(function)?.block_address(block)),
-            None => Err(Fault::invalid(format!("`blockaddress` needs `%{label}` to be defined in the same `ir!`"))),
+            None => Err(Fault::invalid(format!(
+                "`blockaddress` needs `%{label}` to be defined in the same `ir!`"
+            ))),
         }
     }
 }

@@ -5,11 +5,13 @@ use std::ffi::{CStr, CString};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use inkwell::context::Context;
-use ir_core::model::Name;
+use ir_core::model::{Global, GlobalKind, Name};
+use ir_core::typing::{Shape, TypeSystem};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made, c_string};
-use crate::llvm::ir::{Ctx, Ty, Unit, Val, scratch};
+use crate::llvm::ir::{Ctx, Ty, Unit, Val};
+use crate::llvm::upgrade::upgrade;
 
 /// What LLVM makes of an `@llvm.*` name with a type.
 #[derive(Clone)]
@@ -25,12 +27,37 @@ enum Standing {
 
 impl<'ctx> Items<'ctx> {
     pub(crate) fn is_intrinsic(&self, name: &Name) -> bool {
-        self.symbol(name).is_ok_and(|name| name.starts_with(b"llvm."))
+        self.symbol(name)
+            .is_ok_and(|name| name.starts_with(b"llvm."))
+    }
+
+    pub(super) fn declares_intrinsic(&self, global: &Global) -> bool {
+        matches!(&global.kind, GlobalKind::Function(function) if !function.defined)
+            && self.is_intrinsic(&global.name)
+    }
+
+    /// Gives whether a global declares an intrinsic just as LLVM would. Any other declaration of one
+    /// makes the module outdated: LLVM rewrites some calls even if only the name is wrong.
+    pub(crate) fn review_declaration(&mut self, global: &Global) -> Made<bool> {
+        if !self.declares_intrinsic(global) {
+            return Ok(false);
+        }
+        let name = c_string(self.symbol(&global.name)?)?;
+        match standing(&name, self.ty(global.ty)?) {
+            Standing::Current(mangled) if mangled == name => return Ok(true),
+            Standing::Unknown => {}
+            _ => self.is_outdated = true,
+        }
+        Ok(false)
     }
 
     /// Declares an intrinsic, with the attributes that LLVM gives it. It is none if LLVM knows no
-    /// such function, which a module may declare like any other.
-    pub(crate) fn declare_intrinsic(&mut self, name: &Name, ty: Ty<'ctx>) -> Made<Option<Val<'ctx>>> {
+    /// such function.
+    pub(super) fn declare_intrinsic(
+        &mut self,
+        name: &Name,
+        ty: Ty<'ctx>,
+    ) -> Made<Option<Val<'ctx>>> {
         let name = c_string(self.symbol(name)?)?;
         let shown = name.to_string_lossy();
         match standing(&name, ty) {
@@ -38,10 +65,12 @@ impl<'ctx> Items<'ctx> {
                 Some(function) if function.value_type() == ty => function,
                 _ => self.unit.add_function(&mangled, ty, None),
             })),
-            Standing::Outdated if self.is_fragment => {
-                Err(Fault::invalid(format!("`@{shown}` as `{ty}` is an old form; a fragment needs the current one")))
-            }
-            Standing::Mistyped if self.is_fragment => Err(Fault::invalid(format!("`@{shown}` cannot have the type `{ty}`"))),
+            Standing::Outdated if self.is_fragment => Err(Fault::invalid(format!(
+                "`@{shown}` as `{ty}` is an old form; a fragment needs the current one"
+            ))),
+            Standing::Mistyped if self.is_fragment => Err(Fault::invalid(format!(
+                "`@{shown}` cannot have the type `{ty}`"
+            ))),
             Standing::Outdated => {
                 self.is_outdated = true;
                 Ok(Some(self.unit.add_function(&name, ty, None)))
@@ -52,12 +81,18 @@ impl<'ctx> Items<'ctx> {
 
     /// The intrinsic for a call that has no declaration.
     pub(crate) fn intrinsic(&mut self, name: &'static Name, ty: Ty<'ctx>) -> Made<Val<'ctx>> {
-        if let Some(&function) = self.cache.as_ref().and_then(|cache| cache.intrinsics.get(&(name, ty))) {
+        if let Some(&function) = self
+            .cache
+            .as_ref()
+            .and_then(|cache| cache.intrinsics.get(&(name, ty)))
+        {
             return Ok(function);
         }
         let Some(function) = self.declare_intrinsic(name, ty)? else {
             let name = self.symbol(name)?.escape_ascii();
-            return Err(Fault::invalid(format!("LLVM has no intrinsic `@{name}` of type `{ty}`")));
+            return Err(Fault::invalid(format!(
+                "LLVM has no intrinsic `@{name}` of type `{ty}`"
+            )));
         };
         if !self.is_fragment {
             self.cache().intrinsics.insert((name, ty), function);
@@ -67,7 +102,6 @@ impl<'ctx> Items<'ctx> {
 
     /// The type that an intrinsic has with these parameters, for `call _`.
     pub(crate) fn intrinsic_type(&self, name: &Name, params: &[Ty<'ctx>]) -> Made<Ty<'ctx>> {
-        use ir_core::typing::{Shape, TypeSystem};
         let (name, mut context) = (c_string(self.symbol(name)?)?, self.context);
         let id = Ctx::intrinsic(name.to_bytes());
         if id != 0 && !Ctx::is_overloaded(id) {
@@ -85,28 +119,43 @@ impl<'ctx> Items<'ctx> {
             };
             results.extend([param, lane, bits, context.pair(param, bits)]);
         }
-        let mut types = results.into_iter().map(|result| result.function(params, false));
-        types.find(|&ty| matches!(standing(&name, ty), Standing::Current(_))).ok_or_else(|| {
-            Fault::invalid(format!("these arguments do not say what `@{}` returns; write the type", name.to_string_lossy()))
-        })
+        let mut types = results
+            .into_iter()
+            .map(|result| result.function(params, false));
+        types
+            .find(|&ty| matches!(standing(&name, ty), Standing::Current(_)))
+            .ok_or_else(|| {
+                Fault::invalid(format!(
+                    "these arguments do not say what `@{}` returns; write the type",
+                    name.to_string_lossy()
+                ))
+            })
     }
 }
 
 fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
-    static KNOWN: LazyLock<RwLock<HashMap<(CString, String), Standing>>> = LazyLock::new(RwLock::default);
+    static KNOWN: LazyLock<RwLock<HashMap<(CString, String), Standing>>> =
+        LazyLock::new(RwLock::default);
 
     let id = Ctx::intrinsic(name.to_bytes());
     if id != 0 && !Ctx::is_overloaded(id) && ty.context().intrinsic_type(id) == ty {
         return Standing::Current(name.into());
     }
     let key = (name.to_owned(), ty.to_string());
-    if let Some(known) = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+    if let Some(known) = KNOWN
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(&key)
+    {
         return known.clone();
     }
     let standing = ask_llvm(name, id, ty);
     // A struct's name means something else in each context.
     if !key.1.contains('%') {
-        KNOWN.write().unwrap_or_else(PoisonError::into_inner).insert(key, standing.clone());
+        KNOWN
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(key, standing.clone());
     }
     standing
 }
@@ -114,16 +163,31 @@ fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
 /// The C API can neither match a signature nor mangle from one. LLVM does both when it reads a
 /// declaration, and corrects a wrong suffix only if the type is right.
 fn ask_llvm(name: &CStr, id: u32, ty: Ty<'_>) -> Standing {
-    let suffix: &[u8] = if id != 0 && Ctx::is_overloaded(id) { b".unmangled" } else { b"" };
+    let suffix: &[u8] = if id != 0 && Ctx::is_overloaded(id) {
+        b".unmangled"
+    } else {
+        b""
+    };
     let asked = CString::new([name.to_bytes(), suffix].concat()).expect("neither part has a NUL");
     let module = ty.context().inkwell().create_module("");
     Unit::of(&module).add_function(&asked, ty, None);
 
     let context = Context::create();
-    let read = scratch::upgrade(&module, Ctx::of(&context));
-    match read.as_ref().ok().and_then(|module| module.get_first_function()) {
-        Some(function) if function.get_name() == &*asked && Val::of(&function).value_type().to_string() == ty.to_string() => {
-            if id == 0 { Standing::Unknown } else { Standing::Mistyped }
+    let read = upgrade(module, Ctx::of(&context));
+    match read
+        .as_ref()
+        .ok()
+        .and_then(|module| module.get_first_function())
+    {
+        Some(function)
+            if function.get_name() == &*asked
+                && Val::of(&function).value_type().to_string() == ty.to_string() =>
+        {
+            if id == 0 {
+                Standing::Unknown
+            } else {
+                Standing::Mistyped
+            }
         }
         Some(function)
             if Ctx::intrinsic(function.get_name().to_bytes()) == id

@@ -1,38 +1,56 @@
 //! Metadata.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use ir_core::model::{Attachment, Metadata, NodeId};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made, c_string};
-use crate::llvm::ir::{Meta, Val, scratch};
+use crate::llvm::ir::{Meta, Node, Val, scratch};
 
-/// An operand that closes a cycle, and so is set after its node is made.
-struct BackEdge {
-    from: NodeId,
-    index: usize,
-    to: NodeId,
+/// What is left to do before a node and all that it reaches are whole.
+#[derive(Default)]
+struct Unfinished<'ctx> {
+    /// Distinct nodes that have no operands yet. Nearly every cycle is cut at one of these.
+    hollow: Vec<(NodeId, Node<'ctx>)>,
+    /// For a node in a cycle that has no distinct one: the operands that are to be that node.
+    awaited: HashMap<NodeId, Vec<(Node<'ctx>, usize)>>,
 }
 
 impl<'ctx> Items<'ctx> {
     #[inline]
     pub(crate) fn attach(&mut self, to: Val<'ctx>, attachments: &'static [Attachment]) -> Made<()> {
         for (index, attachment) in attachments.iter().enumerate() {
-            let repeated = attachments[..index].iter().any(|earlier| earlier.kind == attachment.kind);
-            if !to.attach(self.context.metadata_kind(&attachment.kind), self.node(attachment.node)?, repeated) {
-                return Err(Fault::unsupported(format_args!("a second `!{}`", attachment.kind.escape_ascii())));
+            let repeated = attachments[..index]
+                .iter()
+                .any(|earlier| earlier.kind == attachment.kind);
+            if !to.attach(
+                self.context.metadata_kind(&attachment.kind),
+                self.attachable(attachment.node)?,
+                repeated,
+            ) {
+                return Err(Fault::unsupported(format_args!(
+                    "a second `!{}`",
+                    attachment.kind.escape_ascii()
+                )));
             }
         }
         Ok(())
     }
 
     pub(crate) fn add_named_metadata(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Made<()> {
-        for named in self.plan.tables.named_metadata.iter().filter(|named| wanted(&named.name)) {
+        for named in self
+            .plan
+            .tables
+            .named_metadata
+            .iter()
+            .filter(|named| wanted(&named.name))
+        {
             let name = c_string(&named.name)?;
             self.unit.add_named_metadata(&name, None);
             for &node in &named.nodes {
-                self.unit.add_named_metadata(&name, Some(self.node(node)?));
+                self.unit
+                    .add_named_metadata(&name, Some(self.attachable(node)?));
             }
         }
         Ok(())
@@ -44,52 +62,118 @@ impl<'ctx> Items<'ctx> {
             Metadata::Null => None,
             Metadata::String(text) => Some(self.context.metadata_string(text)),
             Metadata::Value(operand) => Some(self.constant(operand)?.as_metadata()),
-            &Metadata::Node(id) => Some(self.node(id)?),
+            &Metadata::Node(id) => Some(self.node(id)?.meta),
         })
     }
 
-    /// Makes a node after all that it refers to. Chains may be long, so this keeps its own stack.
-    fn node(&mut self, root: NodeId) -> Made<Meta<'ctx>> {
-        let (mut stack, mut entered, mut back_edges) = (vec![(root, false)], HashSet::new(), Vec::new());
-        while let Some((id, operands_made)) = stack.pop() {
-            if operands_made {
-                let node = self.new_node(id, &mut back_edges)?;
-                self.cache().nodes.insert(id, node);
-            } else if !self.cache().nodes.contains_key(&id) && entered.insert(id) {
-                stack.push((id, true));
-                stack.extend(self.plan.tables.nodes[id].operands.iter().filter_map(|operand| match operand {
-                    &Metadata::Node(id) => Some((id, false)),
-                    _ => None,
-                }));
-            }
+    fn attachable(&mut self, id: NodeId) -> Made<Node<'ctx>> {
+        let node = self.node(id)?;
+        if self.is_lone_null(id) && self.cache().lone_null.is_none() {
+            return Err(Fault::unsupported(
+                "`!{null}`, attached in a context that has it already,",
+            ));
         }
-
-        let context = self.context;
-        let nodes = &self.cache().nodes;
-        for edge in back_edges {
-            context.set_node_operand(nodes[&edge.from], edge.index, Some(nodes[&edge.to]));
-        }
-        Ok(nodes[&root])
+        Ok(node)
     }
 
-    fn new_node(&mut self, id: NodeId, back_edges: &mut Vec<BackEdge>) -> Made<Meta<'ctx>> {
-        let (node, context) = (&self.plan.tables.nodes[id], self.context);
-        // Keeps LLVM from sharing a node that is yet to change. None stays in a finished node.
-        let marker = || context.metadata_string(format!("\0unfinished {}", id.0).as_bytes());
-        let mut operands = Vec::with_capacity(node.operands.len());
-        for (index, operand) in node.operands.iter().enumerate() {
+    fn node(&mut self, root: NodeId) -> Made<Node<'ctx>> {
+        if let Some(&node) = self.cache().nodes.get(&root) {
+            return Ok(node);
+        }
+        let mut unfinished = Unfinished::default();
+        let node = self.start_node(root, &mut unfinished)?;
+        while let Some((id, hollow)) = unfinished.hollow.pop() {
+            for (index, operand) in self.plan.tables.nodes[id].operands.iter().enumerate() {
+                let operand = match *operand {
+                    Metadata::Node(to) => Some(self.start_node(to, &mut unfinished)?.meta),
+                    _ => self.metadata(operand)?,
+                };
+                self.context.set_node_operand(hollow, index, operand);
+            }
+        }
+        Ok(node)
+    }
+
+    /// Makes a node after all that it refers to, up to distinct ones. Chains may be long, so this
+    /// keeps its own stack.
+    fn start_node(&mut self, root: NodeId, unfinished: &mut Unfinished<'ctx>) -> Made<Node<'ctx>> {
+        let (mut stack, mut entered) = (vec![(root, false)], HashSet::new());
+        while let Some((id, operands_made)) = stack.pop() {
+            let node = if operands_made {
+                self.shared_node(id, unfinished)?
+            } else if self.cache().nodes.contains_key(&id) || !entered.insert(id) {
+                continue;
+            } else if self.plan.tables.nodes[id].distinct
+                || self.children(id).any(|child| child == id)
+            {
+                self.hollow_node(id, unfinished)?
+            } else {
+                stack.push((id, true));
+                stack.extend(self.children(id).map(|child| (child, false)));
+                continue;
+            };
+            self.cache().nodes.insert(id, node);
+        }
+        Ok(self.cache().nodes[&root])
+    }
+
+    fn hollow_node(&self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Made<Node<'ctx>> {
+        match self.plan.tables.nodes[id].operands.len() {
+            0 => Ok(scratch::empty_distinct_node(self.context)
+                .map_err(Fault::invalid)?
+                .into()),
+            len => Ok(unfinished
+                .hollow
+                .push_mut((id, self.context.distinct_node(len)))
+                .1),
+        }
+    }
+
+    /// A node that LLVM shares with every other that has the same operands.
+    fn shared_node(&mut self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Made<Node<'ctx>> {
+        let context = self.context;
+        if self.is_lone_null(id) {
+            let known = &mut self.cache().lone_null;
+            *known = known.or_else(|| context.first_lone_null());
+            return Ok(known.unwrap_or_else(|| context.node(&[None]).into()));
+        }
+
+        let (mut operands, mut missing) = (Vec::new(), Vec::new());
+        for (index, operand) in self.plan.tables.nodes[id].operands.iter().enumerate() {
             operands.push(match *operand {
-                Metadata::Node(to) => self.cache().nodes.get(&to).copied().or_else(|| {
-                    back_edges.push(BackEdge { from: id, index, to });
-                    Some(marker())
-                }),
+                Metadata::Node(to) if !self.cache().nodes.contains_key(&to) => {
+                    missing.push((to, index));
+                    Some(context.metadata_string(format!("\0node {}", to.0).as_bytes()))
+                }
                 _ => self.metadata(operand)?,
             });
         }
-        match (node.distinct, operands.is_empty()) {
-            (false, _) => Ok(context.node(&operands)),
-            (true, false) => Ok(context.distinct_node(&operands, marker())),
-            (true, true) => scratch::empty_distinct_node(context).map_err(Fault::invalid),
+        let node = Node::from(context.node(&operands));
+        for (to, index) in missing {
+            unfinished
+                .awaited
+                .entry(to)
+                .or_default()
+                .push((node, index));
         }
+        for (user, index) in unfinished.awaited.remove(&id).unwrap_or_default() {
+            context.set_node_operand(user, index, Some(node.meta));
+        }
+        Ok(node)
+    }
+
+    fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> + use<> {
+        self.plan.tables.nodes[id]
+            .operands
+            .iter()
+            .filter_map(|operand| match *operand {
+                Metadata::Node(child) => Some(child),
+                _ => None,
+            })
+    }
+
+    fn is_lone_null(&self, id: NodeId) -> bool {
+        let node = &self.plan.tables.nodes[id];
+        !node.distinct && matches!(node.operands[..], [Metadata::Null])
     }
 }

@@ -3,9 +3,11 @@
 mod attribute;
 mod constant;
 mod data;
+mod expression;
 mod global;
 mod intrinsic;
 mod metadata;
+mod outdated;
 mod repeat;
 mod types;
 
@@ -15,11 +17,12 @@ use ir_core::model::{Count, GlobalId, Id, Int, Name, NodeId, SpliceId, TypeId};
 use ir_core::plan::{Line, Plan};
 use smallvec::SmallVec;
 
-pub(crate) use self::constant::{is_identity, typed};
+pub(crate) use self::expression::{is_identity, typed};
+pub(crate) use self::outdated::has_old_conventions;
 use super::fault::{Fault, Made};
 use super::splice::{Data, Several, Spliced};
 use crate::llvm::ir::scratch::Template;
-use crate::llvm::ir::{Attr, Ctx, Meta, Ty, Unit, Val};
+use crate::llvm::ir::{Attr, Ctx, Node, Ty, Unit, Val};
 
 /// The items of one plan in one LLVM module.
 pub(crate) struct Items<'ctx> {
@@ -28,7 +31,7 @@ pub(crate) struct Items<'ctx> {
     pub(crate) unit: Unit<'ctx>,
     /// Whether the module is the user's, so that nothing is known of what it holds.
     pub(crate) is_fragment: bool,
-    /// Whether an intrinsic was declared in a form that LLVM must upgrade.
+    /// Whether an intrinsic is in a form that LLVM must upgrade.
     pub(crate) is_outdated: bool,
     /// The line to blame for a fault.
     pub(crate) line: Line,
@@ -47,7 +50,8 @@ struct Cache<'ctx> {
     intrinsics: HashMap<(&'static Name, Ty<'ctx>), Val<'ctx>>,
     blocks: HashMap<(GlobalId, &'static Name), Val<'ctx>>,
     attributes: HashMap<&'static str, Attr<'ctx>>,
-    nodes: HashMap<NodeId, Meta<'ctx>>,
+    nodes: HashMap<NodeId, Node<'ctx>>,
+    lone_null: Option<Node<'ctx>>,
     templates: HashMap<(String, Vec<Ty<'ctx>>), Template<'ctx>>,
 }
 
@@ -55,7 +59,17 @@ impl<'ctx> Items<'ctx> {
     #[inline]
     pub(crate) fn new(plan: &'static Plan, unit: Unit<'ctx>, is_fragment: bool) -> Self {
         let (context, splices) = (unit.context(), SmallVec::new());
-        Self { plan, context, unit, is_fragment, is_outdated: false, line: plan.line, turn: None, splices, cache: None }
+        Self {
+            plan,
+            context,
+            unit,
+            is_fragment,
+            is_outdated: false,
+            line: plan.line,
+            turn: None,
+            splices,
+            cache: None,
+        }
     }
 
     fn cache(&mut self) -> &mut Cache<'ctx> {
@@ -76,7 +90,10 @@ impl<'ctx> Items<'ctx> {
     pub(crate) fn splice(&self, id: SpliceId) -> Made<&Spliced<'ctx>> {
         match self.splices.get(id.index()) {
             Some(Several::One(one)) => Ok(one),
-            Some(Several::Sequence(items)) => self.turn.and_then(|turn| items.get(turn)).ok_or(Fault::Dead),
+            Some(Several::Sequence(items)) => self
+                .turn
+                .and_then(|turn| items.get(turn))
+                .ok_or(Fault::Dead),
             Some(Several::Skipped) | None => Err(Fault::Dead),
         }
     }
@@ -101,7 +118,11 @@ impl<'ctx> Items<'ctx> {
         match count {
             Count::Known(count) => Ok(count),
             Count::Splice(id) => match self.splice(id)? {
-                &Spliced::Data(Data::Int(Int::Small(count), _)) if let Ok(count) = count.try_into() => Ok(count),
+                &Spliced::Data(Data::Int(Int::Small(count), _))
+                    if let Ok(count) = count.try_into() =>
+                {
+                    Ok(count)
+                }
                 _ => Err(self.misfit(id, "is negative or too large")),
             },
         }
@@ -110,8 +131,12 @@ impl<'ctx> Items<'ctx> {
     /// An alignment in bytes.
     pub(crate) fn alignment(&self, align: Count) -> Made<u32> {
         match self.count(align)? {
-            bytes if !bytes.is_power_of_two() => Err(Fault::invalid(format!("`align {bytes}` is not a power of two"))),
-            bytes => bytes.try_into().map_err(|_| Fault::unsupported(format_args!("`align {bytes}`"))),
+            bytes if !bytes.is_power_of_two() => Err(Fault::invalid(format!(
+                "`align {bytes}` is not a power of two"
+            ))),
+            bytes => bytes
+                .try_into()
+                .map_err(|_| Fault::unsupported(format_args!("`align {bytes}`"))),
         }
     }
 
@@ -127,7 +152,11 @@ impl<'ctx> Items<'ctx> {
         let template = match self.cache().templates.entry((text, types.to_vec())) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let template = Template::new(&new.key().0, types, result).map_err(Fault::invalid)?;
+                let text = &new.key().0;
+                let opcode = text.split(' ').next().unwrap_or(text);
+                let template = Template::new(text, types, result).map_err(|reason| {
+                    Fault::unsupported(format_args!("this `{opcode}` ({reason})"))
+                })?;
                 new.insert(template)
             }
         };

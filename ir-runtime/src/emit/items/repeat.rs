@@ -15,7 +15,9 @@ impl<'ctx> Items<'ctx> {
         operand: &'static Operand,
         mut visit: impl FnMut(&mut Self, &'static Operand, usize) -> Made<()>,
     ) -> Made<()> {
-        let Value::Repeat(members) = &operand.value else { return visit(self, operand, 0) };
+        let Value::Repeat(members) = &operand.value else {
+            return visit(self, operand, 0);
+        };
         let mut splices = Vec::new();
         operand.walk(&mut |part| {
             self.splices_in(part.ty, &mut splices);
@@ -41,7 +43,9 @@ impl<'ctx> Items<'ctx> {
             };
             let mut splices = Vec::new();
             self.splices_in(ty, &mut splices);
-            self.repeat(&splices, members, |items, &member, offset| visit(items, member, position + offset))?;
+            self.repeat(&splices, members, |items, &member, offset| {
+                visit(items, member, position + offset)
+            })?;
             position += members.len();
         }
         Ok(())
@@ -65,16 +69,24 @@ impl<'ctx> Items<'ctx> {
 
     /// The length that the sequences among these splices share.
     fn turns(&self, splices: &[SpliceId]) -> Made<usize> {
-        let mut lengths = splices.iter().filter_map(|&id| match self.splices.get(id.index()) {
-            Some(Several::Sequence(items)) => Some((id, items.len())),
-            _ => None,
-        });
-        let (first, len) = lengths.next().ok_or_else(|| Fault::invalid("nothing in this repetition is iterable"))?;
+        let mut lengths = splices
+            .iter()
+            .filter_map(|&id| match self.splices.get(id.index()) {
+                Some(Several::Sequence(items)) => Some((id, items.len())),
+                _ => None,
+            });
+        let (first, len) = lengths
+            .next()
+            .ok_or_else(|| Fault::invalid("nothing in this repetition is iterable"))?;
         match lengths.find(|&(_, other)| other != len) {
             None => Ok(len),
-            Some((id, other)) => {
-                Err(self.misfit(id, format_args!("has a length of {other}, but {} has {len}", self.describe(first))))
-            }
+            Some((id, other)) => Err(self.misfit(
+                id,
+                format_args!(
+                    "has a length of {other}, but {} has {len}",
+                    self.describe(first)
+                ),
+            )),
         }
     }
 
@@ -88,7 +100,9 @@ impl<'ctx> Items<'ctx> {
                 self.splices_in(*element, splices);
             }
             Type::Struct(ir_core::model::Fields { types, .. }) | Type::Repeat(types) => {
-                types.iter().for_each(|&member| self.splices_in(member, splices));
+                types
+                    .iter()
+                    .for_each(|&member| self.splices_in(member, splices));
             }
             _ => {}
         }

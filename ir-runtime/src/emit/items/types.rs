@@ -12,7 +12,11 @@ impl<'ctx> Items<'ctx> {
     /// A written type; none for `_`.
     #[inline]
     pub(crate) fn written_type(&mut self, id: TypeId) -> Made<Option<Ty<'ctx>>> {
-        if id == TypeId::INFER || id == TypeId::UNKNOWN { Ok(None) } else { self.ty(id).map(Some) }
+        if id == TypeId::INFER || id == TypeId::UNKNOWN {
+            Ok(None)
+        } else {
+            self.ty(id).map(Some)
+        }
     }
 
     #[inline]
@@ -50,47 +54,116 @@ impl<'ctx> Items<'ctx> {
             Type::Amx => self.context.amx_type(),
             &Type::Array { len, element } => {
                 let (len, element) = (self.count(len)?, self.ty(element)?);
-                self.check_parts(Shape::Array { len: Some(len), element }, &[])?;
+                self.check_parts(
+                    Shape::Array {
+                        len: Some(len),
+                        element,
+                    },
+                    &[],
+                )?;
                 element.array(len)
             }
-            &Type::Vector { len, scalable, element } => {
+            &Type::Vector {
+                len,
+                scalable,
+                element,
+            } => {
                 let (len, element) = (self.count(len)?, self.ty(element)?);
-                self.check_parts(Shape::Vector { len: Some(len), scalable, element }, &[])?;
+                self.check_parts(
+                    Shape::Vector {
+                        len: Some(len),
+                        scalable,
+                        element,
+                    },
+                    &[],
+                )?;
                 element.vector(len as u32, scalable)
             }
-            Type::Struct(fields) => self.context.struct_type(&self.fields(fields)?, fields.packed),
+            Type::Struct(fields) => self
+                .context
+                .struct_type(&self.fields(fields)?, fields.packed),
             &Type::Named(named) => self.named_struct(named)?,
-            Type::Function { result, params, variadic } => {
+            Type::Function {
+                result,
+                params,
+                variadic,
+            } => {
                 let (result, params) = (self.ty(*result)?, self.type_list(params)?);
                 self.function_type(result, &params, *variadic)?
             }
-            _ => return Err(Fault::invalid("`_` cannot stand for this type; write it out")),
+            _ => {
+                return Err(Fault::invalid(
+                    "`_` cannot stand for this type; write it out",
+                ));
+            }
         })
     }
 
-    pub(crate) fn function_type(&self, result: Ty<'ctx>, params: &[Ty<'ctx>], variadic: bool) -> Made<Ty<'ctx>> {
-        self.check_parts(Shape::Function { result, params: params.len(), variadic }, params)?;
+    pub(crate) fn function_type(
+        &self,
+        result: Ty<'ctx>,
+        params: &[Ty<'ctx>],
+        variadic: bool,
+    ) -> Made<Ty<'ctx>> {
+        self.check_parts(
+            Shape::Function {
+                result,
+                params: params.len(),
+                variadic,
+            },
+            params,
+        )?;
         Ok(result.function(params, variadic))
     }
 
     fn named_struct(&mut self, id: StructId) -> Made<Ty<'ctx>> {
         let named = &self.plan.tables.types.structs[id];
         let name = c_string(self.symbol(&named.name)?)?;
-        match &named.body {
-            StructBody::Undefined => (self.context.find_struct(&name))
-                .ok_or_else(|| Fault::invalid(format!("the context has no struct named `%{}`", named.name))),
-            StructBody::Opaque => Ok(self.context.new_struct(&name)),
-            StructBody::Fields(fields) => {
-                let (types, ty) = (self.fields(fields)?, self.context.new_struct(&name));
-                ty.set_fields(&types, fields.packed);
-                Ok(ty)
+        let (shape, types) = match &named.body {
+            StructBody::Undefined => {
+                let missing =
+                    || Fault::invalid(format!("the context has no struct named `%{}`", named.name));
+                return self.context.find_struct(&name).ok_or_else(missing);
             }
+            StructBody::Opaque => (Shape::OpaqueStruct, Vec::new()),
+            StructBody::Fields(fields) => {
+                let types = self.fields(fields)?;
+                (
+                    Shape::Struct {
+                        fields: types.len(),
+                        packed: fields.packed,
+                    },
+                    types,
+                )
+            }
+        };
+        // Names belong to the context, and LLVM would add a suffix each time that a module is built there.
+        let is_same = |known: &Ty<'ctx>| {
+            known.shape() == shape
+                && types
+                    .iter()
+                    .enumerate()
+                    .all(|(index, &ty)| known.field(index) == ty)
+        };
+        if let Some(known) = self.context.find_struct(&name).filter(is_same) {
+            return Ok(known);
         }
+        let ty = self.context.new_struct(&name);
+        if let Shape::Struct { packed, .. } = shape {
+            ty.set_fields(&types, packed);
+        }
+        Ok(ty)
     }
 
     fn fields(&mut self, fields: &'static Fields) -> Made<Vec<Ty<'ctx>>> {
         let types = self.type_list(&fields.types)?;
-        self.check_parts(Shape::Struct { fields: types.len(), packed: fields.packed }, &types)?;
+        self.check_parts(
+            Shape::Struct {
+                fields: types.len(),
+                packed: fields.packed,
+            },
+            &types,
+        )?;
         Ok(types)
     }
 

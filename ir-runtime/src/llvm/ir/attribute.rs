@@ -1,7 +1,9 @@
 //! Attributes, with keys and values that may be any bytes.
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMOpaqueAttributeRef};
+use inkwell::llvm_sys::{
+    LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMOpaqueAttributeRef,
+};
 
 use super::{Ctx, Ty, Val};
 use crate::llvm::bind::{Lower, bind, handle};
@@ -48,7 +50,11 @@ impl<'ctx> Ctx<'ctx> {
 impl<'ctx> Val<'ctx> {
     /// Of a function or a call. It replaces one of the same name.
     pub(crate) fn add_attribute(self, slot: Slot, attribute: Attr<'ctx>) {
-        if self.is_function() { self.add_to_function(slot, attribute) } else { self.add_to_call(slot, attribute) }
+        if self.is_function() {
+            self.add_to_function(slot, attribute)
+        } else {
+            self.add_to_call(slot, attribute)
+        }
     }
 
     bind! {

@@ -50,7 +50,12 @@ impl<'ctx> Ty<'ctx> {
 
 impl<'ctx> Val<'ctx> {
     /// A constant expression, folded as LLVM's parser folds it; none if the C API has no such thing.
-    pub(crate) fn expression(opcode: Opcode, flags: Flags, ty: Ty<'ctx>, operands: &[Self]) -> Option<Self> {
+    pub(crate) fn expression(
+        opcode: Opcode,
+        flags: Flags,
+        ty: Ty<'ctx>,
+        operands: &[Self],
+    ) -> Option<Self> {
         let wrap = (flags.contains(Flags::NUW), flags.contains(Flags::NSW));
         Some(match (opcode, wrap, operands) {
             (Opcode::GetElementPtr, _, [base, indices @ ..]) => base.gep(ty, indices, flags),
@@ -83,7 +88,9 @@ impl<'ctx> Val<'ctx> {
             return Self::vector_of(&vec![self; len as usize]);
         }
         let context = ty.context();
-        let first = ty.poison().insert_element(self, context.int_type(64).zero());
+        let first = ty
+            .poison()
+            .insert_element(self, context.int_type(64).zero());
         first.shuffle(ty.poison(), context.int_type(32).vector(len, true).zero())
     }
 

@@ -4,7 +4,9 @@ use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 
 use inkwell::llvm_sys::LLVMModule;
-use inkwell::llvm_sys::comdat::{LLVMComdatSelectionKind, LLVMGetOrInsertComdat, LLVMSetComdat, LLVMSetComdatSelectionKind};
+use inkwell::llvm_sys::comdat::{
+    LLVMComdatSelectionKind, LLVMGetOrInsertComdat, LLVMSetComdat, LLVMSetComdatSelectionKind,
+};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMComdatRef;
 use inkwell::module::Module;
@@ -31,9 +33,11 @@ impl<'ctx> Unit<'ctx> {
 
     /// The global of any kind with this name.
     pub(crate) fn find(self, name: &CStr) -> Option<Val<'ctx>> {
-        (self.find_function(name).or_else(|| self.find_variable(name)))
-            .or_else(|| self.find_alias(name.to_bytes()))
-            .or_else(|| self.find_ifunc(name.to_bytes()))
+        (self
+            .find_function(name)
+            .or_else(|| self.find_variable(name)))
+        .or_else(|| self.find_alias(name.to_bytes()))
+        .or_else(|| self.find_ifunc(name.to_bytes()))
     }
 
     /// inkwell's handle points into its module's layout, so it must be replaced once that has been set.
@@ -42,9 +46,16 @@ impl<'ctx> Unit<'ctx> {
     }
 
     /// A new function, in the program's address space unless one is given. Any other sets the layout.
-    pub(crate) fn add_function(self, name: &CStr, ty: Ty<'ctx>, address_space: Option<u32>) -> Val<'ctx> {
+    pub(crate) fn add_function(
+        self,
+        name: &CStr,
+        ty: Ty<'ctx>,
+        address_space: Option<u32>,
+    ) -> Val<'ctx> {
         let function = self.add_in_program_space(name, ty);
-        let Some(space) = address_space.filter(|&space| function.ty() != self.context().pointer_type(space)) else {
+        let Some(space) =
+            address_space.filter(|&space| function.ty() != self.context().pointer_type(space))
+        else {
             return function;
         };
         // The C API takes a function's address space from the layout alone.

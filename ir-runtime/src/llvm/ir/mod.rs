@@ -20,6 +20,6 @@ pub(crate) use attribute::{Attr, Slot};
 pub(crate) use block::Cursor;
 pub(crate) use build::{Build, Bundle};
 pub(crate) use global::Unit;
-pub(crate) use metadata::Meta;
+pub(crate) use metadata::{Meta, Node};
 pub(crate) use types::{Ctx, Ty};
 pub(crate) use value::{Owner, Val};

@@ -1,8 +1,6 @@
 //! What only LLVM's readers can make. Each function has LLVM read a line or two in a scratch
 //! module, and takes the result out; no user's function body ever comes here as text.
 
-use std::ffi::CString;
-use std::fmt::Write;
 use std::ptr::null_mut;
 
 use inkwell::attributes::AttributeLoc;
@@ -11,25 +9,41 @@ use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::values::AnyValue;
+use ir_core::model::Quoted;
+use ir_core::typing::Shape;
 
-use super::{Attr, Ctx, Meta, Ty, Unit, Val};
+use super::{Attr, Ctx, Meta, Owner, Ty, Unit, Val};
 use crate::llvm::bind::{Lift, Lower};
 
 /// An attribute whose encoding is private to LLVM, of a function or else of a parameter.
-pub(crate) fn attribute<'ctx>(context: Ctx<'ctx>, text: &str, of_function: bool) -> Result<Attr<'ctx>, String> {
-    let (declaration, place) = match of_function {
-        true => (format!("declare void @f() {text}"), AttributeLoc::Function),
-        false => (format!("declare void @f(ptr {text})"), AttributeLoc::Param(0)),
+pub(crate) fn attribute<'ctx>(
+    context: Ctx<'ctx>,
+    text: &str,
+    of_function: bool,
+) -> Result<Attr<'ctx>, String> {
+    let (declaration, place) = if of_function {
+        (format!("declare void @f() {text}"), AttributeLoc::Function)
+    } else {
+        (
+            format!("declare void @f(ptr {text})"),
+            AttributeLoc::Param(0),
+        )
     };
     let module = parse(context, &declaration)?;
-    let attributes = module.get_first_function().map(|function| function.attributes(place)).unwrap_or_default();
-    attributes.first().map(|attribute| Lift::lift(attribute.as_mut_ptr())).ok_or_else(|| "it means nothing".into())
+    let attributes = module
+        .get_first_function()
+        .map(|function| function.attributes(place))
+        .unwrap_or_default();
+    attributes
+        .first()
+        .map(|attribute| Lift::lift(attribute.as_mut_ptr()))
+        .ok_or_else(|| "it means nothing".into())
 }
 
 /// Has an LLVM that is older than the checker's read a layout, which it would abort on if it were set.
 pub(crate) fn check_layout(context: Ctx<'_>, layout: &[u8]) -> Result<(), String> {
-    if cfg!(not(feature = "llvm22-1")) {
-        parse(context, &format!("target datalayout = \"{}\"", layout.escape_ascii()))?;
+    if cfg!(not(llvm_at_least = "22")) {
+        parse(context, &format!("target datalayout = {}", Quoted(layout)))?;
     }
     Ok(())
 }
@@ -40,31 +54,55 @@ pub(crate) fn empty_distinct_node(context: Ctx<'_>) -> Result<Meta<'_>, String> 
     Ok(Val::of(&module.get_global_metadata("n")[0]).as_metadata())
 }
 
-/// A constant of type `ty`. In `text`, `?0` stands for the first of `types` and `@0` for the first
-/// of `pointers`, which are constants.
+/// A constant of type `ty` that is made from `operands`, which are constants. `spell` gets a way to
+/// write each, and gives the text, in which `?0` stands for the first of `types`.
 pub(crate) fn constant<'ctx>(
     ty: Ty<'ctx>,
-    text: &str,
     types: &[Ty<'ctx>],
-    pointers: &[Val<'ctx>],
+    operands: &[Val<'ctx>],
+    spell: impl FnOnce(&[String]) -> String,
 ) -> Result<Val<'ctx>, String> {
     let mut source = String::new();
-    for (index, pointer) in pointers.iter().enumerate() {
-        let space = pointer.ty().to_string().replace("ptr", "");
-        // A function can stand wherever a global can.
-        write!(source, "declare void @p{index}() {space} ").expect("a string takes any text");
-    }
-    write!(source, "@result = global ?{} {}", types.len(), text.replace('@', "@p")).expect("a string takes any text");
+    let spelled = operands.iter().enumerate().map(|(index, &operand)| {
+        literal(operand).map_or_else(|| stand_in(operand.ty(), index, &mut source), Ok)
+    });
+    let text = spell(&spelled.collect::<Result<Vec<_>, _>>()?);
+    source += &format!("@result = global ?{} {text}", types.len());
 
-    let module = with_types(&source, &[types, &[ty]].concat())?;
-    let find = |name: String| Unit::of(&module).find(&CString::new(name).expect("a name of ours has no NUL"));
-    for (index, &pointer) in pointers.iter().enumerate() {
-        if let Some(stand_in) = find(format!("p{index}")) {
-            stand_in.replace_uses(pointer);
+    let module = with_types(
+        &source,
+        &[types, &[ty]].concat(),
+        *types.first().unwrap_or(&ty),
+    )?;
+    let initializer = |name: &str| Val::of(&module.get_global(name)?).operand(0);
+    for (index, &operand) in operands.iter().enumerate() {
+        if let Some(stand_in) = initializer(&format!("operand{index}")) {
+            stand_in.replace_uses(operand);
         }
     }
-    let constant = find("result".into()).and_then(|result| result.operand(0));
-    constant.filter(|constant| constant.ty() == ty).ok_or_else(|| MISMATCH.into())
+    initializer("result").ok_or_else(|| UNREAD.into())
+}
+
+/// The text of a number, a pointer or a vector that mentions no global.
+fn literal(constant: Val<'_>) -> Option<String> {
+    let printed = matches!(constant.owner(), Owner::Context)
+        .then(|| constant.print_to_string().to_string())?;
+    let text = printed.strip_prefix(&constant.ty().to_string())?;
+    (!text.contains('@')).then(|| text.to_owned())
+}
+
+/// A constant that LLVM cannot fold, which is also the value of `@operand{index}` in `source`.
+fn stand_in(ty: Ty<'_>, index: usize, source: &mut String) -> Result<String, String> {
+    let (space, text) = match ty.shape() {
+        Shape::Pointer(space) => (space, format!("@f{index}")),
+        Shape::Int(_) => (0, format!("ptrtoint (ptr @f{index} to {ty})")),
+        _ => return Err("an operand is a vector of addresses".into()),
+    };
+    // A function can stand wherever a global can.
+    *source += &format!(
+        "declare void @f{index}() addrspace({space}) @operand{index} = global {ty} {text} "
+    );
+    Ok(text)
 }
 
 /// An instruction to copy, whose operands are all constants.
@@ -76,10 +114,26 @@ pub(crate) struct Template<'ctx> {
 impl<'ctx> Template<'ctx> {
     /// In `text`, `?0` stands for the first of `types`.
     pub(crate) fn new(text: &str, types: &[Ty<'ctx>], result: Ty<'ctx>) -> Result<Self, String> {
-        let module = with_types(&format!("define void @template() {{ {text} ret void }}"), types)?;
-        let instruction = Unit::of(&module).find(c"template").and_then(Val::entry_block).and_then(Val::first_instruction);
-        let instruction = instruction.filter(|instruction| instruction.ty() == result).ok_or(MISMATCH)?;
-        Ok(Self { instruction, _owner: module })
+        // Operands bring their own types, so an instruction keeps only what it gives or allocates.
+        let exact = if text.starts_with("alloca") {
+            types[0]
+        } else {
+            result
+        };
+        let module = with_types(
+            &format!("define void @template() {{ {text} ret void }}"),
+            types,
+            exact,
+        )?;
+        let instruction = Unit::of(&module)
+            .find(c"template")
+            .and_then(Val::entry_block)
+            .and_then(Val::first_instruction);
+        let instruction = instruction.ok_or(UNREAD)?;
+        Ok(Self {
+            instruction,
+            _owner: module,
+        })
     }
 
     /// A detached copy with these operands.
@@ -92,53 +146,84 @@ impl<'ctx> Template<'ctx> {
     }
 }
 
-const MISMATCH: &str = "LLVM cannot tell two of its unnamed structs apart; name them";
+const UNREAD: &str = "LLVM read something else";
 
-/// Reads a module in which `?0` stands for the first of `types`, of which there are one to ten.
+/// Reads a module in which `?0` stands for the first of `types`, of which there are at most nine.
 ///
 /// The parser makes its own copy of each named struct. Linking its result into a module that uses
-/// the real ones maps them back.
-fn with_types<'ctx>(text: &str, types: &[Ty<'ctx>]) -> Result<Module<'ctx>, String> {
-    let context = types[0].context();
+/// the real ones maps each back to the first that has its fields, so only `exact` is sure to be right.
+fn with_types<'ctx>(
+    text: &str,
+    types: &[Ty<'ctx>],
+    exact: Ty<'ctx>,
+) -> Result<Module<'ctx>, String> {
+    let context = exact.context();
     let module = context.inkwell().create_module("");
-    let mut text = text.to_owned();
-    for (index, ty) in types.iter().enumerate() {
+    // Only within a module does LLVM number the structs that have no name.
+    let spell = |ty: Ty<'ctx>| {
         let user = Unit::of(&module).add_function(c"uses", ty.function(&[], false), None);
-        let line = user.print_to_string().to_string_lossy().into_owned();
-        let spelled = line.rsplit_once(" @uses").map_or("", |(head, _)| head.trim_start().trim_start_matches("declare "));
-        text = text.replace(&format!("?{index}"), &spelled.replace('?', "\\3F"));
+        let line = user.print_to_string().to_string();
+        let (head, _) = line.rsplit_once(" @uses").unwrap_or_default();
+        head.trim_start()
+            .trim_start_matches("declare ")
+            .replace('?', "\\3F")
+    };
+    let mut text = format!("{text} define {} @exact() {{ unreachable }}", spell(exact));
+    for (index, &ty) in types.iter().enumerate() {
+        text = text.replace(&format!("?{index}"), &spell(ty));
     }
     if !text.contains('%') {
         return parse(context, &text);
     }
 
-    let parsed = parse(context, &format!("{}\n{text}", module.print_to_string().to_string_lossy()))?;
+    let parsed = parse(
+        context,
+        &format!("{}\n{text}", module.print_to_string().to_string()),
+    )?;
     // SAFETY: both are live and share a context, and the linker frees the second. They clash on
     // no name, so it reports nothing. inkwell's call would spoil the context's diagnostic handler.
-    unsafe { LLVMLinkModules2(module.as_mut_ptr(), std::mem::ManuallyDrop::new(parsed).as_mut_ptr()) };
-    Ok(module)
+    unsafe {
+        LLVMLinkModules2(
+            module.as_mut_ptr(),
+            std::mem::ManuallyDrop::new(parsed).as_mut_ptr(),
+        )
+    };
+    match Unit::of(&module).find(c"exact") {
+        Some(function) if function.value_type().result() == exact => Ok(module),
+        _ => Err(format!(
+            "`{exact}` holds two structs that have the same fields"
+        )),
+    }
 }
 
 /// inkwell's `create_module_from_ir` leaks the buffer on LLVM 22.
 fn parse<'ctx>(context: Ctx<'ctx>, text: &str) -> Result<Module<'ctx>, String> {
-    let buffer = std::mem::ManuallyDrop::new(MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), ""));
+    let buffer = std::mem::ManuallyDrop::new(MemoryBuffer::create_from_memory_range_copy(
+        text.as_bytes(),
+        "",
+    ));
     let (mut module, mut message) = (null_mut(), null_mut());
     // SAFETY: the parser frees the buffer, and gives either a module or a message that we then own.
     unsafe {
         #[allow(deprecated)]
         let parse = inkwell::llvm_sys::ir_reader::LLVMParseIRInContext;
-        if parse(context.lower(), buffer.as_mut_ptr(), &mut module, &mut message) == 0 {
+        if parse(
+            context.lower(),
+            buffer.as_mut_ptr(),
+            &mut module,
+            &mut message,
+        ) == 0
+        {
             return Ok(Module::new(module));
         }
-        let report = std::ffi::CStr::from_ptr(message).to_string_lossy().into_owned();
+        let report = std::ffi::CStr::from_ptr(message)
+            .to_string_lossy()
+            .into_owned();
         LLVMDisposeMessage(message);
-        let reason = report.lines().next().and_then(|line| line.split_once("error: "));
+        let reason = report
+            .lines()
+            .next()
+            .and_then(|line| line.split_once("error: "));
         Err(reason.map_or(&*report, |(_, reason)| reason).to_owned())
     }
-}
-
-/// A copy of a module in `context`, with old intrinsics upgraded and all of them mangled: LLVM does
-/// both whenever it reads bitcode.
-pub(crate) fn upgrade<'ctx>(module: &Module<'_>, context: Ctx<'ctx>) -> Result<Module<'ctx>, String> {
-    Module::parse_bitcode_from_buffer(&module.write_bitcode_to_memory(), context.inkwell()).map_err(|error| error.to_string())
 }

@@ -1,0 +1,108 @@
+//! Constant expressions. Those that the C API has no call for are read by LLVM's parser.
+
+use ir_core::keyword::Keyword;
+use ir_core::model::{Detail, Expression, GlobalId, TypeId};
+use ir_core::opcode::{Form, Opcode};
+use ir_core::typing::{self, Operation, Typed};
+use smallvec::SmallVec;
+
+use super::Items;
+use crate::emit::fault::{Fault, Made};
+use crate::llvm::ir::{Ty, Val, scratch};
+
+impl<'ctx> Items<'ctx> {
+    pub(super) fn expression(&mut self, expression: &'static Expression) -> Made<Val<'ctx>> {
+        let &Expression {
+            opcode,
+            flags,
+            in_range,
+            ..
+        } = expression;
+        let (ty, values) = (
+            self.ty(expression.ty)?,
+            self.constants(&expression.operands)?,
+        );
+        if self.is_fragment && is_identity(opcode, ty, &values) {
+            return Ok(values[0]);
+        }
+        let (operands, returns) = (&typed(&values)[..], self.ty(TypeId::VOID)?);
+        let operation = Operation {
+            opcode,
+            flags,
+            ty,
+            detail: &Detail::None,
+            operands,
+            returns,
+        };
+        let result = typing::result_type(&mut self.context, &operation)?;
+        if let (None, Some(constant)) = (in_range, Val::expression(opcode, flags, ty, &values)) {
+            return Ok(constant);
+        }
+
+        let mut words = vec![opcode.keyword().to_owned()];
+        words.extend(flags.iter_names().map(|(name, _)| name.to_lowercase()));
+        words.extend(in_range.map(|(start, end)| format!("inrange({start}, {end})")));
+        let head = words.join(" ");
+        let types = if opcode == Opcode::GetElementPtr {
+            &[ty][..]
+        } else {
+            &[]
+        };
+        let read = scratch::constant(result, types, &values, |spelled| {
+            let operands = values
+                .iter()
+                .zip(spelled)
+                .map(|(value, text)| format!("{} {text}", value.ty()));
+            let operands = operands.collect::<Vec<_>>().join(", ");
+            match opcode {
+                Opcode::GetElementPtr => format!("{head} (?0, {operands})"),
+                _ if opcode.form() == Form::Cast => format!("{head} ({operands} to {ty})"),
+                _ => format!("{head} ({operands})"),
+            }
+        });
+        read.map_err(|reason| Fault::unsupported(format_args!("this `{head}` ({reason})")))
+    }
+
+    /// `dso_local_equivalent @f`
+    pub(super) fn local_equivalent(&self, id: GlobalId) -> Made<Val<'ctx>> {
+        let global = self.global(id)?;
+        // LLVM looks through an alias when it puts one in a stand-in's place.
+        if !global.is_function() {
+            return Err(Fault::unsupported(
+                "`dso_local_equivalent` of an alias or an ifunc",
+            ));
+        }
+        marked("dso_local_equivalent", global)
+    }
+
+    /// `no_cfi @f`
+    pub(super) fn without_cfi(&self, id: GlobalId) -> Made<Val<'ctx>> {
+        marked("no_cfi", self.global(id)?)
+    }
+}
+
+fn marked<'ctx>(word: &str, global: Val<'ctx>) -> Made<Val<'ctx>> {
+    scratch::constant(global.ty(), &[], &[global], |spelled| {
+        format!("{word} {}", spelled[0])
+    })
+    .map_err(Fault::invalid)
+}
+
+/// What the type rules need to know of each value.
+#[inline]
+pub(crate) fn typed<'ctx>(values: &[Val<'ctx>]) -> SmallVec<[Typed<Ty<'ctx>>; 4]> {
+    let mut operands = SmallVec::new();
+    for value in values {
+        operands.push(Typed {
+            ty: value.ty(),
+            constant: value.constness(),
+        });
+    }
+    operands
+}
+
+/// Whether an operation casts a value to the type that it has.
+#[inline]
+pub(crate) fn is_identity<'ctx>(opcode: Opcode, ty: Ty<'ctx>, operands: &[Val<'ctx>]) -> bool {
+    opcode.form() == Form::Cast && operands[0].ty() == ty
+}
