@@ -2,7 +2,6 @@
 
 mod cache;
 mod calls;
-mod compilers;
 mod corpus;
 mod debugging;
 mod lifecycle;
@@ -11,15 +10,18 @@ mod optimisation;
 mod ownership;
 mod refusals;
 mod soak;
+#[path = "../support/mod.rs"]
+mod support;
 mod thread_locals;
 
-use std::process::{Command, Output};
+use std::process::Command;
 use std::{env, thread};
 
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::inkwell::memory_buffer::MemoryBuffer;
 use ir_runtime::inkwell::module::Module;
 use ir_runtime::{Code, Error, Jit, Opt};
+
+use support::command::printed;
 
 const LEVELS: [Opt; 2] = [Opt::None, Opt::Default];
 
@@ -29,10 +31,7 @@ fn jit(opt: Opt) -> Jit {
 
 /// A module called `sample`.
 fn parse<'ctx>(context: &'ctx Context, text: &[u8]) -> Module<'ctx> {
-    let buffer = MemoryBuffer::create_from_memory_range_copy(text, "sample");
-    context
-        .create_module_from_ir(buffer)
-        .unwrap_or_else(|error| panic!("{}", error.to_string()))
+    support::llvm::parse(context, "sample", text)
 }
 
 /// The module's context is gone when this returns.
@@ -72,20 +71,4 @@ fn rerun(wrapper: &[&str], task: &str) -> Command {
     command.args(["--exact", "--include-ignored", "--nocapture", "--quiet"]);
     command.env("JIT_TEST_TASK", task);
     command
-}
-
-/// What a command printed on its two streams, which must succeed.
-fn printed(command: &mut Command) -> (String, String) {
-    let Output {
-        status,
-        stdout,
-        stderr,
-    } = command.output().unwrap();
-    let [stdout, stderr] =
-        [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(
-        status.success(),
-        "{command:?}: {status}\n{stdout}\n{stderr}"
-    );
-    (stdout, stderr)
 }

@@ -4,6 +4,7 @@
 
 pub mod command;
 pub mod corpus;
+pub mod direct;
 pub mod llvm;
 pub mod scratch;
 pub mod text;

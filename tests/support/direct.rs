@@ -1,0 +1,26 @@
+//! From text to a module without rustc, for IR that a test generates.
+
+use ir_core::check::Lints;
+use ir_core::diagnostic::Diagnostics;
+use ir_core::parse::Grammar;
+use ir_core::plan::Plan;
+use ir_core::source::{Source, Sources};
+use ir_runtime::__private::Recipe;
+
+/// What the macro would expand the text to, under the name `module`, or else its first error.
+pub fn recipe(text: &[u8]) -> Result<Recipe, String> {
+    let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
+    sources.add(Source::file("generated.ll", text));
+    let lints = Lints {
+        allow_undefined_behavior: true,
+        ..Lints::default()
+    };
+    let Ok(module) = ir_core::analyse(&sources, Grammar::Module, lints, &mut diagnostics) else {
+        return Err(diagnostics.into_sorted()[0].render(&sources));
+    };
+    let (plan, steps) = Plan::new(module, &sources);
+    Ok(Recipe::from_steps(
+        Box::leak(Box::new(Plan::from_bytes(&plan.to_bytes()))),
+        steps,
+    ))
+}
