@@ -1,4 +1,8 @@
-//! `quote!` for LLVM IR.
+//! `quote!` for LLVM IR: write real IR inside Rust, have rustc check it, and call it through a JIT or
+//! emit it into your own inkwell builder.
+//!
+//! Start at [`ir!`]. A module's [`Blueprint`] can be built, compiled by a [`Jit`], or written through an
+//! [`Output`]. The [`inkwell`] that this crate uses is re-exported.
 
 mod atomic;
 mod blueprint;
@@ -18,7 +22,68 @@ pub use inkwell;
 pub use jit::*;
 pub use output::*;
 
-/// Writes LLVM IR in Rust.
+/// Checks LLVM IR at compile time, and expands to the calls that build it.
+///
+/// # Modules
+///
+/// Each function that is not `private` or `internal` becomes a Rust function, compiled on its first
+/// call. It is an `unsafe fn` unless no argument can lead to undefined behaviour. Inside `mod`, the IR
+/// also gets a `module()` function, which gives a [`Blueprint`].
+///
+/// ```
+/// use ir_runtime::ir;
+///
+/// ir! {
+///     #[checked] // guards against overflow and bad accesses, which panic
+///     mod maths {
+///         /// Optional: the Rust types, visibility and documentation.
+///         pub fn first(values: &[u32]) -> u32;
+///
+///         define i32 @first(ptr %values, i64 %len) {
+///             %first = load i32, ptr %values
+///             ret i32 %first
+///         }
+///     }
+/// }
+///
+/// assert_eq!(maths::first(&[7, 8]), 7);
+/// ```
+///
+/// | In a module | Meaning |
+/// | --- | --- |
+/// | IR as tokens, `r#"IR"#`, `include "file.ll"` | Any mix of these makes one module |
+/// | `pub fn name(…) -> …;` | The Rust signature of `@name` |
+/// | `use path::name;` | The Rust function behind `declare … @name`, or else an import |
+/// | `mod name(n: u32) { … #n … }` | Parameters, for which each `compile` specialises the code |
+///
+/// # Fragments
+///
+/// A fragment emits where an inkwell builder stands, and evaluates to `Result<_, Error>`.
+///
+/// ```
+/// use ir_runtime::{inkwell::context::Context, ir};
+///
+/// let context = Context::create();
+/// let (module, builder, ty) = (context.create_module("m"), context.create_builder(), context.i64_type());
+/// let cube = ir!(builder, module => define #ty @cube(#ty %x) {
+///     %square = rust #ty (%x) { ir!(builder => mul _ #x, #x)? }
+///     %cube = mul #ty %square, %x
+///     ret #ty %cube
+/// })?;
+/// assert!(cube.verify(false));
+/// # Ok::<(), ir_runtime::Error>(())
+/// ```
+///
+/// | In a fragment | Meaning |
+/// | --- | --- |
+/// | `builder => add i32 #x, 1` | One instruction, and its value |
+/// | `builder => { … yield %a, %b }` | Instructions and labels, and the values to hand out |
+/// | `builder, module => define …` | A function in your module; also `declare` |
+/// | `#name`, `#{expression}` | A Rust value, type, length, label, callee, predicate, opcode or `@#name` |
+/// | `_` | The type that the operand or callee has |
+/// | `#( … ),*` | Repetition, as in `quote!` |
+/// | `rust T (%a) { … }` | Rust code that runs at this point. `None` says that it diverged. |
+/// | `yield? %a` | Gives `None` if this point is never reached |
 #[macro_export]
 macro_rules! ir {
     ($($input:tt)*) => {
