@@ -17,32 +17,44 @@ const CALLS_PER_PART: usize = 200;
 
 /// An expression of type `Recipe`, which evaluates the module's splices.
 pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) -> TokenStream {
-    let private = quote!(#krate::__private);
     let arguments: Vec<_> = (checked.splices.iter())
-        .map(|(id, splice)| evaluate(krate, input, id, splice, "Data"))
+        .map(|(id, splice)| evaluate(input, id, splice, "Data"))
         .collect();
     let (mut plan, steps) = Plan::new(checked, &input.sources);
     // The macro is built with the user's profile, whose release binaries must hold no path of this machine.
     if cfg!(debug_assertions) {
         plan.folders = folders(input);
     }
-    let plan = lazy_plan(krate, &plan);
+    let plan = lazy_plan(&plan);
 
     let (emitter, builder) = (emitter(), Ident::new("builder", Span::mixed_site()));
     let parts = steps.chunks(CALLS_PER_PART).map(|steps| {
         let mut calls = TokenStream::new();
         let builder = builder.to_token_stream();
         for step in steps {
-            call(step, &builder, &TokenStream::new(), &mut calls);
+            call(step, &builder, &mut calls);
         }
         quote!(|#emitter, #builder| { #calls })
     });
-    quote! {
-        #private::Recipe::new(#name, #plan, &[#(#arguments.argument()),*], {
-            use #private::Opcode::*;
-            &[#(#parts),*]
-        })
-    }
+    let recipe = quote! {
+        __ir::Recipe::new(#name, #plan, &[#(#arguments.argument()),*], &[#(#parts),*])
+    };
+    block(krate, &recipe)
+}
+
+/// A block in which `__ir` names the runtime's hidden module.
+///
+/// A path that starts with `$crate` has the span of the whole call, so its errors could not land on a splice.
+pub fn block(krate: &TokenStream, code: &TokenStream) -> TokenStream {
+    quote!({
+        use #krate::__private as __ir;
+        #code
+    })
+}
+
+/// A span that errors show at `token`, while names resolve, and lints stay quiet, as in generated code.
+pub fn shown_at(token: Span) -> Span {
+    Span::mixed_site().located_at(token)
 }
 
 /// The folder of each source: rustc's working directory for Rust files, and the crate's root for included ones.
@@ -65,18 +77,18 @@ pub fn emitter() -> Ident {
 }
 
 /// An expression of type `&'static LazyPlan`.
-pub fn lazy_plan(krate: &TokenStream, plan: &Plan) -> TokenStream {
+pub fn lazy_plan(plan: &Plan) -> TokenStream {
     let bytes = Literal::byte_string(&plan.to_bytes());
     quote!({
-        static PLAN: #krate::__private::LazyPlan = #krate::__private::LazyPlan::new(#bytes);
+        static PLAN: __ir::LazyPlan = __ir::LazyPlan::new(#bytes);
         &PLAN
     })
 }
 
-/// Appends the call for a step. `opcodes` is the path that leads to an opcode, if they are not in scope.
+/// Appends the call for a step.
 ///
 /// There may be 100,000 of these, and the macro runs unoptimised, so each is a few tokens, made directly.
-pub fn call(step: &Step, builder: &TokenStream, opcodes: &TokenStream, calls: &mut TokenStream) {
+pub fn call(step: &Step, builder: &TokenStream, calls: &mut TokenStream) {
     let (method, arguments) = match step {
         Step::Body(index) => ("body", vec![number(*index)]),
         Step::Block(label) => ("block", vec![number(label.0)]),
@@ -90,6 +102,9 @@ pub fn call(step: &Step, builder: &TokenStream, opcodes: &TokenStream, calls: &m
             (
                 "instruction",
                 vec![
+                    Ident::new("__ir", Span::call_site()).into(),
+                    Punct::new(':', Spacing::Joint).into(),
+                    punct(':'),
                     opcode.into(),
                     punct(','),
                     number(*site),
@@ -102,9 +117,6 @@ pub fn call(step: &Step, builder: &TokenStream, opcodes: &TokenStream, calls: &m
     };
     let mut list = builder.clone();
     list.append(punct(','));
-    if let Step::Instruction { .. } = step {
-        list.extend(opcodes.clone());
-    }
     list.extend(arguments);
     let method = Ident::new(method, Span::mixed_site());
     calls.extend([
@@ -137,28 +149,20 @@ fn punct(character: char) -> TokenTree {
 }
 
 /// An expression of type `Splice`. `operand` names the trait for operands, which a module narrows.
-pub fn evaluate(
-    krate: &TokenStream,
-    input: &Input,
-    id: SpliceId,
-    splice: &Splice,
-    operand: &str,
-) -> TokenStream {
+pub fn evaluate(input: &Input, id: SpliceId, splice: &Splice, operand: &str) -> TokenStream {
     let crate::input::Splice { expression, span } = &input.splices[id];
     let role = match splice.role {
         Role::Operand => operand.to_owned(),
         role => format!("{role:?}"),
     };
-    // Errors land on the splice, while names resolve, and lints stay quiet, as in generated code.
-    let span = Span::mixed_site().located_at(*span);
+    let span = shown_at(*span);
     let (role, value) = (Ident::new(&role, span), place(expression));
-    let krate = located_at(krate, span);
     if !splice.repeated {
-        return quote_spanned!(span=> #krate::__private::role::#role::splice(&#value));
+        return quote_spanned!(span=> __ir::role::#role::splice(&#value));
     }
     quote_spanned!(span=> {
-        use #krate::__private::repeat::{FromCollection as _, FromIterator as _, FromSingle as _};
-        #value.splice_each_item(|item| #krate::__private::role::#role::splice(item))
+        use __ir::repeat::{FromCollection as _, FromIterator as _, FromSingle as _};
+        #value.splice_each_item(|item| __ir::role::#role::splice(item))
     })
 }
 
@@ -172,15 +176,6 @@ fn place(expression: &TokenStream) -> TokenStream {
         return quote!((#expression));
     }
     let mut inside = Group::new(Delimiter::Parenthesis, block.stream());
-    inside.set_span(Span::mixed_site().located_at(block.span()));
+    inside.set_span(shown_at(block.span()));
     inside.into_token_stream()
-}
-
-/// The same tokens, which errors show at `span`.
-pub fn located_at(tokens: &TokenStream, span: Span) -> TokenStream {
-    let moved = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.clone().into_iter().map(moved).collect()
 }

@@ -21,7 +21,6 @@ pub fn hole_class(number: u32) -> Ident {
 
 /// The classes of the results that have been passed so far, whose variables are thus in scope.
 pub struct Classes<'a> {
-    krate: &'a TokenStream,
     module: &'a Module,
     body: &'a Body,
     results: HashMap<LocalId, TokenStream>,
@@ -30,9 +29,8 @@ pub struct Classes<'a> {
 }
 
 impl<'a> Classes<'a> {
-    pub fn new(krate: &'a TokenStream, module: &'a Module, body: &'a Body) -> Self {
+    pub fn new(module: &'a Module, body: &'a Body) -> Self {
         Self {
-            krate,
             module,
             body,
             results: HashMap::new(),
@@ -44,7 +42,7 @@ impl<'a> Classes<'a> {
     pub fn learn(&mut self, instruction: &Instruction) -> TokenStream {
         self.reached = instruction.whole.end;
         let Some(result) = instruction.head.result else {
-            return self.named("Instruction");
+            return named("Instruction");
         };
         let class = self
             .of_type(self.body.locals[result].ty)
@@ -52,8 +50,8 @@ impl<'a> Classes<'a> {
         self.results
             .extend(class.clone().map(|class| (result, class)));
         match instruction.opcode {
-            Opcode::Phi if instruction.operands.is_empty() => self.named("Phi"),
-            _ => class.unwrap_or_else(|| self.named("Basic")),
+            Opcode::Phi if instruction.operands.is_empty() => named("Phi"),
+            _ => class.unwrap_or_else(|| named("Basic")),
         }
     }
 
@@ -71,8 +69,8 @@ impl<'a> Classes<'a> {
             })
         };
         match operand.value {
-            Value::Local(local) if open_phi(local) => self.named("Phi"),
-            _ => self.known(operand).unwrap_or_else(|| self.named("Basic")),
+            Value::Local(local) if open_phi(local) => named("Phi"),
+            _ => self.known(operand).unwrap_or_else(|| named("Basic")),
         }
     }
 
@@ -83,7 +81,7 @@ impl<'a> Classes<'a> {
                 .get(local)
                 .cloned()
                 .or_else(|| self.of_type(self.body.locals[*local].ty)),
-            Value::Global(_) | Value::Null => Some(self.named("Pointer")),
+            Value::Global(_) | Value::Null => Some(named("Pointer")),
             &Value::Splice(id) => Some(splice_class(id).into_token_stream()),
             Value::Repeat(members) => self.known(members.first()?),
             _ => None,
@@ -92,7 +90,7 @@ impl<'a> Classes<'a> {
 
     /// For a result whose type the checker could not tell, the class that its operands lead to.
     fn derive(&self, instruction: &Instruction) -> Option<TokenStream> {
-        let (krate, operands) = (self.krate, &instruction.operands[..]);
+        let operands = &instruction.operands[..];
         let first = |operands: &[Operand]| operands.iter().find_map(|operand| self.known(operand));
         match (
             instruction.opcode.form(),
@@ -101,8 +99,9 @@ impl<'a> Classes<'a> {
         ) {
             (_, _, &Detail::Hole(number)) => Some(hole_class(number).into_token_stream()),
             (Form::Unary | Form::Binary, ..) => first(operands),
-            (Form::Compare, ..) => first(operands)
-                .map(|class| quote!(#krate::__private::class::Class::compared(#class))),
+            (Form::Compare, ..) => {
+                first(operands).map(|class| quote!(__ir::class::Class::compared(#class)))
+            }
             (_, Opcode::Select, _) => first(&operands[1..]),
             (_, Opcode::AtomicRmw, _) => first(&operands[1..]),
             (
@@ -113,8 +112,8 @@ impl<'a> Classes<'a> {
                 | Opcode::GetElementPtr,
                 _,
             ) => first(&operands[..1]),
-            (_, Opcode::CmpXchg, _) => Some(self.named("Struct")),
-            (_, Opcode::Alloca, _) => Some(self.named("Pointer")),
+            (_, Opcode::CmpXchg, _) => Some(named("Struct")),
+            (_, Opcode::Alloca, _) => Some(named("Pointer")),
             (_, Opcode::Phi, _) => operands
                 .iter()
                 .filter(|end| end.ty != TypeId::LABEL)
@@ -125,7 +124,7 @@ impl<'a> Classes<'a> {
     }
 
     fn of_type(&self, ty: TypeId) -> Option<TokenStream> {
-        Some(self.named(match self.module.tables.types[ty] {
+        Some(named(match self.module.tables.types[ty] {
             Type::Int(_) => "Int",
             Type::Float(_) => "Float",
             Type::Pointer(_) => "Pointer",
@@ -143,9 +142,9 @@ impl<'a> Classes<'a> {
             _ => return None,
         }))
     }
+}
 
-    fn named(&self, class: &str) -> TokenStream {
-        let (krate, class) = (self.krate, Ident::new(class, Span::mixed_site()));
-        quote!(#krate::__private::class::#class)
-    }
+fn named(class: &str) -> TokenStream {
+    let class = Ident::new(class, Span::mixed_site());
+    quote!(__ir::class::#class)
 }

@@ -93,9 +93,8 @@ pub fn fragment(
 ) -> TokenStream {
     let module: Module = (*checked).clone();
     let (plan, steps) = Plan::new(checked, &input.sources);
-    let (emitter, builder, plan) = (emitter(), &places.builder, body::lazy_plan(krate, &plan));
+    let (emitter, builder, plan) = (emitter(), &places.builder, body::lazy_plan(&plan));
     let mut writer = Writer {
-        krate,
         builder,
         module: &module,
         input,
@@ -108,15 +107,13 @@ pub fn fragment(
         None => (quote!(at(#plan, #builder)), writer.blocks(&steps, grammar)),
     };
     let code = writer.code;
-    quote!({
-        let mut #emitter = #krate::__private::Emitter::#start;
-        #code
-        #emitter.#end
-    })
+    body::block(
+        krate,
+        &quote!(let mut #emitter = __ir::Emitter::#start; #code #emitter.#end),
+    )
 }
 
 struct Writer<'a> {
-    krate: &'a TokenStream,
     builder: &'a TokenStream,
     module: &'a Module,
     input: &'a Input,
@@ -149,13 +146,13 @@ impl Writer<'_> {
 
     /// Writes a body, and gives the call that ends it.
     fn blocks(&mut self, steps: &[Step], grammar: Grammar) -> TokenStream {
-        let (builder, krate, body) = (self.builder, self.krate, &self.module.bodies[0]);
-        let mut classes = Classes::new(krate, self.module, body);
+        let (builder, body) = (self.builder, &self.module.bodies[0]);
+        let mut classes = Classes::new(self.module, body);
         let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
         let mut end = quote!(finish(#builder));
         for step in &steps[1..] {
             let Step::Instruction { site, operands, .. } = step else {
-                self.call(step);
+                body::call(step, builder, &mut self.code);
                 continue;
             };
             let instruction = instructions.next().expect("each instruction is one step");
@@ -172,10 +169,10 @@ impl Writer<'_> {
                     } else {
                         quote!(give)
                     };
-                    let convert = convert(krate, &instruction.operands, &classes);
+                    let convert = convert(&instruction.operands, &classes);
                     end = quote!(#give(#builder, #site, &#indices, #convert));
                 }
-                _ => self.call(step),
+                _ => body::call(step, builder, &mut self.code),
             }
             if grammar == Grammar::Instruction && instruction.opcode != Opcode::Yield {
                 end = quote!(value(#builder, #class));
@@ -184,24 +181,14 @@ impl Writer<'_> {
         end
     }
 
-    fn call(&mut self, step: &Step) {
-        let krate = self.krate;
-        body::call(
-            step,
-            self.builder,
-            &quote!(#krate::__private::Opcode::),
-            &mut self.code,
-        );
-    }
-
     /// Evaluates the splices that start before `end`. `site` is their instruction, if they have one.
     fn splices_before(&mut self, end: u32, site: Option<u32>) {
-        let (emitter, builder, krate) = (emitter(), self.builder, self.krate);
+        let (emitter, builder) = (emitter(), self.builder);
         let pending = self.module.splices.iter().skip(self.next_splice);
         for (id, splice) in pending.take_while(|(_, splice)| splice.span.start < end) {
             self.next_splice = id.index() + 1;
             let (class, number) = (splice_class(id), id.0);
-            let value = body::evaluate(krate, self.input, id, splice, "Operand");
+            let value = body::evaluate(self.input, id, splice, "Operand");
             let take = quote!(#emitter.splice(#number, #value));
             if !self.may_emit(id, splice.repeated) {
                 self.code.extend(quote!(let #class = #take;));
@@ -209,7 +196,7 @@ impl Writer<'_> {
             }
             let resume = site.map(|site| quote!(#emitter.resume(#builder, #site);));
             self.code.extend(quote! {
-                let #class = if #emitter.is_live() { #take } else { #krate::__private::class::skipped() };
+                let #class = if #emitter.is_live() { #take } else { __ir::class::skipped() };
                 #resume
             });
         }
@@ -225,21 +212,16 @@ impl Writer<'_> {
     }
 
     fn hole(&mut self, hole: &Instruction, number: u32, site: TokenStream, classes: &Classes<'_>) {
-        let (emitter, builder, krate, body) =
-            (emitter(), self.builder, self.krate, &self.module.bodies[0]);
+        let (emitter, builder, body) = (emitter(), self.builder, &self.module.bodies[0]);
         let (class, block) = (hole_class(number), &self.input.holes[number as usize]);
         let variables = hole
             .operands
             .iter()
             .map(|operand| variable(body, operand, self.input));
-        let convert = convert(krate, &hole.operands, classes);
+        let convert = convert(&hole.operands, classes);
 
-        let span = Span::mixed_site().located_at(block.span());
-        let (running, value, private) = (
-            Ident::new("hole", span),
-            Ident::new("value", span),
-            body::located_at(krate, span),
-        );
+        let span = body::shown_at(block.span());
+        let (running, value) = (Ident::new("hole", span), Ident::new("value", span));
         let leave = Ident::new(
             if hole.head.ty == TypeId::VOID {
                 "leave_void_hole"
@@ -248,24 +230,24 @@ impl Writer<'_> {
             },
             span,
         );
-        let outcome = quote_spanned!(span=> #private::__private::Outcome::outcome(&#value));
+        let outcome = quote_spanned!(span=> __ir::Outcome::outcome(&#value));
         self.code.extend(quote! {
             let #class = match #emitter.enter_hole(#builder, #site, #convert) {
-                #krate::__private::class::Some((#running, (#(#variables),*))) => {
+                __ir::class::Some((#running, (#(#variables),*))) => {
                     let #value = #block;
                     #[allow(unreachable_code)]
                     let #class = #emitter.#leave(#builder, #running, #outcome);
                     #class
                 }
-                _ => #krate::__private::class::skipped(),
+                _ => __ir::class::skipped(),
             };
         });
     }
 }
 
 /// A closure that takes the operands' values as inkwell's types: one alone, and else a tuple.
-fn convert(krate: &TokenStream, operands: &[Operand], classes: &Classes<'_>) -> TokenStream {
+fn convert(operands: &[Operand], classes: &Classes<'_>) -> TokenStream {
     let outputs = Ident::new("outputs", Span::mixed_site());
     let classes = operands.iter().map(|operand| classes.of_operand(operand));
-    quote!(|#outputs| #krate::__private::class::Ok((#(#outputs.take(#classes)?),*)))
+    quote!(|#outputs| __ir::class::Ok((#(#outputs.take(#classes)?),*)))
 }

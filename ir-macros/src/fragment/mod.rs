@@ -5,10 +5,11 @@ mod expand;
 
 use ir_core::check::Lints;
 use ir_core::parse::Grammar;
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use self::expand::Places;
+use crate::body;
 use crate::input::Input;
 
 /// Expands a fragment, given the tokens on each side of its `=>`.
@@ -45,7 +46,7 @@ pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>
         .filter(|checked| expand::check(checked, &mut input));
     match expansion {
         Some(checked) => expand::fragment(krate, &places, grammar, checked, &input),
-        None => failure(&places, &input),
+        None => failure(krate, &places, &input),
     }
 }
 
@@ -54,18 +55,20 @@ fn places(before: Vec<TokenTree>) -> syn::Result<Places> {
     let is_comma =
         |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
     let parts: Vec<&[TokenTree]> = before.split(is_comma).collect();
-    let borrow = |tokens: &[TokenTree]| {
-        let span = Span::mixed_site().located_at(tokens[0].span());
-        quote_spanned!(span=> &(#(#tokens)*))
+    // A wrong type gives the same error at each use, which rustc then shows once.
+    let borrow = |tokens: &[TokenTree], function| {
+        let span = body::shown_at(tokens[0].span());
+        let function = Ident::new(function, span);
+        quote_spanned!(span=> __ir::#function(&(#(#tokens)*)))
     };
     match parts[..] {
         [builder @ [_, ..]] => Ok(Places {
-            builder: borrow(builder),
+            builder: borrow(builder, "builder"),
             module: None,
         }),
         [builder @ [_, ..], module @ [_, ..]] => Ok(Places {
-            builder: borrow(builder),
-            module: Some(borrow(module)),
+            builder: borrow(builder, "builder"),
+            module: Some(borrow(module, "module")),
         }),
         _ => Err(syn::Error::new_spanned(
             quote!(#(#before)*),
@@ -75,8 +78,8 @@ fn places(before: Vec<TokenTree>) -> syn::Result<Places> {
 }
 
 /// The errors, as an expression whose type rustc knows to be in error, so that its uses add none.
-fn failure(places: &Places, input: &Input) -> TokenStream {
+fn failure(krate: &TokenStream, places: &Places, input: &Input) -> TokenStream {
     let errors = input.compile_errors();
     let Places { builder, module } = places;
-    quote!({ let _ = (#builder, #module); #errors })
+    body::block(krate, &quote!(let _ = (#builder, #module); #errors))
 }

@@ -75,6 +75,7 @@ macro_rules! classes {
         #[derive(Clone, Copy, Debug, Default)]
         pub struct $class;
 
+        #[diagnostic::do_not_recommend]
         impl<'ctx> Class<'ctx> for $class {
             type Value = $ty<'ctx>;
             type Compared = $compared;

@@ -44,6 +44,7 @@ impl<'ctx, T: Outcome<'ctx>> Outcome<'ctx> for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<'ctx> Outcome<'ctx> for () {
     type Class = ();
 
@@ -62,6 +63,7 @@ impl<T> Returns for fn() -> T {
     type Output = T;
 }
 
+#[diagnostic::do_not_recommend]
 impl<'ctx> Outcome<'ctx> for <fn() -> ! as Returns>::Output {
     type Class = super::class::Basic;
 

@@ -8,6 +8,7 @@ pub mod repeat;
 pub mod role;
 
 use inkwell::builder::Builder;
+use inkwell::module::Module;
 use ir_core::model::SpliceId;
 
 use self::class::{Class, Outputs};
@@ -19,6 +20,18 @@ use crate::emit::fault::{Fault, Made};
 use crate::emit::items::Items;
 use crate::emit::{Emitter, LazyPlan, Work};
 use crate::llvm::ir::{Build, Val};
+
+/// Coerces a borrow of the user's place.
+#[inline]
+pub fn builder<'a, 'ctx>(builder: &'a Builder<'ctx>) -> &'a Builder<'ctx> {
+    builder
+}
+
+/// Coerces a borrow of the user's place.
+#[inline]
+pub fn module<'a, 'ctx>(module: &'a Module<'ctx>) -> &'a Module<'ctx> {
+    module
+}
 
 impl<'ctx> Emitter<'ctx> {
     /// Starts a fragment where the builder stands.
