@@ -5,6 +5,8 @@ mod cursor;
 mod place;
 mod spell;
 mod string;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::ops::Range;

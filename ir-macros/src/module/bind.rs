@@ -4,12 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use ir_core::diagnostic::nearest;
 use ir_core::model::{Body, Function, Global, GlobalId, GlobalKind, Module};
-use ir_core::safety::{Borrow, RustSide, Verdict};
-use ir_core::source;
-use proc_macro2::{Ident, Span};
+use proc_macro2::Span;
 use syn::ext::IdentExt;
 
-use super::borrow::{self, PlainBorrow};
+use super::bindings::{Bindings, Callee, Host, Wrapper};
+use super::borrow;
 use super::form::{Forms, MAX_FIELDS};
 use super::import::Import;
 use super::read::RustItems;
@@ -17,46 +16,23 @@ use super::signature::Signature;
 use crate::input::Input;
 use crate::name::identifier;
 
-/// The Rust side of a module.
-#[derive(Default)]
-pub struct Bindings {
-    pub wrappers: Vec<Wrapper>,
-    pub hosts: Vec<Host>,
-    /// The `use`s that are only imports.
-    pub imports: Vec<Import>,
-    /// The absolute path of each included file.
-    pub files: Vec<String>,
-    /// The functions that the proof speaks of.
-    pub proved: Vec<String>,
-}
-
-/// A Rust function that calls an IR function.
-pub struct Wrapper {
-    pub name: Ident,
-    pub signature: Option<Signature>,
-    /// None after a mistake.
-    pub callee: Option<Callee>,
-    pub verdict: Verdict,
-}
-
-/// The IR function behind a wrapper.
-pub struct Callee {
-    pub id: GlobalId,
-    pub name: String,
-    pub text: source::Span,
-    pub forms: Forms,
-    /// The name of each IR parameter, if it has one.
-    pub param_names: Vec<Option<String>>,
-    /// For each Rust parameter, the index of its first IR parameter, and whether it is a slice.
-    pub layout: Vec<(usize, bool)>,
-}
-
-/// A Rust function behind a `declare`.
-pub struct Host {
-    pub id: GlobalId,
-    pub name: String,
-    pub import: Import,
-    pub forms: Forms,
+/// `checked` says whether the module is free of mistakes.
+pub fn bind(module: &Module, checked: bool, rust: RustItems, input: &mut Input) -> Bindings {
+    let mut binder = Binder::new(module, checked, input);
+    let mut bindings = Bindings {
+        files: rust.files,
+        ..Bindings::default()
+    };
+    for import in rust.imports {
+        binder.import(import, &mut bindings);
+    }
+    let signed = rust.signatures.into_iter();
+    bindings.wrappers = signed.map(|signature| binder.signed(signature)).collect();
+    let inferred = binder.inferred(&bindings.wrappers);
+    bindings.wrappers.extend(inferred);
+    let lost = binder.lost(&bindings.wrappers);
+    bindings.wrappers.extend(lost);
+    bindings
 }
 
 /// A function with a name that Rust can ask the JIT for.
@@ -78,57 +54,6 @@ struct Binder<'a> {
     by_identifier: HashMap<String, Vec<Named<'a>>>,
     bodies: HashMap<GlobalId, &'a Body>,
     input: &'a mut Input,
-}
-
-impl Bindings {
-    pub fn new(module: &Module, checked: bool, rust: RustItems, input: &mut Input) -> Self {
-        let mut binder = Binder::new(module, checked, input);
-        let mut bindings = Self {
-            files: rust.files,
-            ..Self::default()
-        };
-        for import in rust.imports {
-            binder.import(import, &mut bindings);
-        }
-        let signed = rust.signatures.into_iter();
-        bindings.wrappers = signed.map(|signature| binder.signed(signature)).collect();
-        let inferred = binder.inferred(&bindings.wrappers);
-        bindings.wrappers.extend(inferred);
-        bindings
-    }
-
-    /// What the wrappers guarantee to the proof.
-    pub fn rust_side(&self) -> RustSide {
-        let mut borrows = HashMap::<_, Vec<Borrow>>::new();
-        for wrapper in &self.wrappers {
-            if let Some(callee) = &wrapper.callee {
-                let own = wrapper.borrows();
-                let common = borrows.entry(callee.id).or_insert_with(|| own.clone());
-                common.retain(|borrow| own.contains(borrow));
-            }
-        }
-        let hosts = self.hosts.iter().map(|host| host.id).collect();
-        RustSide { borrows, hosts }
-    }
-}
-
-impl Wrapper {
-    /// Its references and slices of plain data.
-    pub fn borrows(&self) -> Vec<Borrow> {
-        let (Some(signature), Some(callee)) = (&self.signature, &self.callee) else {
-            return Vec::new();
-        };
-        (signature.params.iter().zip(&callee.layout))
-            .filter_map(|((_, ty), &(index, _))| callee.plain_borrow(ty, index)?.describe(index))
-            .collect()
-    }
-}
-
-impl Callee {
-    /// What a Rust parameter borrows, if it is plain data and the IR has a pointer for it.
-    pub fn plain_borrow(&self, ty: &syn::Type, index: usize) -> Option<PlainBorrow> {
-        PlainBorrow::of(ty).filter(|_| self.forms.params[index] == super::form::Form::Pointer)
-    }
 }
 
 impl<'a> Binder<'a> {
@@ -240,12 +165,7 @@ impl<'a> Binder<'a> {
             .callee_of(&signature)
             .map_err(|error| self.report(error))
             .ok();
-        Wrapper {
-            name: signature.name.clone(),
-            signature: Some(signature),
-            callee,
-            verdict: Verdict::default(),
-        }
+        Wrapper::new(signature.name.clone(), Some(signature), callee)
     }
 
     fn callee_of(&self, signature: &Signature) -> syn::Result<Callee> {
@@ -307,11 +227,7 @@ impl<'a> Binder<'a> {
 
     /// A wrapper for each public definition that has no signature, a name of its own and a Rust form.
     fn inferred(&self, signed: &[Wrapper]) -> Vec<Wrapper> {
-        let mut taken: HashSet<String> = signed
-            .iter()
-            .map(|wrapper| wrapper.name.unraw().to_string())
-            .collect();
-        taken.insert("module".into());
+        let taken = names_of(signed);
         let targets = signed
             .iter()
             .filter_map(|wrapper| self.find(&wrapper.signature.as_ref()?.target().0));
@@ -337,12 +253,7 @@ impl<'a> Binder<'a> {
                 .forms(*named)
                 .ok()
                 .map(|forms| self.callee(*named, forms));
-            (callee.is_some() || !self.checked).then(|| Wrapper {
-                name,
-                signature: None,
-                callee,
-                verdict: Verdict::default(),
-            })
+            (callee.is_some() || !self.checked).then(|| Wrapper::new(name, None, callee))
         };
         self.functions
             .iter()
@@ -350,6 +261,40 @@ impl<'a> Binder<'a> {
             .filter_map(wrapper)
             .collect()
     }
+
+    /// A stub for each definition whose header could not be read.
+    fn lost(&self, wrappers: &[Wrapper]) -> Vec<Wrapper> {
+        let mut taken = names_of(wrappers);
+        let stub = |global: &Global| {
+            let (source, range) = self.input.sources.find(global.span)?;
+            let line = source.text[..range.start]
+                .rsplit(|&byte| byte == b'\n')
+                .next()?;
+            let name = identifier(
+                str::from_utf8(global.name.text()?).ok()?,
+                self.input.span(global.span),
+            )?;
+            (line.trim_ascii_start().starts_with(b"define")
+                && taken.insert(name.unraw().to_string()))
+            .then(|| Wrapper::new(name, None, None))
+        };
+        (self.module.tables.globals.iter())
+            .map(|(_, global)| global)
+            .filter(|global| {
+                matches!(global.kind, GlobalKind::Undefined)
+                    && self.module.lost.contains(&global.span)
+            })
+            .filter_map(stub)
+            .collect()
+    }
+}
+
+/// The names that no further wrapper can have.
+fn names_of(wrappers: &[Wrapper]) -> HashSet<String> {
+    let names = wrappers
+        .iter()
+        .map(|wrapper| wrapper.name.unraw().to_string());
+    names.chain(["module".into()]).collect()
 }
 
 /// Deals the IR's parameters out to the signature's.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ir_core::source::{Sources, Span};
 
-use super::bind::Wrapper;
+use super::bindings::Wrapper;
 use super::signature::Claim;
 
 /// A longer function is cut short.

@@ -1,8 +1,8 @@
 //! The Rust form of IR types.
 
 use ir_core::model::{
-    Attribute, AttributeKind, Count, Fields, FloatKind, Function, Global, StructBody, Type, TypeId,
-    Types,
+    Attribute, AttributeKind, CONVENTIONS, Count, Fields, FloatKind, Function, Global, StructBody,
+    Type, TypeId, Types,
 };
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
@@ -12,9 +12,6 @@ pub const MAX_FIELDS: usize = 16;
 /// LLVM passes an aggregate scalar by scalar, and slows to a halt on large ones.
 const MAX_SCALARS: u64 = 4096;
 const MAX_DEPTH: usize = 16;
-
-/// The conventions of interrupt handlers, shaders and GPU kernels, which no `call` may have.
-const UNCALLABLE: [u32; 12] = [71, 76, 83, 87, 88, 89, 90, 91, 93, 95, 96, 104];
 
 /// An IR type that Rust has too.
 #[derive(Clone, PartialEq, Eq)]
@@ -49,7 +46,7 @@ impl Forms {
         if *variadic {
             return Err("it is variadic".into());
         }
-        if global.symbol.address_space != 0 || UNCALLABLE.contains(&function.convention) {
+        if global.symbol.address_space != 0 || !is_callable(function.convention) {
             return Err("code on the host cannot call it".into());
         }
         let attributes = |index| {
@@ -199,6 +196,16 @@ impl Form {
             }
         }
     }
+}
+
+/// No `call` may have the convention of an interrupt handler, a shader or a GPU kernel.
+fn is_callable(convention: u32) -> bool {
+    let is_entry_point = |name: &str| {
+        name.ends_with("intrcc") || name.ends_with("kernel") || name.starts_with("amdgpu")
+    };
+    !CONVENTIONS
+        .iter()
+        .any(|&(name, number)| number == convention && is_entry_point(name))
 }
 
 /// A primitive type, by a path that no user's name shadows.

@@ -6,7 +6,7 @@ use ir_core::model::GlobalId;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::bind::{Bindings, Host};
+use super::bindings::{Bindings, Host};
 use super::signature::Claim;
 use crate::name::local;
 

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
-use super::bind::{Bindings, Wrapper};
+use super::bindings::{Bindings, Wrapper};
 use super::form::Form;
 use super::header::{Header, Mod};
 use super::host;

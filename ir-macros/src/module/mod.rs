@@ -1,6 +1,7 @@
 //! Expands a module: its IR becomes a recipe, and its functions get wrappers.
 
 mod bind;
+mod bindings;
 mod borrow;
 mod docs;
 mod form;
@@ -21,7 +22,7 @@ use quote::quote;
 
 use crate::body;
 use crate::input::Input;
-use bind::Bindings;
+use bind::bind;
 use header::Header;
 use items::Expansion;
 
@@ -41,8 +42,8 @@ fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> Tok
     let rust = read::read(body, &mut input);
     let analysed = input.analyse(Grammar::Module, header.lints);
     let mut bindings = match &analysed {
-        Ok(checked) => Bindings::new(checked, true, rust, &mut input),
-        Err(damaged) => Bindings::new(damaged, false, rust, &mut input),
+        Ok(checked) => bind(checked, true, rust, &mut input),
+        Err(damaged) => bind(damaged, false, rust, &mut input),
     };
     let recipe = analysed.ok().and_then(|checked| {
         let rust_side = bindings.rust_side();

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use ir_core::source::Source;
+use ir_core::source::{MAX_BYTES, Source};
 use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
 use syn::LitStr;
 
@@ -55,7 +55,13 @@ pub fn read(body: Vec<TokenTree>, input: &mut Input) -> RustItems {
 /// The item that the tokens start with, and its length.
 fn recognise(tokens: &[TokenTree]) -> Option<(Item, usize)> {
     if let Some(literal) = literal(&tokens[0]) {
-        return is_raw_string(&literal.to_string()).then_some((Item::Text(literal), 1));
+        let spelling = literal.to_string();
+        let holds_ir = || spelling.contains("define ") || spelling.contains("declare ");
+        return match spelling.as_bytes() {
+            _ if is_raw_string(&spelling) => Some((Item::Text(literal), 1)),
+            [b'"', ..] if holds_ir() && spelling.contains('(') => Some((Item::Stray(NOT_RAW), 1)),
+            _ => None,
+        };
     }
     let prefix = prefix_length(tokens);
     let word = match tokens.get(prefix) {
@@ -78,6 +84,7 @@ fn recognise(tokens: &[TokenTree]) -> Option<(Item, usize)> {
     }
 }
 
+const NOT_RAW: &str = "IR text goes in a raw string, so that its escapes are LLVM's: `r#\"…\"#`";
 const NESTED: &str = "a `mod` cannot stand among IR; give it an `ir!` of its own";
 const NO_PATH: &str = "expected a path in quotes, as in `include \"ir/kernels.ll\"`";
 const PREFIX: &str =
@@ -167,8 +174,6 @@ impl RustItems {
         Ok((Source::file(written.value(), text), written.span()))
     }
 }
-
-const MAX_BYTES: usize = 16 << 20;
 
 fn raw_string(literal: &Literal) -> Source {
     let (spelling, span) = (literal.to_string(), literal.span());

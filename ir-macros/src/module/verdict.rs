@@ -3,7 +3,7 @@
 use ir_core::diagnostic::Diagnostic;
 use ir_core::safety::{Obstacle, Proof};
 
-use super::bind::{Bindings, Wrapper};
+use super::bindings::{Bindings, Wrapper};
 use super::signature::Claim;
 use crate::input::Input;
 
@@ -18,17 +18,6 @@ pub fn apply(proof: Proof, bindings: &mut Bindings, input: &mut Input) {
         }
     }
     bindings.proved = proof.proved;
-}
-
-impl Wrapper {
-    /// What its signature says, or without one, what the proof found.
-    pub fn claim(&self) -> Claim {
-        match &self.signature {
-            Some(signature) => signature.claim,
-            None if self.verdict.is_safe() => Claim::Safe,
-            None => Claim::Unsafe,
-        }
-    }
 }
 
 fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {

@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Generics;
 use syn::ext::IdentExt;
 
-use super::bind::{Callee, Wrapper};
+use super::bindings::{Callee, Wrapper};
 use super::form::Form;
 use super::signature::Claim;
 use super::{docs, lifetime};

@@ -1,0 +1,75 @@
+//! Token form against text form, on real IR.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ir_core::check::Lints;
+use ir_core::parse::Grammar;
+use ir_core::plan::Plan;
+use ir_core::source::Source;
+use proc_macro2::{Span, TokenStream};
+
+use super::Input;
+
+/// All that the expansion is made from, line numbers included.
+fn outcome(mut input: Input) -> Option<(Vec<u8>, Vec<String>)> {
+    let lints = Lints {
+        allow_undefined_behavior: true,
+    };
+    let checked = input.analyse(Grammar::Module, lints).ok()?;
+    let (mut plan, steps) = Plan::new(checked, &input.sources);
+    // Tokens start after any opening comments, and have no file here.
+    (plan.files, plan.line) = Default::default();
+    let calls = steps.iter().map(|step| {
+        let mut call = TokenStream::new();
+        crate::body::call(step, &TokenStream::new(), &TokenStream::new(), &mut call);
+        call.to_string()
+    });
+    Some((plan.to_bytes(), calls.collect()))
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                files_under(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .filter(|path| path.extension().is_some_and(|extension| extension == "ll"))
+        .collect()
+}
+
+/// Few files lex as Rust with their comments, so each is also tried without its lines of comment.
+#[test]
+#[ignore = "needs IR_CORPUS"]
+fn the_corpus_reads_the_same_as_tokens() {
+    let corpus = PathBuf::from(std::env::var_os("IR_CORPUS").expect("IR_CORPUS names the corpus"));
+    let (mut same, mut refused, mut different) = (0, 0, Vec::new());
+    for path in files_under(&corpus) {
+        let whole = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        let code = whole
+            .split_inclusive('\n')
+            .filter(|line| !line.trim_start().starts_with(';'));
+        for text in [code.collect(), whole.clone()] {
+            let Ok(tokens) = text.parse::<TokenStream>() else {
+                continue;
+            };
+            let (from_tokens, mut from_text) = (Input::from_tokens(tokens), Input::default());
+            from_text.add_text(Source::file("", text), Span::call_site());
+            if !from_tokens.errors.is_empty() {
+                refused += 1;
+            } else if outcome(from_tokens) == outcome(from_text) {
+                same += 1;
+            } else {
+                different.push(path.clone());
+            }
+        }
+    }
+    println!("{same} texts read the same, and {refused} were refused for their comments");
+    assert!(same > 0 && different.is_empty(), "{different:#?}");
+}

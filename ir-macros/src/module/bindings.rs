@@ -1,0 +1,109 @@
+//! The Rust side of a module, once it has been paired with the IR.
+
+use std::collections::HashMap;
+
+use ir_core::model::GlobalId;
+use ir_core::safety::{Borrow, RustSide, Verdict};
+use ir_core::source;
+use proc_macro2::Ident;
+
+use super::borrow::PlainBorrow;
+use super::form::{Form, Forms};
+use super::import::Import;
+use super::signature::{Claim, Signature};
+
+/// The Rust side of a module.
+#[derive(Default)]
+pub struct Bindings {
+    pub wrappers: Vec<Wrapper>,
+    pub hosts: Vec<Host>,
+    /// The `use`s that are only imports.
+    pub imports: Vec<Import>,
+    /// The absolute path of each included file.
+    pub files: Vec<String>,
+    /// The functions that the proof speaks of.
+    pub proved: Vec<String>,
+}
+
+/// A Rust function that calls an IR function.
+pub struct Wrapper {
+    pub name: Ident,
+    pub signature: Option<Signature>,
+    /// None after a mistake.
+    pub callee: Option<Callee>,
+    pub verdict: Verdict,
+}
+
+/// The IR function behind a wrapper.
+pub struct Callee {
+    pub id: GlobalId,
+    pub name: String,
+    pub text: source::Span,
+    pub forms: Forms,
+    /// The name of each IR parameter, if it has one.
+    pub param_names: Vec<Option<String>>,
+    /// For each Rust parameter, the index of its first IR parameter, and whether it is a slice.
+    pub layout: Vec<(usize, bool)>,
+}
+
+/// A Rust function behind a `declare`.
+pub struct Host {
+    pub id: GlobalId,
+    pub name: String,
+    pub import: Import,
+    pub forms: Forms,
+}
+
+impl Bindings {
+    /// What the wrappers guarantee to the proof.
+    pub fn rust_side(&self) -> RustSide {
+        let mut borrows = HashMap::<_, Vec<Borrow>>::new();
+        for wrapper in &self.wrappers {
+            if let Some(callee) = &wrapper.callee {
+                let own = wrapper.borrows();
+                let common = borrows.entry(callee.id).or_insert_with(|| own.clone());
+                common.retain(|borrow| own.contains(borrow));
+            }
+        }
+        let hosts = self.hosts.iter().map(|host| host.id).collect();
+        RustSide { borrows, hosts }
+    }
+}
+
+impl Wrapper {
+    /// A wrapper that counts as safe until the proof has spoken, so that a stub fits any call.
+    pub fn new(name: Ident, signature: Option<Signature>, callee: Option<Callee>) -> Self {
+        Self {
+            name,
+            signature,
+            callee,
+            verdict: Verdict::default(),
+        }
+    }
+
+    /// What its signature says, or without one, what the proof found.
+    pub fn claim(&self) -> Claim {
+        match &self.signature {
+            Some(signature) => signature.claim,
+            None if self.verdict.is_safe() => Claim::Safe,
+            None => Claim::Unsafe,
+        }
+    }
+
+    /// Its references and slices of plain data.
+    pub fn borrows(&self) -> Vec<Borrow> {
+        let (Some(signature), Some(callee)) = (&self.signature, &self.callee) else {
+            return Vec::new();
+        };
+        (signature.params.iter().zip(&callee.layout))
+            .filter_map(|((_, ty), &(index, _))| callee.plain_borrow(ty, index)?.describe(index))
+            .collect()
+    }
+}
+
+impl Callee {
+    /// What a Rust parameter borrows, if it is plain data and the IR has a pointer for it.
+    pub fn plain_borrow(&self, ty: &syn::Type, index: usize) -> Option<PlainBorrow> {
+        PlainBorrow::of(ty).filter(|_| self.forms.params[index] == Form::Pointer)
+    }
+}

@@ -1,0 +1,19 @@
+//! Every form that a module can take.
+
+#![deny(warnings)]
+
+mod forms;
+mod hygiene;
+mod in_macros;
+mod names;
+mod parameters;
+mod tokens;
+
+use ir_runtime::Blueprint;
+use ir_runtime::inkwell::context::Context;
+
+/// The module's text, less the lines that hold its name.
+fn printed<C>(blueprint: &Blueprint<C>) -> String {
+    let text = blueprint.build(&Context::create()).unwrap().to_string();
+    text.lines().skip(2).collect::<Vec<_>>().join("\n")
+}

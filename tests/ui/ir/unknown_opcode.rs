@@ -1,0 +1,10 @@
+use ir_runtime::ir;
+
+ir! {
+    define i32 @f(i32 %n) {
+        %r = mull i32 %n, 2
+        ret i32 %r
+    }
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use ir_runtime::ir;
+
+ir! {
+    mod m { include!("kernels.ll") }
+}
+
+fn main() {}

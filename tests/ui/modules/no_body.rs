@@ -1,0 +1,7 @@
+use ir_runtime::ir;
+
+ir! {
+    mod m;
+}
+
+fn main() {}

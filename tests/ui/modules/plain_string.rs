@@ -1,0 +1,7 @@
+use ir_runtime::ir;
+
+ir! {
+    "define void @f() { ret void }"
+}
+
+fn main() {}
