@@ -30,8 +30,6 @@ pub fn bind(module: &Module, checked: bool, rust: RustItems, input: &mut Input) 
     bindings.wrappers = signed.map(|signature| binder.signed(signature)).collect();
     let inferred = binder.inferred(&bindings.wrappers);
     bindings.wrappers.extend(inferred);
-    let lost = binder.lost(&bindings.wrappers);
-    bindings.wrappers.extend(lost);
     bindings
 }
 
@@ -227,7 +225,10 @@ impl<'a> Binder<'a> {
 
     /// A wrapper for each public definition that has no signature, a name of its own and a Rust form.
     fn inferred(&self, signed: &[Wrapper]) -> Vec<Wrapper> {
-        let taken = names_of(signed);
+        let names = signed
+            .iter()
+            .map(|wrapper| wrapper.name.unraw().to_string());
+        let taken: HashSet<String> = names.chain(["module".into()]).collect();
         let targets = signed
             .iter()
             .filter_map(|wrapper| self.find(&wrapper.signature.as_ref()?.target().0));
@@ -249,11 +250,8 @@ impl<'a> Binder<'a> {
             {
                 return None;
             }
-            let callee = self
-                .forms(*named)
-                .ok()
-                .map(|forms| self.callee(*named, forms));
-            (callee.is_some() || !self.checked).then(|| Wrapper::new(name, None, callee))
+            let callee = self.callee(*named, self.forms(*named).ok()?);
+            Some(Wrapper::new(name, None, Some(callee)))
         };
         self.functions
             .iter()
@@ -261,40 +259,6 @@ impl<'a> Binder<'a> {
             .filter_map(wrapper)
             .collect()
     }
-
-    /// A stub for each definition whose header could not be read.
-    fn lost(&self, wrappers: &[Wrapper]) -> Vec<Wrapper> {
-        let mut taken = names_of(wrappers);
-        let stub = |global: &Global| {
-            let (source, range) = self.input.sources.find(global.span)?;
-            let line = source.text[..range.start]
-                .rsplit(|&byte| byte == b'\n')
-                .next()?;
-            let name = identifier(
-                str::from_utf8(global.name.text()?).ok()?,
-                self.input.span(global.span),
-            )?;
-            (line.trim_ascii_start().starts_with(b"define")
-                && taken.insert(name.unraw().to_string()))
-            .then(|| Wrapper::new(name, None, None))
-        };
-        (self.module.tables.globals.iter())
-            .map(|(_, global)| global)
-            .filter(|global| {
-                matches!(global.kind, GlobalKind::Undefined)
-                    && self.module.lost.contains(&global.span)
-            })
-            .filter_map(stub)
-            .collect()
-    }
-}
-
-/// The names that no further wrapper can have.
-fn names_of(wrappers: &[Wrapper]) -> HashSet<String> {
-    let names = wrappers
-        .iter()
-        .map(|wrapper| wrapper.name.unraw().to_string());
-    names.chain(["module".into()]).collect()
 }
 
 /// Deals the IR's parameters out to the signature's.

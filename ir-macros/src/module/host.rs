@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use ir_core::model::GlobalId;
-use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
 use super::bindings::{Bindings, Host};
 use super::signature::Claim;
@@ -36,25 +36,9 @@ pub fn thunks(bindings: &Bindings, private: &TokenStream) -> Vec<TokenStream> {
 
 /// `proved` if the proof counts on the host being safe; `locked` if its caller may hold the globals' lock.
 fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> TokenStream {
-    let path = &host.import.path;
-    // Whatever does not match is reported on the function's name.
-    let place = host
-        .import
-        .name
-        .as_ref()
-        .map_or_else(Span::call_site, syn::Ident::span);
-    let span = Span::call_site().located_at(place);
-    let mut function = local("host");
-    function.set_span(Span::mixed_site().located_at(place));
-    let adopt = if proved {
-        quote_spanned!(span=> let #function = #private::proved_host(#path);)
-    } else {
-        let arity = host.forms.params.len();
-        quote_spanned! {span=>
-            use #private::{SafeKind as _, UnsafeKind as _};
-            let #function = (&#private::Probe(#path)).kind::<#arity>().adopt(#path);
-        }
-    };
+    let function = at_name(host, local("host"));
+    let call_host = at_name(host, local("call"));
+    let adopt = adopt(host, &function, proved, private);
 
     let markers: Vec<_> = host
         .forms
@@ -70,7 +54,8 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     let (forms, values) = (list(markers.iter().cloned()), list(values));
     let result = host.forms.result.as_ref();
     let marker = result.map_or_else(|| quote!(()), |form| form.marker(private));
-    let mut call = quote!(#private::call_host::<#forms, #marker, _, _>(#function, #values));
+    let declared = quote!(fn(#(#markers),*) -> #marker);
+    let mut call = quote!(#call_host::<#forms, #marker, #declared, _, _>(#function, #values));
     if locked {
         call = quote!(#private::unlocked(|| #call));
     }
@@ -92,10 +77,35 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     // Only IR calls it. As an `unsafe fn` it would put the user's path in an unsafe context.
     quote! {
         extern "C-unwind" fn __ir_thunk(#out_param #(#names: <#markers as #private::Form>::Register),*) #returned {
+            use #private::call_host as #call_host;
             #adopt
             unsafe { #body }
         }
     }
+}
+
+/// Statements that put the host, safe or not, into the variable `function`.
+fn adopt(host: &Host, function: &Ident, proved: bool, private: &TokenStream) -> TokenStream {
+    let (path, arity) = (&host.import.path, host.forms.params.len());
+    let (assert, adopt) = (
+        at_name(host, local("assert")),
+        at_name(host, format_ident!("adopt")),
+    );
+    let assertion =
+        proved.then(|| quote!(use #private::assert_safe_host as #assert; #assert(#path);));
+    quote! {
+        use #private::{SafeKind as _, UnsafeKind as _};
+        #assertion
+        let #function = (&#private::Probe(#path)).kind::<#arity>().#adopt(#path);
+    }
+}
+
+/// Moves an identifier to the host's name, where rustc then reports whatever does not match.
+fn at_name(host: &Host, mut ident: Ident) -> Ident {
+    if let Some(name) = &host.import.name {
+        ident.set_span(ident.span().located_at(name.span()));
+    }
+    ident
 }
 
 /// `(first, (second, ()))`

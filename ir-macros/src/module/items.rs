@@ -10,7 +10,7 @@ use super::header::{Header, Mod};
 use super::host;
 use super::wrapper::Writer;
 use crate::input::Input;
-use crate::name::{generated, local};
+use crate::name::local;
 
 /// All that the items are written from.
 pub struct Expansion<'a> {
@@ -28,6 +28,7 @@ impl Expansion<'_> {
         let private = &self.private;
         let Bindings { imports, files, .. } = self.bindings;
         let errors = self.input.compile_errors();
+        // The errors go where the items do: rustc then says nothing of names that are missing there.
         // Cargo rebuilds when a file that rustc has read is edited.
         let common = quote! {
             #errors
@@ -64,8 +65,7 @@ impl Expansion<'_> {
             // Nothing can run the module, but its splices and hosts are still checked.
             return quote!(const _: fn() -> #ty = || #value;);
         }
-        let untyped = self.untyped();
-        quote!(static #shared: #ty = #value; #functions #untyped)
+        quote!(static #shared: #ty = #value; #functions)
     }
 
     fn in_module(&self, module: &Mod) -> TokenStream {
@@ -83,11 +83,9 @@ impl Expansion<'_> {
             let functions = self.each_wrapper(|writer, _| {
                 writer.function(&writer.delegate(&quote!(#shared.get())))
             });
-            let untyped = self.untyped();
             quote! {
                 static #shared: #private::Shared<Compiled> = #private::Shared::new(module);
                 #functions
-                #untyped
             }
         });
         let formatter = local("formatter");
@@ -179,20 +177,6 @@ impl Expansion<'_> {
             .map(|borrow| borrow.param as u32);
         let name = &callee.name;
         Some(quote!(#private::Entry(#name, &[#(#exclusive),*])))
-    }
-
-    /// Stubs for functions whose type a mistake has hidden. Any use of an item fits if its type is an error,
-    /// and rustc prints a repeated error once.
-    fn untyped(&self) -> Option<TokenStream> {
-        let error = self.input.errors.first()?.to_compile_error();
-        let untyped = |wrapper: &&Wrapper| wrapper.signature.is_none() && wrapper.callee.is_none();
-        let names = self
-            .bindings
-            .wrappers
-            .iter()
-            .filter(untyped)
-            .map(|wrapper| generated(&wrapper.name));
-        Some(quote!(#(pub const #names: #error = #error;)*))
     }
 
     /// A name for an item of ours. Bare calls share a scope, but not the names of their wrappers.

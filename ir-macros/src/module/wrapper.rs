@@ -220,7 +220,7 @@ impl<'a> Writer<'a> {
         let raise = local("raise");
         setup.extend(quote!(let #raise = <#ty as #private::Crosses<#marker>>::raise;));
         if signed && matches!(self.wrapper.claim(), Claim::Safe) {
-            setup.extend(quote!(#private::assert_plain::<#ty>();));
+            setup.extend(quote!(#private::assert_always_valid::<#ty>();));
         }
         if form.is_none_or(Form::in_memory) {
             quote!(#raise(#call))

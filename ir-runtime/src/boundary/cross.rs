@@ -18,7 +18,7 @@ pub trait Crosses<F: Form>: Sized {
     /// A value that IR has made.
     ///
     /// # Safety
-    /// It must be valid for this type, as every value is if the type is [`Plain`].
+    /// It must be valid for this type, as every value is if the type is [`AlwaysValid`].
     unsafe fn raise(packed: F::Packed) -> Self;
 }
 
@@ -31,11 +31,11 @@ pub trait Crosses<F: Form>: Sized {
     label = "expected a number, `bool`, a raw pointer, or a tuple or an array of these",
     note = "use one of those types, or give the wrapper an `unsafe fn` or `#[unsafe(trusted)]` signature"
 )]
-pub unsafe trait Plain {}
+pub unsafe trait AlwaysValid {}
 
 /// Compiles only for a type that may enter Rust from proved code.
 #[inline(always)]
-pub fn assert_plain<T: Plain>() {}
+pub fn assert_always_valid<T: AlwaysValid>() {}
 
 /// Stops the build on a target where a borrowed number is smaller or less aligned than the proof assumed.
 pub const fn assert_width<T>(bytes: usize) {
@@ -78,7 +78,7 @@ macro_rules! numbers {
 
         // SAFETY: all bits are a number.
         #[diagnostic::do_not_recommend]
-        unsafe impl Plain for $number {}
+        unsafe impl AlwaysValid for $number {}
     )*)*};
 }
 
@@ -144,7 +144,7 @@ macro_rules! plain {
     ($([$($generics:tt)*] $rust:ty;)*) => {$(
         // SAFETY: `raise` makes a valid value of anything, or of parts that are plain themselves.
         #[diagnostic::do_not_recommend]
-        unsafe impl<$($generics)*> Plain for $rust {}
+        unsafe impl<$($generics)*> AlwaysValid for $rust {}
     )*};
 }
 
@@ -154,7 +154,7 @@ plain! {
     [T] *mut T;
     [T] *const T;
     [T] Option<NonNull<T>>;
-    [T: Plain, const N: usize] [T; N];
+    [T: AlwaysValid, const N: usize] [T; N];
 }
 
 macro_rules! tuple {
@@ -172,7 +172,7 @@ macro_rules! tuple {
                 [$($ty: Crosses<$form>, $form: Form),*] ($($ty,)*): ($($form,)*),
                     |($($value,)*)| Fields($($value.lower()),*), |Fields($($value),*)| ($($ty::raise($value),)*);
             }
-            plain!([$($ty: Plain),*] ($($ty,)*););
+            plain!([$($ty: AlwaysValid),*] ($($ty,)*););
         };
     };
 }

@@ -5,15 +5,10 @@
 
 use std::ffi::c_void;
 
-use super::cross::{Crosses, Plain, Slice};
+use super::cross::{AlwaysValid, Crosses, Slice};
 use super::form::{Form, for_each_length};
 
 /// A function whose parameters are the list `Params`.
-#[diagnostic::on_unimplemented(
-    message = "a safe wrapper can reach this function, so it must be a safe Rust `fn`",
-    label = "this is `{Self}`",
-    note = "if it is an `unsafe fn`, give each wrapper that reaches it an `unsafe fn` or `#[unsafe(trusted)]` signature"
-)]
 pub trait Host<Params> {
     /// What it returns.
     type Output;
@@ -33,22 +28,27 @@ pub trait Param<Forms: List>: Sized {
 }
 
 /// A list of Rust parameters that matches the IR's.
-#[diagnostic::on_unimplemented(
-    message = "the parameters of this function do not match those of its `declare`",
-    label = "it takes `{Self}`, and the IR passes `{Forms}`"
-)]
 pub trait Params<Forms: List> {
     unsafe fn raise(values: Forms::Packed) -> Self;
 }
 
-/// What a function may return where the IR expects the form `F`.
+/// A host that matches a declaration: one that takes the list `Forms` and returns `Result`. `Declared` says
+/// the same as a function type, for the message.
 #[diagnostic::on_unimplemented(
-    message = "this function returns `{Self}`, but its `declare` returns the IR type of `{F}`",
-    label = "expected it to return `{F}`, or a type of the same width and kind"
+    message = "`{Self}` does not match its `declare`, where the type is that of `{Declared}`",
+    label = "expected `{Declared}`, or types of the same widths and kinds"
 )]
-pub trait Returns<F: Form> {
-    fn lower(self) -> F::Packed;
+pub trait Matches<Forms: List, Result: Form, Declared, P> {
+    unsafe fn call(self, arguments: Forms::Packed) -> Result::Packed;
 }
+
+/// A host that no arguments can misuse, as the proof assumes of all that it reaches.
+#[diagnostic::on_unimplemented(
+    message = "a safe wrapper reaches `{Self}`, but only a safe `fn` of plain values can be proved",
+    label = "expected a safe `fn` that takes numbers, `bool`s, raw pointers, and tuples and arrays of these",
+    note = "to keep this function, give each wrapper that reaches it an `unsafe fn` or `#[unsafe(trusted)]` signature"
+)]
+pub trait SafeHost<P> {}
 
 /// A list of forms.
 pub trait List {
@@ -93,13 +93,11 @@ slice_params! {
     [] &str;
 }
 
-#[diagnostic::do_not_recommend]
 impl Params<()> for () {
     #[inline(always)]
     unsafe fn raise((): ()) {}
 }
 
-#[diagnostic::do_not_recommend]
 impl<First: Param<Forms>, Rest: Params<First::Rest>, Forms: List> Params<Forms> for (First, Rest) {
     #[inline(always)]
     unsafe fn raise(values: Forms::Packed) -> Self {
@@ -112,35 +110,40 @@ impl<First: Param<Forms>, Rest: Params<First::Rest>, Forms: List> Params<Forms> 
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: Crosses<F>, F: Form> Returns<F> for T {
+impl<H, Forms: List, Result: Form, Declared, P> Matches<Forms, Result, Declared, P> for H
+where
+    H: Host<P, Output: Crosses<Result>>,
+    P: Params<Forms>,
+{
     #[inline(always)]
-    fn lower(self) -> F::Packed {
-        Crosses::lower(self)
+    unsafe fn call(self, arguments: Forms::Packed) -> Result::Packed {
+        // SAFETY: the caller says that the arguments are valid, and fit for the host.
+        unsafe { Host::call(self, P::raise(arguments)) }.lower()
     }
 }
+
+#[diagnostic::do_not_recommend]
+impl<H: Host<P>, P: AlwaysValid> SafeHost<P> for H {}
 
 /// Calls a host with arguments from IR.
 ///
 /// # Safety
 /// The arguments must be valid for the host's parameters, and meet what it demands.
 #[inline(always)]
-pub unsafe fn call_host<Forms: List, Result: Form, P, H>(
+pub unsafe fn call_host<Forms: List, Result: Form, Declared, P, H>(
     host: H,
     arguments: Forms::Packed,
 ) -> Result::Packed
 where
-    H: Host<P, Output: Returns<Result>>,
-    P: Params<Forms>,
+    H: Matches<Forms, Result, Declared, P>,
 {
     // SAFETY: as the caller says.
-    unsafe { host.call(P::raise(arguments)) }.lower()
+    unsafe { host.call(arguments) }
 }
 
-/// Accepts only a host that no arguments can misuse, as the proof assumes of all that it reaches.
+/// Compiles only for a host that proved code may call.
 #[inline(always)]
-pub fn proved_host<P: Plain, H: Host<P>>(host: H) -> H {
-    host
-}
+pub fn assert_safe_host<P>(_: impl SafeHost<P>) {}
 
 /// Tells a safe function from an unsafe one: `(&Probe(f)).kind::<N>().adopt(f)` is a [`Host`] either way.
 /// Method look-up tries [`SafeKind`] first, since [`UnsafeKind`] takes one more reference.

@@ -13,9 +13,9 @@ mod interface;
 mod marshal;
 mod unwind;
 
-pub use cross::{Crosses, Slice, assert_plain, assert_width};
+pub use cross::{Crosses, Slice, assert_always_valid, assert_width};
 pub use form::Form;
-pub use host::{Probe, SafeKind, UnsafeKind, call_host, proved_host};
+pub use host::{Probe, SafeKind, UnsafeKind, assert_safe_host, call_host};
 pub use instance::Instance;
 pub use interface::{Entry, Hosts, Interface};
 

@@ -7,5 +7,6 @@ ir! {
 }
 
 fn main() {
-    let _: i32 = f(1, 2);
+    ir! { define i32 @g(i32 %n i32 %m) { ret i32 0 } }
+    let _: i32 = f(1, 2) + g(1, 2);
 }
