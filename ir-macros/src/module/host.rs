@@ -37,7 +37,6 @@ pub fn thunks(bindings: &Bindings, private: &TokenStream) -> Vec<TokenStream> {
 /// `proved` if the proof counts on the host being safe; `locked` if its caller may hold the globals' lock.
 fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> TokenStream {
     let function = at_name(host, local("host"));
-    let call_host = at_name(host, local("call"));
     let adopt = adopt(host, &function, proved, private);
 
     let markers: Vec<_> = host
@@ -55,7 +54,8 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     let result = host.forms.result.as_ref();
     let marker = result.map_or_else(|| quote!(()), |form| form.marker(private));
     let declared = quote!(fn(#(#markers),*) -> #marker);
-    let mut call = quote!(#call_host::<#forms, #marker, #declared, _, _>(#function, #values));
+    let mut call =
+        quote!(#private::Declaration::<#forms, #marker, #declared>::call(#function, #values));
     if locked {
         call = quote!(#private::unlocked(|| #call));
     }
@@ -77,7 +77,6 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     // Only IR calls it. As an `unsafe fn` it would put the user's path in an unsafe context.
     quote! {
         extern "C-unwind" fn __ir_thunk(#out_param #(#names: <#markers as #private::Form>::Register),*) #returned {
-            use #private::call_host as #call_host;
             #adopt
             unsafe { #body }
         }

@@ -4,6 +4,7 @@
 //! lists of the form `(A, (B, ()))`, which lets one slice take two of the IR's.
 
 use std::ffi::c_void;
+use std::marker::PhantomData;
 
 use super::cross::{AlwaysValid, Crosses, Slice};
 use super::form::{Form, for_each_length};
@@ -125,20 +126,23 @@ where
 #[diagnostic::do_not_recommend]
 impl<H: Host<P>, P: AlwaysValid> SafeHost<P> for H {}
 
-/// Calls a host with arguments from IR.
-///
-/// # Safety
-/// The arguments must be valid for the host's parameters, and meet what it demands.
-#[inline(always)]
-pub unsafe fn call_host<Forms: List, Result: Form, Declared, P, H>(
-    host: H,
-    arguments: Forms::Packed,
-) -> Result::Packed
-where
-    H: Matches<Forms, Result, Declared, P>,
-{
-    // SAFETY: as the caller says.
-    unsafe { host.call(arguments) }
+/// A `declare`, with the parameters that [`Matches`] has. As they are the type's and not the function's,
+/// rustc blames a mismatch on the host.
+pub struct Declaration<Forms, Result, Declared>(PhantomData<(Forms, Result, Declared)>);
+
+impl<Forms: List, Result: Form, Declared> Declaration<Forms, Result, Declared> {
+    /// Calls a host with arguments from IR.
+    ///
+    /// # Safety
+    /// The arguments must be valid for the host's parameters, and meet what it demands.
+    #[inline(always)]
+    pub unsafe fn call<P>(
+        host: impl Matches<Forms, Result, Declared, P>,
+        arguments: Forms::Packed,
+    ) -> Result::Packed {
+        // SAFETY: as the caller says.
+        unsafe { host.call(arguments) }
+    }
 }
 
 /// Compiles only for a host that proved code may call.
