@@ -100,20 +100,3 @@ same!(comments, {
     }
     define void @g() { ret void }
 ");
-
-/// Repeats its last tokens 512 times on their one line.
-macro_rules! long_table {
-    ([] $($element:tt)*) => { ir! { mod long { @x.y = global i8 0  @t = global [513 x { i8, ptr }] [$($element)* { i8, ptr } zeroinitializer] } } };
-    ([$_:tt $($rest:tt)*] $($element:tt)*) => { long_table!([$($rest)*] $($element)* $($element)*); };
-}
-
-#[test]
-fn a_long_list_is_spelled_without_positions() {
-    long_table!([1 2 3 4 5 6 7 8 9] { i8, ptr } { i8 -3, ptr @x.y },);
-    assert_eq!(
-        printed(&long::module())
-            .matches("{ i8 -3, ptr @x.y }")
-            .count(),
-        512
-    );
-}

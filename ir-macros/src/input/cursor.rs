@@ -30,13 +30,9 @@ struct Frame {
     close: Option<Close>,
     /// The line on which the group ends. Tokens from further down were passed in through a macro.
     last_line: usize,
-    /// Whether positions go unasked.
-    unplaced: bool,
+    /// Positions go unasked for each token that has at least this many after it.
+    unplaced_above: usize,
 }
-
-/// rustc takes time in proportion to a token's column to find its position, which would make a table on
-/// one line quadratic. A list has no labels or comments, so it can be spelled without positions.
-const LONG_LIST: usize = 512;
 
 impl Cursor {
     pub fn new(tokens: Vec<TokenTree>) -> Self {
@@ -44,7 +40,7 @@ impl Cursor {
             last_line: tokens.last().map_or(0, |last| last.span().end().line),
             tokens: tokens.into_iter(),
             close: None,
-            unplaced: false,
+            unplaced_above: usize::MAX,
         };
         Self {
             current,
@@ -74,13 +70,10 @@ impl Cursor {
         let tokens: Vec<TokenTree> = group.stream().into_iter().collect();
         let (delimiter, span) = (group.delimiter(), group.span_close());
         let last_line = match delimiter {
-            _ if self.current.unplaced => 0,
+            _ if self.is_unplaced() => 0,
             Delimiter::None => self.current.last_line,
             _ => span.start().line,
         };
-        let long_list = delimiter == Delimiter::Bracket
-            && tokens.len() > LONG_LIST
-            && group.span_open().start().line == last_line;
         let inner = Frame {
             tokens: tokens.into_iter(),
             close: Some(Close {
@@ -89,7 +82,7 @@ impl Cursor {
                 repeats,
             }),
             last_line,
-            unplaced: self.current.unplaced || long_list,
+            unplaced_above: if self.is_unplaced() { 0 } else { usize::MAX },
         };
         self.outer.push(std::mem::replace(&mut self.current, inner));
     }
@@ -98,8 +91,22 @@ impl Cursor {
         self.current.last_line
     }
 
+    /// Whether the last token lies on the far part of a long line.
     pub fn is_unplaced(&self) -> bool {
-        self.current.unplaced
+        self.rest().len() >= self.current.unplaced_above
+    }
+
+    /// Does without positions for the rest of this line. rustc takes time in proportion to a token's
+    /// column to find one, which would make a table on one line quadratic.
+    pub fn stop_placing(&mut self, line: usize) {
+        let on_line = self
+            .rest()
+            .partition_point(|token| token.span().end().line <= line);
+        self.current.unplaced_above = self.rest().len() - on_line;
+    }
+
+    pub fn resume_placing(&mut self) {
+        self.current.unplaced_above = usize::MAX;
     }
 
     /// How many groups are open.

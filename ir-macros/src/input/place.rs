@@ -23,17 +23,24 @@ pub enum Gap {
 impl Place {
     /// The place of a token with this spelling.
     pub fn of(span: Span, spelling: &str) -> Self {
-        let start = span.start();
         // Each query is a call into the compiler, and the spelling nearly always gives the end.
-        let end = if spelling.is_ascii() && !spelling.contains('\n') {
-            LineColumn {
-                line: start.line,
-                column: start.column + spelling.len(),
-            }
-        } else {
-            span.end()
+        if !spelling.is_ascii() || spelling.contains('\n') {
+            return Self::asked(span);
+        }
+        let start = span.start();
+        let end = LineColumn {
+            column: start.column + spelling.len(),
+            ..start
         };
         Self { start, end }
+    }
+
+    /// The place of any token.
+    pub fn asked(span: Span) -> Self {
+        Self {
+            start: span.start(),
+            end: span.end(),
+        }
     }
 }
 

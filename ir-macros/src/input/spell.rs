@@ -11,6 +11,9 @@ use super::place::{Gap, Place};
 use super::text::Text;
 use super::{Input, Splice, string};
 
+/// The column past which tokens are spelled without their positions.
+const LONG_LINE: usize = 1000;
+
 /// Turns tokens into sources of an [`Input`], one step at a time.
 pub struct Speller<'a> {
     pub input: &'a mut Input,
@@ -105,10 +108,21 @@ impl<'a> Speller<'a> {
         if spelling == "#" && self.skip_doc_comment() {
             return;
         }
+        if spelling == ";" {
+            self.cursor.resume_placing();
+            self.place = self
+                .place
+                .or_else(|| self.text.last_span().map(Place::asked));
+        }
         let place = self.locate(span, &spelling);
         if self.comments.take(span, place) {
             self.place = place;
             return;
+        }
+        if let Some(Place { end, .. }) =
+            place.filter(|place| place.end.column > LONG_LINE && spelling != ";")
+        {
+            self.cursor.stop_placing(end.line);
         }
         match token {
             TokenTree::Punct(punct) => self.punct(punct.as_char(), &spelling, span, place),
@@ -276,10 +290,7 @@ impl<'a> Speller<'a> {
         let span = token.span();
         let words = token.to_string();
         let spelling = words.split_whitespace().collect::<Vec<_>>().join(" ");
-        let place = (!self.cursor.is_unplaced()).then(|| Place {
-            start: span.start(),
-            end: span.end(),
-        });
+        let place = (!self.cursor.is_unplaced()).then(|| Place::asked(span));
         self.write(&spelling, Kind::Other, span, place);
         spelling.len()
     }

@@ -15,6 +15,7 @@ use super::Input;
 fn outcome(mut input: Input) -> Option<(Vec<u8>, Vec<String>)> {
     let lints = Lints {
         allow_undefined_behavior: true,
+        ..Lints::default()
     };
     let checked = input.analyse(Grammar::Module, lints).ok()?;
     let (mut plan, steps) = Plan::new(checked, &input.sources);
@@ -26,6 +27,31 @@ fn outcome(mut input: Input) -> Option<(Vec<u8>, Vec<String>)> {
         call.to_string()
     });
     Some((plan.to_bytes(), calls.collect()))
+}
+
+fn read_the_same(from_tokens: Input, text: String) -> bool {
+    let mut from_text = Input::default();
+    from_text.add_text(Source::file("", text), Span::call_site());
+    outcome(from_tokens) == outcome(from_text)
+}
+
+#[test]
+fn a_long_line_reads_the_same_without_positions() {
+    let function = |n| {
+        format!(
+            "define i8 @f.{n}(i8 %a-b, ...) {{ br label %if.then if.then: %x.0.i = add i8 %a-b, -1 ret i8 %x.0.i }} "
+        )
+    };
+    let line: String = (0..40).map(function).collect();
+    let text = format!("{line} ; @gone = global i8 0\n@kept = global ptr @f.39");
+    let tokens = || Input::from_tokens(text.parse::<TokenStream>().unwrap());
+    assert!(outcome(tokens()).is_some());
+    assert!(read_the_same(tokens(), text.clone()));
+
+    let separated: TokenStream = format!("{line} declare void @a(); declare void @b()")
+        .parse()
+        .unwrap();
+    assert_eq!(Input::from_tokens(separated).errors.len(), 1);
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {
@@ -59,11 +85,10 @@ fn the_corpus_reads_the_same_as_tokens() {
             let Ok(tokens) = text.parse::<TokenStream>() else {
                 continue;
             };
-            let (from_tokens, mut from_text) = (Input::from_tokens(tokens), Input::default());
-            from_text.add_text(Source::file("", text), Span::call_site());
+            let from_tokens = Input::from_tokens(tokens);
             if !from_tokens.errors.is_empty() {
                 refused += 1;
-            } else if outcome(from_tokens) == outcome(from_text) {
+            } else if read_the_same(from_tokens, text) {
                 same += 1;
             } else {
                 different.push(path.clone());

@@ -29,6 +29,10 @@ impl Text {
         self.source.text.len()
     }
 
+    pub fn last_span(&self) -> Option<Span> {
+        self.marks.last().map(|(_, span)| *span)
+    }
+
     /// Moves from one token to the next, which lies in a group that ends on `last_line`.
     pub fn separate(&mut self, from: Option<Place>, to: Option<Place>, last_line: usize) {
         let (Some(from), Some(to)) = (from, to) else {

@@ -102,7 +102,7 @@ fn adopt(host: &Host, function: &Ident, proved: bool, private: &TokenStream) -> 
 /// Moves an identifier to the host's name, where rustc then reports whatever does not match.
 fn at_name(host: &Host, mut ident: Ident) -> Ident {
     if let Some(name) = &host.import.name {
-        ident.set_span(ident.span().located_at(name.span()));
+        ident.set_span(name.span());
     }
     ident
 }
