@@ -49,6 +49,7 @@ mod hostile {
     renamed! {
         pub(super) mod inner {
             define i1 @Odd(i32 %code) { %r = trunc i32 %code to i1  ret i1 %r }
+            define ptr @len(ptr %a, i1 %b, i1 %c, i1 %d, i1 %e, i1 %f, i1 %g, i1 %h) { ret ptr %a }
             define void @unused(ptr %p) { store i8 0, ptr %p  ret void }
         }
     }

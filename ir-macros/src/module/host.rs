@@ -93,7 +93,7 @@ fn adopt(host: &Host, function: &Ident, proved: bool, private: &TokenStream) -> 
     let assertion =
         proved.then(|| quote!(use #private::assert_safe_host as #assert; #assert(#path);));
     quote! {
-        use #private::{SafeKind as _, UnsafeKind as _};
+        use #private::{FnKind as _, PointerKind as _};
         #assertion
         let #function = (&#private::Probe(#path)).kind::<#arity>().#adopt(#path);
     }

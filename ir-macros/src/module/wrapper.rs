@@ -254,7 +254,9 @@ fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
         token.set_span(Span::call_site().located_at(token.span()));
         token
     });
-    quote!(#(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
+    // The IR decides a wrapper's name and shape, so advice on them cannot be taken.
+    let quiet = quote!(#[allow(clippy::all, clippy::pedantic)]);
+    quote!(#quiet #(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
 }
 
 /// In lower case, a name is not taken for a pattern that matches one of the user's constants.

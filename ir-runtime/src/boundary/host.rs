@@ -150,11 +150,11 @@ impl<Forms: List, Result: Form, Declared> Declaration<Forms, Result, Declared> {
 pub fn assert_safe_host<P>(_: impl SafeHost<P>) {}
 
 /// Tells a safe function from an unsafe one: `(&Probe(f)).kind::<N>().adopt(f)` is a [`Host`] either way.
-/// Method look-up tries [`SafeKind`] first, since [`UnsafeKind`] takes one more reference.
+/// Method look-up tries [`FnKind`] first, since [`PointerKind`] takes one more reference.
 pub struct Probe<F>(pub F);
 
 /// See [`Probe`].
-pub trait SafeKind<Params> {
+pub trait FnKind<Params> {
     /// The function is safe.
     #[inline(always)]
     fn kind<const ARITY: usize>(&self) -> Safe {
@@ -163,7 +163,7 @@ pub trait SafeKind<Params> {
 }
 
 /// See [`Probe`].
-pub trait UnsafeKind {
+pub trait PointerKind {
     /// The function implements no trait, and has to be coerced to a pointer.
     #[inline(always)]
     fn kind<const ARITY: usize>(&self) -> Unsafe<ARITY> {
@@ -171,8 +171,8 @@ pub trait UnsafeKind {
     }
 }
 
-impl<F: Host<Params>, Params> SafeKind<Params> for Probe<F> {}
-impl<F> UnsafeKind for &Probe<F> {}
+impl<F: Host<Params>, Params> FnKind<Params> for Probe<F> {}
+impl<F> PointerKind for &Probe<F> {}
 
 pub struct Safe;
 pub struct Unsafe<const ARITY: usize>;

@@ -15,7 +15,7 @@ mod unwind;
 
 pub use cross::{Crosses, Slice, assert_always_valid, assert_width};
 pub use form::Form;
-pub use host::{Declaration, Probe, SafeKind, UnsafeKind, assert_safe_host};
+pub use host::{Declaration, FnKind, PointerKind, Probe, assert_safe_host};
 pub use instance::Instance;
 pub use interface::{Entry, Hosts, Interface};
 
