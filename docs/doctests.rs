@@ -15,6 +15,8 @@ pages! {
     fragments = "fragments.md"
     jit = "jit.md"
     llvm = "llvm.md"
+    modules = "modules.md"
     output = "output.md"
+    signatures = "signatures.md"
     tutorial = "tutorial.md"
 }
