@@ -18,5 +18,6 @@ pages! {
     modules = "modules.md"
     output = "output.md"
     signatures = "signatures.md"
+    safety = "safety.md"
     tutorial = "tutorial.md"
 }

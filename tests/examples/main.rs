@@ -1,5 +1,6 @@
 //! The programs in `examples/` and in the manual, run as their readers run them.
 
+mod checked;
 mod guide;
 mod kaleidoscope;
 mod query;

@@ -16,6 +16,7 @@ mod verdict;
 mod versions;
 mod written;
 
+pub use allow::BINDING;
 pub use guard::FAULT;
 pub use interface::*;
 

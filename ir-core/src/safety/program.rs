@@ -50,6 +50,8 @@ pub(super) struct Touch {
     pub reads: bool,
     pub writes: bool,
     pub atomic: bool,
+    /// Whether it is atomic to other threads, which `syncscope` may deny.
+    pub synchronises: bool,
 }
 
 /// The intrinsics that take pointers.
@@ -192,6 +194,7 @@ impl<'a> Program<'a> {
             reads,
             writes,
             atomic: access.ordering.is_some(),
+            synchronises: access.ordering.is_some() && access.scope.is_none(),
         })
     }
 

@@ -133,7 +133,7 @@ fn always_atomic(program: &Program) -> HashSet<GlobalId> {
         for_each_mutable(program, instruction, |id| {
             let touch = program
                 .touch(instruction)
-                .filter(|touch| touch.atomic && touch.ty == program.tables.globals[id].ty);
+                .filter(|touch| touch.synchronises && touch.ty == program.tables.globals[id].ty);
             let is_address = |pointer: usize| matches!(instruction.operands[pointer].value, Value::Global(named) if named == id);
             *is_atomic.entry(id).or_insert(true) &=
                 touch.is_some_and(|touch| is_address(touch.pointer));

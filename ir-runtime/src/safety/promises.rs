@@ -1,5 +1,6 @@
 //! Strips proved code of all that could lie to the optimiser.
 
+use ir_core::safety::BINDING;
 use ir_core::typing::{Constness, Shape};
 
 use crate::llvm::ir::{Ctx, Val};
@@ -53,8 +54,9 @@ impl Stripper {
     /// Takes the promises off a declaration that unproved code makes, but that the optimiser may
     /// call from proved code, as it does `exp2` for `pow(2, x)`.
     pub(super) fn disarm(&self, declaration: Val<'_>) {
-        let binding: Vec<_> = ["byval", "inreg", "sret", "returns_twice"]
-            .into_iter()
+        let binding: Vec<_> = BINDING
+            .iter()
+            .copied()
             .filter_map(Ctx::attribute_kind)
             .collect();
         declaration.retain_attributes(|key| matches!(key, Key::Kind(kind) if self.attributes.contains(&kind) || binding.contains(&kind)));

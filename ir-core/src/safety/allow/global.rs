@@ -13,7 +13,7 @@ const CONVENTIONS: &[u32] = &[0, 8, 9];
 
 /// Attributes that are part of what code means, so that `compile` cannot strip them as it does the rest.
 #[rustfmt::skip]
-const BINDING: &[&str] = &[
+pub const BINDING: &[&str] = &[
     "byref", "byval", "elementtype", "inalloca", "inreg", "interrupt", "naked", "nest", "no_caller_saved_registers",
     "preallocated", "presplitcoroutine", "returns_twice", "sret", "strictfp", "swiftasync", "swifterror", "swiftself",
 ];

@@ -11,6 +11,7 @@ mod global;
 mod instruction;
 mod memory;
 
+pub use global::BINDING;
 pub(super) use global::{function_obstacles, module_obstacles, proved_name};
 
 use super::hazard::{Finding, Hazard};

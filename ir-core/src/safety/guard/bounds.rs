@@ -163,17 +163,19 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Emits code only for a slice.
+    /// Emits code only for a slice, which never has more than `isize::MAX` bytes.
     fn start_of(&self, writer: &mut Writer, object: Object) -> Bounds {
         let room = self
             .pointers
             .room(object)
             .expect("a lent object has its bounds from the start");
         let units = room.size / self.analysis.regions.of_object(self.index, object).unit();
+        if let Some(length) = room.length.filter(|_| room.size > 0) {
+            writer.assume_at_most(length, i64::MAX as u64 / room.size);
+        }
         let size = match room.length.map(|length| writer.local(length)) {
             None => writer.int(writer.i64, units),
             Some(length) if units == 1 => length,
-            // No slice has more than `isize::MAX` bytes.
             Some(length) => {
                 let operands = vec![length, writer.int(writer.i64, units)];
                 writer.compute(Opcode::Mul, writer.i64, operands, |head| {

@@ -84,6 +84,13 @@ impl Writer<'_, '_> {
         )
     }
 
+    /// Tells LLVM how long a slice can be, so that it sees that no index overflows.
+    pub fn assume_at_most(&mut self, length: LocalId, most: u64) {
+        let holds = self.icmp(Ule, &self.local(length), &self.int(self.i64, most));
+        let assume = self.items.intrinsic("assume", self.span);
+        self.call(assume, vec![holds], None);
+    }
+
     /// Fills a slot with zeros, padding included. A slot that is one full value needs no call.
     pub fn zero(&mut self, slot: LocalId, room: Room, value: Option<TypeId>) {
         if let Some(ty) = value {

@@ -1,0 +1,104 @@
+; Operations that are defined for every input.
+define i32 @total(i32 %a, i32 %b, double %x, <4 x i32> %v, ptr %p) {
+  %sum = add i32 %a, %b
+  %wide = sext i32 %sum to i256
+  %square = mul i256 %wide, %wide
+  %third = udiv i32 %a, 3
+  %rest = srem i32 %a, -7
+  %high = ashr i32 %a, 31
+  %lanes = lshr <4 x i32> %v, <i32 0, i32 1, i32 2, i32 31>
+  %halves = sdiv <4 x i32> %v, splat (i32 2)
+  %last = extractelement <4 x i32> %v, i8 3
+  %turned = shufflevector <4 x i32> %v, <4 x i32> %lanes, <2 x i32> <i32 7, i32 0>
+  %ratio = fdiv reassoc contract double %x, 0.0
+  %modulo = frem double %x, %x
+  %address = ptrtoint ptr %p to i64
+  %moved = getelementptr i32, ptr %p, i32 %a
+  %same = getelementptr inbounds [2 x i32], ptr %p, i32 0, i32 0
+  %is_null = icmp eq ptr %moved, null
+  br i1 %is_null, label %forever, label %done
+forever:
+  br label %forever
+dead:
+  %never = udiv i32 %a, %b
+  unreachable
+done:
+  ret i32 %sum
+}
+
+define void @division(i32 %a, i32 %b, <2 x i8> %v, i1 %bit) {
+  udiv i32 %a, %b ; hazard: may be zero
+  urem i32 %a, 0 ; hazard: may be zero
+  sdiv i32 %a, -1 ; hazard: overflows
+  srem i32 %a, 4294967295 ; hazard: overflows
+  sdiv i1 %bit, true ; hazard: overflows
+  udiv <2 x i8> %v, <i8 1, i8 256> ; hazard: may be zero
+  udiv <2 x i8> %v, zeroinitializer ; hazard: may be zero
+  udiv exact i32 %a, 2 ; hazard: `exact`
+  ret void
+}
+
+define void @shifts(i32 %a, i32 %b, <2 x i8> %v) {
+  shl i32 %a, %b ; hazard: shift amount
+  lshr i32 %a, 32 ; hazard: shift amount
+  ashr i32 %a, -1 ; hazard: shift amount
+  shl <2 x i8> %v, <i8 7, i8 8> ; hazard: shift amount
+  shl nuw i32 %a, 1 ; hazard: `nuw`
+  ashr exact i32 %a, 1 ; hazard: `exact`
+  ret void
+}
+
+define void @integer_flags(i32 %a, ptr %p) {
+  add nsw i32 %a, 1 ; hazard: `nsw`
+  sub nuw i32 %a, 1 ; hazard: `nuw`
+  trunc nsw i32 %a to i8 ; hazard: `nsw`
+  or disjoint i32 %a, 1 ; hazard: `disjoint`
+  zext nneg i32 %a to i64 ; hazard: `nneg`
+  icmp samesign ult i32 %a, 1 ; hazard: `samesign`
+  getelementptr inbounds i8, ptr %p, i64 1 ; hazard: `inbounds`
+  getelementptr nuw i8, ptr %p, i32 %a ; hazard: `inbounds`
+  ret void
+}
+
+define void @floats(double %x, i1 %c) {
+  fadd nnan double %x, %x ; hazard: `nnan`
+  fcmp ninf olt double %x, 0.0 ; hazard: `ninf`
+  select fast i1 %c, double %x, double %x ; hazard: `fast`
+  call nnan double @llvm.sqrt.f64(double %x) ; hazard: `nnan`
+  fptosi double %x to i32 ; hazard: cannot hold
+  fptoui double %x to i128 ; hazard: cannot hold
+  unreachable ; hazard: may be reached
+}
+
+define void @lanes(<4 x i32> %v, i32 %i) {
+  extractelement <4 x i32> %v, i32 %i ; hazard: past the end
+  insertelement <4 x i32> %v, i32 0, i32 4 ; hazard: past the end
+  insertelement <4 x i32> poison, i32 0, i32 0 ; hazard: `poison`
+  shufflevector <4 x i32> %v, <4 x i32> %v, <2 x i32> <i32 0, i32 poison> ; hazard: `poison`
+  insertvalue { i32, i8 } undef, i32 %i, 0 ; hazard: `undef`
+  ret void
+}
+
+@g = global i32 0
+
+define i32 @constants(i32 %a) {
+  add i32 %a, undef ; refused: `undef`
+  add <2 x i32> zeroinitializer, <i32 1, i32 poison> ; refused: `poison`
+  add i32 %a, add nsw (i32 ptrtoint (ptr @g to i32), i32 1) ; refused: constant expression
+  icmp eq ptr null, getelementptr inbounds (i8, ptr @g, i64 5) ; refused: constant expression
+  icmp eq ptr null, blockaddress(@constants, %next) ; refused: kind of constant
+  br label %next
+next:
+  ret i32 poison ; refused: `poison`
+}
+
+define void @types(double %x, ptr %p) {
+  fpext double %x to x86_fp80 ; refused: `x86_fp80`
+  add <vscale x 2 x i32> zeroinitializer, zeroinitializer ; refused: vscale
+  zext i1 true to i100000 ; refused: `i100000`
+  freeze [100000 x i8] zeroinitializer ; refused: [100000 x i8]
+  addrspacecast ptr %p to ptr addrspace(256) ; refused: addrspace
+  getelementptr i8, ptr %p, <2 x i64> zeroinitializer ; refused: <2 x ptr>
+  va_arg ptr %p, i32 ; refused: `va_arg`
+  indirectbr ptr %p, [] ; refused: `indirectbr`
+}

@@ -1,0 +1,38 @@
+//! Safe wrappers and `#[checked]`, end to end.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod agreement;
+mod arithmetic;
+mod corpus;
+mod generate;
+mod globals;
+mod hardening;
+mod memory;
+mod optimised;
+mod text;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ir_runtime::{Blueprint, Jit, Opt};
+
+/// A module's code at each level of optimisation.
+fn at_each_level<C>(module: &Blueprint<C>) -> [C; 3] {
+    let jit = |opt| Jit::builder().opt(opt).build().unwrap();
+    [Opt::None, Opt::Default, Opt::Full].map(|opt| module.compile(&jit(opt)).unwrap())
+}
+
+/// The result of a call, or the message of its panic.
+fn outcome<R>(call: impl FnOnce() -> R) -> Result<R, String> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| *panic.downcast().unwrap())
+}
+
+/// The result of a call, or what the guard that stopped it says went wrong.
+fn guarded<R>(call: impl FnOnce() -> R) -> Result<R, String> {
+    outcome(call).map_err(|message| message.split(" in `").next().unwrap().to_owned())
+}
+
+fn fault<R>(problem: &str) -> Result<R, String> {
+    Err(problem.to_owned())
+}

@@ -1,0 +1,79 @@
+//! Does at run time what the macro does, for IR that a test generates or reads.
+
+use ir_core::check::{Checked, Lints};
+use ir_core::diagnostic::Diagnostics;
+use ir_core::model::Name;
+use ir_core::parse::Grammar;
+use ir_core::plan::Plan;
+use ir_core::safety::{Borrow, Mode, RustSide, prove};
+use ir_core::source::{Source, Sources};
+use ir_runtime::__private::{Bare, Entry, Interface, Recipe};
+use ir_runtime::Blueprint;
+
+/// A module whose one entry is `@main`, and whether that is proved safe; or the first mistake.
+pub fn blueprint(
+    text: &[u8],
+    borrows: &[Borrow],
+    mode: Mode,
+) -> Result<(Blueprint<Bare>, bool), String> {
+    let sources = Sources::from(Source::file("generated.ll", text));
+    let module = analyse(&sources)?;
+    let main = module
+        .tables
+        .globals
+        .iter()
+        .find(|(_, global)| global.name == Name::Text("main".into()))
+        .map(|(id, _)| id);
+    let rust = RustSide {
+        borrows: main
+            .map(|main| (main, borrows.to_vec()))
+            .into_iter()
+            .collect(),
+        hosts: Vec::new(),
+    };
+    let (module, proof) = prove(module, &sources, &rust, mode);
+    let is_safe = main
+        .and_then(|main| proof.verdicts.get(&main))
+        .is_some_and(|verdict| verdict.is_safe());
+
+    let (plan, steps) = Plan::new(module, &sources);
+    let proved: Vec<&str> = proof.proved.into_iter().map(|name| &*name.leak()).collect();
+    let interface = Interface {
+        entries: &[Entry("main", &[])],
+        proved: proved.leak(),
+        hosts: Vec::new,
+    };
+    // SAFETY: the interface names what the proof gave, and `Bare` has no safe way to call.
+    let blueprint = unsafe {
+        Blueprint::new(
+            Recipe::from_steps(Box::leak(Box::new(plan)), steps),
+            interface,
+            Bare,
+        )
+    };
+    Ok((blueprint, is_safe))
+}
+
+/// Whether every function of a module is safe.
+pub fn is_all_safe(text: &[u8], mode: Mode) -> bool {
+    let sources = Sources::from(Source::file("read.ll", text));
+    let (_, proof) = prove(
+        analyse(&sources).unwrap(),
+        &sources,
+        &RustSide::default(),
+        mode,
+    );
+    proof.verdicts.values().all(|verdict| verdict.is_safe())
+}
+
+fn analyse(sources: &Sources) -> Result<Checked, String> {
+    let (lints, mut diagnostics) = (
+        Lints {
+            allow_undefined_behavior: true,
+            ..Lints::default()
+        },
+        Diagnostics::default(),
+    );
+    ir_core::analyse(sources, Grammar::Module, lints, &mut diagnostics)
+        .map_err(|_| diagnostics.into_sorted()[0].render(sources))
+}
