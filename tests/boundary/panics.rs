@@ -19,7 +19,7 @@ ir! {
     mod m {
         use super::{check, give_up};
         pub unsafe fn unproved(x: i32) -> i32;
-        pub unsafe fn fail(code: i8);
+        pub unsafe fn fail(code: i8) -> !;
 
         @last = global i32 0
         declare i32 @check(i32) nounwind
@@ -69,7 +69,7 @@ fn a_panic_unwinds_through_nounwind() {
 fn a_host_may_never_return() {
     for code in both(&m::module()) {
         // SAFETY: the `unreachable` is not reached.
-        let panic = catch_unwind(|| unsafe { code.fail(3) }).unwrap_err();
+        let panic = catch_unwind::<_, ()>(|| unsafe { code.fail(3) }).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&3_i8));
     }
 }

@@ -36,6 +36,16 @@ fn names_are_respelled() {
 }
 
 #[test]
+fn a_body_that_is_available_externally_can_be_called() {
+    ir! {
+        pub unsafe fn elsewhere() -> i32;
+        define available_externally i32 @elsewhere() { ret i32 4 }
+    }
+    // SAFETY: the function only returns a constant.
+    assert_eq!(unsafe { elsewhere() }, 4);
+}
+
+#[test]
 fn some_functions_are_built_without_a_wrapper() {
     ir! {
         mod unwrapped {

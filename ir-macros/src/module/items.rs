@@ -28,11 +28,12 @@ impl Expansion<'_> {
         let private = &self.private;
         let Bindings { imports, files, .. } = self.bindings;
         let errors = self.input.compile_errors();
+        let stub = self.stub_attribute();
         // The errors go where the items do: rustc then says nothing of names that are missing there.
         // Cargo rebuilds when a file that rustc has read is edited.
         let common = quote! {
             #errors
-            #(#imports)*
+            #(#stub #imports)*
             #(const _: &[#private::rust::u8] = #private::rust::core::include_bytes!(#files);)*
         };
         let Some(module) = &header.module else {
@@ -73,10 +74,7 @@ impl Expansion<'_> {
         let code = local("code");
         let blueprint = self.blueprint(&quote!(|#code| Compiled { code: #code }));
         let params = module.params.as_ref().map(proc_macro2::Group::stream);
-        let stub = self
-            .recipe
-            .is_none()
-            .then(|| quote!(#[allow(unused_variables)]));
+        let stub = self.stub_attribute();
         let methods = self.each_wrapper(|writer, call| writer.method(&call(quote!(&self.code))));
         let functions = params.is_none().then(|| {
             let shared = self.hidden_name("shared");
@@ -177,6 +175,11 @@ impl Expansion<'_> {
             .map(|borrow| borrow.param as u32);
         let name = &callee.name;
         Some(quote!(#private::Entry(#name, &[#(#exclusive),*])))
+    }
+
+    /// A stub has no splices, so what only they use is unused.
+    fn stub_attribute(&self) -> Option<TokenStream> {
+        self.recipe.is_none().then(|| quote!(#[allow(unused)]))
     }
 
     /// A name for an item of ours. Bare calls share a scope, but not the names of their wrappers.

@@ -24,6 +24,7 @@ pub struct Writer<'a> {
     names: Vec<Ident>,
     types: Vec<TokenStream>,
     result: Option<TokenStream>,
+    bounds: Option<TokenStream>,
 }
 
 impl<'a> Writer<'a> {
@@ -63,7 +64,12 @@ impl<'a> Writer<'a> {
             ),
             (None, None) => return None,
         };
+        // After a mistake, a call may rightly be in an `unsafe` block or not. A missing type in the
+        // signature keeps rustc from judging that, and goes unreported beside a `compile_error!`.
+        let in_doubt = wrapper.signature.is_none() && !input.errors.is_empty();
         Some(Self {
+            bounds: in_doubt
+                .then(|| quote!(where __IrHasMistakes: #private::rust::core::marker::Sized)),
             private,
             wrapper,
             prefix: prefix(wrapper, input),
@@ -83,8 +89,8 @@ impl<'a> Writer<'a> {
             types,
             ..
         } = self;
-        let (generics, result) = (self.generics(), self.result.iter());
-        quote!(#prefix fn #name #generics(#(#names: #types),*) #(-> #result)* { #body })
+        let (generics, result, bounds) = (self.generics(), self.result.iter(), &self.bounds);
+        quote!(#prefix fn #name #generics(#(#names: #types),*) #(-> #result)* #bounds { #body })
     }
 
     /// A method of `Compiled`.
@@ -99,8 +105,8 @@ impl<'a> Writer<'a> {
             (self.generics(), self.types.clone(), self.result.clone());
         let lifetime = (result.as_mut().filter(|_| self.wrapper.signature.is_some()))
             .and_then(|result| lifetime::name_elided(&mut generics, &mut types, result));
-        let result = result.iter();
-        quote!(#prefix fn #name #generics(&#lifetime self, #(#names: #types),*) #(-> #result)* { #body })
+        let (result, bounds) = (result.iter(), &self.bounds);
+        quote!(#prefix fn #name #generics(&#lifetime self, #(#names: #types),*) #(-> #result)* #bounds { #body })
     }
 
     /// A body that hands the call to the method of `compiled`.
@@ -217,6 +223,8 @@ impl<'a> Writer<'a> {
             return call;
         };
         let marker = form.map_or_else(|| quote!(()), |form| form.marker(private));
+        let never = quote!(#private::Never);
+        let ty = if ty.to_string() == "!" { &never } else { ty };
         let raise = local("raise");
         setup.extend(quote!(let #raise = <#ty as #private::Crosses<#marker>>::raise;));
         if signed && matches!(self.wrapper.claim(), Claim::Safe) {
@@ -254,8 +262,9 @@ fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
         token.set_span(Span::call_site().located_at(token.span()));
         token
     });
-    // The IR decides a wrapper's name and shape, so advice on them cannot be taken.
-    let quiet = quote!(#[allow(clippy::all, clippy::pedantic)]);
+    // The IR decides a wrapper's name and shape, so advice on them cannot be taken. A function
+    // that is deprecated calls a method that is too.
+    let quiet = quote!(#[allow(deprecated, clippy::all, clippy::pedantic)]);
     quote!(#quiet #(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
 }
 

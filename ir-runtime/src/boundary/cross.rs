@@ -220,3 +220,24 @@ slices! {
     [T] &mut [T], T, |elements| &mut *elements;
     [] &str, u8, |bytes| str::from_utf8_unchecked(&*bytes);
 }
+
+/// Names `!`, which stable Rust allows only as a function's result.
+pub trait Diverges {
+    type Never;
+}
+
+impl<R> Diverges for fn() -> R {
+    type Never = R;
+}
+
+/// `!`
+pub type Never = <fn() -> ! as Diverges>::Never;
+
+#[diagnostic::do_not_recommend]
+impl Crosses<()> for Never {
+    fn lower(self) {}
+
+    unsafe fn raise((): ()) -> Self {
+        panic!("an IR function whose signature ends in `-> !` has returned")
+    }
+}

@@ -223,21 +223,3 @@ macro_rules! host {
 }
 host!();
 for_each_length!(host);
-
-/// Names `!`, which stable Rust allows only as a function's result.
-pub trait Diverges {
-    type Never;
-}
-
-impl<R> Diverges for fn() -> R {
-    type Never = R;
-}
-
-#[diagnostic::do_not_recommend]
-impl Crosses<()> for <fn() -> ! as Diverges>::Never {
-    fn lower(self) {}
-
-    unsafe fn raise((): ()) -> Self {
-        panic!("an IR function whose signature ends in `-> !` has returned")
-    }
-}

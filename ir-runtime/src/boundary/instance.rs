@@ -9,6 +9,8 @@ use crate::safety::GlobalsLock;
 /// The code inside the `Compiled` type `C`. The parameter keeps one module's wrappers from being pointed
 /// at another's code.
 pub struct Instance<C> {
+    /// A copy of the code's addresses, which a wrapper reads with no call, however this crate is built.
+    entries: Box<[usize]>,
     code: Loaded,
     lock: GlobalsLock,
     owner: PhantomData<fn(C) -> C>,
@@ -17,6 +19,7 @@ pub struct Instance<C> {
 impl<C> Instance<C> {
     pub(crate) fn new(code: Loaded) -> Self {
         Self {
+            entries: code.addresses().into(),
             code,
             lock: GlobalsLock::default(),
             owner: PhantomData,
@@ -34,7 +37,7 @@ impl<C> Instance<C> {
             if self.code.needs_start() {
                 self.code.start();
             }
-            std::ptr::with_exposed_provenance(*self.code.addresses().get_unchecked(index))
+            std::ptr::with_exposed_provenance(*self.entries.get_unchecked(index))
         }
     }
 

@@ -1,11 +1,12 @@
 //! Fits a built module to its Rust side, and loads it.
 
-use inkwell::module::Module;
+use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
 
 use super::adapter::Adapters;
 use super::unwind;
 use crate::jit::{Jit, Loaded};
+use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind, safety};
 
 /// What Rust calls in a module, and what the module calls in Rust.
@@ -34,6 +35,9 @@ impl Interface {
         let hosts = ((self.hosts)().into_iter())
             .map(|(name, thunk)| Ok((function(&module, name)?, thunk)))
             .collect::<Result<Vec<_>, Error>>()?;
+        entries
+            .iter()
+            .for_each(|(function, _)| keep_body(*function));
         let mut symbols: Vec<(&str, usize)> = safety::harden(&module, self.proved)?;
 
         let adapters = Adapters::new(&module);
@@ -50,6 +54,20 @@ impl Interface {
         symbols.extend(hosts.iter().map(|(name, thunk)| (name.as_str(), *thunk)));
         let entries: Vec<_> = entries.iter().map(String::as_str).collect();
         jit.load(module, &symbols, &entries)
+    }
+}
+
+/// An `available_externally` body is normally dropped, but the process need not have what a wrapper calls.
+/// One that calls itself is C's way to forward to the real function, and stays as it is.
+fn keep_body(function: FunctionValue<'_>) {
+    let value = Val::of(&function);
+    let calls_itself = || {
+        value.users().any(|user| {
+            user.is_instruction() && user.block().and_then(Val::function) == Some(value)
+        })
+    };
+    if function.get_linkage() == Linkage::AvailableExternally && !calls_itself() {
+        function.set_linkage(Linkage::External);
     }
 }
 

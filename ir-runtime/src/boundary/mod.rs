@@ -13,7 +13,7 @@ mod interface;
 mod marshal;
 mod unwind;
 
-pub use cross::{Crosses, Slice, assert_always_valid, assert_width};
+pub use cross::{Crosses, Never, Slice, assert_always_valid, assert_width};
 pub use form::Form;
 pub use host::{Declaration, FnKind, PointerKind, Probe, assert_safe_host};
 pub use instance::Instance;
