@@ -42,8 +42,8 @@ impl<'ctx> Items<'ctx> {
         if !self.declares_intrinsic(global) {
             return Ok(false);
         }
-        let name = c_string(self.symbol(&global.name)?)?;
-        match standing(&name, self.ty(global.ty)?) {
+        let (name, ty) = (c_string(self.symbol(&global.name)?)?, self.ty(global.ty)?);
+        match self.supported_standing(&name, ty)? {
             Standing::Current(mangled) if mangled == name => return Ok(true),
             Standing::Unknown => {}
             _ => self.is_outdated = true,
@@ -60,7 +60,7 @@ impl<'ctx> Items<'ctx> {
     ) -> Made<Option<Val<'ctx>>> {
         let name = c_string(self.symbol(name)?)?;
         let shown = name.to_string_lossy();
-        match standing(&name, ty) {
+        match self.supported_standing(&name, ty)? {
             Standing::Current(mangled) => Ok(Some(match self.unit.find(&mangled) {
                 Some(function) if function.value_type() == ty => function,
                 _ => self.unit.add_function(&mangled, ty, None),
@@ -77,6 +77,23 @@ impl<'ctx> Items<'ctx> {
             }
             Standing::Mistyped | Standing::Unknown => Ok(None),
         }
+    }
+
+    /// An older LLVM takes a newer intrinsic for an ordinary function, or for a mistake.
+    fn supported_standing(&self, name: &CStr, ty: Ty<'ctx>) -> Made<Standing> {
+        let standing = standing(name, ty);
+        let is_newer = match standing {
+            _ if cfg!(llvm_at_least = "22") => false,
+            Standing::Unknown => true,
+            // The checker has not seen a fragment's spliced types.
+            Standing::Mistyped => !self.is_fragment,
+            Standing::Current(_) | Standing::Outdated => false,
+        };
+        if is_newer && ir_core::intrinsic::find(name.to_bytes()).is_some() {
+            let name = name.to_string_lossy();
+            return Err(Fault::unsupported(format_args!("`@{name}` as `{ty}`")));
+        }
+        Ok(standing)
     }
 
     /// The intrinsic for a call that has no declaration.
