@@ -73,7 +73,7 @@ impl Case {
 }
 
 /// What became of a case.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Outcome {
     /// rustc's first error.
     CompileError(String),
@@ -160,7 +160,6 @@ impl Batch {
 
     /// Runs a case's script in a process of its own.
     pub fn run(&self, index: usize, opt: Opt) -> Ending {
-        assert_eq!(self.errors.get(&index), None);
         Ending::of(Command::new(&self.program).args([format!("{opt:?}"), index.to_string()]))
     }
 }

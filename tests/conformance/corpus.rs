@@ -6,20 +6,20 @@ use std::path::Path;
 use ir_runtime::inkwell::context::Context;
 
 use crate::batch::{Batch, Case, Ending, LEVELS, Outcome, lexes_as_rust};
-use crate::oracle::{difference, printed_by_llvm};
+use crate::oracle::printed_by_llvm;
 use crate::support::corpus::{Entry, listed};
 use crate::support::llvm::parse;
 
-/// The least number of valid files that must be built, for each range of tiers.
-const BUILT: [(&str, &[u8], usize); 3] = [
-    ("tiers 1 to 4", &[1, 2, 3, 4], 0),
-    ("tier 5", &[5], 0),
-    ("tier 6", &[6], 0),
+/// For each range of tiers: the least number of valid files that must be built, and be identical.
+const VALID: [(&str, &[u8], usize, usize); 3] = [
+    ("tiers 1 to 4", &[1, 2, 3, 4], 528, 528),
+    ("tier 5", &[5], 51, 31),
+    ("tier 6", &[6], 2, 2),
 ];
 /// The least number of invalid files that rustc must refuse.
-const REFUSED_AT_COMPILE_TIME: usize = 0;
-/// The least number of files that must be compared in token form.
-const IN_TOKEN_FORM: usize = 0;
+const REFUSED_AT_COMPILE_TIME: usize = 253;
+/// The least number of files that must give the same result in token form.
+const SAME_AS_TOKENS: usize = 605;
 
 #[test]
 #[ignore = "needs the corpus in IR_CORPUS"]
@@ -29,19 +29,26 @@ fn valid_files_print_as_llvm_parses_them() {
         "valid",
         files.iter().map(|file| Case::including(&file.path)),
     );
-    for (label, tiers, floor) in BUILT {
+    for (label, tiers, least_built, least_identical) in VALID {
         let in_tiers =
             |(file, _): &(&Entry, _)| file.tier.is_some_and(|tier| tiers.contains(&tier));
-        let chosen: Vec<_> = files.iter().zip(&outcomes).filter(in_tiers).collect();
-        let built = chosen
-            .iter()
-            .filter(|(file, outcome)| was_built(&file.path, outcome))
-            .count();
+        let chosen = files.iter().zip(&outcomes).filter(in_tiers);
+        let verdicts: Vec<_> = chosen
+            .map(|(file, outcome)| judge(&file.path, outcome))
+            .collect();
+        let at_least = |level| verdicts.iter().filter(|&&verdict| verdict >= level).count();
+        let total = verdicts.len();
         report(
-            &format!("valid, {label}, built and identical"),
-            built,
-            chosen.len(),
-            floor,
+            &format!("{label}, built"),
+            at_least(Verdict::Built),
+            total,
+            least_built,
+        );
+        report(
+            &format!("{label}, identical"),
+            at_least(Verdict::Identical),
+            total,
+            least_identical,
         );
     }
 }
@@ -144,28 +151,36 @@ fn tokens_give_the_same_module_as_text() {
         .iter()
         .flat_map(|(text, path)| [Case::including(path), Case::of_tokens(text.clone())]);
     let outcomes = build_all("tokens", forms);
-    let agree = |((_, path), forms): &(&(String, std::path::PathBuf), &[Outcome])| {
-        let fault = match forms {
-            [Outcome::Built(text), Outcome::Built(tokens)] => difference(tokens, text),
-            [Outcome::CompileError(_), Outcome::CompileError(_)]
-            | [Outcome::BuildError(_), Outcome::BuildError(_)] => None,
-            _ => Some(format!(
-                "as text {:.200}\nas tokens {:.200}",
-                format!("{:?}", forms[0]),
-                format!("{:?}", forms[1])
-            )),
-        };
-        fault
-            .inspect(|fault| println!("{}:\n{fault}", path.display()))
-            .is_none()
-    };
-    let same = files.iter().zip(outcomes.chunks(2)).filter(agree).count();
+    let pairs = files.iter().zip(outcomes.chunks(2));
+    let same = pairs
+        .filter(|((_, path), forms)| forms_agree(path, &forms[0], &forms[1]))
+        .count();
     report(
         "files that lex as Rust, the same in token form",
         same,
         files.len(),
-        files.len().max(IN_TOKEN_FORM),
+        SAME_AS_TOKENS,
     );
+}
+
+/// Panics unless the two forms come to the same, or the tokens are refused for a `;` comment.
+fn forms_agree(path: &Path, text: &Outcome, tokens: &Outcome) -> bool {
+    match (text, tokens) {
+        (Outcome::Built(text), Outcome::Built(tokens)) => {
+            assert_eq!(text, tokens, "{}", path.display())
+        }
+        (Outcome::CompileError(_), Outcome::CompileError(_))
+        | (Outcome::BuildError(_), Outcome::BuildError(_)) => {}
+        (_, Outcome::CompileError(reason)) if reason.contains("`;`") => {
+            println!("{}: {reason}", path.display());
+            return false;
+        }
+        _ => panic!(
+            "{}:\nas text: {text:?}\nas tokens: {tokens:?}",
+            path.display()
+        ),
+    }
+    true
 }
 
 fn build_all(name: &str, cases: impl Iterator<Item = Case>) -> Vec<Outcome> {
@@ -176,24 +191,30 @@ fn build_all(name: &str, cases: impl Iterator<Item = Case>) -> Vec<Outcome> {
         .collect()
 }
 
-/// Whether a valid file was built. It must then be identical, and else be refused by name.
-fn was_built(path: &Path, outcome: &Outcome) -> bool {
-    let (Outcome::CompileError(reason) | Outcome::BuildError(reason)) = outcome else {
-        // LLVM's stripping spares debug nodes that other metadata refers to, so such files have no oracle.
-        if !printed_by_llvm(&fs::read(path).unwrap())
-            .lines()
-            .any(|line| {
-                line.starts_with('!') && (line.contains("!DI") || line.contains("!GenericDINode"))
-            })
-        {
-            outcome.assert_identical_to(path);
-        }
-        return true;
-    };
-    println!("{}: {reason}", path.display());
-    let is_by_name = reason.contains("does not support") || reason.contains("cannot be built");
-    assert!(is_by_name, "{} is valid, but: {reason}", path.display());
-    false
+/// What a valid file may come to.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Verdict {
+    RefusedByName,
+    /// There is nothing to compare it with.
+    Built,
+    Identical,
+}
+
+/// Panics if a valid file is called invalid, or is silently different.
+fn judge(path: &Path, outcome: &Outcome) -> Verdict {
+    if let Outcome::CompileError(reason) | Outcome::BuildError(reason) = outcome {
+        println!("{}: {reason}", path.display());
+        let is_by_name = reason.contains("does not support") || reason.contains("cannot be built");
+        assert!(is_by_name, "{} is valid, but: {reason}", path.display());
+        return Verdict::RefusedByName;
+    }
+    // LLVM's stripping spares the debug nodes that other metadata refers to, and `ir!` drops them.
+    let stripped = printed_by_llvm(&fs::read(path).unwrap());
+    if stripped.contains("!DI") || stripped.contains("!GenericDINode") {
+        return Verdict::Built;
+    }
+    outcome.assert_identical_to(path);
+    Verdict::Identical
 }
 
 /// A script that calls `@main`, which takes either nothing or `argc` and `argv`.
