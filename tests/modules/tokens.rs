@@ -83,6 +83,8 @@ same!(strings, {
 same!(comments, {
     ; use this; pub fn that(); include "nothing" => r"text" #splice #(
     ; )
+    ; A "quotation
+    ; of two lines", and more.
     ; CHECK: define i32 @f() {
     /// A doc comment.
     define i32 @f() { ; preds = (none)

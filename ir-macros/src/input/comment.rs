@@ -1,8 +1,11 @@
 //! `;` comments. Rust's lexer has made tokens of them, so positions say where they end.
 
-use proc_macro2::{Span, TokenTree};
+use ir_core::keyword::Keyword;
+use ir_core::opcode::Opcode;
+use proc_macro2::{LineColumn, Span, TokenTree};
 
-use super::place::{Gap, Place};
+use super::place::Place;
+use super::string::is_raw_string;
 
 /// The comment that is being read, and the brackets that comments have left open.
 #[derive(Default)]
@@ -14,24 +17,21 @@ pub struct Comments {
 
 struct Comment {
     semicolon: Span,
-    /// Its latest token.
-    last: Place,
-    /// Whether the `;` touches the code before it, and so looks like a separator.
-    separates: bool,
+    /// Where its latest token starts, or for one that spans lines, ends.
+    reached: LineColumn,
 }
 
 impl Comments {
-    pub fn start(&mut self, semicolon: Span, place: Place, gap: Gap) {
+    pub fn start(&mut self, semicolon: Span, place: Place) {
         self.current = Some(Comment {
             semicolon,
-            last: place,
-            separates: gap == Gap::None,
+            reached: place.start,
         });
     }
 
     /// Whether a token that starts on this line would be part of a comment.
     pub fn covers(&self, line: impl FnOnce() -> usize) -> bool {
-        (self.current.as_ref()).is_some_and(|comment| comment.last.start.line == line())
+        (self.current.as_ref()).is_some_and(|comment| comment.reached.line == line())
     }
 
     /// Whether the token is part of a comment. If it is not, the comment is over.
@@ -39,26 +39,21 @@ impl Comments {
         let (Some(comment), Some(place)) = (self.current.take(), place) else {
             return false;
         };
-        if place.start.line != comment.last.start.line {
+        if place.start.line != comment.reached.line {
             return false;
         }
-        let fault = if place.start < comment.last.start {
-            Some((comment.semicolon, REPEATED))
-        } else if comment.separates {
-            Some((comment.semicolon, SEPARATOR))
-        } else if place.end.line != place.start.line {
-            Some((span, SPANS_LINES))
-        } else {
-            None
-        };
-        if let Some((span, message)) = fault {
-            self.errors.push(syn::Error::new(span, message));
+        if place.start < comment.reached {
+            self.errors
+                .push(syn::Error::new(comment.semicolon, REPEATED));
             return false;
         }
-        self.current = Some(Comment {
-            last: place,
-            ..comment
-        });
+        let spans_lines = place.end.line != place.start.line;
+        if spans_lines && !holds_only_comments(span) {
+            self.errors.push(syn::Error::new(span, SPANS_LINES));
+            return false;
+        }
+        let reached = if spans_lines { place.end } else { place.start };
+        self.current = Some(Comment { reached, ..comment });
         true
     }
 
@@ -92,25 +87,27 @@ impl Comments {
     }
 }
 
-/// How many tokens a comment has if there are no positions: up to one that may start a line of IR or a
-/// Rust item. That is enough for an editor to find the functions.
-pub fn guess_length(tokens: &[TokenTree]) -> usize {
-    const STARTS: [&str; 9] = [
-        "define", "declare", "include", "pub", "unsafe", "fn", "use", "ret", "br",
-    ];
-    let starts_line = |token: &TokenTree| match token {
-        TokenTree::Ident(word) => STARTS.iter().any(|start| word == start),
-        TokenTree::Punct(punct) => matches!(punct.as_char(), '%' | '@' | '#'),
-        TokenTree::Literal(literal) => super::is_raw_string(&literal.to_string()),
-        TokenTree::Group(_) => false,
-    };
-    tokens
-        .iter()
-        .take_while(|token| !starts_line(token))
-        .count()
+/// Whether each further line of a quotation starts with `;`.
+fn holds_only_comments(quotation: Span) -> bool {
+    let is_comment = |line: &str| line.trim_start().starts_with(';');
+    (quotation.source_text()).is_some_and(|text| text.lines().skip(1).all(is_comment))
 }
 
-const SEPARATOR: &str = "`;` starts a comment in IR, so the rest of this line would be dropped; \
+/// Whether a token evidently starts a line of IR or a Rust item, and is no word of a comment.
+pub fn starts_code(token: &TokenTree) -> bool {
+    const ITEMS: [&str; 7] = ["define", "declare", "include", "pub", "unsafe", "fn", "use"];
+    match token {
+        TokenTree::Ident(word) => {
+            let word = word.to_string();
+            ITEMS.contains(&&*word) || Opcode::from_keyword(word.as_bytes()).is_some()
+        }
+        TokenTree::Punct(punct) => matches!(punct.as_char(), '%' | '@' | '#'),
+        TokenTree::Literal(literal) => is_raw_string(&literal.to_string()),
+        TokenTree::Group(_) => false,
+    }
+}
+
+pub const SEPARATOR: &str = "`;` starts a comment in IR, so the rest of this line would be dropped; \
     instructions need no separator, and a comment needs a space before its `;`";
 const SPANS_LINES: &str = "this starts in a `;` comment and ends on another line, because Rust \
     pairs quotes and brackets even there; write the comment with `//`";

@@ -33,6 +33,8 @@ pub struct Input {
     pub holes: Vec<Group>,
     /// The mistakes found so far.
     pub errors: Vec<syn::Error>,
+    /// Whether a mistake has left the text other than the user meant, so that its own go unreported.
+    pub garbled: bool,
     /// Where each Rust token starts in the sources. A string or a file is one token.
     marks: Vec<(u32, Span)>,
     /// Whether comments had to be guessed at, in an editor that gives tokens no positions.
@@ -67,11 +69,12 @@ impl Input {
     pub fn analyse(&mut self, grammar: Grammar, lints: Lints) -> Result<Checked, Box<Module>> {
         let mut diagnostics = Diagnostics::default();
         let result = ir_core::analyse(&self.sources, grammar, lints, &mut diagnostics);
-        // After a fault in the tokens, the text is not what the user meant.
-        if self.errors.is_empty() {
+        if !self.garbled {
             for diagnostic in diagnostics.into_sorted() {
                 self.report(&diagnostic);
             }
+        }
+        if self.errors.is_empty() {
             return result;
         }
         Err(result.map_or_else(|module| module, |checked| Box::new(checked.into_module())))

@@ -86,6 +86,7 @@ impl<'a> Speller<'a> {
     /// Ends the current source, so that text from elsewhere can follow it.
     pub fn flush(&mut self) {
         mem::take(&mut self.text).add_to(self.input);
+        self.input.garbled |= !self.comments.errors.is_empty();
         self.input.errors.append(&mut self.comments.errors);
     }
 
@@ -165,19 +166,35 @@ impl<'a> Speller<'a> {
     fn semicolon(&mut self, span: Span, place: Option<Place>) {
         let starts_with_it = |other: Place| place.is_some_and(|place| place.start == other.start);
         let next = self.cursor.rest().first();
-        let has_position = !self.place.is_some_and(starts_with_it)
-            && !next.is_some_and(|next| starts_with_it(Place::of(next.span(), "")));
+        let next_place = next.map(|next| Place::of(next.span(), ""));
+        let has_position =
+            !self.place.is_some_and(starts_with_it) && !next_place.is_some_and(starts_with_it);
         match place {
             Some(place) if has_position => {
-                let gap = Gap::between(self.place, Some(place));
-                self.comments.start(span, place, gap);
+                let separates = Gap::between(self.place, Some(place)) == Gap::None
+                    && next_place.is_some_and(|next| next.start.line == place.start.line);
+                // Read on as the user meant it, so that their other mistakes can be reported too.
+                if !(separates && next.is_some_and(comment::starts_code)) {
+                    self.comments.start(span, place);
+                }
+                if separates {
+                    self.error(span, comment::SEPARATOR);
+                }
             }
-            // The compiler always knows the file, so this is an editor.
+            // The compiler always knows the file, so this is an editor. A guess lets it find the functions.
             _ if span.file().is_empty() => {
                 self.input.guessed = true;
-                self.cursor.skip(comment::guess_length(self.cursor.rest()));
+                let words = self.cursor.rest().iter();
+                self.cursor.skip(
+                    words
+                        .take_while(|token| !comment::starts_code(token))
+                        .count(),
+                );
             }
-            _ => self.error(span, comment::UNPLACED),
+            _ => self
+                .comments
+                .errors
+                .push(syn::Error::new(span, comment::UNPLACED)),
         }
         self.place = place;
         self.in_name = false;

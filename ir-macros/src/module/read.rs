@@ -46,7 +46,9 @@ pub fn read(body: Vec<TokenTree>, input: &mut Input) -> RustItems {
         };
         let tokens = tokens[..length].iter().cloned().collect();
         speller.skip(length);
+        let is_rust = matches!(item, Item::Signature | Item::Use);
         if let Err(error) = rust.add(item, tokens, &mut speller) {
+            speller.input.garbled |= !is_rust;
             speller.input.errors.push(error);
         }
     }

@@ -8,7 +8,7 @@ use super::form::{Form, for_each_length, in_memory};
 
 /// A Rust type that stands for the IR type with the form `F`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not match the IR, where the type is that of `{F}`",
+    message = "`{Self}` does not match the IR, which has the equivalent of `{F}` here",
     label = "expected `{F}`, or a type of the same width and kind"
 )]
 pub trait Crosses<F: Form>: Sized {
@@ -61,6 +61,30 @@ pub trait Slice: Sized {
     unsafe fn join(address: *mut c_void, len: i64) -> Self;
 }
 
+/// The form of no IR type.
+#[derive(Clone, Copy)]
+pub struct NoForm;
+
+impl Form for NoForm {
+    in_memory!(());
+}
+
+/// If a type has only one `impl Crosses`, rustc quotes it in a mismatch, despite `do_not_recommend`.
+macro_rules! no_hint {
+    ($rust:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl Crosses<NoForm> for $rust {
+            fn lower(self) {}
+
+            unsafe fn raise((): ()) -> Self {
+                unreachable!()
+            }
+        }
+    };
+}
+
+no_hint!(bool);
+
 macro_rules! numbers {
     ($($form:ty: $($number:ty)*;)*) => {$($(
         #[diagnostic::do_not_recommend]
@@ -75,6 +99,8 @@ macro_rules! numbers {
                 packed as Self
             }
         }
+
+        no_hint!($number);
 
         // SAFETY: all bits are a number.
         #[diagnostic::do_not_recommend]

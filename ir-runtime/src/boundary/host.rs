@@ -36,7 +36,7 @@ pub trait Params<Forms: List> {
 /// A host that matches a declaration: one that takes the list `Forms` and returns `Result`. `Declared` says
 /// the same as a function type, for the message.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not match its `declare`, where the type is that of `{Declared}`",
+    message = "`{Self}` does not match its `declare`, which is the equivalent of `{Declared}`",
     label = "expected `{Declared}`, or types of the same widths and kinds"
 )]
 pub trait Matches<Forms: List, Result: Form, Declared, P> {
