@@ -102,3 +102,26 @@ fn a_body_that_fails_leaves_the_name_free_and_the_module_valid() -> Outcome {
     assert_eq!(bench.run([5])?, [25]);
     Ok(())
 }
+
+#[test]
+fn a_hole_may_free_the_module_as_it_leaves() {
+    let context = Context::create();
+    let Bench {
+        module, builder, ..
+    } = Bench::of(&context, context.i32_type(), 0);
+    let leave = move || {
+        ir!(builder, module => define void @g() {
+        entry:
+            br label %first
+        second:
+            %early = add i32 %late, 1
+            rust void () { if builder.get_insert_block().is_some() { drop(module); return Ok(None) } }
+            ret void
+        first:
+            %late = freeze i32 0
+            br label %second
+        })
+        .map(|_| Some(()))
+    };
+    assert_eq!(leave(), Ok(None));
+}

@@ -10,7 +10,7 @@ use crate::emit::code::seal;
 use crate::emit::fault::{Fault, Made, c_string};
 use crate::emit::items::Items;
 use crate::emit::{Emitter, LazyPlan, Work};
-use crate::llvm::ir::{Build, Cursor, Meta, Unit, Val};
+use crate::llvm::ir::{Build, Cursor, Meta, Unit, Val, Watch};
 
 /// A function whose header has been built.
 pub struct Header<'ctx> {
@@ -24,6 +24,8 @@ struct Draft<'ctx> {
     location: Option<Meta<'ctx>>,
     /// Whether the module declared the function before.
     was_declared: bool,
+    /// A hole may free the module before it leaves.
+    watch: Watch<'ctx>,
 }
 
 impl<'ctx> Emitter<'ctx> {
@@ -100,6 +102,7 @@ fn header<'ctx>(work: &mut Work<'ctx>, builder: &Builder<'ctx>) -> Made<Header<'
         cursor: Cursor::of(builder),
         location: Build(builder).location(),
         was_declared: existing.is_some(),
+        watch: Watch::new(function),
     };
     let header = Header {
         function,
@@ -135,7 +138,10 @@ fn existing<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Option<Val<'ctx
 /// no name, which nothing calls and the optimiser drops.
 impl Drop for Header<'_> {
     fn drop(&mut self) {
-        let (Some(draft), function) = (&self.draft, self.function) else {
+        let (Some(draft), function) = (
+            self.draft.as_ref().filter(|draft| draft.watch.is_alive()),
+            self.function,
+        ) else {
             return;
         };
         function.blocks().for_each(seal);

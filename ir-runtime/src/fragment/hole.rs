@@ -126,6 +126,7 @@ fn enter<'ctx>(
     let values = writer.unless_dead(head, |writer| {
         let values = writer.plain_operands(operands)?;
         writer.make_room()?;
+        writer.code.lets_rust_run();
         Ok(values)
     })?;
     Ok(values.map(|values| {

@@ -53,11 +53,11 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Whether the code that comes next is wanted. If it is not, its splices and holes do not run.
     #[inline]
-    pub fn is_live(&self) -> bool {
-        match &self.0 {
+    pub fn is_live(&mut self) -> bool {
+        match &mut self.0 {
             Ok(Work {
                 code: Some(code), ..
-            }) => !code.diverged,
+            }) => code.lets_rust_run(),
             Ok(work) => !work.items.is_declared(),
             Err(_) => false,
         }

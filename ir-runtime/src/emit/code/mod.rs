@@ -17,7 +17,7 @@ pub(crate) use self::operand::Values;
 pub(crate) use self::operation::from_inkwell;
 pub(crate) use self::position::is_past_end;
 use super::items::Items;
-use crate::llvm::ir::{Build, Cursor, Val};
+use crate::llvm::ir::{Build, Cursor, Val, Watch};
 
 /// What is known of one body while it is written.
 pub(crate) struct Code<'ctx> {
@@ -40,6 +40,8 @@ pub(crate) struct Code<'ctx> {
     rerouted: bool,
     /// A block that holds the instructions that the builder stood before, while the fragment branches.
     tail: Option<Val<'ctx>>,
+    /// There once Rust code has run, which may have freed the module before it left the fragment.
+    watch: Option<Watch<'ctx>>,
     finished: bool,
 }
 
@@ -82,6 +84,7 @@ impl<'ctx> Code<'ctx> {
             detours: Vec::new(),
             rerouted: false,
             tail: None,
+            watch: None,
             finished: false,
         };
         code.locals[code.label.index()] = Binding::Value(first);
@@ -141,6 +144,14 @@ impl<'ctx> Code<'ctx> {
         }
     }
 
+    /// Whether Rust code is wanted at this point. If so, it is about to run.
+    pub(crate) fn lets_rust_run(&mut self) -> bool {
+        if self.watch.is_none() {
+            self.watch = Some(Watch::new(self.function));
+        }
+        !self.diverged
+    }
+
     /// Ends each block that has not been started, so that what was written is whole.
     fn abandon(&mut self) {
         let started = self
@@ -156,9 +167,6 @@ impl<'ctx> Code<'ctx> {
             let builder = Cursor::at_end(self.block).builder();
             builder.build_unconditional_branch(tail.as_block()).ok();
         }
-        for index in 0..self.locals.len() {
-            self.bind(LocalId::new(index), None);
-        }
         self.phis.drain(..).for_each(phi::Pending::abandon);
     }
 }
@@ -167,8 +175,14 @@ impl<'ctx> Code<'ctx> {
 impl Drop for Code<'_> {
     #[inline]
     fn drop(&mut self) {
-        if !self.finished {
+        if self.finished {
+            return;
+        }
+        if self.watch.is_none_or(Watch::is_alive) {
             self.abandon();
+        }
+        for index in 0..self.locals.len() {
+            self.bind(LocalId::new(index), None);
         }
     }
 }

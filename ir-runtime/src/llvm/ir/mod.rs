@@ -15,6 +15,7 @@ mod metadata;
 pub(crate) mod scratch;
 mod types;
 mod value;
+mod watch;
 
 pub(crate) use attribute::{Attr, Slot};
 pub(crate) use block::Cursor;
@@ -23,3 +24,4 @@ pub(crate) use global::Unit;
 pub(crate) use metadata::{Meta, Node};
 pub(crate) use types::{Ctx, Ty};
 pub(crate) use value::{Owner, Val};
+pub(crate) use watch::Watch;
