@@ -125,3 +125,16 @@ fn a_hole_may_free_the_module_as_it_leaves() {
     };
     assert_eq!(leave(), Ok(None));
 }
+
+#[test]
+fn a_call_that_turns_out_to_be_void_gives_the_empty_struct() -> Outcome {
+    let context = Context::create();
+    let bench = Bench::of(&context, context.i32_type(), 0);
+    let (builder, module) = (&bench.builder, &bench.module);
+    let callee = ir!(builder, module => declare void @nothing())?;
+    let unit = ir!(builder => call _ #callee())?.into_struct_value();
+    assert_eq!(unit.count_fields(), 0);
+    ir!(builder => ret i32 0)?;
+    assert_eq!(bench.code()[1], "call void @nothing()");
+    Ok(())
+}

@@ -60,13 +60,18 @@ impl<'a, 'ctx> Outputs<'a, 'ctx> {
 
 #[cold]
 fn not_a(name: &str, value: Val<'_>) -> Error {
-    let message = match value.ty().shape() {
-        Shape::Void => {
-            format!("this gives `void`, which is no `{name}`; write `void` for its type")
-        }
-        _ => format!("this gives `{}`, which is no `{name}`", value.ty()),
-    };
-    Error::new(ErrorKind::Invalid, message)
+    Error::new(
+        ErrorKind::Invalid,
+        format!("this gives `{}`, which is no `{name}`", value.ty()),
+    )
+}
+
+/// A call whose type is known only at run time may turn out to have no value. It then gives `{}`.
+fn or_unit(value: Val<'_>) -> Val<'_> {
+    match value.ty().shape() {
+        Shape::Void => value.ty().context().struct_type(&[], false).zero(),
+        _ => value,
+    }
 }
 
 macro_rules! classes {
@@ -99,8 +104,8 @@ classes! {
         => ScalableVectorValue, value.as_basic().into_scalable_vector_value();
     Array, Basic: |value| matches!(value.ty().shape(), Shape::Array { .. }) => ArrayValue, value.as_basic().into_array_value();
     Struct, Basic: |value| matches!(value.ty().shape(), Shape::Struct { .. }) => StructValue, value.as_basic().into_struct_value();
-    Basic, Basic: |value| !matches!(value.ty().shape(), Shape::Void | Shape::Label | Shape::Token | Shape::Metadata | Shape::Special)
-        => BasicValueEnum, value.as_basic();
+    Basic, Basic: |value| !matches!(value.ty().shape(), Shape::Label | Shape::Token | Shape::Metadata | Shape::Special)
+        => BasicValueEnum, or_unit(value).as_basic();
     Block, Basic: |value| value.ty().shape() == Shape::Label => BasicBlock, value.as_block();
     Instruction, Basic: |value| value.is_instruction() => InstructionValue, value.as_instruction();
     Phi, Basic: |value| value.is_phi() => PhiValue, value.as_phi();
