@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::{ErrorKind, ir};
+use ir_runtime::{ErrorKind, Jit, ir};
 
 use crate::oracle::assert_identical;
 use crate::support::direct::recipe;
@@ -132,4 +132,29 @@ fn a_broken_module_with_an_old_intrinsic_is_an_error() {
         .build(&Context::create())
         .unwrap_err();
     assert!(error.to_string().contains("llvm.x86.sse.rcp.ps"), "{error}");
+}
+
+#[test]
+fn old_intrinsics_run_with_and_without_line_tables() {
+    ir! {
+        mod module {
+            %pair = type { i32, i32 }
+            declare void @llvm.lifetime.start.p0i8(i64, i8*)
+            declare i32 @llvm.ctlz.i32(i32)
+            define i32 @zeros(i32 %x) {
+                %slot = alloca %pair
+                call void @llvm.lifetime.start.p0i8(i64 8, i8* %slot)
+                store i32 %x, i32* %slot
+                %y = load i32, i32* %slot
+                %r = call i32 @llvm.ctlz.i32(i32 %y)
+                ret i32 %r
+            }
+        }
+    }
+    for debug in [false, true] {
+        let jit = Jit::builder().debug(debug).build().unwrap();
+        let code = module::module().compile(&jit).unwrap();
+        // SAFETY: the slot is written before it is read, and this `ctlz` is defined for every number.
+        assert_eq!(unsafe { [code.zeros(1), code.zeros(0)] }, [31, 32]);
+    }
 }
