@@ -17,7 +17,7 @@ pages! {
     llvm = "llvm.md"
     modules = "modules.md"
     output = "output.md"
-    signatures = "signatures.md"
     safety = "safety.md"
+    signatures = "signatures.md"
     tutorial = "tutorial.md"
 }

@@ -38,6 +38,7 @@ define void @intrinsics(i32 %a, i1 %c, float %x) {
   call void @llvm.assume(i1 %c) ; hazard: assumption
   call void @llvm.trap() ; hazard: trap
   call i32 @llvm.ushl.sat.i32(i32 %a, i32 %a) ; refused: not among the harmless
+  call i200 @llvm.fptosi.sat.i200.f32(float %x) ; refused: over 128 bits
   call ptr @llvm.stacksave.p0() ; refused: not among the harmless
   call float @llvm.powi.f32.i64(float %x, i64 1) ; refused: not among the harmless
   ret void

@@ -59,7 +59,15 @@ impl<'a> Judge<'a> {
         if let Some(bulk) = self.program.bulk(call) {
             return self.bulk(bulk, call);
         }
+        let result = call
+            .head
+            .result
+            .map(|result| self.pointers.body.locals[result].ty);
+        let is_wide = result.and_then(|ty| self.program.measures.bits(ty)) > Some(128);
         match (name, &call.operands[1..]) {
+            ("fshl" | "fshr" | "fptosi.sat" | "fptoui.sat", _) if is_wide => {
+                self.refuse(format!("LLVM may abort on `@llvm.{name}` of over 128 bits"));
+            }
             _ if HARMLESS.contains(&name) => {}
             // Code generation has only the library's form of these, which takes an `int`.
             ("powi" | "ldexp", [_, exponent]) if exponent.ty == TypeId::I32 => {}
