@@ -50,7 +50,7 @@ pub(super) fn within(facts: Facts) -> String {
         (loops, "constraint-elimination"),
         (loops, "loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg"),
         (loops, COMBINE),
-        (loops, "loop(loop-idiom,indvars,loop-deletion)"),
+        (loops, "loop(loop-idiom,indvars,simple-loop-unswitch,loop-deletion)"),
         (loops, "loop-unroll<O3;no-runtime;no-partial;no-upperbound>,sroa"),
         (loops || memory, "gvn"),
         (loops, "sccp"),
