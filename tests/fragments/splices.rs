@@ -364,3 +364,27 @@ fn repetitions_give_parameters() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_literal_takes_a_spliced_float_type() -> Outcome {
+    let context = Context::create();
+    let (ty, lanes) = (context.f32_type(), context.f64_type().vec_type(2));
+    let bench = Bench::of(&context, ty, 1);
+    let (builder, x) = (&bench.builder, bench.param(0));
+    ir!(builder => fneg #lanes -3)?;
+    assert!(ir!(builder => fadd #ty #x, 16777217).is_err());
+    ir!(builder => {
+        %sum = fadd #ty #x, 1
+        %tenth = fmul _ %sum, 0.1
+        ret _ %tenth
+    })?;
+    assert_eq!(
+        bench.code()[1..4],
+        [
+            "%0 = fneg <2 x double> splat (double -3.000000e+00)",
+            "%sum = fadd float %a, 1.000000e+00",
+            "%tenth = fmul float %sum, 0x3FB99999A0000000"
+        ]
+    );
+    Ok(())
+}

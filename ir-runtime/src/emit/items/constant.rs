@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Items;
 use crate::emit::fault::{Fault, Made};
-use crate::emit::splice::Spliced;
+use crate::emit::splice::{Data, Spliced};
 use crate::llvm::ir::{Owner, Ty, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
@@ -27,6 +27,11 @@ impl<'ctx> Items<'ctx> {
             }
             (&Value::Splice(id), _) => return self.spliced_value(id, ty),
             (&Value::Global(id), _) => self.global(id)?,
+            (Value::Int(_) | Value::Float(_), Some(ty))
+                if let Some(number) = self.as_float(operand, ty) =>
+            {
+                self.data(&Data::Float(number), ty, &|| "this literal".into())?
+            }
             (&Value::Bool(value), None) => self.context.int_type(1).int(value.into()),
             (_, Some(ty)) => self.literal(&operand.value, ty)?,
             (_, None) => return Ok(None),
@@ -34,6 +39,36 @@ impl<'ctx> Items<'ctx> {
         match ty {
             Some(ty) if ty != value.ty() => Err(Fault::wrong_type("this constant", ty, value.ty())),
             _ => Ok(Some(value)),
+        }
+    }
+
+    /// A literal whose type the text could not know, if that turns out to be made of floats. It is
+    /// then rounded as a Rust float is, but an integer must fit exactly.
+    fn as_float(&self, operand: &Operand, ty: Ty<'ctx>) -> Option<Float> {
+        let is_open = matches!(
+            self.plan.tables.types[operand.ty],
+            Type::Splice(_) | Type::Infer | Type::Unknown
+        );
+        let lane = match ty.shape() {
+            Shape::Vector { element, .. } => element,
+            _ => ty,
+        };
+        match (&operand.value, lane.shape()) {
+            (&Value::Float(number), Shape::Float(_))
+                if is_open && number.kind == FloatKind::Double =>
+            {
+                Some(number)
+            }
+            (&Value::Int(Int::Small(int)), Shape::Float(kind)) if is_open => {
+                let number = Float {
+                    kind: FloatKind::Double,
+                    bits: (int as f64).to_bits().into(),
+                };
+                let is_exact = int.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS
+                    && (kind.bits() >= 64 || number.exactly(kind).is_some());
+                is_exact.then_some(number)
+            }
+            _ => None,
         }
     }
 
