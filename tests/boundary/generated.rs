@@ -1,6 +1,8 @@
 //! Signatures of 1 to 16 parameters, made from lists of types, carry random values from Rust to IR to
 //! Rust and back.
 
+#![allow(clippy::too_many_arguments, clippy::type_complexity)]
+
 use std::cell::RefCell;
 use std::ffi::c_void;
 

@@ -64,13 +64,12 @@ impl<'a> Speller<'a> {
     /// The tokens ahead, if something other than IR may start here: outside brackets, comments and names.
     pub fn between_items(&self) -> Option<&[TokenTree]> {
         let rest = self.cursor.rest();
-        let start = || rest[0].span().start();
-        let free = !rest.is_empty()
-            && self.cursor.depth() == self.comments.open_brackets()
-            && !matches!(self.last, Kind::Sigil | Kind::Link)
-            && !(self.wants_string && matches!(rest[0], TokenTree::Literal(_)))
-            && !self.comments.covers(|| start().line);
-        free.then_some(rest)
+        let first = rest.first()?;
+        let is_ir = self.cursor.depth() != self.comments.open_brackets()
+            || matches!(self.last, Kind::Sigil | Kind::Link)
+            || (self.wants_string && matches!(first, TokenTree::Literal(_)))
+            || self.comments.covers(|| first.span().start().line);
+        (!is_ir).then_some(rest)
     }
 
     /// Passes over tokens that are not IR.

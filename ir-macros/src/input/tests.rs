@@ -12,7 +12,7 @@ use proc_macro2::{Span, TokenStream};
 use super::Input;
 
 /// All that the expansion is made from, line numbers included.
-fn outcome(mut input: Input) -> Option<(Vec<u8>, Vec<String>)> {
+fn outcome(mut input: Input) -> Option<(Vec<u8>, String)> {
     let lints = Lints {
         allow_undefined_behavior: true,
         ..Lints::default()
@@ -21,12 +21,7 @@ fn outcome(mut input: Input) -> Option<(Vec<u8>, Vec<String>)> {
     let (mut plan, steps) = Plan::new(checked, &input.sources);
     // Tokens start after any opening comments, and have no file here.
     (plan.files, plan.line) = Default::default();
-    let calls = steps.iter().map(|step| {
-        let mut call = TokenStream::new();
-        crate::body::call(step, &TokenStream::new(), &TokenStream::new(), &mut call);
-        call.to_string()
-    });
-    Some((plan.to_bytes(), calls.collect()))
+    Some((plan.to_bytes(), format!("{steps:?}")))
 }
 
 fn read_the_same(from_tokens: Input, text: String) -> bool {
