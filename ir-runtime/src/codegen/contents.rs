@@ -8,8 +8,7 @@ use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_core::model::FloatKind;
 use ir_core::typing::Shape;
 
-use crate::llvm::ir::{Ctx, Ty, Unit, Val};
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Class, Ctx, Ty, Unit, Val};
 
 /// The C, `fastcc` and `coldcc` calling conventions.
 const COMMON_CONVENTIONS: [u32; 3] = [0, 8, 9];

@@ -6,8 +6,7 @@
 use inkwell::module::Module;
 use inkwell::values::InstructionOpcode;
 
-use crate::llvm::ir::{Unit, Val};
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Class, Unit, Val};
 
 /// The most operations in a loop that is worth unrolling, its counter and branch included.
 const MOST_OPERATIONS: usize = 7;

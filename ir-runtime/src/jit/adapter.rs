@@ -8,8 +8,7 @@ use inkwell::values::{BasicValue, CallSiteValue, FunctionValue};
 use ir_core::typing;
 
 use super::shape::Shape;
-use crate::llvm::ir::{Build, Ctx, Slot, Ty, Val};
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Build, Class, Ctx, Slot, Ty, Val};
 
 /// Calling conventions that ordinary code may call: C, `fastcc` to `ghccc`, `preserve_mostcc` to
 /// `swiftcc`, `tailcc`, `swifttailcc`, `preserve_nonecc` and those of x86.

@@ -8,4 +8,4 @@ mod rewrite;
 pub(crate) mod strip;
 pub(crate) mod target;
 pub(crate) mod upgrade;
-pub(crate) mod walk;
+mod walk;

@@ -13,8 +13,7 @@ use ir_core::model::Flags;
 use ir_core::typing::Shape;
 
 use super::bind::bind;
-use super::ir::{Build, Ty, Val};
-use super::walk::Class;
+use super::ir::{Build, Class, Ty, Val};
 
 /// Of functions, variables and ifuncs.
 impl Val<'_> {

@@ -3,7 +3,7 @@
 use std::{ptr, slice};
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::LLVMAttributeRef;
 
 use super::bind::{Lift, Lower, bind};
 use super::ir::{Attr, Slot, Val};
@@ -110,26 +110,6 @@ impl<'ctx> Val<'ctx> {
         }
     }
 
-    /// The operands of a metadata node; none for any other value, or if one is `null`.
-    pub(crate) fn node_operands(self) -> Option<Vec<Self>> {
-        // `LLVMIsAMDNode` is also true of a wrapped value.
-        self.if_node().filter(|_| self.if_wrapped().is_none())?;
-        let mut raw: Vec<LLVMValueRef> = vec![ptr::null_mut(); self.node_len()];
-        // SAFETY: the value is a node, and there is room for its operands.
-        unsafe { LLVMGetMDNodeOperands(self.lower(), raw.as_mut_ptr()) };
-        raw.into_iter().map(<Option<Self>>::lift).collect()
-    }
-
-    /// The text of a metadata string; none for any other value.
-    pub(crate) fn metadata_text(self) -> Option<&'ctx [u8]> {
-        let mut len = 0;
-        // SAFETY: LLVM gives null, or `len` bytes that the context owns.
-        unsafe {
-            let start = LLVMGetMDString(self.lower(), &mut len);
-            (!start.is_null()).then(|| slice::from_raw_parts(start.cast(), len as usize))
-        }
-    }
-
     bind! {
         fn param_count(self) -> usize = LLVMCountParams(self);
         fn argument_count(self) -> usize = LLVMGetNumArgOperands(self);
@@ -141,8 +121,5 @@ impl<'ctx> Val<'ctx> {
         fn remove_call_string(self, slot: Slot, key: &[u8]) = LLVMRemoveCallSiteStringAttribute(self, slot, key, key.len());
         fn detach_from_global(self, kind: u32) = LLVMGlobalEraseMetadata(self, kind);
         fn detach_from_instruction(self, kind: u32) = LLVMSetMetadata(self, kind, None::<Self>);
-        fn if_node(self) -> Option<Self> = LLVMIsAMDNode(self);
-        fn if_wrapped(self) -> Option<Self> = LLVMIsAValueAsMetadata(self);
-        fn node_len(self) -> usize = LLVMGetMDNodeNumOperands(self);
     }
 }

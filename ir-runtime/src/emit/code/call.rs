@@ -203,7 +203,7 @@ fn agree_with<'ctx>(
     convention: Option<u32>,
 ) -> Made<u32> {
     let (ty, name) = (function.value_type(), || {
-        format!("`@{}`", function.name().escape_ascii())
+        format!("`@{}`", function.name_text())
     });
     let own = function
         .as_function()

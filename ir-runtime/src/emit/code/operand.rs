@@ -195,7 +195,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         match value.owner() {
             Owner::Function(function) if function != Some(self.code.function) => {
                 let owner = function.map_or("no function".into(), |function| {
-                    format!("`@{}`", function.name().escape_ascii())
+                    format!("`@{}`", function.name_text())
                 });
                 let here = self.code.function.name();
                 Err(Fault::invalid(format!(

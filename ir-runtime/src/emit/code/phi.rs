@@ -173,7 +173,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             None => Ok(edges),
             Some(from) => Err(Fault::invalid(format!(
                 "Rust code branches here from `%{}`, but this `phi` has no value for that edge",
-                from.name().escape_ascii()
+                from.name_text()
             ))),
         }
     }

@@ -4,8 +4,7 @@ use ir_core::model::Flags;
 
 use super::{Lowering, Refusal};
 use crate::ErrorKind;
-use crate::llvm::ir::{Build, Slot, Val};
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Build, Class, Slot, Val};
 
 /// A function whose result goes in a slot.
 pub(super) struct Resolver<'ctx> {

@@ -7,8 +7,7 @@ use ir_core::typing::Constness;
 use super::ifunc::Resolver;
 use super::{Lowering, Refusal};
 use crate::jit::names;
-use crate::llvm::ir::Val;
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Class, Val};
 
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;

@@ -5,8 +5,7 @@ use inkwell::module::Linkage;
 use super::Lowering;
 use crate::jit::names;
 use crate::jit::options::Symbols;
-use crate::llvm::ir::Val;
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Class, Val};
 
 /// The value of `uwtable(async)`.
 const ASYNCHRONOUS: u64 = 2;

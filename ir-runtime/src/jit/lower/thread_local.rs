@@ -8,8 +8,7 @@ use inkwell::values::InstructionOpcode;
 use super::{Lowering, Refusal};
 use crate::ErrorKind;
 use crate::jit::names;
-use crate::llvm::ir::{Build, Val};
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Build, Class, Val};
 
 /// How deep constant expressions may nest around a thread-local address.
 const DEEPEST: usize = 256;

@@ -56,6 +56,16 @@ impl<'ctx> Val<'ctx> {
         unsafe { BasicBlock::new(self.lower()) }.expect("a handle is not null")
     }
 
+    /// Of a function.
+    pub(crate) fn blocks(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.entry_block(), |block| block.next_block())
+    }
+
+    /// Of a block.
+    pub(crate) fn instructions(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.first_instruction(), |instruction| instruction.next())
+    }
+
     /// The blocks that branch here, once for each edge.
     pub(crate) fn predecessors(self) -> impl Iterator<Item = Self> {
         self.users()

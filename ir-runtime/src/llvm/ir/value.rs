@@ -11,24 +11,12 @@ use inkwell::values::{
 };
 use ir_core::typing::{Constness, Shape};
 
-use super::{Ty, Unit};
+use super::Ty;
 use crate::llvm::bind::{Lift, Lower, bind, handle};
 
 handle! {
     /// A value of any kind.
     Val(LLVMValue)
-}
-
-/// What a value belongs to.
-pub(crate) enum Owner<'ctx> {
-    /// A parameter, an instruction or a block; none if it has been taken out of its function.
-    Function(Option<Val<'ctx>>),
-    /// A global.
-    Module(Unit<'ctx>),
-    /// A constant that is made of other values, which have their own owners.
-    Operands,
-    /// Any other constant.
-    Context,
 }
 
 impl<'ctx> Val<'ctx> {
@@ -46,25 +34,9 @@ impl<'ctx> Val<'ctx> {
         }
     }
 
-    #[inline]
-    pub(crate) fn owner(self) -> Owner<'ctx> {
-        use LLVMValueKind::*;
-        match self.kind() {
-            // The C API has no kind for `dso_local_equivalent` and `no_cfi`, and calls them instructions.
-            LLVMInstructionValueKind if self.is_constant() => Owner::Operands,
-            LLVMInstructionValueKind => Owner::Function(self.block().and_then(Val::function)),
-            LLVMArgumentValueKind => Owner::Function(Some(self.param_parent())),
-            LLVMBasicBlockValueKind => Owner::Function(self.function()),
-            LLVMFunctionValueKind
-            | LLVMGlobalVariableValueKind
-            | LLVMGlobalAliasValueKind
-            | LLVMGlobalIFuncValueKind => Owner::Module(self.unit()),
-            LLVMConstantExprValueKind
-            | LLVMConstantArrayValueKind
-            | LLVMConstantStructValueKind
-            | LLVMConstantVectorValueKind => Owner::Operands,
-            _ => Owner::Context,
-        }
+    /// The name, for a message or a comparison.
+    pub(crate) fn name_text(self) -> String {
+        String::from_utf8_lossy(&self.name()).into_owned()
     }
 
     /// What the type rules need to know of the value.
@@ -151,9 +123,8 @@ impl<'ctx> Val<'ctx> {
     }
 
     bind! {
-        fn kind(self) -> LLVMValueKind = LLVMGetValueKind(self);
+        pub(super) fn kind(self) -> LLVMValueKind = LLVMGetValueKind(self);
         fn if_instruction(self) -> Option<Self> = LLVMIsAInstruction(self);
-        fn param_parent(self) -> Self = LLVMGetParamParent(self);
         fn zero_extended(self) -> u64 = LLVMConstIntGetZExtValue(self);
         /// Whether it is `undef` or `poison`.
         fn is_undefined(self) -> bool = LLVMIsUndef(self);

@@ -7,8 +7,7 @@ use inkwell::values::{FunctionValue, InstructionOpcode};
 
 use super::listing::{self, BlockText, FunctionText};
 use crate::error::{Error, ErrorKind};
-use crate::llvm::ir::Val;
-use crate::llvm::walk::Class;
+use crate::llvm::ir::{Class, Val};
 
 /// An edge's label lists at most this many cases.
 const MAX_CASES: usize = 4;
