@@ -11,9 +11,12 @@ macro_rules! pages {
 }
 
 pages! {
+    readme = "../README.md"
+    checks = "checks.md"
     debugging = "debugging.md"
     fragments = "fragments.md"
     jit = "jit.md"
+    language = "language.md"
     llvm = "llvm.md"
     modules = "modules.md"
     output = "output.md"

@@ -146,7 +146,9 @@ impl<'ctx> Code<'ctx> {
 
     /// Whether Rust code is wanted at this point. If so, it is about to run.
     pub(crate) fn lets_rust_run(&mut self) -> bool {
-        if self.watch.is_none() {
+        let may_need_repair =
+            self.scope.labels.len() > 1 || self.tail.is_some() || !self.phis.is_empty();
+        if may_need_repair && self.watch.is_none() {
             self.watch = Some(Watch::new(self.function));
         }
         !self.diverged
