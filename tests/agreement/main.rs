@@ -4,36 +4,20 @@
 
 mod generate;
 mod mutate;
+#[path = "../support/mod.rs"]
+mod support;
 
-use ir_core::check::Lints;
-use ir_core::diagnostic::Diagnostics;
-use ir_core::parse::Grammar;
-use ir_core::source::{Source, Sources};
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::inkwell::memory_buffer::MemoryBuffer;
 
 const MUTANTS_PER_CASE: usize = 8;
 
 fn ours(text: &str) -> Result<(), String> {
-    let sources = Sources::from(Source::file("case.ll", text));
-    let lints = Lints {
-        allow_undefined_behavior: true,
-        ..Lints::default()
-    };
-    let mut diagnostics = Diagnostics::default();
-    match ir_core::analyse(&sources, Grammar::Module, lints, &mut diagnostics) {
-        Ok(_) => Ok(()),
-        Err(_) => Err(diagnostics.into_sorted()[0].render(&sources)),
-    }
+    support::direct::recipe(text.as_bytes()).map(drop)
 }
 
 fn llvm(text: &str) -> Result<(), String> {
     let context = Context::create();
-    let buffer =
-        MemoryBuffer::create_from_memory_range_copy(format!("{text}\0").as_bytes(), "case.ll");
-    let module = context
-        .create_module_from_ir(buffer)
-        .map_err(|error| error.to_string())?;
+    let module = support::llvm::try_parse(&context, "case.ll", text.as_bytes())?;
     module.verify().map_err(|error| error.to_string())
 }
 

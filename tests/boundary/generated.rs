@@ -8,7 +8,7 @@ use std::ffi::c_void;
 
 use fastrand::Rng;
 
-use crate::both;
+use crate::at_each_level;
 
 trait Random {
     fn random(rng: &mut Rng) -> Self;
@@ -88,7 +88,7 @@ macro_rules! round_trips {
             }
 
             let rng = &mut Rng::with_seed(22);
-            for code in both(&host::m::module()) {
+            for code in at_each_level(&host::m::module()) {
                 for _ in 0..20 {
                     let ($first, $($name),*) = (<$first_rust>::random(rng), $(<$rust>::random(rng)),*);
                     let sent = [format!("{:?}", $first), $(format!("{:?}", $name)),*];

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use ir_runtime::ir;
 
-use crate::both;
+use crate::at_each_level;
 
 fn twice(x: i32) -> i32 {
     x * 2
@@ -46,7 +46,7 @@ fn a_narrow_argument_is_extended() {
             }
         }
     }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         assert_eq!(code.low(31360), 128);
     }
 }
@@ -72,7 +72,7 @@ fn a_host_is_not_taken_for_the_c_library() {
             pub fn sum(x: f64) -> f64;
         }
     }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         assert_eq!(code.sum(0.0), 6.0);
     }
 }

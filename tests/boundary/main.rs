@@ -4,15 +4,8 @@ mod generated;
 mod hosts;
 mod panics;
 mod signatures;
+#[path = "../support/mod.rs"]
+mod support;
 mod values;
 
-use ir_runtime::{Blueprint, Jit, Opt};
-
-/// A module compiled without optimisation and with it.
-fn both<C>(blueprint: &Blueprint<C>) -> [C; 2] {
-    [Opt::None, Opt::Default].map(|opt| {
-        blueprint
-            .compile(&Jit::builder().opt(opt).build().unwrap())
-            .unwrap()
-    })
-}
+use support::jit::at_each_level;

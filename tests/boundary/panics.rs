@@ -4,7 +4,7 @@ use std::panic::catch_unwind;
 
 use ir_runtime::ir;
 
-use crate::both;
+use crate::at_each_level;
 
 fn check(x: i32) -> i32 {
     assert!(x >= 0, "{x} is negative");
@@ -49,7 +49,7 @@ ir! {
 
 #[test]
 fn a_panic_unwinds_through_nounwind() {
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         // SAFETY: the sum does not overflow.
         let panics = [
             catch_unwind(|| code.proved(-1)),
@@ -67,7 +67,7 @@ fn a_panic_unwinds_through_nounwind() {
 
 #[test]
 fn a_host_may_never_return() {
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         // SAFETY: the `unreachable` is not reached.
         let panic = catch_unwind::<_, ()>(|| unsafe { code.fail(3) }).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&3_i8));

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use ir_runtime::ir;
 
-use crate::both;
+use crate::at_each_level;
 
 #[repr(C)]
 struct Point {
@@ -82,7 +82,7 @@ fn aliases_and_unsigned_types_match() {
 
 #[test]
 fn a_slice_is_a_pointer_and_a_length() {
-    for code in both(&k::module()) {
+    for code in at_each_level(&k::module()) {
         let mut bytes = [0; 5];
         code.fill_slice(&mut bytes[3..]);
         // SAFETY: the array has more than one byte.

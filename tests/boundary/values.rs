@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use ir_runtime::ir;
 
-use crate::both;
+use crate::at_each_level;
 
 #[test]
 fn a_struct_crosses_by_value() {
@@ -21,7 +21,7 @@ fn a_struct_crosses_by_value() {
             }
         }
     }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         assert_eq!(code.rotate((10, 20, 30)), (20, 30, 10));
     }
 }
@@ -29,7 +29,7 @@ fn a_struct_crosses_by_value() {
 #[test]
 fn a_bool_is_zero_or_one() {
     ir! { mod m { define i1 @odd(i32 %n) { %r = trunc i32 %n to i1  ret i1 %r } } }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         // SAFETY: a `bool` is one byte.
         let bytes = [254, 255].map(|n| unsafe {
             std::ptr::from_ref(&code.odd(n))
@@ -50,7 +50,7 @@ fn narrow_integers_follow_their_attributes() {
             define i8 @lowest(i32 %x) { %r = trunc i32 %x to i8  ret i8 %r }
         }
     }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         assert_eq!((code.unsigned(200_u8), code.signed(-56_i8)), (200, -56));
         assert_eq!((code.low(0x1_ffff), code.lowest(0x1ff)), (u16::MAX, -1_i8));
     }
@@ -70,7 +70,7 @@ fn members_keep_their_places() {
             }
         }
     }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         assert_eq!(code.packed((1, -2, [true, false])), -2);
         assert_eq!(code.positive([1.0, -1.0, 2.0]), [true, false, true]);
         assert_eq!(code.high(0, 5 << 64 | 9), 5);
@@ -88,7 +88,7 @@ fn a_vector_needs_only_the_alignment_of_its_array() {
         }
     }
     let data: Vec<f32> = (0..16_u8).map(f32::from).collect();
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         for &lanes in data.array_windows::<8>() {
             assert_eq!(code.twice(lanes), lanes.map(|lane| lane * 2.0));
             assert_eq!(code.same((1, lanes)), (1, lanes));
@@ -109,7 +109,7 @@ fn attributes_that_move_a_parameter_are_honoured() {
             }
         }
     }
-    for code in both(&m::module()) {
+    for code in at_each_level(&m::module()) {
         let (mut result, original) = ([0; 4], [1, 2, 3, 4]);
         // SAFETY: both arrays have the size that the IR assumes, and it writes only to its copy.
         unsafe { code.swap(&mut result, &original, 9) };

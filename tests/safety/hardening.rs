@@ -2,11 +2,10 @@
 
 #![forbid(unsafe_code)]
 
-use std::process::Command;
-
 use ir_runtime::ir;
 
 use crate::at_each_level;
+use crate::support::child::{child_task, rerun};
 
 fn double(x: i32) -> i32 {
     x * 2
@@ -121,31 +120,22 @@ ir! {
     }
 }
 
-/// Runs one test in a process of its own, where it finds `IN_CHILD` set.
-fn in_child(test: &str) -> Option<Command> {
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    command
-        .args(["--exact", test, "--nocapture"])
-        .env("IN_CHILD", "1");
-    std::env::var_os("IN_CHILD").is_none().then_some(command)
-}
-
 #[test]
 fn deep_recursion_ends_as_it_does_in_rust() {
-    let Some(mut child) = in_child("hardening::deep_recursion_ends_as_it_does_in_rust") else {
+    if child_task().is_some() {
         panic!("returned {}", deep::recurse(1));
-    };
-    let said = String::from_utf8(child.output().unwrap().stderr).unwrap();
+    }
+    let said = String::from_utf8(rerun(&[], "").output().unwrap().stderr).unwrap();
     assert!(said.contains("has overflowed its stack"), "{said}");
 }
 
 #[test]
 fn an_endless_loop_stays_endless() {
-    let Some(mut child) = in_child("hardening::an_endless_loop_stays_endless") else {
+    if child_task().is_some() {
         let [_, _, code] = at_each_level(&lies::module());
         let spinner = std::thread::spawn(move || code.forever());
         std::thread::sleep(std::time::Duration::from_millis(100));
         std::process::exit(if spinner.is_finished() { 1 } else { 42 });
-    };
-    assert_eq!(child.output().unwrap().status.code(), Some(42));
+    }
+    assert_eq!(rerun(&[], "").output().unwrap().status.code(), Some(42));
 }

@@ -15,13 +15,7 @@ mod text;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ir_runtime::{Blueprint, Jit, Opt};
-
-/// A module's code at each level of optimisation.
-fn at_each_level<C>(module: &Blueprint<C>) -> [C; 3] {
-    let jit = |opt| Jit::builder().opt(opt).build().unwrap();
-    [Opt::None, Opt::Default, Opt::Full].map(|opt| module.compile(&jit(opt)).unwrap())
-}
+use support::jit::at_each_level;
 
 /// The result of a call, or the message of its panic.
 fn outcome<R>(call: impl FnOnce() -> R) -> Result<R, String> {

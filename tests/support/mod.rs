@@ -2,9 +2,11 @@
 
 #![allow(dead_code, reason = "each test binary uses a different part")]
 
+pub mod child;
 pub mod command;
 pub mod corpus;
 pub mod direct;
+pub mod jit;
 pub mod llvm;
 pub mod scratch;
 pub mod text;
