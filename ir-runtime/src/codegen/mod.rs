@@ -2,15 +2,16 @@
 
 mod contents;
 mod generate;
+mod loops;
 mod opt;
 mod passes;
 mod pipeline;
 mod support;
 mod target;
-mod unroll;
 
 pub(crate) use contents::{Contents, effort};
 pub(crate) use generate::{checked, generate, module_error};
+pub(crate) use loops::align;
 pub use opt::Opt;
 pub(crate) use pipeline::{Pipeline, optimise};
 pub(crate) use support::check_support;

@@ -1,5 +1,5 @@
-//! The passes of `Opt::Default`: those of `default<O3>` that speed kernels up, in its order, each
-//! with what the module must contain for it to run.
+//! The passes of `Opt::Default`: those of `default<O3>` that speed kernels up, each with
+//! what the module must contain for it to run.
 
 /// Unless told otherwise, it treats a second round's finding anything as a fatal error.
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
@@ -52,14 +52,17 @@ pub(super) fn within(facts: Facts) -> String {
         (loops, COMBINE),
         (loops, "loop(loop-idiom,indvars,simple-loop-unswitch,loop-deletion)"),
         (loops, "loop-unroll<O3;no-runtime;no-partial;no-upperbound>,sroa"),
-        (loops || memory, "gvn"),
+        (loops, "gvn"),
+        (!loops && memory, "early-cse<memssa>"),
         (loops, "sccp"),
         (loops, COMBINE),
         (memory, "memcpyopt,dse"),
         (loops, "adce,simplifycfg<hoist-common-insts;sink-common-insts>,loop(loop-rotate)"),
-        (loops, "loop-vectorize,loop-load-elim"),
+        // In this order the two share one analysis of each loop's accesses.
+        (loops, "loop-load-elim,loop-vectorize"),
         (branches, "simplifycfg<switch-to-lookup;forward-switch-cond;no-keep-loops;hoist-common-insts;sink-common-insts>"),
-        (true, "slp-vectorizer,vector-combine"),
+        (loops || memory, "slp-vectorizer"),
+        (true, "vector-combine"),
         (true, COMBINE),
         (loops, "loop-mssa(licm)"),
     ]);

@@ -6,9 +6,9 @@ use inkwell::targets::TargetMachine;
 
 use super::contents::{Contents, MOST_SCALARS};
 use super::generate::{checked, module_error};
+use super::loops;
 use super::opt::Opt;
 use super::passes::{self, Facts, join};
-use super::unroll;
 use crate::{Error, ErrorKind};
 
 /// The back end moves an aggregate scalar by scalar, in quadratic time, so a larger one gets `memcpy`.
@@ -102,8 +102,8 @@ impl Pipeline {
 
     pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
         run_passes(module, machine, &join(&self.across, &self.within))?;
-        if self.unrolls && unroll::mark_tiny_loops(module) {
-            run_passes(module, machine, unroll::PASSES)?;
+        if self.unrolls && loops::mark_for_unrolling(module) {
+            run_passes(module, machine, loops::UNROLL)?;
         }
         if self.checks_width && Contents::of(module).widest_access > MOST_SCALARS {
             let problem = format!(

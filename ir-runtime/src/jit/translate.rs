@@ -11,7 +11,7 @@ use inkwell::targets::{FileType, TargetMachine};
 use super::dump::{self, Stopwatch};
 use super::host::Host;
 use super::split::{self, Split};
-use crate::codegen::{Contents, Opt, Pipeline, checked, generate};
+use crate::codegen::{Contents, Opt, Pipeline, align, checked, generate};
 use crate::llvm::target::{blame, recover};
 use crate::{Error, ErrorKind};
 
@@ -108,6 +108,9 @@ impl Job {
     fn finish(&self, module: &Module<'_>) -> Result<Vec<u8>, Error> {
         self.host.with_machine(self.opt, |machine| {
             optimise(module, machine, &self.pipeline)?;
+            if self.opt != Opt::None {
+                align(module);
+            }
             dump::output(module, machine);
             let _timing = Stopwatch::of(module, "generate code");
             generate(module, machine, FileType::Object)
