@@ -12,22 +12,24 @@ fn main() {
         env::var("CARGO_ENCODED_RUSTFLAGS").unwrap()
     );
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let mut list = String::new();
+    let (mut list, mut all) = (String::new(), Vec::new());
     for (folder, is_held_out) in [("modules", false)] {
         for source in sources(folder) {
             let name = source.file_stem().unwrap().to_str().unwrap();
-            let object = out.join(name).with_extension("o");
-            clang(&source, "-O3 -march=native -c", &object);
-            println!("cargo::rustc-link-arg={}", object.display());
-            writeln!(
-                list,
-                "{name}: {:?}, {is_held_out};",
-                ir(source.clone(), &object.with_extension("ll"))
-            )
-            .unwrap();
+            writeln!(list, "{name}: {:?}, {is_held_out};", ir(&source, &out)).unwrap();
+            all.push(source);
         }
     }
     fs::write(out.join("modules.rs"), format!("modules! {{\n{list}}}")).unwrap();
+
+    // A shared library is as far from its caller as the JIT's code is, which costs a few cycles a call.
+    let library = out.join("by_clang.so");
+    clang(
+        &all,
+        "-O3 -march=native -shared -fPIC -fno-semantic-interposition",
+        &library,
+    );
+    println!("cargo::rustc-link-arg={}", library.display());
 }
 
 fn sources(folder: &str) -> Vec<PathBuf> {
@@ -44,29 +46,28 @@ fn sources(folder: &str) -> Vec<PathBuf> {
 }
 
 /// No pass has run on this IR, and it lacks the marks by which `-O0` and `-O1` hold passes back.
-fn ir(source: PathBuf, output: &Path) -> PathBuf {
+fn ir(source: &Path, out: &Path) -> PathBuf {
+    let output = out.join(source.file_name().unwrap()).with_extension("ll");
     if source.extension() == output.extension() {
-        return source;
+        return source.to_owned();
     }
     clang(
-        &source,
+        &[source.to_owned()],
         "-O2 -Xclang -disable-llvm-passes -S -emit-llvm",
-        output,
+        &output,
     );
-    output.to_owned()
+    output
 }
 
 /// Floats are not fused, so that every side computes the same bits.
-fn clang(source: &Path, options: &str, output: &Path) {
+fn clang(sources: &[PathBuf], options: &str, output: &Path) {
     let status = Command::new("clang-22")
         .args(["-Imodules", "-w", "-ffp-contract=off", "-fno-math-errno"])
         .args(options.split(' '))
-        .args([source, Path::new("-o"), output])
+        .args(sources)
+        .arg("-o")
+        .arg(output)
         .status()
         .expect("the benchmark needs `clang-22` on PATH");
-    assert!(
-        status.success(),
-        "clang cannot compile {}",
-        source.display()
-    );
+    assert!(status.success(), "clang cannot make {}", output.display());
 }

@@ -2,6 +2,8 @@
 //!
 //! rustc is slow on data that is spelled as expressions, so the tables travel as one byte string.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use nanoserde::{DeBin, SerBin};
 
 use crate::check::Checked;
@@ -31,6 +33,8 @@ pub struct Plan {
     pub splices: Table<SpliceId, String>,
     /// Where the IR starts.
     pub line: Line,
+    /// A hash of the steps, with which the plan identifies its module.
+    pub digest: u64,
 }
 
 /// A body without its instructions.
@@ -71,7 +75,7 @@ pub struct Line {
 }
 
 /// One call of the expansion.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum Step {
     /// Start the body with this index, in its first block.
     Body(u32),
@@ -111,6 +115,7 @@ impl Plan {
         for body in module.bodies {
             plan.add_body(body, sources, &mut steps);
         }
+        plan.digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(&steps);
         (plan, steps)
     }
 

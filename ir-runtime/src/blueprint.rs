@@ -65,13 +65,17 @@ impl<C> Blueprint<C> {
     /// # Errors
     /// As for [`build`](Self::build), and if a symbol is missing or the host cannot run the code.
     pub fn compile(&self, jit: &Jit) -> Result<C, Error> {
-        let context = Context::create();
-        let setting = Setting {
-            target: Some((jit.triple(), jit.layout())),
-            lines: jit.is_debug(),
-        };
-        let module = self.recipe.emit(&context, &setting)?;
-        let code = self.interface.load(module, jit)?;
+        let source = || [self.interface.key(), self.recipe.key()].concat();
+        let load = jit.load(self.recipe.name(), self.interface.symbols(), source);
+        let code = load.cached_or(self.interface.entries.len(), || {
+            let context = Context::create();
+            let setting = Setting {
+                target: Some((jit.triple(), jit.layout())),
+                lines: jit.is_debug(),
+            };
+            let module = self.recipe.emit(&context, &setting)?;
+            load.compile(&module, &self.interface.fit(&module)?)
+        })?;
         Ok((self.wrap)(Instance::new(code)))
     }
 

@@ -1,10 +1,10 @@
 //! `cache_dir`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+use std::{fs, panic};
 
-use ir_runtime::{ErrorKind, Jit, JitBuilder, Opt};
+use ir_runtime::{ErrorKind, Jit, JitBuilder, Opt, ir};
 use tempfile::tempdir;
 
 use crate::{call, child_task, compile, rerun};
@@ -68,6 +68,54 @@ fn an_entry_holds_no_host_address() {
         );
     }
     assert_eq!(files(folder.path()).len(), 1);
+}
+
+#[test]
+fn a_quoted_module_is_keyed_on_its_splices_and_keeps_its_rust_side() {
+    ir! {
+        #[checked]
+        mod scale(factor: i8) {
+            use super::negate;
+
+            declare i8 @negate(i8)
+
+            define i8 @apply(i8 %x) {
+                %scaled = mul nsw i8 %x, #factor
+                %result = call i8 @negate(i8 %scaled)
+                ret i8 %result
+            }
+        }
+    }
+    let folder = tempdir().unwrap();
+    let jit = cached(folder.path()).build().unwrap();
+    let compile = |factor| scale::module(factor).compile(&jit).unwrap();
+    assert_eq!(compile(2).apply(5), -10);
+    let entry = files(folder.path()).remove(0);
+    let written = set_age(&entry, 60);
+    let cached = compile(2);
+    assert_eq!(entry.metadata().unwrap().modified().unwrap(), written);
+    assert_eq!(cached.apply(7), -14);
+    assert!(panic::catch_unwind(|| cached.apply(100)).is_err());
+    assert_eq!(compile(3).apply(5), -15);
+    assert_eq!(files(folder.path()).len(), 2);
+}
+
+fn negate(x: i8) -> i8 {
+    -x
+}
+
+#[test]
+fn quoted_modules_that_differ_only_in_an_opcode_have_their_own_entries() {
+    // Both come from one place, so that their names, lines and tables are the same.
+    macro_rules! apply {
+        ($jit:expr, $($opcode:ident)*) => {[$({
+            ir! { mod binary { define i32 @f(i32 %x, i32 %y) { %r = $opcode i32 %x, %y ret i32 %r } } }
+            binary::module().compile($jit).unwrap().f(5, 3)
+        }),*]};
+    }
+    let folder = tempdir().unwrap();
+    let jit = cached(folder.path()).build().unwrap();
+    assert_eq!(apply!(&jit, add sub), [8, 2]);
 }
 
 #[test]

@@ -156,6 +156,30 @@ fn a_tiny_loop_is_unrolled_unless_its_author_says_no() {
 }
 
 #[test]
+fn optimised_functions_and_their_short_loops_start_on_a_cache_line() {
+    if child_task().is_some() {
+        let text = "define i64 @hash(i64 %n) {
+                    entry:
+                        br label %loop
+                    loop:
+                        %i = phi i64 [0, %entry], [%next, %loop]
+                        %old = phi i64 [1, %entry], [%new, %loop]
+                        %mixed = xor i64 %old, %i
+                        %new = mul i64 %mixed, %n
+                        %next = add i64 %i, 1
+                        %done = icmp eq i64 %next, %n
+                        br i1 %done, label %exit, label %loop
+                    exit:
+                        ret i64 %new
+                    }";
+        let code = compile(&jit(Opt::Default), text).unwrap();
+        return assert_eq!(call!(code, "hash", fn(i64) -> i64, 3), 12);
+    }
+    let (_, assembly) = printed(rerun(&[], "align").env("IR_DUMP", "asm"));
+    assert_eq!(assembly.matches(".p2align\t6").count(), 2, "{assembly}");
+}
+
+#[test]
 fn a_long_chain_needs_little_of_the_callers_stack() {
     let step = |n: u32| {
         format!(

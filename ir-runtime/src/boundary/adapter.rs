@@ -55,7 +55,8 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         if exclusive.is_empty() && self.fits(function) {
             return Ok(name(function));
         }
-        let adapter = self.declare_twin(function, "from_rust");
+        // The prefix keeps the name from being an intrinsic's, or starting with `\01`.
+        let adapter = self.declare_twin(function, &format!("ir.from_rust.{}", name(function)));
         // The function's other callers make no such promise, so only an adapter can carry it.
         let first = adapter.count_params() - function.count_params();
         for index in exclusive {
@@ -66,19 +67,20 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         Ok(name(adapter))
     }
 
-    /// The name of the declaration to bind a thunk to, so that it stands behind this one.
-    pub(super) fn for_host(&self, declaration: FunctionValue<'ctx>) -> Result<String, Error> {
+    /// Makes calls to a declaration reach the thunk that is bound to its [`host_symbol`].
+    pub(super) fn for_host(&self, declaration: FunctionValue<'ctx>) -> Result<(), Error> {
+        let symbol = host_symbol(&name(declaration));
         if self.fits(declaration) {
-            return Ok(name(declaration));
+            declaration.as_global_value().set_name(&symbol);
+            return Ok(());
         }
-        let thunk = self.declare_twin(declaration, "in_rust");
+        let thunk = self.declare_twin(declaration, &symbol);
         // Under its own name, the definition would catch calls that LLVM makes to the C library.
         let renamed = format!("{}.to_rust", name(declaration));
         declaration.as_global_value().set_name(&renamed);
         declaration.set_linkage(Linkage::Internal);
         self.forward_to_rust(declaration, thunk)
-            .map_err(|error| failure(declaration, &error))?;
-        Ok(name(thunk))
+            .map_err(|error| failure(declaration, &error))
     }
 
     /// Whether the function has Rust's convention already.
@@ -94,7 +96,7 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
     }
 
     /// Declares a function that takes and gives the same values in Rust's convention.
-    fn declare_twin(&self, function: FunctionValue<'ctx>, suffix: &str) -> FunctionValue<'ctx> {
+    fn declare_twin(&self, function: FunctionValue<'ctx>, name: &str) -> FunctionValue<'ctx> {
         let context = self.marshal.context;
         let result = function.get_type().get_return_type();
         let params: Vec<BasicMetadataTypeEnum> = (result.filter(|&ty| in_memory(ty)).into_iter())
@@ -105,10 +107,7 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
             Some(result) => self.marshal.register_type(result).fn_type(&params, false),
             None => context.void_type().fn_type(&params, false),
         };
-        // The prefix keeps the name from being an intrinsic's, or starting with `\01`.
-        let twin = self
-            .module
-            .add_function(&format!("ir.{suffix}.{}", name(function)), ty, None);
+        let twin = self.module.add_function(name, ty, None);
         for (place, _) in places(twin).filter(|(_, ty)| *ty == context.i32_type().into()) {
             twin.add_attribute(place, self.flag("signext"));
         }
@@ -201,6 +200,11 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         let value = value.as_ref().map(|value| value as &dyn BasicValue);
         self.marshal.builder.build_return(value).map(drop)
     }
+}
+
+/// The name under which a module declares the Rust function behind its `@name`.
+pub(super) fn host_symbol(name: &str) -> String {
+    format!("ir.in_rust.{name}")
 }
 
 /// The result, if there is one, and each parameter.

@@ -1,11 +1,11 @@
-//! Fits a built module to its Rust side, and loads it.
+//! Fits a built module to its Rust side.
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
 
-use super::adapter::Adapters;
+use super::adapter::{Adapters, host_symbol};
 use super::unwind;
-use crate::jit::{Jit, Loaded};
+use crate::jit::Symbols;
 use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind, safety};
 
@@ -24,36 +24,48 @@ pub struct Interface {
 pub type Hosts = Vec<(&'static str, usize)>;
 
 /// A function's name, and those of its parameters that Rust borrows exclusively.
+#[derive(Debug)]
 pub struct Entry(pub &'static str, pub &'static [u32]);
 
 impl Interface {
-    pub(crate) fn load(&self, module: Module<'_>, jit: &Jit) -> Result<Loaded, Error> {
+    /// The Rust functions that a fitted module may call.
+    pub(crate) fn symbols(&self) -> Symbols {
+        let hosts = (self.hosts)()
+            .into_iter()
+            .map(|(name, thunk)| (host_symbol(name), thunk));
+        hosts.chain([safety::fault_symbol()]).collect()
+    }
+
+    /// With the names of its symbols, all that decides how a module is fitted.
+    pub(crate) fn key(&self) -> Vec<u8> {
+        format!("{:?}{:?}", self.entries, self.proved).into_bytes()
+    }
+
+    /// Gives the name of the function to call for each entry.
+    pub(crate) fn fit(&self, module: &Module<'_>) -> Result<Vec<String>, Error> {
         // Hardening renames some functions, so they are looked up first.
         let entries = (self.entries.iter())
-            .map(|Entry(name, exclusive)| Ok((function(&module, name)?, *exclusive)))
+            .map(|Entry(name, exclusive)| Ok((function(module, name)?, *exclusive)))
             .collect::<Result<Vec<_>, Error>>()?;
         let hosts = ((self.hosts)().into_iter())
-            .map(|(name, thunk)| Ok((function(&module, name)?, thunk)))
+            .map(|(name, _)| function(module, name))
             .collect::<Result<Vec<_>, Error>>()?;
         entries
             .iter()
             .for_each(|(function, _)| keep_body(*function));
-        let mut symbols: Vec<(&str, usize)> = safety::harden(&module, self.proved)?;
+        safety::harden(module, self.proved)?;
 
-        let adapters = Adapters::new(&module);
+        let adapters = Adapters::new(module);
         let entries = (entries.into_iter())
             .map(|(function, exclusive)| adapters.for_entry(function, exclusive))
             .collect::<Result<Vec<_>, Error>>()?;
-        let hosts = (hosts.into_iter())
-            .map(|(declaration, thunk)| Ok((adapters.for_host(declaration)?, thunk)))
-            .collect::<Result<Vec<_>, Error>>()?;
-        if !hosts.is_empty() {
-            unwind::let_panics_through(&module);
+        for &declaration in &hosts {
+            adapters.for_host(declaration)?;
         }
-
-        symbols.extend(hosts.iter().map(|(name, thunk)| (name.as_str(), *thunk)));
-        let entries: Vec<_> = entries.iter().map(String::as_str).collect();
-        jit.load(module, &symbols, &entries)
+        if !hosts.is_empty() {
+            unwind::let_panics_through(module);
+        }
+        Ok(entries)
     }
 }
 

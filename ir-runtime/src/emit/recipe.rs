@@ -80,6 +80,19 @@ impl Recipe {
         }
     }
 
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Bytes that differ whenever the module does.
+    pub(crate) fn key(&self) -> Vec<u8> {
+        [
+            format!("{:?}", self.arguments).into_bytes(),
+            self.plan.to_bytes(),
+        ]
+        .concat()
+    }
+
     /// The module as the IR has it, verified.
     pub fn build<'ctx>(&self, context: &'ctx Context) -> Result<Module<'ctx>, Error> {
         self.verified(self.emit(context, &Setting::default())?)

@@ -20,35 +20,41 @@ const EXTENSION: &str = "ircache";
 /// A hit renews an entry's date only if it is older than this, so that most hits write nothing.
 const RENEW_AFTER: Duration = Duration::from_secs(3600);
 
-pub(super) struct Cache<'a>(&'a Path);
+/// Makes the folder, and gives a path that survives a change of working directory.
+pub(super) fn create(folder: &Path) -> Result<PathBuf, Error> {
+    fs::create_dir_all(folder)
+        .and_then(|()| path::absolute(folder))
+        .map_err(|why| {
+            let message = format!(
+                "cannot use `{}` as the cache folder: {why}",
+                folder.display()
+            );
+            Error::new(ErrorKind::Io, message)
+        })
+}
 
-impl<'a> Cache<'a> {
-    /// Makes the folder, and gives a path that survives a change of working directory.
-    pub(super) fn create(folder: &Path) -> Result<PathBuf, Error> {
-        fs::create_dir_all(folder)
-            .and_then(|()| path::absolute(folder))
-            .map_err(|why| {
-                let message = format!(
-                    "cannot use `{}` as the cache folder: {why}",
-                    folder.display()
-                );
-                Error::new(ErrorKind::Io, message)
-            })
+/// The place for one key's objects.
+pub(super) struct Entry {
+    path: PathBuf,
+    key: Vec<u8>,
+}
+
+impl Entry {
+    pub(super) fn new(folder: &Path, key: Vec<u8>) -> Self {
+        let hash = hash(&key);
+        let path = folder.join(format!("{:x}/{hash:016x}.{EXTENSION}", hash % SHARDS));
+        Self { path, key }
     }
 
-    pub(super) fn new(folder: &'a Path) -> Self {
-        Self(folder)
-    }
-
-    pub(super) fn get(&self, key: &[u8]) -> Option<Objects> {
-        let mut file = fs::File::open(self.path(key)).ok()?;
+    pub(super) fn read(&self) -> Option<Objects> {
+        let mut file = fs::File::open(&self.path).ok()?;
         let metadata = file
             .metadata()
             .ok()
             .filter(|metadata| metadata.len() <= SHARD_BYTES)?;
         let mut bytes = vec![0; metadata.len() as usize];
         io::Read::read_exact(&mut file, &mut bytes).ok()?;
-        let objects = decode(&bytes, key)?;
+        let objects = decode(&bytes, &self.key)?;
         if metadata
             .modified()
             .ok()?
@@ -61,21 +67,14 @@ impl<'a> Cache<'a> {
     }
 
     /// A full disk or a read-only folder costs only the next compile, so failures are ignored.
-    pub(super) fn put(&self, key: &[u8], objects: &Objects) {
-        let (path, bytes) = (self.path(key), encode(key, objects));
-        let shard = path.parent().expect("an entry is in a shard");
+    pub(super) fn write(&self, objects: &Objects) {
+        let bytes = encode(&self.key, objects);
+        let shard = self.path.parent().expect("an entry is in a shard");
         if let Some(room) = SHARD_BYTES.checked_sub(footprint(bytes.len() as u64)) {
             _ = fs::create_dir_all(shard)
                 .and_then(|()| shrink(shard, room))
-                .and_then(|()| atomic::write(&path, &bytes));
+                .and_then(|()| atomic::write(&self.path, &bytes));
         }
-    }
-
-    fn path(&self, key: &[u8]) -> PathBuf {
-        let hash = hash(key);
-        self.0
-            .join(format!("{:x}", hash % SHARDS))
-            .join(format!("{hash:016x}.{EXTENSION}"))
     }
 }
 

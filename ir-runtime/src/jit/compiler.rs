@@ -1,4 +1,4 @@
-//! The `Jit`, and the path that a module takes through it.
+//! The `Jit` and its builder.
 
 use std::env;
 use std::path::PathBuf;
@@ -6,17 +6,14 @@ use std::sync::Arc;
 
 use inkwell::module::Module;
 
-use super::cache::Cache;
+use super::cache;
 use super::code::Code;
-use super::dump::Stopwatch;
 use super::exports::Exports;
 use super::host::Host;
-use super::loaded::Loaded;
+use super::load::Load;
 use super::options::{Options, Symbols};
-use super::translate::{Objects, translate};
-use super::{dump, lower, perf};
-use crate::codegen::{Opt, module_error};
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::codegen::Opt;
 
 /// Compiles modules to machine code for this CPU.
 ///
@@ -67,8 +64,13 @@ impl Jit {
     /// defines.
     pub fn compile(&self, module: Module<'_>) -> Result<Code, Error> {
         let (exports, entries) = Exports::of(&module);
-        let entries: Vec<_> = entries.iter().map(String::as_str).collect();
-        Ok(Code::new(self.load(module, &[], &entries)?, exports))
+        let name = module.get_name().to_string_lossy().into_owned();
+        // The entries follow from the module.
+        let load = self.load(&name, Symbols::new(), || {
+            module.print_to_string().to_bytes().to_vec()
+        });
+        let loaded = load.cached_or(entries.len(), || load.compile(&module, &entries))?;
+        Ok(Code::new(loaded, exports))
     }
 
     pub(crate) fn triple(&self) -> &'static str {
@@ -83,102 +85,15 @@ impl Jit {
         self.options.debug
     }
 
-    /// Verifies and compiles what `entries` can reach. `hosts` stand behind declarations, ahead of
-    /// the JIT's own symbols and the process's.
-    pub(crate) fn load(
-        &self,
-        module: Module<'_>,
-        hosts: &[(&str, usize)],
-        entries: &[&str],
-    ) -> Result<Loaded, Error> {
-        let name = module.get_name().to_string_lossy().into_owned();
-        let mut symbols = self.options.symbols.clone();
-        symbols.extend(
-            hosts
-                .iter()
-                .map(|&(name, address)| (name.to_owned(), address)),
-        );
-        if self.options.debug {
-            return self.load_for_debugging(&name, &module, symbols, entries);
-        }
-        let objects = self.cached_objects(&name, &module, &symbols, entries)?;
-        let _timing = Stopwatch::start(&name, "link");
-        Loaded::link(
-            self.host.linker(false)?,
-            &name,
-            &objects,
-            symbols,
-            entries.len(),
-        )
-    }
-
-    /// Every function becomes an entry, so that its address is known.
-    fn load_for_debugging(
-        &self,
-        name: &str,
-        module: &Module<'_>,
-        symbols: Symbols,
-        entries: &[&str],
-    ) -> Result<Loaded, Error> {
-        let functions = perf::name_functions(module);
-        let mut all = entries.to_vec();
-        all.extend(functions.iter().map(String::as_str));
-        let objects = self.objects(module, &symbols, &all)?;
-        let mut loaded = Loaded::link(self.host.linker(true)?, name, &objects, symbols, all.len())?;
-        let addresses = loaded.pin(entries.len());
-        perf::announce(
-            &objects,
-            functions.iter().map(String::as_str).zip(addresses),
-        );
-        Ok(loaded)
-    }
-
-    fn cached_objects(
-        &self,
-        name: &str,
-        module: &Module<'_>,
-        symbols: &Symbols,
-        entries: &[&str],
-    ) -> Result<Objects, Error> {
-        let folder = self.options.cache_dir.as_deref();
-        let Some(cache) = folder.filter(|_| !dump::wants_code()).map(Cache::new) else {
-            return self.objects(module, symbols, entries);
-        };
-        let timing = Stopwatch::start(name, "read cache");
-        let key = self.cache_key(module, symbols, entries);
-        if let Some(objects) = cache.get(&key) {
-            return Ok(objects);
-        }
-        drop(timing);
-        let objects = self.objects(module, symbols, entries)?;
-        cache.put(&key, &objects);
-        Ok(objects)
-    }
-
-    /// All that the objects depend on. Of host symbols that is the names, never the addresses.
-    fn cache_key(&self, module: &Module<'_>, symbols: &Symbols, entries: &[&str]) -> Vec<u8> {
-        let (host, opt, symbols) = (&self.host.identity, self.options.opt, symbols.keys());
-        let mut key = format!("{host}\n{opt:?}\n{symbols:?}\n{entries:?}\n").into_bytes();
-        key.extend_from_slice(module.print_to_string().to_bytes());
-        key
-    }
-
-    fn objects(
-        &self,
-        module: &Module<'_>,
-        symbols: &Symbols,
-        entries: &[&str],
-    ) -> Result<Objects, Error> {
-        dump::input(module);
-        let timing = Stopwatch::of(module, "verify and lower");
-        module.verify().map_err(|message| {
-            let problem = format!("LLVM's verifier refused it: {}", message.to_string_lossy());
-            module_error(ErrorKind::Invalid, module, &problem)
-        })?;
-        self.host.adopt(module, self.options.opt)?;
-        lower::lower(module, entries, symbols, self.options.debug)?;
-        drop(timing);
-        translate(module, self.host, self.options.opt)
+    /// Starts to load a module. `hosts` stand behind declarations, ahead of the JIT's own symbols and
+    /// the process's. `source` gives all that decides the module and its entries, for the cache.
+    pub(crate) fn load<'a>(
+        &'a self,
+        name: &'a str,
+        hosts: Symbols,
+        source: impl FnOnce() -> Vec<u8>,
+    ) -> Load<'a> {
+        Load::new(self.host, &self.options, name, hosts, source)
     }
 }
 
@@ -229,7 +144,7 @@ impl JitBuilder {
         options.cache_dir = options
             .cache_dir
             .as_deref()
-            .map(Cache::create)
+            .map(cache::create)
             .transpose()?;
         Ok(Jit {
             host: Host::get()?,

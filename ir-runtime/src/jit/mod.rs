@@ -10,6 +10,7 @@ mod dump;
 mod exports;
 mod function;
 mod host;
+mod load;
 mod loaded;
 mod lower;
 mod names;
@@ -25,5 +26,6 @@ pub use code::Code;
 pub use compiler::{Jit, JitBuilder};
 pub use function::{Function, Scalar, Signature};
 pub(crate) use loaded::Loaded;
+pub(crate) use options::Symbols;
 
 pub use crate::codegen::Opt;

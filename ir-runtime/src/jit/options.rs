@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::codegen::Opt;
 
 /// Host addresses by the names of the declarations that they stand behind.
-pub(super) type Symbols = BTreeMap<String, usize>;
+pub(crate) type Symbols = BTreeMap<String, usize>;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Options {

@@ -16,11 +16,8 @@ use promises::Stripper;
 /// The proof measures types as these hosts do.
 const HOST_FITS_PROOF: bool = cfg!(all(target_pointer_width = "64", target_endian = "little"));
 
-/// Makes a module fit for the JIT. The result is the host symbols that it now declares.
-pub(crate) fn harden(
-    module: &Module<'_>,
-    proved: &[&str],
-) -> Result<Vec<(&'static str, usize)>, Error> {
+/// Makes a module fit for the JIT. It may then declare the [`fault_symbol`].
+pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> {
     if !HOST_FITS_PROOF && !proved.is_empty() {
         return Err(Error::new(
             ErrorKind::Unsupported,
@@ -38,7 +35,7 @@ pub(crate) fn harden(
         };
         stripper.strip(Val::of(&module.get_function(name).ok_or_else(missing)?));
     }
-    let symbols = route_faults(module).into_iter().collect();
+    route_faults(module);
     for global in unit.globals() {
         let is_defined = !global.as_global().is_declaration();
         if is_defined && global.is_function() {
@@ -54,7 +51,7 @@ pub(crate) fn harden(
             stripper.disarm(global);
         }
     }
-    Ok(symbols)
+    Ok(())
 }
 
 /// Makes a large frame touch each page, so that it cannot step over the guard below the stack.
@@ -67,12 +64,18 @@ fn probe_stack(function: Val<'_>) {
 }
 
 /// Puts a panic in the place of the trap that failed guards call.
-fn route_faults(module: &Module<'_>) -> Option<(&'static str, usize)> {
-    let trap = module
+fn route_faults(module: &Module<'_>) {
+    if let Some(trap) = module
         .get_function(FAULT)
-        .filter(|trap| trap.get_linkage() == Linkage::Private)?;
-    Val::of(&trap).redeclare();
-    Some((FAULT, fault as *const () as usize))
+        .filter(|trap| trap.get_linkage() == Linkage::Private)
+    {
+        Val::of(&trap).redeclare();
+    }
+}
+
+/// The name and the address of that panic.
+pub(crate) fn fault_symbol() -> (String, usize) {
+    (FAULT.to_owned(), fault as *const () as usize)
 }
 
 /// # Safety

@@ -19,7 +19,7 @@ use crate::{Error, ErrorKind};
 /// Leaves a verified module with one exported symbol, the table of its constructor and `entries`.
 pub(super) fn lower(
     module: &Module<'_>,
-    entries: &[&str],
+    entries: &[String],
     symbols: &Symbols,
     debug: bool,
 ) -> Result<(), Error> {
@@ -59,7 +59,7 @@ impl<'ctx> Lowering<'ctx> {
         }
     }
 
-    fn run(&self, entries: &[&str], symbols: &Symbols, debug: bool) -> Result<(), Refusal> {
+    fn run(&self, entries: &[String], symbols: &Symbols, debug: bool) -> Result<(), Refusal> {
         // The table comes first, so that it follows each entry through what replaces it.
         let table = self.add_table(entries)?;
         let calls = self.calls();
@@ -81,9 +81,9 @@ impl<'ctx> Lowering<'ctx> {
         Ok(())
     }
 
-    fn add_table(&self, entries: &[&str]) -> Result<Val<'ctx>, Refusal> {
+    fn add_table(&self, entries: &[String]) -> Result<Val<'ctx>, Refusal> {
         let mut slots = vec![self.pointer.zero()];
-        for &name in entries {
+        for name in entries {
             let entry = self
                 .find(name)
                 .ok_or_else(|| Refusal(ErrorKind::Link, format!("there is no `@{name}`")))?;
