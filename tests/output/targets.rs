@@ -40,7 +40,7 @@ fn the_triple_in_the_ir_is_the_default() {
     let context = Context::create();
     let module = sample(
         &context,
-        &format!("target triple = \"wasm32-unknown-unknown\"\n{GCD}"),
+        format!("target triple = \"wasm32-unknown-unknown\"\n{GCD}"),
     );
     assert_contains(
         &Output::new(&module).text(Format::Assembly).unwrap(),
@@ -174,7 +174,7 @@ fn bad_module_assembly_fails_only_code_generation() {
     let context = Context::create();
     let module = sample(
         &context,
-        &format!(r#"target triple = "{X86_64}" module asm "frobnicate""#),
+        format!(r#"target triple = "{X86_64}" module asm "frobnicate""#),
     );
     let output = Output::new(&module);
     assert_error(

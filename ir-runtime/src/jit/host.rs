@@ -46,7 +46,8 @@ impl Host {
             .into_owned();
         let cpu = TargetMachine::get_host_cpu_name().to_string();
         let features = TargetMachine::get_host_cpu_features().to_string();
-        let (version, llvm) = (env!("CARGO_PKG_VERSION"), get_llvm_version());
+        let version = concat!(env!("CARGO_PKG_VERSION"), "+", env!("IR_SOURCE_DIGEST"));
+        let llvm = get_llvm_version();
         let absent = features
             .split(',')
             .filter_map(|feature| feature.strip_prefix('-'));
