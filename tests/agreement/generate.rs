@@ -121,7 +121,7 @@ pub fn module(random: &mut Rng) -> String {
         "{PRELUDE}define i32 @f ( i32 %n , ptr %p ) {{\nb0:\n{}\n",
         code[0]
     );
-    for block in 1..count {
+    for (block, code) in code.iter().enumerate().skip(1) {
         let entries =
             successors
                 .iter()
@@ -132,12 +132,7 @@ pub fn module(random: &mut Rng) -> String {
                     vec![entry; targets.iter().filter(|&&target| target == block).count()]
                 });
         let entries = entries.collect::<Vec<_>>().join(" , ");
-        writeln!(
-            text,
-            "b{block}:\n%phi{block} = phi i32 {entries}\n{}",
-            code[block]
-        )
-        .unwrap();
+        writeln!(text, "b{block}:\n%phi{block} = phi i32 {entries}\n{code}").unwrap();
     }
     text + "}\n"
 }
