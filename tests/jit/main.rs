@@ -14,29 +14,19 @@ mod soak;
 mod support;
 mod thread_locals;
 
-use std::process::Command;
-use std::{env, thread};
-
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::inkwell::module::Module;
 use ir_runtime::{Code, Error, Jit, Opt};
 
+use support::child::{child_task, rerun};
 use support::command::printed;
+use support::jit::jit;
+use support::llvm::sample;
 
 const LEVELS: [Opt; 2] = [Opt::None, Opt::Default];
 
-fn jit(opt: Opt) -> Jit {
-    Jit::builder().opt(opt).build().unwrap()
-}
-
-/// A module called `sample`.
-fn parse<'ctx>(context: &'ctx Context, text: &[u8]) -> Module<'ctx> {
-    support::llvm::parse(context, "sample", text)
-}
-
 /// The module's context is gone when this returns.
 fn compile(jit: &Jit, text: impl AsRef<[u8]>) -> Result<Code, Error> {
-    jit.compile(parse(&Context::create(), text.as_ref()))
+    jit.compile(sample(&Context::create(), text))
 }
 
 /// The module at each of [`LEVELS`].
@@ -53,22 +43,3 @@ macro_rules! call {
     }};
 }
 use call;
-
-/// Set in a process that [`rerun`] started, to what it was told.
-fn child_task() -> Option<String> {
-    env::var("JIT_TEST_TASK").ok()
-}
-
-/// Runs the calling test again, alone in a new process. `wrapper` is a command to run it under.
-fn rerun(wrapper: &[&str], task: &str) -> Command {
-    let program = env::current_exe().unwrap();
-    let mut words = wrapper
-        .iter()
-        .map(Into::into)
-        .chain([program.into_os_string()]);
-    let mut command = Command::new(words.next().unwrap());
-    command.args(words).arg(thread::current().name().unwrap());
-    command.args(["--exact", "--include-ignored", "--nocapture", "--quiet"]);
-    command.env("JIT_TEST_TASK", task);
-    command
-}

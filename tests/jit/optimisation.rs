@@ -50,7 +50,8 @@ fn check_sum(opt: Opt) {
 fn each_level_does_what_it_says() {
     let levels = [
         Opt::None,
-        Opt::Custom("function(sroa)"),
+        // SAFETY: `sroa` is an optimisation.
+        unsafe { Opt::custom("function(sroa)") },
         Opt::Default,
         Opt::Full,
     ];

@@ -197,11 +197,19 @@ fn a_fatal_error_in_llvm() {
 }
 
 #[test]
+fn intrinsics_on_integers_too_wide_for_the_library() {
+    for call in ["fshl(i200 %a, i200 %a, i200 %a)", "fptosi.sat(double %x)"] {
+        let text = format!(
+            "define void @f(ptr %p, double %x) {{ %a = load i200, ptr %p  %r = call i200 @llvm.{call}  store i200 %r, ptr %p  ret void }}"
+        );
+        refused(&text, "library call");
+    }
+}
+
+#[test]
 fn a_pipeline_that_does_not_parse() {
-    let error = compile(
-        &jit(Opt::Custom("sroa,polish")),
-        "define void @f() { ret void }",
-    )
-    .unwrap_err();
+    // SAFETY: no code is run.
+    let opt = unsafe { Opt::custom("sroa,polish") };
+    let error = compile(&jit(opt), "define void @f() { ret void }").unwrap_err();
     assert!(error.to_string().contains("polish"), "{error}");
 }

@@ -8,7 +8,7 @@ use std::{fs, thread};
 use ir_runtime::Opt;
 use ir_runtime::inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module};
 
-use crate::{call, child_task, jit, parse, printed, rerun};
+use crate::{call, child_task, jit, printed, rerun, sample};
 
 /// Resident KiB, and the number of mappings.
 fn footprint() -> (usize, usize) {
@@ -44,7 +44,7 @@ const TEMPLATE: &[u8] = b"
 fn cycle(n: i32) {
     // inkwell leaks the text that it parses, so that happens once.
     static BITCODE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        parse(&Context::create(), TEMPLATE)
+        sample(&Context::create(), TEMPLATE)
             .write_bitcode_to_memory()
             .as_slice()
             .to_vec()

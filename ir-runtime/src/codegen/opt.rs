@@ -13,11 +13,24 @@ pub enum Opt {
     Default,
     /// All of LLVM's `default<O3>`.
     Full,
-    /// A pipeline in the syntax of `opt -passes`, such as `"function(sroa,gvn)"`.
-    Custom(&'static str),
+    /// What [`Opt::custom`] gives.
+    Custom(Passes),
 }
 
+/// A pipeline that someone has vouched for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Passes(pub(super) &'static str);
+
 impl Opt {
+    /// A pipeline in the syntax of `opt -passes`, such as `"function(sroa,gvn)"`.
+    ///
+    /// # Safety
+    /// The passes must keep the meaning of all code that is run, since safe wrappers rely on it.
+    /// Optimisations do; `lower-atomic`, for one, does not.
+    pub const unsafe fn custom(passes: &'static str) -> Self {
+        Self::Custom(Passes(passes))
+    }
+
     /// The level to create the target machine with.
     pub(crate) fn level(self) -> OptimizationLevel {
         match self {

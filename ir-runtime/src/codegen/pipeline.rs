@@ -47,7 +47,7 @@ impl Pipeline {
             Opt::None => Self::default(),
             Opt::Default if !coroutines => Self::tailored(contents),
             Opt::Default | Opt::Full => Self::whole("default<O3>"),
-            Opt::Custom(passes) => Self::whole(passes),
+            Opt::Custom(passes) => Self::whole(passes.0),
         };
         pipeline.checks_width = contents.widest_access > MOST_SCALARS;
         if let Opt::Custom(_) = opt {

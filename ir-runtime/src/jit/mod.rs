@@ -28,4 +28,4 @@ pub use function::{Function, Scalar, Signature};
 pub(crate) use loaded::Loaded;
 pub(crate) use options::Symbols;
 
-pub use crate::codegen::Opt;
+pub use crate::codegen::{Opt, Passes};
