@@ -9,12 +9,7 @@ pub trait Keyword: Copy + 'static {
     fn keyword(self) -> &'static str;
 
     /// The variant with this spelling.
-    fn from_keyword(word: &[u8]) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|variant| variant.keyword().as_bytes() == word)
-    }
+    fn from_keyword(word: &[u8]) -> Option<Self>;
 }
 
 /// Declares [`Keyword`] enums, which a plan stores as one byte.
@@ -30,8 +25,16 @@ macro_rules! keywords {
             const ALL: &'static [Self] = &[$(Self::$variant),*];
 
             fn keyword(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)*
+                match self { $(Self::$variant => $word,)* }
+            }
+
+            // Patterns of bytes become a decision tree, even in a debug build.
+            #[allow(non_upper_case_globals)]
+            fn from_keyword(word: &[u8]) -> Option<Self> {
+                $(const $variant: &[u8] = $word.as_bytes();)*
+                match word {
+                    $($variant => Some(Self::$variant),)*
+                    _ => None,
                 }
             }
         }

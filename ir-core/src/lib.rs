@@ -10,8 +10,9 @@ pub mod keyword;
 
 pub mod check;
 pub mod diagnostic;
+mod hash;
 pub mod intrinsic;
-pub mod layout;
+mod layout;
 mod lex;
 pub mod model;
 pub mod opcode;
@@ -20,6 +21,7 @@ pub mod plan;
 mod resolve;
 pub mod safety;
 pub mod source;
+mod span;
 pub mod typing;
 
 use check::{Checked, Lints};

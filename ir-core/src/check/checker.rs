@@ -1,14 +1,13 @@
 //! The state that all rules share.
 
-use std::collections::{HashMap, HashSet};
-
 use super::dominators::Dominators;
 use super::flow::Flow;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::hash::{Map, Set};
 use crate::layout::Layout;
 use crate::model::{
-    Body, Definition, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local,
-    Metadata, Name, NodeId, Operand, Tables, Types, Value,
+    Body, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local, Metadata, Name,
+    NodeId, Operand, Tables, Types, Value,
 };
 use crate::parse::Grammar;
 use crate::source::Span;
@@ -24,12 +23,12 @@ pub struct Checker<'a> {
     /// Whether earlier stages found mistakes, and so may have left gaps.
     pub recovering: bool,
     /// The label of each function's entry block.
-    pub entries: HashMap<GlobalId, Name>,
+    pub entries: Map<GlobalId, Name>,
     /// The groups that have been checked as all of a call's function attributes.
-    pub checked_groups: HashSet<GroupId>,
+    pub checked_groups: Set<GroupId>,
     /// The nodes that have been checked as lists of scopes or of access groups.
-    pub checked_lists: HashSet<(NodeId, bool)>,
-    reported: HashSet<Span>,
+    pub checked_lists: Set<(NodeId, bool)>,
+    reported: Set<Span>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -54,9 +53,9 @@ impl<'a> Checker<'a> {
             grammar,
             recovering: !diagnostics.is_empty(),
             entries: bodies.iter().filter_map(entry).collect(),
-            checked_groups: HashSet::new(),
-            checked_lists: HashSet::new(),
-            reported: HashSet::new(),
+            checked_groups: Set::default(),
+            checked_lists: Set::default(),
+            reported: Set::default(),
             diagnostics,
         }
     }
@@ -160,16 +159,10 @@ impl<'a> Code<'a> {
 
 /// The instruction whose result an operand is.
 pub fn producer<'a>(body: &'a Body, operand: &Operand) -> Option<&'a Instruction> {
-    let Value::Local(local) = operand.value else {
-        return None;
-    };
-    let Definition::Result { block, index } = body.locals[local].definition else {
-        return None;
-    };
-    body.blocks
-        .get(block as usize)?
-        .instructions
-        .get(index as usize)
+    match operand.value {
+        Value::Local(local) => body.producer(local),
+        _ => None,
+    }
 }
 
 /// The header of a global that is a function.

@@ -1,7 +1,5 @@
 //! Every use must be reached only through its definition.
 
-use std::collections::HashSet;
-
 use super::checker::{Checker, Code, Place};
 use super::flow::{label, members};
 use crate::model::{Definition, Local, Operand, Value};
@@ -22,13 +20,13 @@ impl Checker<'_> {
         if code.body.damaged {
             return;
         }
-        let mut reported = HashSet::new();
+        let mut reported = code.body.locals.map(|_| false);
         let mut visit = |used: Use<'_>| {
             if let Value::Local(local) = used.operand.value
                 && let Definition::Result { block, index } = code.body.locals[local].definition
                 && let definition = (block as usize, index as usize)
                 && !is_available(code, definition, used)
-                && reported.insert(local)
+                && !std::mem::replace(&mut reported[local], true)
             {
                 self.unavailable(code, &code.body.locals[local], definition, used);
             }

@@ -9,8 +9,6 @@ const NONE: usize = usize::MAX;
 pub struct Dominators {
     /// The reachable nodes, each after all that dominate it.
     pub order: Vec<usize>,
-    /// Each node's immediate dominator.
-    parents: Vec<usize>,
     /// The stretch of a walk of the tree that each node's subtree takes; empty if it is unreachable.
     subtrees: Vec<(usize, usize)>,
 }
@@ -24,14 +22,12 @@ impl Dominators {
         for node in (1..immediate.len()).rev() {
             sizes[immediate[node]] += sizes[node];
         }
-        let mut parents = vec![NONE; flow.successors.len()];
         let mut subtrees = vec![(0, 0); flow.successors.len()];
         // Where the next child of each node starts.
         let mut free = vec![1; immediate.len()];
         for (number, &node) in search.nodes.iter().enumerate() {
             let mut start = 0;
             if number > 0 {
-                parents[node] = search.nodes[immediate[number]];
                 start = free[immediate[number]];
                 free[immediate[number]] += sizes[number];
             }
@@ -40,7 +36,6 @@ impl Dominators {
         }
         Self {
             order: search.nodes,
-            parents,
             subtrees,
         }
     }
@@ -54,11 +49,6 @@ impl Dominators {
     pub fn dominates(&self, above: usize, node: usize) -> bool {
         let ((start, end), (position, reached)) = (self.subtrees[above], self.subtrees[node]);
         reached == 0 || (start <= position && position < end)
-    }
-
-    /// The nearest other node that dominates this one.
-    pub fn parent(&self, node: usize) -> Option<usize> {
-        Some(self.parents[node]).filter(|&parent| parent != NONE)
     }
 }
 

@@ -118,8 +118,35 @@ pub fn targets<'a>(
 
 /// The operands, with each repetition spelled out once.
 pub fn members(operands: &[Operand]) -> impl Iterator<Item = &Operand> {
-    operands.iter().flat_map(|operand| match &operand.value {
-        Value::Repeat(members) => members,
-        _ => std::slice::from_ref(operand),
-    })
+    Members {
+        repeated: &[],
+        rest: operands,
+    }
+}
+
+/// Every pass walks operands, and unoptimised this is far quicker than a `flat_map`.
+struct Members<'a> {
+    repeated: &'a [Operand],
+    rest: &'a [Operand],
+}
+
+impl<'a> Iterator for Members<'a> {
+    type Item = &'a Operand;
+
+    fn next(&mut self) -> Option<&'a Operand> {
+        loop {
+            if let [member, tail @ ..] = self.repeated {
+                self.repeated = tail;
+                return Some(member);
+            }
+            let [operand, tail @ ..] = self.rest else {
+                return None;
+            };
+            self.rest = tail;
+            match &operand.value {
+                Value::Repeat(members) => self.repeated = members,
+                _ => return Some(operand),
+            }
+        }
+    }
 }

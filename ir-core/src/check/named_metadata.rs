@@ -1,9 +1,8 @@
 //! The constants in nodes, module flags, and the other named metadata that LLVM reads.
 
-use std::collections::HashMap;
-
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
+use crate::hash::Map;
 use crate::model::Metadata;
 use crate::source::Span;
 
@@ -32,7 +31,7 @@ impl<'a> Checker<'a> {
                 };
             }
         }
-        let mut flags = HashMap::new();
+        let mut flags = Map::default();
         for named in &tables.named_metadata {
             for &id in &named.nodes {
                 let Some(node) = self.node(id) else { continue };
@@ -66,12 +65,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn flag(
-        &self,
-        node: &'a [Metadata],
-        span: Span,
-        seen: &mut HashMap<&'a [u8], Span>,
-    ) -> Verdict {
+    fn flag(&self, node: &'a [Metadata], span: Span, seen: &mut Map<&'a [u8], Span>) -> Verdict {
         let [behavior, name, value] = node else {
             return Err("must have three operands: a behaviour, a name and a value");
         };

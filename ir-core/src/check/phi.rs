@@ -1,11 +1,10 @@
 //! Phis against the edges that enter their blocks.
 
-use std::collections::BTreeMap;
-
 use super::block::is_closed;
 use super::checker::{Checker, Code};
 use super::flow::{label, members};
 use super::operand::has_repetition;
+use crate::hash::Map;
 use crate::model::{Instruction, Operand, TypeId, Value};
 use crate::opcode::Opcode;
 use crate::typing::{Constness, counted};
@@ -13,10 +12,20 @@ use crate::typing::{Constness, counted};
 /// What enters one block.
 #[derive(Clone, Default)]
 struct Entering {
-    /// How many edges come from each block; none where a hole or a repetition decides.
-    edges: BTreeMap<usize, Option<usize>>,
+    /// How many edges come from each block, in order; none where a hole or a repetition decides.
+    edges: Vec<(usize, Option<usize>)>,
     /// Whether Rust code gets hold of the label, and so may add edges from anywhere.
     escapes: bool,
+}
+
+impl Entering {
+    fn from(&self, block: usize) -> Option<Option<usize>> {
+        let index = self
+            .edges
+            .binary_search_by_key(&block, |edge| edge.0)
+            .ok()?;
+        Some(self.edges[index].1)
+    }
 }
 
 impl Checker<'_> {
@@ -45,7 +54,7 @@ impl Checker<'_> {
         // Whether every entry is known to be for the block that it was meant for.
         let mut complete =
             !(has_repetition(&phi.operands) || (operands.is_empty() && self.is_fragment()));
-        let mut entries: BTreeMap<usize, (&Operand, usize)> = BTreeMap::new();
+        let mut entries: Map<usize, (&Operand, usize)> = Map::default();
         for pair in operands.chunks_exact(2) {
             let (value, source) = (pair[0], pair[1]);
             let Some(from) = label(code.body, source) else {
@@ -55,7 +64,7 @@ impl Checker<'_> {
             let (first, count) = entries.entry(from).or_insert((value, 0));
             *count += 1;
             let (name, here) = (&code.label(from).name, &code.label(block).name);
-            match entering.edges.get(&from) {
+            match entering.from(from) {
                 None if entering.escapes || !has_known_edges(code, from) => {}
                 None => {
                     complete = false;
@@ -66,7 +75,7 @@ impl Checker<'_> {
                     self.error(source.span, message)
                         .note(code.label(from).span, format!("`%{name}` starts"));
                 }
-                Some(&Some(edges)) if *count > edges => {
+                Some(Some(edges)) if *count > edges => {
                     complete = false;
                     let message = format!(
                         "this `phi` lists `%{name}` again, but `%{name}` has {} to `%{here}`",
@@ -86,12 +95,12 @@ impl Checker<'_> {
         }
         let listed = |from| entries.get(from).map_or(0, |entry| entry.1);
         if complete
-            && let Some((from, &Some(edges))) = entering
+            && let Some(&(from, Some(edges))) = entering
                 .edges
                 .iter()
                 .find(|(from, edges)| edges.is_some_and(|edges| listed(from) < edges))
         {
-            self.missing_entry(code, block, phi, *from, edges);
+            self.missing_entry(code, block, phi, from, edges);
         }
     }
 
@@ -153,8 +162,11 @@ fn edges(code: Code<'_>) -> Vec<Entering> {
             for target in
                 members(std::slice::from_ref(operand)).filter_map(|member| label(code.body, member))
             {
-                let count = entering[target].edges.entry(from).or_insert(Some(0));
-                *count = count.filter(|_| exact).map(|count| count + 1);
+                let edges = &mut entering[target].edges;
+                let earlier = edges
+                    .pop_if(|edge| edge.0 == from)
+                    .map_or(Some(0), |edge| edge.1);
+                edges.push((from, earlier.filter(|_| exact).map(|count| count + 1)));
                 entering[target].escapes |= !is_jump;
             }
         }
@@ -183,9 +195,9 @@ fn predecessors(code: Code<'_>, entering: &Entering) -> String {
     const SHOWN: usize = 8;
     let names: Vec<_> = entering
         .edges
-        .keys()
+        .iter()
         .take(SHOWN)
-        .map(|&from| format!("`%{}`", code.label(from).name))
+        .map(|&(from, _)| format!("`%{}`", code.label(from).name))
         .collect();
     match entering.edges.len() {
         0 => "nothing does".into(),

@@ -3,7 +3,8 @@
 mod render;
 mod suggest;
 
-pub use suggest::{Suggester, nearest};
+pub(crate) use suggest::Suggester;
+pub use suggest::nearest;
 
 use crate::source::Span;
 

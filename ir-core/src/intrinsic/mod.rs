@@ -5,10 +5,10 @@ mod table;
 
 pub use signature::Slot;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::diagnostic::nearest;
+use crate::hash::Map;
 
 /// An intrinsic whose signature is known.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ impl Intrinsic {
     }
 }
 
-static BY_NAME: LazyLock<HashMap<&'static str, Intrinsic>> =
+static BY_NAME: LazyLock<Map<&'static str, Intrinsic>> =
     LazyLock::new(|| all().map(|intrinsic| (intrinsic.name, intrinsic)).collect());
 
 fn all() -> impl Iterator<Item = Intrinsic> {

@@ -5,8 +5,7 @@ mod string;
 
 pub use sizes::{Extent, Sizes};
 
-use std::collections::BTreeMap;
-
+use crate::hash::Map;
 use crate::model::{Bytes, Tables};
 
 /// How a target lays out data. Sizes are in bits and alignments in bytes.
@@ -24,12 +23,12 @@ pub struct Layout {
     assumed: bool,
     aggregate_align: u64,
     /// Alignments by width.
-    integers: BTreeMap<u32, u64>,
-    floats: BTreeMap<u32, u64>,
-    vectors: BTreeMap<u32, u64>,
+    integers: Map<u32, u64>,
+    floats: Map<u32, u64>,
+    vectors: Map<u32, u64>,
     /// By address space.
-    pointers: BTreeMap<u32, Pointer>,
-    names: BTreeMap<Bytes, u32>,
+    pointers: Map<u32, Pointer>,
+    names: Map<Bytes, u32>,
 }
 
 /// The pointers of one address space.
@@ -58,11 +57,11 @@ impl Default for Layout {
             global_address_space: 0,
             assumed: false,
             aggregate_align: 1,
-            integers: [(8, 1), (16, 2), (32, 4), (64, 4)].into(),
-            floats: [(16, 2), (32, 4), (64, 8), (128, 16)].into(),
-            vectors: [(64, 8), (128, 16)].into(),
-            pointers: [(0, pointer)].into(),
-            names: BTreeMap::new(),
+            integers: Map::from_iter([(8, 1), (16, 2), (32, 4), (64, 4)]),
+            floats: Map::from_iter([(16, 2), (32, 4), (64, 8), (128, 16)]),
+            vectors: Map::from_iter([(64, 8), (128, 16)]),
+            pointers: Map::from_iter([(0, pointer)]),
+            names: Map::default(),
         }
     }
 }
@@ -84,11 +83,6 @@ impl Layout {
         stated
             .and_then(|text| Self::parse(&text.bytes).ok())
             .unwrap_or_else(Self::host)
-    }
-
-    /// Whether the module states no layout, so that this one is a guess.
-    pub fn is_assumed(&self) -> bool {
-        self.assumed
     }
 
     /// The pointers of an address space.

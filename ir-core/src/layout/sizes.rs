@@ -1,9 +1,9 @@
 //! Sizes, alignments and field offsets.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
 
 use super::Layout;
+use crate::hash::Map;
 use crate::model::{Count, Fields, FloatKind, Type, TypeId, Types};
 use crate::typing::{Memo, fields};
 
@@ -27,7 +27,7 @@ pub struct Sizes<'a> {
     types: &'a Types,
     layout: &'a Layout,
     extents: Memo<Option<Extent>>,
-    offsets: RefCell<HashMap<TypeId, Vec<u64>>>,
+    offsets: RefCell<Map<TypeId, Vec<u64>>>,
 }
 
 impl<'a> Sizes<'a> {
@@ -71,8 +71,10 @@ impl<'a> Sizes<'a> {
         let layout = self.layout;
         match self.types[ty] {
             Type::Int(bits) => {
-                let wider = layout.integers.range(bits..).next();
-                let (_, &align) = wider.or(layout.integers.last_key_value())?;
+                // The next wider integer that is listed decides, or else the widest.
+                let distance =
+                    |&(&listed, _): &(&u32, &u64)| (listed < bits, listed.abs_diff(bits));
+                let (_, &align) = layout.integers.iter().min_by_key(distance)?;
                 self.extent(u64::from(bits).div_ceil(8), align, bits <= 64)
             }
             Type::Float(kind) => {
@@ -125,7 +127,7 @@ impl<'a> Sizes<'a> {
     }
 
     /// Floats and vectors that the layout does not list are aligned naturally.
-    fn listed(&self, aligns: &BTreeMap<u32, u64>, bits: u64, common: bool) -> Option<Extent> {
+    fn listed(&self, aligns: &Map<u32, u64>, bits: u64, common: bool) -> Option<Extent> {
         let stored = bits.div_ceil(8);
         let listed = u32::try_from(bits).ok().and_then(|bits| aligns.get(&bits));
         self.extent(

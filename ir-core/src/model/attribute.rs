@@ -3,7 +3,7 @@
 use nanoserde::{DeBin, SerBin};
 
 use super::{Bytes, GroupId, TypeId};
-use crate::source::Span;
+use crate::span::Span;
 
 /// One attribute.
 #[derive(Clone, Debug, SerBin, DeBin)]

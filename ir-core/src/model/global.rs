@@ -3,7 +3,7 @@
 use nanoserde::{DeBin, SerBin};
 
 use super::{Attachment, Attribute, Attributes, Bytes, ComdatId, Name, Operand, TypeId};
-use crate::source::Span;
+use crate::span::Span;
 
 /// Whatever an `@name` stands for.
 #[derive(Clone, Debug, SerBin, DeBin)]

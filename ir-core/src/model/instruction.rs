@@ -1,12 +1,12 @@
 //! Code: bodies, blocks and instructions.
 
-use nanoserde::{DeBin, DeBinErr, SerBin};
+use nanoserde::{DeBin, SerBin};
 
 use super::{
     Attachment, Attributes, Bytes, Count, GlobalId, LocalId, Name, Operand, SpliceId, Table, TypeId,
 };
-use crate::opcode::Opcode;
-use crate::source::Span;
+use crate::opcode::{Flags, Opcode};
+use crate::span::Span;
 
 /// The code of a function, or of a fragment.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,19 @@ pub struct Body {
     pub blocks: Vec<Block>,
     /// Whether code was skipped after a syntax error, so that edges or definitions may be missing.
     pub damaged: bool,
+}
+
+impl Body {
+    /// The instruction whose result a local is.
+    pub(crate) fn producer(&self, local: LocalId) -> Option<&Instruction> {
+        let Definition::Result { block, index } = self.locals[local].definition else {
+            return None;
+        };
+        self.blocks
+            .get(block as usize)?
+            .instructions
+            .get(index as usize)
+    }
 }
 
 /// A parameter, a result or a label.
@@ -185,76 +198,6 @@ impl Call {
             inputs,
             labels,
         }
-    }
-}
-
-bitflags::bitflags! {
-    /// The words that modify an opcode.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
-        // The fast-math flags have the bits that LLVM's C API gives them.
-        /// `reassoc`
-        const REASSOC = 1 << 0;
-        /// `nnan`
-        const NNAN = 1 << 1;
-        /// `ninf`
-        const NINF = 1 << 2;
-        /// `nsz`
-        const NSZ = 1 << 3;
-        /// `arcp`
-        const ARCP = 1 << 4;
-        /// `contract`
-        const CONTRACT = 1 << 5;
-        /// `afn`
-        const AFN = 1 << 6;
-        /// `fast`
-        const FAST = (1 << 7) - 1;
-        /// `nuw`
-        const NUW = 1 << 7;
-        /// `nsw`
-        const NSW = 1 << 8;
-        /// `exact`
-        const EXACT = 1 << 9;
-        /// `disjoint`
-        const DISJOINT = 1 << 10;
-        /// `nneg`
-        const NNEG = 1 << 11;
-        /// `samesign`
-        const SAMESIGN = 1 << 12;
-        /// `inbounds`
-        const INBOUNDS = 1 << 13;
-        /// `nusw`
-        const NUSW = 1 << 14;
-        /// `volatile`
-        const VOLATILE = 1 << 15;
-        /// `weak`
-        const WEAK = 1 << 16;
-        /// `inalloca`
-        const INALLOCA = 1 << 17;
-        /// `swifterror`
-        const SWIFTERROR = 1 << 18;
-        /// `cleanup`
-        const CLEANUP = 1 << 19;
-        /// `tail`
-        const TAIL = 1 << 20;
-        /// `musttail`
-        const MUSTTAIL = 1 << 21;
-        /// `notail`
-        const NOTAIL = 1 << 22;
-        /// The `?` of `yield?`.
-        const OPTIONAL = 1 << 23;
-    }
-}
-
-impl SerBin for Flags {
-    fn ser_bin(&self, output: &mut Vec<u8>) {
-        self.bits().ser_bin(output);
-    }
-}
-
-impl DeBin for Flags {
-    fn de_bin(offset: &mut usize, bytes: &[u8]) -> Result<Self, DeBinErr> {
-        u32::de_bin(offset, bytes).map(Self::from_bits_retain)
     }
 }
 

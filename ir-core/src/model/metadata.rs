@@ -3,7 +3,7 @@
 use nanoserde::{DeBin, SerBin};
 
 use super::{Bytes, NodeId, Operand};
-use crate::source::Span;
+use crate::span::Span;
 
 /// An operand of a node, or a `metadata` argument.
 #[derive(Clone, Debug, SerBin, DeBin)]

@@ -27,11 +27,12 @@ pub use splice::*;
 pub use types::*;
 pub use value::*;
 
-use std::collections::HashSet;
+pub use crate::opcode::Flags;
 
 use nanoserde::{DeBin, SerBin};
 
-use crate::source::Span;
+use crate::hash::Set;
+use crate::span::Span;
 
 /// Text that need not be UTF-8, with its escapes decoded.
 pub type Bytes = Vec<u8>;
@@ -46,7 +47,7 @@ pub struct Module {
     /// What each splice stands for.
     pub splices: Table<SpliceId, Splice>,
     /// The spans of the names that are undefined only because of a mistake that has been reported.
-    pub lost: HashSet<Span>,
+    pub(crate) lost: Set<Span>,
 }
 
 /// All of a module but its code.

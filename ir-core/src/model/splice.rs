@@ -3,7 +3,7 @@
 use nanoserde::{DeBin, SerBin};
 
 use super::SpliceId;
-use crate::source::Span;
+use crate::span::Span;
 
 /// One `#name` or `#{expression}`.
 #[derive(Clone, Copy, Debug)]

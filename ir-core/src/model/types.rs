@@ -1,12 +1,12 @@
 //! Types, interned.
 
-use std::collections::HashMap;
 use std::ops::Index;
 
 use nanoserde::{DeBin, DeBinErr, SerBin};
 
 use super::{Count, Name, SpliceId, StructId, Table, TypeId};
-use crate::source::Span;
+use crate::hash::Map;
+use crate::span::Span;
 
 /// How deeply types, constants and inline metadata may nest.
 pub const MAX_DEPTH: usize = 256;
@@ -144,7 +144,7 @@ pub enum StructBody {
 pub struct Types {
     list: Table<TypeId, Type>,
     /// Empty at run time, where nothing is interned.
-    ids: HashMap<Type, TypeId>,
+    ids: Map<Type, TypeId>,
     /// The named structs.
     pub structs: Table<StructId, NamedStruct>,
 }
@@ -175,6 +175,14 @@ impl Types {
             .or_insert_with_key(|ty| self.list.push(ty.clone()))
     }
 
+    /// The id of a pointer type.
+    pub(crate) fn pointer(&mut self, address_space: u32) -> TypeId {
+        match address_space {
+            0 => TypeId::PTR,
+            _ => self.intern(Type::Pointer(address_space)),
+        }
+    }
+
     /// The types directly inside a type, the fields of a named struct included.
     pub fn parts(&self, ty: TypeId) -> impl Iterator<Item = TypeId> {
         let fields = match self[ty] {
@@ -198,7 +206,7 @@ impl Default for Types {
         use Type::{Infer, Int, Label, Pointer, Unknown, Void};
         let mut types = Self {
             list: Table::default(),
-            ids: HashMap::new(),
+            ids: Map::default(),
             structs: Table::default(),
         };
         for ty in [Unknown, Infer, Void, Label, Int(1), Int(32), Pointer(0)] {
@@ -229,7 +237,7 @@ impl DeBin for Types {
         let (list, structs) = DeBin::de_bin(offset, bytes)?;
         Ok(Self {
             list,
-            ids: HashMap::new(),
+            ids: Map::default(),
             structs,
         })
     }

@@ -4,7 +4,7 @@ use nanoserde::{DeBin, SerBin};
 
 use super::{Bytes, Flags, Float, GlobalId, Int, LocalId, Metadata, Name, SpliceId, TypeId};
 use crate::opcode::Opcode;
-use crate::source::Span;
+use crate::span::Span;
 
 /// A value, with the type that the text gives it.
 #[derive(Clone, Debug, SerBin, DeBin)]

@@ -28,7 +28,7 @@ impl Parser<'_> {
             return self.fail(self.token.span, message);
         }
         self.named_type(it)?;
-        let pointer = self.pointer(address_space);
+        let pointer = self.module.tables.types.pointer(address_space);
         it.operands.push(self.callee(pointer)?);
         self.arguments(it, &mut call)?;
         call.attributes.function = self.attributes(Place::Function)?;

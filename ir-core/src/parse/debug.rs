@@ -1,9 +1,8 @@
 //! Debug info, which is skipped as it is read. What pointed to it is cleared up at the end.
 
-use std::collections::HashSet;
-
 use super::attribute::Place;
 use super::{Parsed, Parser};
+use crate::hash::Set;
 use crate::lex::Kind;
 use crate::model::{Attachment, Metadata, NodeId};
 
@@ -12,7 +11,7 @@ pub(super) struct DebugInfo {
     /// Whether the text has any.
     seen: bool,
     /// The ids that stand for nodes of debug info. They stay empty.
-    pub nodes: HashSet<NodeId>,
+    pub nodes: Set<NodeId>,
     /// The one that stands for all which need no id of their own.
     placeholder: Option<NodeId>,
 }

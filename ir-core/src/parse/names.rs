@@ -1,8 +1,7 @@
 //! The names that a whole module shares. Each gets its id when it is first mentioned.
 
-use std::collections::{HashMap, HashSet};
-
 use super::{Parsed, Parser};
+use crate::hash::{Map, Set};
 use crate::lex::{Kind, Token, literal};
 use crate::model::{
     AttributeGroup, Bytes, Comdat, ComdatId, Global, GlobalId, GlobalKind, GroupId, Name,
@@ -12,18 +11,18 @@ use crate::source::Span;
 
 #[derive(Default)]
 pub(super) struct Names {
-    globals: HashMap<Name, GlobalId>,
+    globals: Map<Name, GlobalId>,
     /// The least number that the next numbered global may have.
     next_global: u32,
-    pub types: HashMap<Name, TypeName>,
+    pub types: Map<Name, TypeName>,
     /// The name of every type that the text defines, once that has been needed.
-    type_definitions: Option<HashSet<Name>>,
-    comdats: HashMap<Bytes, ComdatId>,
-    groups: HashMap<u32, GroupId>,
-    pub nodes: HashMap<u32, NodeName>,
+    type_definitions: Option<Set<Name>>,
+    comdats: Map<Bytes, ComdatId>,
+    groups: Map<u32, GroupId>,
+    pub nodes: Map<u32, NodeName>,
     /// The index of each named metadata.
-    pub named_metadata: HashMap<Bytes, usize>,
-    pub attachment_kinds: HashSet<Bytes>,
+    pub named_metadata: Map<Bytes, usize>,
+    pub attachment_kinds: Set<Bytes>,
 }
 
 #[derive(Clone, Copy)]

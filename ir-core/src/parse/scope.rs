@@ -1,8 +1,7 @@
 //! The names and numbers of one body.
 
-use std::collections::HashMap;
-
 use super::{Grammar, Parser};
+use crate::hash::Map;
 use crate::lex::Token;
 use crate::model::{Body, Definition, Local, LocalId, Name, TypeId};
 use crate::source::Span;
@@ -18,7 +17,7 @@ pub(super) struct Scope {
     pub failed: bool,
     /// Whether something that was given up may have taken a number.
     pub lost_numbers: bool,
-    bindings: HashMap<Name, Binding>,
+    bindings: Map<Name, Binding>,
     /// The least number that the next numbered local may have.
     next: u32,
 }

@@ -111,7 +111,7 @@ impl Parser<'_> {
             Type::Label => Ok(TypeId::LABEL),
             Type::Pointer(_) => self
                 .address_space()
-                .map(|space| self.pointer(space.unwrap_or(0))),
+                .map(|space| self.module.tables.types.pointer(space.unwrap_or(0))),
             ty => self.build(ty, first),
         }
     }
@@ -289,18 +289,7 @@ impl Parser<'_> {
                 ),
             );
         }
-        Ok(self.pointer(space))
-    }
-
-    pub(super) fn pointer(&mut self, address_space: u32) -> TypeId {
-        match address_space {
-            0 => TypeId::PTR,
-            _ => self
-                .module
-                .tables
-                .types
-                .intern(Type::Pointer(address_space)),
-        }
+        Ok(self.module.tables.types.pointer(space))
     }
 
     /// Reads `addrspace(1)`, if it is there.

@@ -7,9 +7,9 @@ mod structs;
 mod upgrade;
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 
 use crate::diagnostic::{Diagnostics, Suggester};
+use crate::hash::{Map, Set};
 use crate::model::{Definition, Module, Name};
 use crate::parse::Grammar;
 use crate::source::Span;
@@ -39,8 +39,8 @@ struct Resolver<'a> {
 
 /// Where each name is defined, for advice on one that has the wrong sigil or scope.
 struct Index<'a> {
-    globals: HashSet<&'a Name>,
-    locals: HashMap<&'a Name, Span>,
+    globals: Set<&'a Name>,
+    locals: Map<&'a Name, Span>,
 }
 
 impl<'a> Resolver<'a> {

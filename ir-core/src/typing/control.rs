@@ -1,9 +1,8 @@
 //! Terminators, phis and calls.
 
-use std::collections::HashSet;
-
 use super::rule::{Outcome, Rule, counted};
 use super::{Constness, Mismatch, Part, Shape, TypeSystem};
+use crate::hash::Set;
 use crate::model::{Detail, Flags};
 
 const FIRST: Part = Part::Operand(0);
@@ -63,7 +62,7 @@ impl<S: TypeSystem> Rule<'_, S> {
         let operands = self.operation.operands;
         // Constants wider than 64 bits saturate, and so may only seem equal.
         let exact = matches!(self.shape(FIRST), Shape::Int(..=64));
-        let mut seen = HashSet::new();
+        let mut seen = Set::default();
         for position in (2..operands.len()).step_by(2) {
             self.agree(position, self.ty(FIRST), "the value")?;
             self.label(position + 1)?;

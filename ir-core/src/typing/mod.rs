@@ -17,11 +17,11 @@ mod rule;
 mod traits;
 
 pub use assembly::{Constraint, ConstraintKind, assembly_fits};
-pub use cast::conversion;
+pub(crate) use cast::conversion;
 pub use constant::constant_fits;
 pub use formation::well_formed;
-pub use memo::{Memo, fields, parts};
-pub use model::{ModelTypes, call_type};
+pub(crate) use memo::{Memo, fields, parts};
+pub(crate) use model::{ModelTypes, call_type};
 pub use rule::result_type;
 pub(crate) use rule::{counted, same_lanes};
 pub(crate) use traits::TraitTable;

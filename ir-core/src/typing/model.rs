@@ -1,9 +1,8 @@
 //! The model's types as a [`TypeSystem`].
 
-use std::collections::HashSet;
-
 use super::traits::{TraitTable, Traits};
 use super::{Shape, TypeSystem, fields, parts};
+use crate::hash::Set;
 use crate::model::{
     Count, Detail, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value,
 };
@@ -172,7 +171,7 @@ impl TypeSystem for ModelTypes<'_> {
         if a.0 == b.0 {
             return true;
         }
-        let (mut pending, mut seen) = (vec![(a, b)], HashSet::new());
+        let (mut pending, mut seen) = (vec![(a, b)], Set::default());
         while let Some((a, b)) = pending.pop() {
             if a != b && seen.insert((a, b)) && !self.layers_agree(a, b, &mut pending) {
                 return false;
@@ -202,11 +201,7 @@ impl TypeSystem for ModelTypes<'_> {
     }
 
     fn pointer(&mut self, address_space: u32) -> TypeId {
-        if address_space == 0 {
-            TypeId::PTR
-        } else {
-            self.intern(Type::Pointer(address_space))
-        }
+        self.types.pointer(address_space)
     }
 
     fn vector_like(&mut self, like: TypeId, element: TypeId) -> TypeId {

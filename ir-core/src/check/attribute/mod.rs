@@ -50,7 +50,7 @@ impl Checker<'_> {
 pub fn expand<'a>(
     tables: &'a Tables,
     list: &'a [Attribute],
-) -> impl DoubleEndedIterator<Item = &'a Attribute> {
+) -> impl Iterator<Item = &'a Attribute> {
     list.iter().flat_map(|attribute| match attribute.kind {
         AttributeKind::Group(id) => tables.groups[id].attributes.as_deref().unwrap_or_default(),
         _ => std::slice::from_ref(attribute),
@@ -63,18 +63,32 @@ fn name(attribute: &Attribute) -> &str {
         AttributeKind::Flag(name) | AttributeKind::Int(name, _) | AttributeKind::Type(name, _) => {
             name
         }
-        AttributeKind::Spelled(text) => text.split(['(', ' ']).next().unwrap_or(text),
+        AttributeKind::Spelled(text) => text.split_once('(').map_or(text, |(name, _)| name),
         AttributeKind::String(..) | AttributeKind::Group(_) => "",
     }
 }
 
 /// The attribute of this name that counts, which is the last.
 pub fn find<'a>(tables: &'a Tables, list: &'a [Attribute], wanted: &str) -> Option<&'a Attribute> {
-    expand(tables, list).rfind(|attribute| name(attribute) == wanted)
+    // A plain loop, as this runs several times for each function and call.
+    let (mut rest, mut found) = (list, None);
+    while let [attribute, tail @ ..] = rest {
+        match attribute.kind {
+            AttributeKind::Group(id) => {
+                let group = tables.groups[id].attributes.as_deref();
+                found = find(tables, group.unwrap_or_default(), wanted).or(found);
+            }
+            AttributeKind::String(..) => {}
+            _ if name(attribute) == wanted => found = Some(attribute),
+            _ => {}
+        }
+        rest = tail;
+    }
+    found
 }
 
 pub fn has(tables: &Tables, list: &[Attribute], wanted: &str) -> bool {
-    !list.is_empty() && find(tables, list, wanted).is_some()
+    find(tables, list, wanted).is_some()
 }
 
 /// The words and numbers between an attribute's parentheses.

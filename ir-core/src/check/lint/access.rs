@@ -1,7 +1,5 @@
 //! Accesses outside their object, stores to constants, and loads of what nothing writes.
 
-use std::collections::HashSet;
-
 use super::{Linter, callee};
 use crate::check::checker::Code;
 use crate::check::flow::members;
@@ -10,7 +8,7 @@ use crate::check::operand::constness;
 use crate::check::origin::{Object, Origin, Origins};
 use crate::intrinsic;
 use crate::model::{
-    Definition, Global, GlobalKind, Instruction, Linkage, LocalId, Operand, Type, Variable,
+    Global, GlobalKind, Instruction, Linkage, LocalId, Operand, Table, Type, Variable,
 };
 use crate::opcode::Opcode;
 use crate::source::Span;
@@ -95,14 +93,16 @@ impl Linter<'_> {
         &self,
         code: Code<'_>,
         origin: Origin,
-        written: &mut HashSet<LocalId>,
+        written: &mut Table<LocalId, bool>,
     ) -> Option<String> {
         let Object::Slot(slot) = origin.object else {
             return None;
         };
         let problem = "is never written, so this reads an undefined value; `store` to it first";
-        (self.sees_all_writes && written.insert(slot) && self.holds_data(code, slot))
-            .then(|| problem.into())
+        (self.sees_all_writes
+            && !std::mem::replace(&mut written[slot], true)
+            && self.holds_data(code, slot))
+        .then(|| problem.into())
     }
 
     fn outside(&self, code: Code<'_>, touch: &Touch<'_>, origin: Origin) -> Option<String> {
@@ -126,7 +126,7 @@ impl Linter<'_> {
     fn size(&self, code: Code<'_>, object: Object) -> Option<u64> {
         match object {
             Object::Slot(slot) => {
-                let alloca = allocation(code, slot)?;
+                let alloca = code.body.producer(slot)?;
                 let Constness::Int(count) = alloca
                     .operands
                     .first()
@@ -150,8 +150,8 @@ impl Linter<'_> {
     }
 
     /// The slots whose address is used for anything but reading them or marking their lifetime.
-    fn written_slots(&self, code: Code<'_>, origins: &Origins<'_>) -> HashSet<LocalId> {
-        let mut written = HashSet::new();
+    fn written_slots(&self, code: Code<'_>, origins: &Origins<'_>) -> Table<LocalId, bool> {
+        let mut written = code.body.locals.map(|_| false);
         for (_, instruction) in code.instructions() {
             let harmless = match instruction.opcode {
                 Opcode::Load => true,
@@ -170,7 +170,7 @@ impl Linter<'_> {
                     ..
                 }) = origins.of(operand)
                 {
-                    written.insert(slot);
+                    written[slot] = true;
                 }
             }
         }
@@ -187,7 +187,11 @@ impl Linter<'_> {
         let generated = code
             .function
             .is_some_and(|(_, function)| self.is_generated(function));
-        !generated && allocation(code, slot).is_some_and(|alloca| !is_empty_class(alloca.head.ty))
+        !generated
+            && code
+                .body
+                .producer(slot)
+                .is_some_and(|alloca| !is_empty_class(alloca.head.ty))
     }
 
     fn describe(&self, code: Code<'_>, object: Object) -> Option<(String, Span)> {
@@ -210,13 +214,4 @@ fn variable(global: &Global) -> Option<&Variable> {
         GlobalKind::Variable(variable) => Some(variable),
         _ => None,
     }
-}
-
-fn allocation(code: Code<'_>, slot: LocalId) -> Option<&Instruction> {
-    let Definition::Result { block, index } = code.body.locals[slot].definition else {
-        return None;
-    };
-    code.body.blocks[block as usize]
-        .instructions
-        .get(index as usize)
 }

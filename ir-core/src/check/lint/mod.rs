@@ -4,14 +4,13 @@ mod access;
 mod arithmetic;
 mod call;
 
-use std::collections::HashSet;
-
 use super::attribute::{expand, has};
 use super::checker::Code;
 use super::dominators::Dominators;
 use super::flow::{Flow, label};
 use super::operand::constness;
 use crate::diagnostic::Diagnostics;
+use crate::hash::Set;
 use crate::layout::{Layout, Sizes};
 use crate::model::{
     Attribute, AttributeKind, Detail, Function, Global, Instruction, Module, Operand, Tables,
@@ -28,7 +27,7 @@ struct Linter<'a> {
     sizes: &'a Sizes<'a>,
     traits: TraitTable,
     /// The declarations of intrinsics whose names have been looked at.
-    intrinsics: HashSet<Span>,
+    intrinsics: Set<Span>,
     is_fragment: bool,
     /// Whether a slot holds nothing but what the instructions at hand write to it.
     sees_all_writes: bool,
@@ -49,7 +48,7 @@ pub fn certainly_wrong(
         types: &tables.types,
         sizes,
         traits: TraitTable::default(),
-        intrinsics: HashSet::new(),
+        intrinsics: Set::default(),
         is_fragment: grammar != Grammar::Module,
         sees_all_writes,
         diagnostics,

@@ -77,7 +77,9 @@ fn upgrade_list(attributes: &mut Vec<Attribute>) {
             span,
         });
     }
-    attributes.sort_by_key(|attribute| matches!(attribute.kind, AttributeKind::Group(_)));
+    let is_group = |attribute: &mut Attribute| matches!(attribute.kind, AttributeKind::Group(_));
+    let groups: Vec<_> = attributes.extract_if(.., is_group).collect();
+    attributes.extend(groups);
 }
 
 /// What an old attribute allows on arguments' memory, on inaccessible memory and on the rest.

@@ -1,12 +1,11 @@
 //! `!tbaa` tags from before they had a base type and an offset.
 
-use std::collections::HashMap;
-
 use super::integer;
+use crate::hash::Map;
 use crate::model::{Metadata, Module, Node, NodeId, Tables, Type};
 
 pub(super) fn upgrade(module: &mut Module) {
-    let mut upgraded = HashMap::new();
+    let mut upgraded = Map::default();
     for block in module.bodies.iter_mut().flat_map(|body| &mut body.blocks) {
         let attachments = block
             .instructions

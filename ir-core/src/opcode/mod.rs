@@ -1,6 +1,8 @@
 //! The opcode table. Parsing, typing and emitting all go by an opcode's row.
 
-use crate::model::Flags;
+mod flags;
+
+pub use flags::Flags;
 
 /// A family of opcodes with one grammar and one layout of operands.
 ///
