@@ -119,30 +119,32 @@ fn the_parts_of_a_large_module_share_its_globals() {
 #[test]
 fn a_tiny_loop_is_unrolled_unless_its_author_says_no() {
     if let Some(property) = child_task() {
-        // A loop that chases indices cannot be vectorised.
+        // Each turn needs the last, so this loop cannot be vectorised.
         let text = format!(
-            r#"define i64 @chase(ptr %p, i64 %n) {{
+            r#"define i64 @bits(ptr %p, i64 %n) {{
                entry:
                    br label %loop
                loop:
                    %i = phi i64 [0, %entry], [%next, %loop]
-                   %at = phi i64 [0, %entry], [%to, %loop]
-                   %slot = getelementptr i64, ptr %p, i64 %at
-                   %to = load i64, ptr %slot
+                   %old = phi i64 [0, %entry], [%new, %loop]
+                   %slot = getelementptr i64, ptr %p, i64 %i
+                   %bit = load i64, ptr %slot
+                   %moved = shl i64 %old, 1
+                   %new = or i64 %moved, %bit
                    %next = add nuw i64 %i, 1
                    %done = icmp eq i64 %next, %n
                    br i1 %done, label %exit, label %loop, !llvm.loop !0
                exit:
-                   ret i64 %to
+                   ret i64 %new
                }}
                !0 = distinct !{{!0, !{{!"{property}"}}}}"#
         );
         let code = compile(&jit(Opt::Default), text).unwrap();
-        let ring = [1_i64, 2, 0];
+        let ones = [1_i64; 20];
         return (1..20).for_each(|n| {
             assert_eq!(
-                call!(code, "chase", fn(*const i64, i64) -> i64, ring.as_ptr(), n),
-                n % 3
+                call!(code, "bits", fn(*const i64, i64) -> i64, ones.as_ptr(), n),
+                (1 << n) - 1
             )
         });
     }

@@ -109,26 +109,27 @@ fn operations(block: Val<'_>) -> usize {
 }
 
 /// Whether each turn may wait several cycles for the last, which hides the cost of the branch.
-fn waits(block: Val<'_>) -> bool {
+fn waits<'ctx>(block: Val<'ctx>) -> bool {
     use InstructionOpcode::*;
-    if block
+    let uncast = |value: Val<'ctx>| match value.class() {
+        Class::Instruction(ZExt | SExt | Trunc) => value.operand(0),
+        _ => Some(value),
+    };
+    let is_slow = |value: Val<'ctx>| {
+        matches!(
+            value.class(),
+            Class::Instruction(
+                Load | Mul | UDiv | SDiv | URem | SRem | FAdd | FSub | FMul | FDiv | Call
+            )
+        ) && value.block() == Some(block)
+    };
+    let phis = block
         .instructions()
-        .any(|instruction| instruction.class() == Class::Instruction(Store))
-    {
-        return true;
-    }
-    let carried = block
-        .instructions()
-        .take_while(|instruction| instruction.is_phi())
-        .flat_map(Val::operands);
-    let mut own = carried.filter(|value| value.is_instruction() && value.block() == Some(block));
-    own.any(|value| match value.class() {
-        Class::Instruction(opcode) => matches!(
-            opcode,
-            Mul | UDiv | SDiv | URem | SRem | FAdd | FSub | FMul | FDiv | Call
-        ),
-        _ => false,
-    })
+        .take_while(|instruction| instruction.is_phi());
+    phis.flat_map(Val::operands).filter_map(uncast).any(is_slow)
+        || block
+            .instructions()
+            .any(|instruction| instruction.class() == Class::Instruction(Store))
 }
 
 /// Whether an outer loop comes back here soon. The CPU can then overlap whole runs of this one.
