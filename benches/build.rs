@@ -13,7 +13,7 @@ fn main() {
     );
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
     let (mut list, mut all) = (String::new(), Vec::new());
-    for (folder, is_held_out) in [("modules", false)] {
+    for (folder, is_held_out) in [("modules", false), ("modules/held_out", true)] {
         for source in sources(folder) {
             let name = source.file_stem().unwrap().to_str().unwrap();
             writeln!(list, "{name}: {:?}, {is_held_out};", ir(&source, &out)).unwrap();
