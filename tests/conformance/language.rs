@@ -104,6 +104,18 @@ fn what_the_c_api_cannot_build_is_refused_by_name() {
             "ptrtoaddr",
         ),
         (
+            "declare void @llvm.x86.sse41.ptestc()",
+            "llvm.x86.sse41.ptestc",
+        ),
+        (
+            "declare void @llvm.arm.neon.vclz.v4i32()",
+            "llvm.arm.neon.vclz",
+        ),
+        (
+            "define void @f() { call void @llvm.x86.sse2.psll.dq() ret void }",
+            "llvm.x86.sse2.psll.dq",
+        ),
+        (
             "%a = type { i8 } %b = type { i8 } define void @f() { alloca inalloca { %a, %b } ret void }",
             "the same fields",
         ),
@@ -123,15 +135,15 @@ fn what_the_c_api_cannot_build_is_refused_by_name() {
 fn a_broken_module_with_an_old_intrinsic_is_an_error() {
     let text = r#"
         declare i8 @llvm.ctlz.i8(i8)
-        declare i8 @llvm.x86.sse.rcp.ps()
-        define void @f() { call i8 @llvm.x86.sse.rcp.ps() ret void }
+        declare i8 @llvm.localaddress()
+        define void @f() { call i8 @llvm.localaddress() ret void }
         !llvm.module.flags = !{!0}
         !0 = !{i32 2, !"Debug Info Version", i32 3}"#;
     let error = recipe(text.as_bytes())
         .unwrap()
         .build(&Context::create())
         .unwrap_err();
-    assert!(error.to_string().contains("llvm.x86.sse.rcp.ps"), "{error}");
+    assert!(error.to_string().contains("llvm.localaddress"), "{error}");
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The shape of blocks, and the values that only some instructions may use.
 
 use super::attribute::has;
-use super::checker::{Checker, Code, producer};
+use super::checker::{Checker, Code, header, producer};
 use super::flow::targets;
+use crate::hash::Map;
 use crate::model::{
-    Block, Definition, Detail, Flags, Instruction, Name, Operand, Type, TypeId, Value,
+    Block, Body, Definition, Detail, Flags, GlobalKind, Instruction, Name, Operand, Type, TypeId,
+    Value,
 };
 use crate::opcode::Opcode;
 use crate::typing::Constness;
@@ -82,6 +84,35 @@ impl Checker<'_> {
         );
         self.error(operand.span, message)
             .note(entry.span, "it starts");
+    }
+
+    pub(super) fn block_addresses(&mut self, bodies: &[Body]) {
+        let addresses = std::mem::take(&mut self.addresses);
+        if addresses.is_empty() {
+            return;
+        }
+        let mut indices = Map::default();
+        for body in bodies {
+            for (index, block) in body.blocks.iter().enumerate() {
+                indices.insert((body.function, &body.locals[block.label].name), index);
+            }
+        }
+        for (span, function, label) in &addresses {
+            let global = &self.tables.globals[*function];
+            let name = &global.name;
+            let message = match indices.get(&(Some(*function), label)) {
+                Some(0) => "the entry block has no address, as nothing may branch to it".into(),
+                Some(_) => continue,
+                None if self.recovering || matches!(global.kind, GlobalKind::Undefined) => continue,
+                None if header(global).is_some_and(|function| function.defined) => {
+                    format!("`@{name}` has no block `%{label}`")
+                }
+                None => format!(
+                    "`blockaddress` takes a function that is defined here, but `@{name}` is none"
+                ),
+            };
+            self.error_once(*span, message);
+        }
     }
 
     /// The parameters of a `naked` function and `swifterror` slots.

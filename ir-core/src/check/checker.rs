@@ -3,7 +3,7 @@
 use super::dominators::Dominators;
 use super::flow::Flow;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::hash::{Map, Set};
+use crate::hash::Set;
 use crate::layout::Layout;
 use crate::model::{
     Body, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local, Metadata, Name,
@@ -22,8 +22,8 @@ pub struct Checker<'a> {
     pub grammar: Grammar,
     /// Whether earlier stages found mistakes, and so may have left gaps.
     pub recovering: bool,
-    /// The label of each function's entry block.
-    pub entries: Map<GlobalId, Name>,
+    /// Each `blockaddress` so far, to be checked once all bodies have been.
+    pub addresses: Vec<(Span, GlobalId, Name)>,
     /// The groups that have been checked as all of a call's function attributes.
     pub checked_groups: Set<GroupId>,
     /// The nodes that have been checked as lists of scopes or of access groups.
@@ -36,23 +36,16 @@ impl<'a> Checker<'a> {
     pub fn new(
         tables: &'a Tables,
         types: &'a mut Types,
-        bodies: &[Body],
         grammar: Grammar,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        let entry = |body: &Body| {
-            Some((
-                body.function?,
-                body.locals[body.blocks.first()?.label].name.clone(),
-            ))
-        };
         Self {
             tables,
             types: ModelTypes::new(types),
             layout: Layout::of(tables),
             grammar,
             recovering: !diagnostics.is_empty(),
-            entries: bodies.iter().filter_map(entry).collect(),
+            addresses: Vec::new(),
             checked_groups: Set::default(),
             checked_lists: Set::default(),
             reported: Set::default(),

@@ -7,7 +7,8 @@ use super::operand::has_repetition;
 use crate::intrinsic::{self, Slot};
 use crate::keyword::Keyword;
 use crate::model::{
-    Body, Definition, Detail, GlobalKind, Instruction, LocalId, Operand, Table, Type, TypeId, Value,
+    Body, Definition, Detail, GlobalKind, Head, Instruction, LocalId, Metadata, Operand, Table,
+    Type, TypeId, Value,
 };
 use crate::opcode::{Form, Opcode};
 use crate::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
@@ -60,7 +61,7 @@ impl Checker<'_> {
         let (mut sound, mut early) = (true, Vec::new());
         progress.operands.clear();
         for (position, operand) in members(&instruction.operands).enumerate() {
-            match operand.value {
+            match unwrapped(operand).value {
                 Value::Local(local) if !progress.typed[local] => early.push(position),
                 _ => sound &= self.operand(body, instruction, position, operand),
             }
@@ -87,6 +88,7 @@ impl Checker<'_> {
         position: usize,
         operand: &Operand,
     ) -> bool {
+        let operand = unwrapped(operand);
         match &operand.value {
             Value::Local(local) => {
                 let local = &body.locals[*local];
@@ -95,7 +97,7 @@ impl Checker<'_> {
                     Opcode::Rust | Opcode::Yield => self.types.same(local.ty, operand.ty),
                     _ => local.ty != TypeId::LABEL && self.types.same(local.ty, operand.ty),
                 };
-                if !fits {
+                if !fits && !self.mistyped_pair(body, instruction, position) {
                     self.mistyped(body, (instruction.opcode, position), operand, local);
                 }
                 fits
@@ -154,6 +156,7 @@ impl Checker<'_> {
             Ok(TypeId::INFER) => TypeId::UNKNOWN,
             Ok(result) if sound || !follows_operands => {
                 self.address_width(instruction, operands);
+                self.unusable_type(instruction, result);
                 result
             }
             Err(mismatch) if sound => {
@@ -294,6 +297,21 @@ impl Checker<'_> {
         }
     }
 
+    /// The types that an `alloca` cannot hold and a call cannot give, though others may use them.
+    fn unusable_type(&mut self, instruction: &Instruction, result: TypeId) {
+        let Head { ty, type_span, .. } = instruction.head;
+        let message = match (instruction.opcode, &self.types[ty]) {
+            (Opcode::Alloca, Type::Amx) => "an `alloca` cannot hold `x86_amx`; use `<256 x i32>`",
+            (Opcode::Call | Opcode::Invoke, _)
+                if matches!(self.types.shape(result), Shape::OpaqueStruct) =>
+            {
+                "a call cannot return an `opaque` struct; return a `ptr` to it"
+            }
+            _ => return,
+        };
+        self.error_once(type_span, message);
+    }
+
     /// The one type rule that depends on the layout.
     fn address_width(&mut self, instruction: &Instruction, operands: &[Typed<TypeId>]) {
         if matches!(instruction.opcode, Opcode::PtrToAddr)
@@ -326,5 +344,13 @@ impl Checker<'_> {
                 body.locals[local].ty = operand.ty;
             }
         }
+    }
+}
+
+/// The value in `metadata i32 %x`, or else the operand itself.
+fn unwrapped(operand: &Operand) -> &Operand {
+    match &operand.value {
+        Value::Metadata(metadata) if let Metadata::Value(inner) = &**metadata => inner,
+        _ => operand,
     }
 }

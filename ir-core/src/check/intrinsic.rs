@@ -12,7 +12,7 @@ use crate::typing::{Constness, Shape, TypeSystem, counted};
 impl Checker<'_> {
     /// LLVM upgrades a declaration even if nothing calls it, and crashes on one of no form that it knows.
     pub(super) fn intrinsic_declaration(&mut self, global: &Global) {
-        let upgraded = |intrinsic: &Intrinsic| intrinsic.forms.len() > 1 || intrinsic.is_renamed();
+        let upgraded = |intrinsic: &Intrinsic| intrinsic.is_upgraded();
         let (Some(intrinsic), Shape::Function { result, params, .. }) = (
             global
                 .name
@@ -25,12 +25,11 @@ impl Checker<'_> {
         };
         let params = (0..params).map(|index| self.types.member(global.ty, index));
         let types: Vec<_> = [result].into_iter().chain(params).collect();
-        let fits =
-            |form: &&[Slot]| form.len() == types.len() && self.misfit(form, &types).is_none();
+
         // It counts the parameters of `memcpy` and its like first.
         let untouched =
             intrinsic.name.starts_with("mem") && intrinsic.forms[1].len() != types.len();
-        if !untouched && !intrinsic.forms.iter().any(fits) {
+        if !untouched && !intrinsic.admits(&self.types, &types) {
             let (name, found) = (intrinsic.name, self.types.spell(global.ty));
             let (expected, result) = (
                 parameters(intrinsic),
@@ -78,7 +77,16 @@ impl Checker<'_> {
                 site.instruction.span,
                 "this intrinsic never unwinds or branches; use `call`",
             );
-            if !has_repetition(site.operands.arguments) && self.signature(code, site, intrinsic) {
+            if has_repetition(site.operands.arguments) {
+                // LLVM trusts the arguments when it upgrades a module; a fragment has no old forms.
+                let message =
+                    "this intrinsic has an old form, so its arguments must be written out";
+                self.require(
+                    self.is_fragment() || !intrinsic.is_upgraded(),
+                    span,
+                    message,
+                );
+            } else if self.signature(code, site, intrinsic) {
                 self.intrinsic_limits(code, site, intrinsic.name);
             }
         } else if name.starts_with(b"llvm.experimental.constrained.") {

@@ -76,6 +76,29 @@ impl Checker<'_> {
                 self.own_slot(code, slot)
             }
             ("gcroot" | "gcread" | "gcwrite", ..) => self.collected(code, site, name),
+            ("va_start", ..) => {
+                let is_fixed = code.function.is_some_and(|(global, _)| {
+                    matches!(
+                        self.types.shape(global.ty),
+                        Shape::Function {
+                            variadic: false,
+                            ..
+                        }
+                    )
+                });
+                self.require(
+                    !is_fixed,
+                    site.operands.callee.span,
+                    "`@llvm.va_start` needs the parameters of its caller to end with `...`",
+                );
+            }
+            ("vector.splice" | "experimental.vector.splice", [.., offset], _) => {
+                let fits = matches!(
+                    offset.value,
+                    Value::Int(_) | Value::Zero | Value::Splice(_) | Value::Error
+                );
+                self.require(fits, offset.span, "this offset must be a plain number");
+            }
             ("fptrunc.round", ..) => self.constrained_modes(site),
             ("experimental.noalias.scope.decl", [list], _) => {
                 let is_single = |list| {

@@ -20,6 +20,7 @@ mod instruction;
 mod intrinsic;
 mod intrinsic_limits;
 mod lint;
+mod mistyped;
 mod named_metadata;
 mod operand;
 pub(crate) mod origin;
@@ -67,15 +68,10 @@ pub(crate) fn check(
     lints: Lints,
     diagnostics: &mut Diagnostics,
 ) -> Result<Checked, Box<Module>> {
+    let misread = diagnostics.places();
     // The rules add types while they read the other tables.
     let mut types = std::mem::take(&mut module.tables.types);
-    let mut checker = Checker::new(
-        &module.tables,
-        &mut types,
-        &module.bodies,
-        grammar,
-        diagnostics,
-    );
+    let mut checker = Checker::new(&module.tables, &mut types, grammar, diagnostics);
     checker.globals();
     checker.named_metadata();
     let graphs: Vec<_> = module
@@ -83,11 +79,11 @@ pub(crate) fn check(
         .iter_mut()
         .map(|body| checker.body(body))
         .collect();
-    // After a syntax error, the `store` to a slot may have been skipped.
-    let sees_all_writes = !checker.recovering && !lints.slots_start_zeroed;
+
+    checker.block_addresses(&module.bodies);
     module.tables.types = types;
     if !lints.allow_undefined_behavior {
-        lint::certainly_wrong(&module, grammar, sees_all_writes, &graphs, diagnostics);
+        lint::certainly_wrong(&module, grammar, lints, &misread, &graphs, diagnostics);
     }
     if diagnostics.is_empty() {
         Ok(Checked(module))

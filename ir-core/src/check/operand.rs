@@ -1,12 +1,13 @@
 //! Operands against the types that they are written with.
 
-use super::checker::{Checker, header, is_reserved, producer};
+use super::checker::{Checker, header, is_reserved};
 use crate::keyword::Keyword;
 use crate::model::{
-    Body, Brackets, Detail, Expression, Global, GlobalId, GlobalKind, Int, Local, Metadata,
-    Operand, Type, TypeId, Types, Value,
+    Brackets, Detail, Expression, Global, GlobalId, GlobalKind, Int, Operand, Type, TypeId, Types,
+    Value,
 };
-use crate::opcode::{Form, Opcode};
+use crate::opcode::Opcode;
+
 use crate::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
 
 impl Checker<'_> {
@@ -17,13 +18,9 @@ impl Checker<'_> {
             Value::Int(_) if matches!(self.types[operand.ty], Type::Int(_)) => return true,
             Value::Global(id) => return self.address(operand, *id),
             Value::Expression(expression) => return self.expression(operand, expression),
-            Value::BlockAddress { function, label }
-                if self.entries.get(function) == Some(label) =>
-            {
-                self.error(
-                    operand.span,
-                    "the entry block has no address, as nothing may branch to it",
-                );
+            Value::BlockAddress { function, label } => {
+                self.addresses
+                    .push((operand.span, *function, label.clone()))
             }
             Value::DsoLocalEquivalent(id)
                 if matches!(self.tables.globals[*id].kind, GlobalKind::Variable(_)) =>
@@ -33,11 +30,7 @@ impl Checker<'_> {
                     "`dso_local_equivalent` takes a function, but this is a variable",
                 );
             }
-            Value::Metadata(metadata) => {
-                if let Metadata::Value(inner) = &**metadata {
-                    self.constant(inner);
-                }
-            }
+
             _ => {}
         }
         let parts = operand.value.parts();
@@ -174,83 +167,6 @@ impl Checker<'_> {
     /// How much is known of an operand's value.
     pub(super) fn constness(&self, operand: &Operand) -> Constness {
         constness(&self.types, operand)
-    }
-
-    /// Reports a local whose type is not the one that it is written with.
-    pub(super) fn mistyped(
-        &mut self,
-        body: &Body,
-        (opcode, position): (Opcode, usize),
-        operand: &Operand,
-        local: &Local,
-    ) {
-        let (name, user) = (&local.name, opcode.keyword());
-        let [found, written] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
-        let shares_type =
-            matches!(opcode.form(), Form::Binary | Form::Compare) || opcode == Opcode::Phi;
-        // Where an address belongs, a pointer needs nothing but its own type.
-        let is_address = matches!(
-            (opcode, position),
-            (Opcode::Load | Opcode::GetElementPtr, 0) | (Opcode::Store, 1)
-        ) && matches!(self.types[local.ty], Type::Pointer(_));
-        let repair = self.repair(body, operand, local).filter(|_| !is_address);
-        let message = match (&self.types[local.ty], &self.types[operand.ty]) {
-            (Type::Label, _) => {
-                format!("`%{name}` is a label, but this `{user}` takes a value of type `{written}`")
-            }
-            (_, Type::Label) => {
-                format!("`%{name}` is a value of type `{found}`, but this `{user}` takes a label")
-            }
-            _ if operand.type_span == operand.span && opcode.form() == Form::Call => {
-                format!("`%{name}` is `{found}`, but a callee is `{written}`")
-            }
-            _ => match (shares_type, repair) {
-                (true, Some(fix)) => {
-                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`; {fix}")
-                }
-                (true, None) => {
-                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`")
-                }
-                (false, Some(fix)) => format!(
-                    "`%{name}` is `{found}`, but is used as `{written}`; write `{found}`, or {fix}"
-                ),
-                (false, None) => {
-                    format!("`%{name}` is `{found}`, but is used as `{written}`; write `{found}`")
-                }
-            },
-        };
-        self.error(operand.span, message)
-            .note(local.span, format!("`%{name}` is defined"));
-    }
-
-    /// How to get a value of the written type from a local.
-    fn repair(&self, body: &Body, operand: &Operand, local: &Local) -> Option<String> {
-        let [from, to] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
-        let name = &local.name;
-        let producer = producer(body, operand).map(|instruction| instruction.opcode);
-        if matches!(producer, Some(Opcode::Alloca | Opcode::GetElementPtr))
-            && !self.types.lane(operand.ty).may_be_pointer()
-        {
-            return Some(format!(
-                "read what it points to with `load {to}, {from} %{name}`"
-            ));
-        }
-        if operand.ty == TypeId::I1 && matches!(self.types[local.ty], Type::Int(_)) {
-            return Some(format!("test it with `icmp ne {from} %{name}, 0`"));
-        }
-        let casts = typing::conversion(&self.types, local.ty, operand.ty);
-        let verb = match casts.first()? {
-            Opcode::SExt | Opcode::ZExt | Opcode::FPExt => "widen",
-            Opcode::Trunc | Opcode::FPTrunc => "narrow",
-            _ => "convert",
-        };
-        let or = casts
-            .get(1)
-            .map_or(String::new(), |other| format!(" or `{}`", other.keyword()));
-        Some(format!(
-            "{verb} it with `{} {from} %{name} to {to}`{or}",
-            casts[0].keyword()
-        ))
     }
 }
 

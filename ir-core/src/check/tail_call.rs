@@ -39,7 +39,7 @@ impl Checker<'_> {
             &code.body.blocks[block].instructions[index + 1..],
         );
         self.require(
-            returned || code.body.damaged,
+            returned || self.recovering,
             span,
             "a `musttail` call must be followed at once by a `ret` of its result",
         );

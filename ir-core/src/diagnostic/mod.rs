@@ -28,6 +28,16 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
 }
 
+/// Where some mistakes start, in order.
+pub(crate) struct Places(Vec<u32>);
+
+impl Places {
+    pub fn any_within(&self, span: Span) -> bool {
+        let first = self.0.partition_point(|&start| start < span.start);
+        self.0.get(first).is_some_and(|&start| start < span.end)
+    }
+}
+
 impl Diagnostic {
     /// Points to another party. The text is completed with its position: "`%n` is defined" at line 3.
     pub fn note(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
@@ -51,9 +61,24 @@ impl Diagnostics {
         self.list.is_empty()
     }
 
+    /// Where the mistakes so far are.
+    pub(crate) fn places(&mut self) -> Places {
+        self.sort();
+        Places(
+            self.list
+                .iter()
+                .map(|diagnostic| diagnostic.span.start)
+                .collect(),
+        )
+    }
+
+    fn sort(&mut self) {
+        self.list.sort_by_key(|diagnostic| diagnostic.span);
+    }
+
     /// The mistakes, in the order of the text.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
-        self.list.sort_by_key(|diagnostic| diagnostic.span);
+        self.sort();
         if let Some(first_hidden) = self.list.get(MOST_SHOWN) {
             let (span, hidden) = (first_hidden.span, self.list.len() - MOST_SHOWN);
             self.list.truncate(MOST_SHOWN);

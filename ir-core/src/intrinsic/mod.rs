@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use crate::diagnostic::nearest;
 use crate::hash::Map;
+use crate::typing::TypeSystem;
 
 /// An intrinsic whose signature is known.
 #[derive(Clone, Copy, Debug)]
@@ -17,12 +18,25 @@ pub struct Intrinsic {
     pub name: &'static str,
     /// The result and then the parameters: first as they are today, then in each form that LLVM upgrades.
     pub forms: &'static [&'static [Slot]],
+    /// Whether the name exists only to be upgraded.
+    is_former: bool,
 }
 
 impl Intrinsic {
-    /// Whether the name exists only to be upgraded to another.
-    pub fn is_renamed(self) -> bool {
-        self.name == "invariant.group.barrier"
+    /// Whether LLVM rewrites some form of it.
+    pub(crate) fn is_upgraded(self) -> bool {
+        self.is_former || self.forms.len() > 1
+    }
+
+    /// Whether a result and parameters, in that order, are one of its forms.
+    pub fn admits<S: TypeSystem>(self, types: &S, signature: &[S::Type]) -> bool {
+        self.forms.iter().any(|form| {
+            form.len() == signature.len()
+                && form
+                    .iter()
+                    .zip(signature)
+                    .all(|(slot, &ty)| slot.admits(types, ty, signature))
+        })
     }
 }
 
@@ -30,10 +44,14 @@ static BY_NAME: LazyLock<Map<&'static str, Intrinsic>> =
     LazyLock::new(|| all().map(|intrinsic| (intrinsic.name, intrinsic)).collect());
 
 fn all() -> impl Iterator<Item = Intrinsic> {
-    table::SIGNATURES.iter().flat_map(|&(names, forms)| {
-        names
-            .split_whitespace()
-            .map(move |name| Intrinsic { name, forms })
+    let rows = table::SIGNATURES.iter().chain(table::FORMER).enumerate();
+    rows.flat_map(|(row, &(names, forms))| {
+        let is_former = row >= table::SIGNATURES.len();
+        names.split_whitespace().map(move |name| Intrinsic {
+            name,
+            forms,
+            is_former,
+        })
     })
 }
 
@@ -53,7 +71,7 @@ pub fn find(name: &[u8]) -> Option<Intrinsic> {
 }
 
 /// `ctpop` for `llvm.ctpop.i32`; none for a name that does not start with `llvm.`.
-pub fn base_name(name: &[u8]) -> Option<&str> {
+pub(crate) fn base_name(name: &[u8]) -> Option<&str> {
     let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
     let mut dots = name.match_indices('.').map(|(dot, _)| dot);
     Some(
@@ -64,7 +82,7 @@ pub fn base_name(name: &[u8]) -> Option<&str> {
 }
 
 /// Whether a name that starts with `llvm.` is surely no intrinsic.
-pub fn is_unknown(name: &[u8]) -> bool {
+pub(crate) fn is_unknown(name: &[u8]) -> bool {
     // LLVM goes by the longest name that is a prefix, whatever follows it.
     base_name(name).is_some_and(|base| {
         let mut prefixes = base
@@ -79,10 +97,15 @@ pub fn is_unknown(name: &[u8]) -> bool {
 }
 
 /// The name that an unknown one may be a misspelling of, with the same mangling.
-pub fn suggestion(name: &[u8]) -> Option<String> {
+pub(crate) fn suggestion(name: &[u8]) -> Option<String> {
     let base = base_name(name)?;
     let mangling = str::from_utf8(&name["llvm.".len() + base.len()..]).ok()?;
-    let known = nearest(base.as_bytes(), all().map(|intrinsic| intrinsic.name))?;
+    let known = nearest(
+        base.as_bytes(),
+        all()
+            .filter(|intrinsic| !intrinsic.is_former)
+            .map(|intrinsic| intrinsic.name),
+    )?;
     Some(format!("llvm.{known}{mangling}"))
 }
 
@@ -91,6 +114,10 @@ fn starts_with_type(text: &str) -> bool {
         text.strip_prefix(prefix)
             .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
+    // This one is the version of an old reduction, not a vector.
+    if text.starts_with("v2.") {
+        return false;
+    }
     ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a"]
         .into_iter()
         .any(sized)
@@ -135,7 +162,7 @@ mod tests {
         for name in &names {
             assert!(!is_unknown(name.as_bytes()), "{name} is missing");
         }
-        for Intrinsic { name, .. } in all().filter(|intrinsic| !intrinsic.is_renamed()) {
+        for Intrinsic { name, .. } in all().filter(|intrinsic| !intrinsic.is_former) {
             assert!(
                 names.contains(&&*format!("llvm.{name}")),
                 "LLVM has no {name}"

@@ -76,7 +76,6 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("invariant.start", &[&[Pointer, Literal(64), Pointer]]),
     ("invariant.end", &[&[Void, Pointer, Literal(64), Pointer]]),
     ("launder.invariant.group strip.invariant.group threadlocal.address", &[&[Same(1), Pointer]]),
-    ("invariant.group.barrier", &[&[Same(1), Pointer]]),
     ("ptrmask", &[&[Same(1), Pointers, IntsLike(1)]]),
     ("prefetch", &[&[Void, Pointer, Literal(32), Literal(32), Literal(32)]]),
     ("objectsize", &[&[AnyInt, Pointer, FLAG, FLAG, FLAG], &[AnyInt, Pointer, FLAG, FLAG], &[AnyInt, Pointer, FLAG]]),
@@ -101,6 +100,42 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("trap debugtrap donothing sideeffect", &[&[Void]]),
     ("ubsantrap", &[&[Void, Literal(8)]]),
     ("readcyclecounter readsteadycounter", &[&[Int(64)]]),
+];
+
+/// The names that LLVM rewrites as it reads a module, and the forms in which it can.
+#[rustfmt::skip]
+pub const FORMER: &[(&str, &[&[Slot]])] = &[
+    ("invariant.group.barrier", &[&[Same(1), Pointer]]),
+    ("stackprotectorcheck", &[&[Void, Pointer]]),
+    ("flt.rounds", &[&[Int(32)]]),
+    ("experimental.vector.reduce.add experimental.vector.reduce.mul experimental.vector.reduce.and
+      experimental.vector.reduce.or experimental.vector.reduce.xor experimental.vector.reduce.smax
+      experimental.vector.reduce.smin experimental.vector.reduce.umax experimental.vector.reduce.umin", &[&[Element(1), IntVector]]),
+    ("experimental.vector.reduce.fmax experimental.vector.reduce.fmin", &[&[Element(1), FloatVector]]),
+    ("experimental.vector.reduce.v2.fadd experimental.vector.reduce.v2.fmul", &[&[Element(2), Element(2), FloatVector]]),
+    ("experimental.vector.reverse", &[&[Same(1), Vector]]),
+    ("experimental.vector.extract", &[&[Vector, Vector, Literal(64)]]),
+    ("experimental.vector.insert", &[&[Same(1), Vector, Vector, Literal(64)]]),
+    ("experimental.vector.interleave2", &[&[Vector, Vector, Same(1)]]),
+    ("experimental.vector.deinterleave2", &[&[Pair(&Vector, &Vector), Vector]]),
+    ("experimental.vector.partial.reduce.add", &[&[Same(1), IntVector, IntVector]]),
+    ("experimental.stepvector", &[&[IntVector]]),
+    ("vector.splice experimental.vector.splice", &[&[Same(1), Vector, Same(1), Literal(32)]]),
+    // The x86 operations that became ordinary ones.
+    ("x86.sse2.pmaxs.w x86.sse2.pmaxu.b x86.sse41.pmaxsb x86.sse41.pmaxsd x86.sse41.pmaxuw x86.sse41.pmaxud
+      x86.sse2.pmins.w x86.sse2.pminu.b x86.sse41.pminsb x86.sse41.pminsd x86.sse41.pminuw x86.sse41.pminud
+      x86.avx2.pmaxs.b x86.avx2.pmaxs.w x86.avx2.pmaxs.d x86.avx2.pmaxu.b x86.avx2.pmaxu.w x86.avx2.pmaxu.d
+      x86.avx2.pmins.b x86.avx2.pmins.w x86.avx2.pmins.d x86.avx2.pminu.b x86.avx2.pminu.w x86.avx2.pminu.d
+      x86.sse2.padds.b x86.sse2.padds.w x86.sse2.paddus.b x86.sse2.paddus.w
+      x86.sse2.psubs.b x86.sse2.psubs.w x86.sse2.psubus.b x86.sse2.psubus.w
+      x86.avx2.padds.b x86.avx2.padds.w x86.avx2.paddus.b x86.avx2.paddus.w
+      x86.avx2.psubs.b x86.avx2.psubs.w x86.avx2.psubus.b x86.avx2.psubus.w", &[&[Same(1), IntVector, Same(1)]]),
+    ("x86.ssse3.pabs.b.128 x86.ssse3.pabs.w.128 x86.ssse3.pabs.d.128 x86.avx2.pabs.b x86.avx2.pabs.w x86.avx2.pabs.d",
+        &[&[Same(1), IntVector]]),
+    ("x86.sse.sqrt.ps x86.sse2.sqrt.pd x86.avx.sqrt.ps.256 x86.avx.sqrt.pd.256 x86.sse.sqrt.ss x86.sse2.sqrt.sd",
+        &[&[Same(1), FloatVector]]),
+    ("x86.fma.vfmadd.ps x86.fma.vfmadd.pd x86.fma.vfmadd.ps.256 x86.fma.vfmadd.pd.256",
+        &[&[Same(1), FloatVector, Same(1), Same(1)]]),
 ];
 
 /// How the names of all other intrinsics start, those of targets and former ones included.

@@ -19,7 +19,7 @@ pub struct Body {
     pub locals: Table<LocalId, Local>,
     /// The blocks, in the order of the text. A terminator ends one even if no label follows.
     pub blocks: Vec<Block>,
-    /// Whether code was skipped after a syntax error, so that edges or definitions may be missing.
+    /// Whether a mistake may have hidden a label or a `landingpad`, so that the graph is in doubt.
     pub damaged: bool,
 }
 

@@ -5,7 +5,7 @@ use super::instruction::bare;
 use super::{Grammar, Parsed, Parser, Reported};
 use crate::keyword::Keyword;
 use crate::lex::{Kind, Token};
-use crate::model::{Block, Definition, Instruction, Type, TypeId};
+use crate::model::{Block, Definition, Instruction, Operand, Type, TypeId, Value};
 use crate::opcode::{Form, Opcode};
 use crate::source::Span;
 
@@ -70,7 +70,10 @@ impl Parser<'_> {
         let kind = self.token.kind;
         match kind {
             Kind::Label => Some(self.bump()),
-            Kind::Local | Kind::Word if matches!(self.peek(1).kind, Kind::Colon) => {
+            Kind::Local | Kind::Word
+                if matches!(self.peek(1).kind, Kind::Colon)
+                    && self.peek(2).kind != Kind::Equals =>
+            {
                 let label = self.bump();
                 self.bump();
                 let name = self.quote(label.span);
@@ -117,14 +120,26 @@ impl Parser<'_> {
             label,
             instructions: Vec::new(),
         });
-        (self.scope.open, self.scope.failed) = (true, false);
+        (
+            self.scope.open,
+            self.scope.failed,
+            self.scope.may_have_ended,
+        ) = (true, false, false);
     }
 
-    /// Stands in for an instruction that was given up and may have been the terminator.
+    /// A jump to a lost label stands in for an instruction that may have been the terminator. Its
+    /// edges are then missing, which hides mistakes in dominance but never invents one.
     fn close_failed_block(&mut self) {
-        if self.scope.open && self.scope.failed {
-            self.append(bare(Opcode::Unreachable, self.previous));
-            self.scope.body.damaged = true;
+        if self.scope.open && self.scope.may_have_ended {
+            let span = self.previous;
+            let mut jump = bare(Opcode::Br, span);
+            jump.operands.push(Operand {
+                ty: TypeId::LABEL,
+                value: Value::Error,
+                span,
+                type_span: span,
+            });
+            self.append(jump);
         }
     }
 
@@ -137,32 +152,85 @@ impl Parser<'_> {
 
     /// Reads an instruction with its result, or skips it after a mistake.
     fn statement(&mut self) {
+        let is_nameless = self.skip_before_result();
         let (first, start) = (self.at, self.token.span);
         let mut opcode = None;
         let result = self.result_name();
         if result.is_some() {
             self.ensure_block(start);
         }
-        match self.statement_rest(result, start, &mut opcode) {
-            Ok(()) => self.scope.failed = false,
-            Err(Reported) => {
-                match result {
-                    Some(_) => {
-                        self.define_local(result, start, Definition::Missing, TypeId::UNKNOWN);
-                    }
-                    None => self.scope.lost_numbers |= opcode.is_none_or(may_have_value),
-                }
-                self.scope.failed = true;
-                self.scope.body.damaged |= opcode == Some(Opcode::LandingPad);
-                self.skip_statement(first);
-                if opcode.is_some_and(Opcode::is_terminator) {
-                    self.close_failed_block();
-                }
-            }
+        let failed = self.statement_rest(result, start, &mut opcode).is_err();
+        if is_nameless {
+            self.module.lost.insert(start);
+            self.scope.lost_numbers = true;
+        }
+        if failed {
+            self.give_up(first, result, opcode);
+        } else {
+            (self.scope.failed, self.scope.may_have_ended) = (false, false);
         }
     }
 
+    /// Skips the statement whose first token has this index, and stands in for what it defines.
+    fn give_up(&mut self, first: usize, result: Option<Token>, opcode: Option<Opcode>) {
+        let start = self.tokens[first].span;
+        if self.scope.body.blocks.is_empty() {
+            self.ensure_block(start);
+        }
+        match result {
+            Some(_) => {
+                self.define_local(result, start, Definition::Missing, TypeId::UNKNOWN);
+            }
+            None => self.scope.lost_numbers |= opcode.is_none_or(may_have_value),
+        }
+        self.scope.failed = true;
+        self.scope.may_have_ended |= opcode.is_none_or(|opcode| {
+            opcode.is_terminator() || matches!(opcode, Opcode::Rust | Opcode::Yield)
+        });
+        self.scope.body.damaged |= opcode == Some(Opcode::LandingPad);
+        self.skip_statement(first);
+        if opcode.is_some_and(Opcode::is_terminator) {
+            self.close_failed_block();
+        }
+    }
+
+    /// Skips the start of `i32 %x = …`, `let %x = …` or `= …`, and says whether it was the last.
+    fn skip_before_result(&mut self) -> bool {
+        if self.at(Kind::Equals) {
+            self.error(
+                self.token.span,
+                "expected a name before `=`, such as `%result`",
+            );
+            self.bump();
+            return true;
+        }
+        let name = self.peek(1);
+        if matches!((self.token.kind, name.kind), (Kind::Word, Kind::Local))
+            && self.peek(2).kind == Kind::Equals
+            && !name.starts_line
+            && !self.opcode_at(0)
+        {
+            let message = format!(
+                "nothing comes before the name of a result; remove `{}`",
+                self.word
+            );
+            self.error(self.token.span, message);
+            self.bump();
+        }
+        false
+    }
+
     fn result_name(&mut self) -> Option<Token> {
+        if self.at(Kind::Local)
+            && matches!(
+                (self.peek(1).kind, self.peek(2).kind),
+                (Kind::Colon, Kind::Equals)
+            )
+        {
+            let (name, colon, equals) = (self.bump(), self.bump(), self.bump());
+            self.error(colon.span.to(equals.span), "expected `=`, found `:=`");
+            return Some(name);
+        }
         if self.at_result_without_equals() {
             let name = self.bump();
             self.report_found("`=`");

@@ -96,7 +96,7 @@ impl Parser<'_> {
                 .map(|operand| operands.push(operand))
         };
         let mut dots = None;
-        self.expect(Kind::OpenParen)?;
+        self.open_after_name()?;
         self.list(Kind::CloseParen, |parser| match parser.ellipsis()? {
             true => {
                 dots = Some(parser.previous);

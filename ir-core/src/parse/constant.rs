@@ -40,13 +40,14 @@ impl Parser<'_> {
             Kind::Word => self.word_constant(ty, allow),
             Kind::String => {
                 let span = self.bump().span;
-                self.error(
-                    span,
-                    format!(
-                        "a string constant starts with `c`; write `c{}`",
-                        self.quote(span)
+                let text = self.quote(span);
+                let message = match ty {
+                    TypeId::PTR => format!(
+                        "a string is no pointer; define it as `@text = constant [… x i8] c{text}`, and use `@text`"
                     ),
-                );
+                    _ => format!("a string constant starts with `c`; write `c{text}`"),
+                };
+                self.error(span, message);
                 Ok(Value::Error)
             }
             _ => self.expected(if ty == TypeId::LABEL {
@@ -122,6 +123,15 @@ impl Parser<'_> {
         let word = self.word;
         if self.at_type_word() || self.at_boundary() || matches!(word, "to" | "align") {
             return self.expected("a value");
+        }
+        if super::flags::flag(word).is_some()
+            && !self.peek(1).starts_line
+            && self.peek(1).kind != Kind::Comma
+        {
+            return self.fail(
+                self.token.span,
+                format!("`{word}` comes right after the opcode, before the type"),
+            );
         }
         let advice = match (word, self.nearest(WORDS)) {
             ("nullptr" | "nil", _) => "write `null`".to_owned(),

@@ -91,8 +91,16 @@ impl Parser<'_> {
         let (ty, type_span) = (it.head.ty, it.head.type_span);
         let mut edge = |parser: &mut Self, operands: &mut Vec<Operand>| {
             parser.expect(Kind::OpenSquare)?;
+            let is_name = parser.at(Kind::Local);
             operands.push(parser.untyped(ty, type_span)?);
             parser.comma()?;
+            if is_name
+                && !parser.at(Kind::Local)
+                && !parser.at(Kind::Splice)
+                && parser.at_bare_value()
+            {
+                return parser.expected("a block, which follows the value as in `[0, %entry]`");
+            }
             let label = parser.untyped(TypeId::LABEL, type_span)?;
             operands.push(Operand {
                 type_span: label.span,

@@ -110,7 +110,7 @@ impl Parser<'_> {
 
     fn parameters(&mut self, function: &mut Function) -> Parsed<(Vec<TypeId>, bool)> {
         let (mut types, mut variadic) = (Vec::new(), false);
-        self.expect(Kind::OpenParen)?;
+        self.open_after_name()?;
         if self.word == "void" && self.peek(1).kind == Kind::CloseParen {
             let span = self.bump().span;
             self.error(
@@ -155,6 +155,13 @@ impl Parser<'_> {
 
     /// Reads a parameter's type. In a `define`, a lone `%x` that is no type is a name that lacks one.
     fn declared_type(&mut self, defined: bool) -> Parsed<TypeId> {
+        if self.at(Kind::Local) && self.peek(1).kind == Kind::Colon {
+            let name = self.quote(self.token.span);
+            return self.fail(
+                self.token.span,
+                format!("a parameter's type comes first, as in `i32 {name}`"),
+            );
+        }
         if defined && self.at(Kind::Local) && self.at_bare_value() {
             let name = self.name(self.token);
             if self.grammar == Grammar::Module && !self.names_a_type(self.token) {

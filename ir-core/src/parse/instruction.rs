@@ -72,8 +72,10 @@ impl Parser<'_> {
             Kind::Int | Kind::Float | Kind::Local | Kind::Global
         );
         if self.follows(Kind::Equals) && (is_value || self.at_type_word()) && !self.at_boundary() {
-            let message = "expected an opcode: only an instruction's result gets a name, so use this value where it is needed";
-            return self.fail(span, message);
+            return self.fail(
+                span,
+                format!("expected an opcode{}", self.missing_opcode_advice()),
+            );
         }
         if word.is_empty() || self.at_type_word() || self.at_boundary() {
             return self.expected("an instruction");
@@ -87,8 +89,9 @@ impl Parser<'_> {
             _ if self.peek(1).starts_line => format!("; a label ends with a colon, `{word}:`"),
             _ => String::new(),
         };
-        // It may be a terminator, a label or the `landingpad` that an `invoke` needs.
-        self.scope.body.damaged |= !self.follows(Kind::Equals) || advice.contains("landingpad");
+        // It may be a label, or the `landingpad` that an `invoke` needs.
+        let is_alone = self.token.starts_line && self.peek(1).starts_line;
+        self.scope.body.damaged |= is_alone || advice.contains("landingpad");
         self.fail(span, format!("unknown instruction `{word}`{advice}"))
     }
 

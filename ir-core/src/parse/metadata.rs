@@ -148,7 +148,7 @@ impl Parser<'_> {
             self.skip_debug_node()?;
             return Ok(self.debug_placeholder());
         }
-        if self.at(Kind::Node) && !self.at_assignment() {
+        if self.at(Kind::Node) && !self.at_next_assignment() {
             let number = self.number(Kind::Node)?;
             if let Some(name) = self.names.nodes.get(&number) {
                 return Ok(name.id);

@@ -32,13 +32,13 @@ impl Parser<'_> {
             if !self.at_bare_value() {
                 return self.expected("`label`");
             }
-            self.error(
-                span,
-                format!(
-                    "expected `label` before the block; write `label {}`",
-                    self.quote(span)
-                ),
-            );
+            let (name, is_number) = (self.quote(span), self.at(Kind::Int));
+            let sigil = if is_number { "%" } else { "" };
+            let message = format!("expected `label` before the block; write `label {sigil}{name}`");
+            if is_number {
+                return self.fail(span, message);
+            }
+            self.error(span, message);
         }
         self.value_of(TypeId::LABEL, span, Allow::Locals)
     }
@@ -50,7 +50,9 @@ impl Parser<'_> {
         }
         let token = self.token;
         let known = match token.kind {
-            Kind::Local => self.scope.known_type(&self.spelled_name(token)),
+            Kind::Local => self
+                .scope
+                .known_type(&self.spelled_name(token), &self.module.tables.types),
             Kind::Global => Some(TypeId::PTR),
             Kind::Splice => Some(TypeId::INFER),
             _ => None,
@@ -157,11 +159,18 @@ impl Parser<'_> {
             _ if matches!(self.module.tables.types[ty], Type::Metadata) => {
                 self.metadata_argument(allow)?
             }
-            Kind::Local | Kind::Global if self.at_assignment() => return self.expected("a value"),
+            Kind::Local | Kind::Global if self.at_next_assignment() => {
+                return self.expected("a value");
+            }
             Kind::Local => self.local(allow),
             Kind::Global | Kind::At if self.at_global() => Value::Global(self.global()?),
             Kind::Splice if ty == TypeId::LABEL => Value::Splice(self.splice(Role::Label)),
             Kind::Splice => Value::Splice(self.splice(Role::Operand)),
+            Kind::Word | Kind::Int
+                if ty == TypeId::LABEL && !self.at_boundary() && !self.at_type_word() =>
+            {
+                self.label_without_sigil()
+            }
             _ => self.literal(ty, allow)?,
         };
         Ok(Operand {
@@ -170,6 +179,16 @@ impl Parser<'_> {
             span: self.since(first),
             type_span,
         })
+    }
+
+    fn label_without_sigil(&mut self) -> Value {
+        let span = self.bump().span;
+        let message = format!(
+            "a block's name starts with `%`; write `%{}`",
+            self.quote(span)
+        );
+        self.error(span, message);
+        Value::Error
     }
 
     fn local(&mut self, allow: Allow) -> Value {

@@ -40,6 +40,12 @@ impl Parser<'_> {
         matches!(self.peek(1).kind, Kind::Equals)
     }
 
+    /// Whether the current token, where a value is wanted, rather starts the next statement. An `=`
+    /// on the next line has only lost its own name.
+    pub(super) fn at_next_assignment(&self) -> bool {
+        self.at_assignment() && !self.peek(1).starts_line
+    }
+
     /// Whether the text here is like `%x add`.
     pub(super) fn at_result_without_equals(&self) -> bool {
         self.at(Kind::Local) && !self.peek(1).starts_line && self.opcode_at(1)

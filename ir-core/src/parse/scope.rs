@@ -3,7 +3,8 @@
 use super::{Grammar, Parser};
 use crate::hash::Map;
 use crate::lex::Token;
-use crate::model::{Body, Definition, Local, LocalId, Name, TypeId};
+use crate::model::{Body, Definition, Local, LocalId, Name, Type, TypeId, Types};
+use crate::opcode::{Form, Opcode};
 use crate::source::Span;
 
 #[derive(Default)]
@@ -13,8 +14,10 @@ pub(super) struct Scope {
     pub variadic: bool,
     /// Whether the last block still wants a terminator.
     pub open: bool,
-    /// Whether the last instruction was given up, and so may have been that terminator.
+    /// Whether the last instruction was given up.
     pub failed: bool,
+    /// Whether what was given up may have been that terminator.
+    pub may_have_ended: bool,
     /// Whether something that was given up may have taken a number.
     pub lost_numbers: bool,
     bindings: Map<Name, Binding>,
@@ -51,9 +54,21 @@ impl Scope {
         self.bindings.contains_key(name)
     }
 
-    /// The type of a local, if the parser knows it.
-    pub fn known_type(&self, name: &Name) -> Option<TypeId> {
-        let ty = self.body.locals[self.bindings.get(name)?.id].ty;
+    /// The type of a local, if that is plain from its definition.
+    pub fn known_type(&self, name: &Name, types: &Types) -> Option<TypeId> {
+        let id = self.bindings.get(name)?.id;
+        let ty = match self.body.producer(id) {
+            None => self.body.locals[id].ty,
+            Some(it) => match (it.opcode.form(), it.opcode) {
+                (Form::Binary, _) => it.operands[0].ty,
+                (Form::Cast, _) | (_, Opcode::Load | Opcode::Phi) => it.head.ty,
+                (_, Opcode::Alloca) => TypeId::PTR,
+                (Form::Compare, _) if !matches!(types[it.operands[0].ty], Type::Vector { .. }) => {
+                    TypeId::I1
+                }
+                _ => TypeId::UNKNOWN,
+            },
+        };
         (ty != TypeId::UNKNOWN).then_some(ty)
     }
 }
@@ -136,6 +151,8 @@ impl Parser<'_> {
                     .note(first, "the first definition is");
             }
             (_, Origin::Implied(first, definition)) => {
+                // If its name was deleted, this is the only mistake, and the uses of the name are none.
+                self.module.lost.insert(first);
                 let taker = match definition {
                     Definition::Param(_) => "a parameter with no name",
                     Definition::Label(0) => "the entry block, which has no label",

@@ -1,7 +1,10 @@
 //! Advice for what people write out of habit from other languages or older versions of LLVM.
 
-use super::Parser;
-use crate::lex::Kind;
+use super::types::primitive;
+use super::{Parsed, Parser};
+use crate::lex::{Kind, Token};
+use crate::model::TypeId;
+use crate::source::Span;
 
 /// The type that a word of C or Rust stands for.
 pub(super) fn foreign_type(word: &str) -> Option<&'static str> {
@@ -47,14 +50,83 @@ pub(super) fn foreign_opcode(word: &str) -> Option<&'static str> {
     })
 }
 
+/// The opcode that an operator of C or Rust stands for.
+fn foreign_operator(operator: &[u8]) -> Option<&'static str> {
+    Some(match operator {
+        b"+" => "add",
+        b"-" => "sub",
+        b"*" => "mul",
+        b"/" => "sdiv",
+        b"%" => "srem",
+        b"&" => "and",
+        b"|" => "or",
+        b"^" => "xor",
+        _ => return None,
+    })
+}
+
 impl Parser<'_> {
+    /// What to add to a message about a value or a type that stands right after `%name =`.
+    pub(super) fn missing_opcode_advice(&self) -> String {
+        let [first, second, third] = [0, 1, 2].map(|ahead| self.peek(ahead));
+        let opens =
+            |name: Token, next: Token| name.kind == Kind::Global && next.kind == Kind::OpenParen;
+        if let Some(opcode) =
+            foreign_operator(self.slice(second.span)).filter(|_| first.kind != Kind::Word)
+        {
+            let [left, right] = [first, third].map(|operand| self.quote(operand.span));
+            format!(
+                "; IR has no operators, so write an instruction such as `{opcode} i32 {left}, {right}`"
+            )
+        } else if opens(first, second) || opens(second, third) || second.kind == Kind::OpenParen {
+            "; a function is called with `call`, as in `call i32 @f(i32 1)`".to_owned()
+        } else {
+            ": only an instruction's result gets a name, so use this value where it is needed"
+                .to_owned()
+        }
+    }
+
+    /// Reports `i8[4]`, whose `[` is the current token.
+    pub(super) fn postfix_array(&mut self, first: Span) -> TypeId {
+        let (element, len) = (self.quote(self.since(first)), self.quote(self.peek(1).span));
+        self.seek(self.at + 3);
+        self.error(
+            self.since(first),
+            format!("an array type is written `[{len} x {element}]`"),
+        );
+        TypeId::UNKNOWN
+    }
+
+    /// Reads the `(` after a function's name. Without it, the name may have run into a type, as in
+    /// `@sumi32 %a)`, so neither reading of it is called undefined.
+    pub(super) fn open_after_name(&mut self) -> Parsed {
+        let name = self.tokens[self.at.saturating_sub(1)];
+        if !self.at(Kind::OpenParen) && name.kind == Kind::Global {
+            let Span { start, end } = name.span;
+            let is_type = |&cut: &u32| {
+                str::from_utf8(self.slice(Span { start: cut, end }))
+                    .is_ok_and(|word| primitive(word).is_some())
+            };
+            let cut = (start + 2..end).rev().take("double".len()).find(is_type);
+            self.lose_global(name);
+            self.lose_global(Token {
+                span: Span {
+                    start,
+                    end: cut.unwrap_or(end),
+                },
+                ..name
+            });
+        }
+        self.expect(Kind::OpenParen).map(drop)
+    }
+
     /// What to add to a message about the current token, if it is no token of IR.
     pub(super) fn stray_advice(&self) -> &'static str {
         if !self.at(Kind::Stray) {
             return "";
         }
         match self.slice(self.token.span) {
-            b"/" => "; a comment starts with `;`",
+            b"/" | b"#" => "; a comment starts with `;`",
             b"'" => "; a character is written as its code, and a string as `c\"…\"`",
             b"%" => "; a name follows its `%` with no space, and needs quotes unless it is ASCII",
             [b'#', _, ..] => "; Rust is spliced only into IR that is written as tokens",

@@ -57,6 +57,14 @@ impl Parser<'_> {
                 Kind::OpenParen if functions => {
                     self.nested(|parser| parser.function_type(ty, first))?
                 }
+                Kind::OpenSquare
+                    if matches!(
+                        (self.peek(1).kind, self.peek(2).kind),
+                        (Kind::Int, Kind::CloseSquare)
+                    ) =>
+                {
+                    self.postfix_array(first)
+                }
                 _ => return Ok(ty),
             };
             is_opaque = false;

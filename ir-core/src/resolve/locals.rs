@@ -1,7 +1,10 @@
 //! Values and labels that are not defined.
 
 use super::Resolver;
-use crate::model::{Body, Definition, Local, Name, TypeId, Value};
+use crate::keyword::Keyword;
+use crate::model::{Body, Definition, Instruction, Local, Name, TypeId, Value};
+use crate::opcode::Form;
+use crate::source::Span;
 
 impl<'a> Resolver<'a> {
     pub(super) fn undefined_locals(&mut self, body: &'a Body) {
@@ -35,34 +38,106 @@ impl<'a> Resolver<'a> {
                 .filter_map(|(_, local)| local.name.text())
                 .collect::<Vec<_>>()
         });
+        let mut unnamed = self.unnamed_results(body);
         for (id, local) in body.locals.iter().filter(|(_, local)| is_undefined(local)) {
-            self.undefined_local(
-                local,
-                is_label[id],
-                if is_label[id] { &labels } else { &values },
-            );
+            match is_label[id] {
+                true => self.undefined_label(body, local, &labels),
+                false => self.undefined_value(local, &values, &mut unnamed),
+            }
         }
     }
 
-    fn undefined_local(&mut self, local: &Local, is_label: bool, candidates: &[&[u8]]) {
+    /// The instructions that seem to have lost the name of their result, the first one last.
+    fn unnamed_results(&self, body: &'a Body) -> Vec<&'a Instruction> {
+        let mut unnamed = Vec::new();
+        for block in body.blocks.iter().rev() {
+            for it in block.instructions.iter().rev() {
+                let is_implied = it
+                    .head
+                    .result
+                    .is_some_and(|result| body.locals[result].span == it.span);
+                // A call may be there only for its effects.
+                if is_implied
+                    && (it.opcode.form() != Form::Call || self.module.lost.contains(&it.span))
+                {
+                    unnamed.push(it);
+                }
+            }
+        }
+        unnamed
+    }
+
+    fn undefined_value(
+        &mut self,
+        local: &Local,
+        candidates: &[&[u8]],
+        unnamed: &mut Vec<&Instruction>,
+    ) {
         let name = &local.name;
         let is_named = matches!(name, Name::Text(_));
-        let elsewhere = self.index().locals.get(name).copied().filter(|_| is_named);
-        let advice = match is_named && !is_label && self.index().globals.contains(name) {
+        let source = unnamed.pop_if(|_| is_named);
+        if source.is_some_and(|it| self.module.lost.contains(&it.span)) {
+            return;
+        }
+        let advice = match is_named && self.index().globals.contains(name) {
             true => Some(format!("; did you mean the global `@{name}`?")),
             false => self.suggestion('%', name, candidates),
         };
-        let what = if is_label { "the label " } else { "" };
+        let note = match source {
+            Some(it) => Some((
+                it.span,
+                format!(
+                    "`%{name} =` may be missing before the `{}`",
+                    it.opcode.keyword()
+                ),
+            )),
+            None => self.namesake(name).filter(|_| advice.is_none()),
+        };
+        self.undefined_local("", local, advice, note);
+    }
+
+    fn undefined_label(&mut self, body: &Body, local: &Local, candidates: &[&[u8]]) {
+        let name = &local.name;
+        let advice = match &body.locals[body.blocks[0].label].name {
+            Name::Number(number) if name.text() == Some(b"entry") && body.function.is_some() => {
+                Some(format!(
+                    "; the first block has no label, so write `%{number}`, or start it with `entry:`"
+                ))
+            }
+            _ => self.suggestion('%', name, candidates),
+        };
+        let note = self.namesake(name).filter(|_| advice.is_none());
+        self.undefined_local("the label ", local, advice, note);
+    }
+
+    /// A note on the local of this name in another function.
+    fn namesake(&self, name: &Name) -> Option<(Span, String)> {
+        let span = *self
+            .index()
+            .locals
+            .get(name)
+            .filter(|_| name.text().is_some())?;
+        Some((
+            span,
+            format!("names are local to their function; another has a `%{name}`"),
+        ))
+    }
+
+    fn undefined_local(
+        &mut self,
+        what: &str,
+        local: &Local,
+        advice: Option<String>,
+        note: Option<(Span, String)>,
+    ) {
         let message = format!(
-            "{what}`%{name}` is not defined{}",
-            advice.as_deref().unwrap_or_default()
+            "{what}`%{}` is not defined{}",
+            local.name,
+            advice.unwrap_or_default()
         );
-        let error = self.diagnostics.error(local.span, message);
-        if let (Some(span), None) = (elsewhere, advice) {
-            error.note(
-                span,
-                format!("names are local to their function; another has a `%{name}`"),
-            );
-        }
+        self.diagnostics
+            .error(local.span, message)
+            .notes
+            .extend(note);
     }
 }

@@ -36,7 +36,7 @@ pub fn constant_fits<S: TypeSystem>(
         (Value::String(bytes), Shape::Array { len, element })
             if matches!(types.shape(element), Shape::Int(8) | Shape::Unknown) =>
         {
-            string(len, bytes.len())
+            string(len, bytes)
         }
         (Value::Data { bytes, .. }, Shape::Array { len, element }) => {
             let width = match elements.first().map(|&element| types.shape(element)) {
@@ -181,11 +181,17 @@ fn exact(float: Float, kind: FloatKind) -> Outcome {
     )
 }
 
-fn string(len: Option<u64>, found: usize) -> Outcome {
+fn string(len: Option<u64>, text: &[u8]) -> Outcome {
+    let found = text.len();
     let Some(len) = len.filter(|&len| len != found as u64) else {
         return Ok(());
     };
-    let or = if len == found as u64 + 1 {
+    let has_c_escape = text
+        .windows(2)
+        .any(|pair| matches!(pair, [b'\\', b'n' | b't' | b'r' | b'0']));
+    let or = if has_c_escape && len < found as u64 {
+        ", or write each escape as two hex digits: `\\0A` for `\\n`, and `\\00` for `\\0`"
+    } else if len == found as u64 + 1 {
         ", or end the string with `\\00`"
     } else {
         ""

@@ -110,6 +110,14 @@ fn bad_string(key: &[u8], value: &[u8]) -> Option<String> {
         Values::Number if text.starts_with('+') || text.parse::<u32>().is_err() => {
             "an unsigned number".into()
         }
+        Values::Features
+            if !text.is_empty()
+                && !text
+                    .split(',')
+                    .all(|feature| feature.starts_with(['+', '-'])) =>
+        {
+            "features with a sign, as in `\"+avx2,-fma\"`".into()
+        }
         Values::Name if text.is_empty() => "the name of a function".into(),
         _ => return None,
     };

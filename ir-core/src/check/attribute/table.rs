@@ -36,6 +36,8 @@ pub enum Values {
     Modes(&'static [&'static str]),
     Number,
     Name,
+    /// Names that each start with `+` or `-`, with commas between them.
+    Features,
 }
 
 /// The row of a string attribute whose value LLVM checks.
@@ -63,6 +65,7 @@ pub fn of_strings(key: &[u8]) -> Option<Values> {
         b"patchable-function-entry" | b"patchable-function-prefix" | b"warn-stack-size" => {
             Values::Number
         }
+        b"target-features" => Values::Features,
         b"alloc-variant-zeroed" => Values::Name,
         _ => return None,
     })

@@ -129,6 +129,7 @@ impl Checker<'_> {
                 self.types.spell(*pointee)
             )),
 
+            (AttributeKind::Type(_, TypeId::VOID), ..) => Some("cannot take `void`".into()),
             (_, "range", Shape::Int(bits)) => {
                 let written = *spelled_arguments(attribute).first()?;
                 (written != format!("i{bits}"))

@@ -36,8 +36,9 @@ impl Linter<'_> {
                     .read_only(&touch, origin)
                     .or_else(|| self.outside(code, &touch, origin))
                     .or_else(|| self.unwritten(code, origin, &mut written));
-                if let (Some(problem), Some((name, span))) =
-                    (problem, self.describe(code, origin.object))
+                if let Some(problem) = problem
+                    && !self.mistakes.any_within(instruction.whole)
+                    && let Some((name, span)) = self.describe(code, origin.object)
                 {
                     self.diagnostics
                         .error(touch.pointer.span, format!("`{name}` {problem}"))

@@ -4,12 +4,13 @@ mod access;
 mod arithmetic;
 mod call;
 
+use super::Lints;
 use super::attribute::{expand, has};
 use super::checker::Code;
 use super::dominators::Dominators;
 use super::flow::{Flow, label};
 use super::operand::constness;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Places};
 use crate::hash::Set;
 use crate::layout::{Layout, Sizes};
 use crate::model::{
@@ -31,13 +32,16 @@ struct Linter<'a> {
     is_fragment: bool,
     /// Whether a slot holds nothing but what the instructions at hand write to it.
     sees_all_writes: bool,
+    /// What earlier stages have reported.
+    mistakes: Places,
     diagnostics: &'a mut Diagnostics,
 }
 
 pub fn certainly_wrong(
     module: &Module,
     grammar: Grammar,
-    sees_all_writes: bool,
+    lints: Lints,
+    misread: &Places,
     graphs: &[(Flow, Dominators)],
     diagnostics: &mut Diagnostics,
 ) {
@@ -50,11 +54,21 @@ pub fn certainly_wrong(
         traits: TraitTable::default(),
         intrinsics: Set::default(),
         is_fragment: grammar != Grammar::Module,
-        sees_all_writes,
+        sees_all_writes: false,
+        mistakes: diagnostics.places(),
         diagnostics,
     };
     for (body, (flow, dominators)) in module.bodies.iter().zip(graphs) {
         let code = Code::new(tables, body, flow, dominators);
+        // After a syntax error, the `store` to a slot may have been skipped.
+        let whole = code.function.map_or(
+            Span {
+                start: 0,
+                end: u32::MAX,
+            },
+            |(global, _)| global.whole,
+        );
+        linter.sees_all_writes = !lints.slots_start_zeroed && !misread.any_within(whole);
         let live = linter.live_instructions(code);
         for instruction in &live {
             linter.arithmetic(instruction);

@@ -30,3 +30,13 @@ define i32 @other_parameters(i64 %n) {
   %r = musttail call i32 @same(i32 1) ; error: its type is `i32 (i32)` and the caller's is `i32 (i64)`
   ret i32 %r
 }
+; ---
+%hidden = type opaque
+declare %hidden @make()
+declare void @fill(ptr sret(void))                  ; error at `sret(void)`: cannot take `void`
+declare void @fast() "target-features"="avx2"       ; error: features with a sign
+define void @f() {
+  %made = call %hidden @make()                      ; error at `%hidden`: an `opaque` struct
+  %tile = alloca x86_amx                            ; error at `x86_amx`: cannot hold
+  ret void
+}

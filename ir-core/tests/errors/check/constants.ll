@@ -19,3 +19,15 @@ define void @function() {
 entry:
   ret void
 }
+; ---
+@missing = global ptr blockaddress(@f, %nowhere)    ; error: has no block `%nowhere`
+@value = global ptr blockaddress(@f, %x)            ; error: has no block `%x`
+@declared = global ptr blockaddress(@g, %next)      ; error: a function that is defined here
+@fine = global ptr blockaddress(@f, %next)
+declare void @g()
+define void @f() {
+  %x = add i8 1, 1
+  br label %next
+next:
+  ret void
+}

@@ -42,3 +42,14 @@ define void @would_end_the_process(ptr %p, <2 x i1> %m) {
   call <2 x i8> @llvm.masked.load(ptr %p, i32 3, <2 x i1> %m, <2 x i8> poison) ; error at `3`: a power of two
   ret void
 }
+; ---
+declare void @llvm.x86.sse41.pmaxsd()               ; error: takes 2 arguments
+declare void @llvm.experimental.vector.reduce.v2.fadd.f32.v4f32()   ; error: takes 2 arguments
+declare void @llvm.experimental.note(metadata)
+define void @f(ptr %p, <2 x i8> %v, <2 x i1> %m) {
+  call void @llvm.va_start(ptr %p)                  ; error: to end with `...`
+  call void @llvm.experimental.note(metadata i64 %later)            ; error at `%later`: is `i32`
+  call void @llvm.masked.store(<2 x i8> %v, ptr %p, #(i32 #align),*, <2 x i1> %m)   ; error: written out
+  %later = add i32 1, 1
+  ret void
+}

@@ -76,16 +76,16 @@ two:
 %three:                                   ; error at `%three:`: a label is defined as `three:`
   br label four                           ; error at `four`: `%four`
 four:
-  switch i32 %n, label %five [
+  switch i32 %n, label %six [
     i32 0, label %five,                   ; error at `,`: no commas between them
-    i32 1, label %five
+    i32 1, label %six
   ]
 five:
   %p = phi i32 [ 0, label %four ]         ; error at `label`: without `label`
   %q = phi [ 0, %four ]                   ; error at `phi`: the type of the result
   br label %six
 six                                       ; error at `six`: a label ends with a colon
-  ret i32 %p
+  ret i32 0
 }
 ; ---
 ; A mistake in one instruction does not hide those of the checker in the next.

@@ -9,6 +9,7 @@ use ir_core::model::{Global, GlobalKind, Name};
 use ir_core::typing::{Shape, TypeSystem};
 
 use super::Items;
+use super::outdated::is_safe_to_read;
 use crate::emit::fault::{Fault, Made, c_string};
 use crate::llvm::ir::{Ctx, Ty, Unit, Val};
 use crate::llvm::upgrade::upgrade;
@@ -22,6 +23,8 @@ enum Standing {
     Outdated,
     /// An intrinsic that cannot have this type.
     Mistyped,
+    /// It may be an old form, but not one whose upgrade is known to be safe.
+    Doubtful,
     Unknown,
 }
 
@@ -75,7 +78,7 @@ impl<'ctx> Items<'ctx> {
                 self.is_outdated = true;
                 Ok(Some(self.unit.add_function(&name, ty, None)))
             }
-            Standing::Mistyped | Standing::Unknown => Ok(None),
+            Standing::Mistyped | Standing::Doubtful | Standing::Unknown => Ok(None),
         }
     }
 
@@ -83,6 +86,7 @@ impl<'ctx> Items<'ctx> {
     fn supported_standing(&self, name: &CStr, ty: Ty<'ctx>) -> Made<Standing> {
         let standing = standing(name, ty);
         let is_newer = match standing {
+            Standing::Doubtful => return Err(self.doubtful(name, ty)),
             _ if cfg!(llvm_at_least = "22") => false,
             Standing::Unknown => true,
             // The checker has not seen a fragment's spliced types.
@@ -94,6 +98,21 @@ impl<'ctx> Items<'ctx> {
             return Err(Fault::unsupported(format_args!("`@{name}` as `{ty}`")));
         }
         Ok(standing)
+    }
+
+    fn doubtful(&self, name: &CStr, ty: Ty<'ctx>) -> Fault {
+        let (id, shown) = (Ctx::intrinsic(name.to_bytes()), name.to_string_lossy());
+        let current = match id {
+            0 => "no current intrinsic has that name".to_owned(),
+            _ if Ctx::is_overloaded(id) => "no current form has that type".to_owned(),
+            _ => format!("its type today is `{}`", self.context.intrinsic_type(id)),
+        };
+        match self.is_fragment {
+            true => Fault::invalid(format!("`@{shown}` cannot have the type `{ty}`; {current}")),
+            false => Fault::unsupported(format_args!(
+                "`@{shown}` as `{ty}` ({current}, and `ir!` upgrades only the common old forms)"
+            )),
+        }
     }
 
     /// The intrinsic for a call that has no declaration.
@@ -166,7 +185,10 @@ fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
     {
         return known.clone();
     }
-    let standing = ask_llvm(name, id, ty);
+    let standing = match is_safe_to_read(name, id, ty) {
+        true => ask_llvm(name, id, ty),
+        false => Standing::Doubtful,
+    };
     // A struct's name means something else in each context.
     if !key.1.contains('%') {
         KNOWN

@@ -1,6 +1,16 @@
-//! What LLVM rewrites for particular targets when it reads a module, apart from intrinsics.
+//! What LLVM rewrites when it reads a module, and what it must not be given to read.
 
+use std::ffi::CStr;
+
+use inkwell::attributes::AttributeLoc;
 use ir_core::model::{AttributeKind, GlobalKind, Metadata, Tables};
+
+use crate::llvm::ir::{Ctx, Ty, Unit};
+
+/// Under these names, LLVM's upgrader takes for granted that a function has one of the old types.
+const TRUSTED_BY_LLVM: &str = "aarch64. amdgcn. arm. nvvm. riscv. wasm. x86. ctlz. cttz. \
+    experimental.stepvector experimental.vector. flt.rounds invariant.group.barrier lifetime. masked. \
+    dbg. objectsize. stackprotectorcheck vector.splice";
 
 /// LLVM moves these from ARM's module flags to functions, and respells them there.
 const BRANCH_PROTECTION: [&[u8]; 4] = [
@@ -9,6 +19,29 @@ const BRANCH_PROTECTION: [&[u8]; 4] = [
     b"guarded-control-stack",
     b"sign-return-address",
 ];
+
+/// Whether LLVM survives reading a declaration of an `@llvm.…` name, and calls to it.
+pub(super) fn is_safe_to_read(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
+    let base = name.to_bytes().strip_prefix(b"llvm.").unwrap_or_default();
+    let is_trusted = |prefix: &str| base.starts_with(prefix.as_bytes());
+    if !TRUSTED_BY_LLVM.split_whitespace().any(is_trusted) {
+        return true;
+    }
+    let signature: Vec<_> = [ty.result()].into_iter().chain(ty.params()).collect();
+    let known = ir_core::intrinsic::find(name.to_bytes());
+    known.is_some_and(|known| known.admits(&ty.context(), &signature)) || is_current(name, id, ty)
+}
+
+/// The C API cannot match a signature, but LLVM gives a new function its intrinsic's attributes
+/// only if the type is right.
+fn is_current(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
+    if id == 0 || !Ctx::is_overloaded(id) {
+        return id != 0 && ty.context().intrinsic_type(id) == ty;
+    }
+    let module = ty.context().inkwell().create_module("");
+    let function = Unit::of(&module).add_function(name, ty, None).as_function();
+    function.is_some_and(|function| function.count_attributes(AttributeLoc::Function) > 0)
+}
 
 /// Whether LLVM's parser might change the module for its target's sake.
 pub(crate) fn has_old_conventions(tables: &Tables) -> bool {
