@@ -103,7 +103,8 @@ fn soak(threads: usize, modules: i32, slack_kib: usize) {
 
 #[test]
 fn five_thousand_modules_on_one_thread() {
-    soak(1, 5000, 300);
+    // Whether the allocator has just trimmed its heap makes a difference of 360 KiB.
+    soak(1, 5000, 700);
 }
 
 #[test]
