@@ -99,10 +99,11 @@ pub fn scaling() {
 
 pub fn clean() {
     heading("A clean debug build, against a crate that depends on inkwell alone");
-    let ours = Package::new(
-        IR_RUNTIME,
-        &fs::read_to_string(Path::new(BENCHES).join("../examples/gcd.rs")).unwrap(),
-    );
+    let readme = fs::read_to_string(Path::new(BENCHES).join("../README.md")).unwrap();
+    let example = readme
+        .split("```")
+        .find_map(|block| block.strip_prefix("rust\n"));
+    let ours = Package::new(IR_RUNTIME, example.expect("the README has an example"));
     let peer = Package::new(
         INKWELL,
         r#"fn main() { print!("{}", inkwell::context::Context::create().i8_type()) }"#,
@@ -111,8 +112,10 @@ pub fn clean() {
         ours: ours.build(&[]).seconds,
         peer: peer.build(&[]).seconds,
     };
-    assert!(ours.output().contains("gcd(12, 18) = 6") && peer.output().contains("i8"));
-    line("the `gcd` example", pair, Target::Cost(1.5));
+    // The example checks its own answer.
+    ours.output();
+    assert!(peer.output().contains("i8"));
+    line("the README's example", pair, Target::Cost(1.5));
 }
 
 fn with_macro(items: &str) -> String {
