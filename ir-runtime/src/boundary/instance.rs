@@ -9,8 +9,6 @@ use crate::safety::GlobalsLock;
 /// The code inside the `Compiled` type `C`. The parameter keeps one module's wrappers from being pointed
 /// at another's code.
 pub struct Instance<C> {
-    /// A copy of the code's addresses, which a wrapper reads with no call, however this crate is built.
-    entries: Box<[usize]>,
     code: Loaded,
     lock: GlobalsLock,
     owner: PhantomData<fn(C) -> C>,
@@ -19,7 +17,6 @@ pub struct Instance<C> {
 impl<C> Instance<C> {
     pub(crate) fn new(code: Loaded) -> Self {
         Self {
-            entries: code.addresses().into(),
             code,
             lock: GlobalsLock::default(),
             owner: PhantomData,
@@ -33,12 +30,7 @@ impl<C> Instance<C> {
     #[inline(always)]
     pub unsafe fn entry(&self, index: usize) -> *const () {
         // SAFETY: as the caller says.
-        unsafe {
-            if self.code.needs_start() {
-                self.code.start();
-            }
-            std::ptr::with_exposed_provenance(*self.entries.get_unchecked(index))
-        }
+        unsafe { self.code.entry(index) }
     }
 
     /// Makes a call that no other thread's safe call on the module's mutable globals overlaps.

@@ -16,7 +16,15 @@ const CALLABLE: &[u32] = &[
     0, 8, 9, 10, 14, 15, 16, 18, 20, 21, 64, 65, 70, 78, 79, 80, 92,
 ];
 /// Attributes that move a parameter from where C would put it.
-const RELOCATING: &[&str] = &["byval", "inreg", "nest", "sret", "swiftasync", "swiftself"];
+const RELOCATING: &[&str] = &[
+    "byref",
+    "byval",
+    "inreg",
+    "nest",
+    "sret",
+    "swiftasync",
+    "swiftself",
+];
 /// Attributes that need a caller with a matching stack slot.
 const UNCALLABLE: &[&str] = &["inalloca", "preallocated", "swifterror"];
 

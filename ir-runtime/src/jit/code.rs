@@ -33,10 +33,7 @@ impl Code {
         let entry =
             self.exports
                 .find(name, F::RESULT, F::PARAMETERS, std::any::type_name::<F>())?;
-        Ok(Function::new(
-            Arc::clone(&self.loaded),
-            self.loaded.addresses()[entry],
-        ))
+        Ok(Function::new(Arc::clone(&self.loaded), entry))
     }
 }
 

@@ -10,7 +10,8 @@ use super::shape::Shape;
 /// A compiled function of the Rust type `F`. It keeps its module's code alive.
 pub struct Function<F> {
     loaded: Arc<Loaded>,
-    address: usize,
+    /// Its index in `loaded`.
+    entry: usize,
     signature: PhantomData<fn() -> F>,
 }
 
@@ -44,10 +45,10 @@ mod sealed {
 }
 
 impl<F> Function<F> {
-    pub(super) fn new(loaded: Arc<Loaded>, address: usize) -> Self {
+    pub(super) fn new(loaded: Arc<Loaded>, entry: usize) -> Self {
         Self {
             loaded,
-            address,
+            entry,
             signature: PhantomData,
         }
     }
@@ -55,18 +56,13 @@ impl<F> Function<F> {
 
 impl<F> Clone for Function<F> {
     fn clone(&self) -> Self {
-        Self::new(Arc::clone(&self.loaded), self.address)
+        Self::new(Arc::clone(&self.loaded), self.entry)
     }
 }
 
 impl<F> fmt::Debug for Function<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Function<{}>({:#x})",
-            std::any::type_name::<F>(),
-            self.address
-        )
+        write!(f, "Function<{}>", std::any::type_name::<F>())
     }
 }
 
@@ -147,13 +143,10 @@ macro_rules! signatures {
             #[inline]
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn call(&self, $($name: $Ty),*) -> R {
-                // SAFETY: `get` checked the type of the code at this address, `loaded` keeps it mapped,
+                // SAFETY: `get` checked the type of this entry, `loaded` keeps it mapped,
                 // and the caller vouches for what it does.
                 unsafe {
-                    if self.loaded.needs_start() {
-                        self.loaded.start();
-                    }
-                    let code = mem::transmute::<usize, unsafe extern "C-unwind" fn($($Ty::Raw),*) -> R::Raw>(self.address);
+                    let code = mem::transmute::<*const (), unsafe extern "C-unwind" fn($($Ty::Raw),*) -> R::Raw>(self.loaded.entry(self.entry));
                     R::from_raw(code($($name.into_raw()),*))
                 }
             }

@@ -58,24 +58,40 @@ impl Loaded {
         self.addresses.split_off(entries)
     }
 
-    /// Where the entries are, in the order that they were asked for.
-    pub(crate) fn addresses(&self) -> &[usize] {
-        &self.addresses
+    /// The address of an entry, once the module's constructors have run.
+    ///
+    /// # Safety
+    /// The index must be that of an entry. The module's constructors, and its destructors later on,
+    /// must be sound to run.
+    #[inline(always)]
+    pub(crate) unsafe fn entry(&self, index: usize) -> *const () {
+        // SAFETY: as the caller says.
+        ptr::with_exposed_provenance(unsafe {
+            if self.constructor.is_some() && !self.started.is_completed() {
+                self.first_entry(index)
+            } else {
+                *self.addresses.get_unchecked(index)
+            }
+        })
     }
 
-    /// Whether constructors have yet to finish.
-    #[inline]
-    pub(crate) fn needs_start(&self) -> bool {
-        self.constructor.is_some() && !self.started.is_completed()
+    /// It gives the address so that the caller need not keep `self`, nor save a register to do so.
+    ///
+    /// # Safety
+    /// As for [`entry`](Self::entry).
+    #[cold]
+    unsafe fn first_entry(&self, index: usize) -> usize {
+        // SAFETY: as the caller says.
+        unsafe { self.start() };
+        self.addresses[index]
     }
 
     /// Runs the constructors if no thread has, or waits for the thread that does. A call from within
     /// a constructor returns at once.
     ///
     /// # Safety
-    /// The module's constructors, and its destructors later on, must be sound to run.
-    #[cold]
-    pub(crate) unsafe fn start(&self) {
+    /// As for [`entry`](Self::entry).
+    unsafe fn start(&self) {
         let Some(constructor) = self.constructor else {
             return;
         };
