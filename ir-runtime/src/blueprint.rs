@@ -52,7 +52,9 @@ impl<C> Blueprint<C> {
         }
     }
 
-    /// Builds the module as it is written, with no triple, layout, guard or adapter added, and verifies it.
+    /// Builds the module as it is written, with no triple, layout or adapter added, and verifies it.
+    ///
+    /// A `#[checked]` module has its guards, which trap rather than panic.
     ///
     /// # Errors
     /// If a spliced value does not fit, or LLVM refuses the module.

@@ -33,6 +33,37 @@ fn a_plain_function_stands_behind_a_declaration() {
     assert_eq!((four_times(3), doubled(3)), (12, 6));
 }
 
+extern "C" fn halve(x: f32, by: u8) -> f32 {
+    x / f32::from(by)
+}
+
+extern "C-unwind" fn refuse() {
+    panic!("refused")
+}
+
+unsafe extern "C" {
+    fn strlen(text: *const std::ffi::c_char) -> usize;
+}
+
+#[test]
+fn a_host_may_have_any_abi() {
+    ir! {
+        use {halve, refuse, strlen};
+        pub unsafe fn length(text: *const u8) -> usize;
+
+        declare float @halve(float, i8)
+        declare void @refuse()
+        declare i64 @strlen(ptr)
+        define float @half(float %x) { %r = call float @halve(float %x, i8 2)  ret float %r }
+        define void @fail() { call void @refuse()  ret void }
+        define i64 @length(ptr %text) { %r = call i64 @strlen(ptr %text)  ret i64 %r }
+    }
+    assert_eq!(half(5.0), 2.5);
+    assert!(std::panic::catch_unwind(fail).is_err());
+    // SAFETY: the text ends in a NUL.
+    assert_eq!(unsafe { length(c"four".as_ptr().cast()) }, 4);
+}
+
 #[test]
 fn a_narrow_argument_is_extended() {
     ir! {

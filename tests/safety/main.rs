@@ -9,8 +9,10 @@ mod corpus;
 mod generate;
 mod globals;
 mod hardening;
+mod lengths;
 mod memory;
 mod optimised;
+mod results;
 mod text;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -7,7 +7,7 @@ use ir_core::parse::Grammar;
 use ir_core::plan::Plan;
 use ir_core::safety::{Borrow, Mode, RustSide, prove};
 use ir_core::source::{Source, Sources};
-use ir_runtime::__private::{Bare, Entry, Interface, Recipe};
+use ir_runtime::__private::{Bare, Entry, Interface, Recipe, fault};
 use ir_runtime::Blueprint;
 
 /// A module whose one entry is `@main`, and whether that is proved safe; or the first mistake.
@@ -42,6 +42,7 @@ pub fn blueprint(
         entries: &[Entry("main", &[])],
         proved: proved.leak(),
         hosts: Vec::new,
+        on_fault: Some(on_fault),
     };
     // SAFETY: the interface names what the proof gave, and `Bare` has no safe way to call.
     let blueprint = unsafe {
@@ -52,6 +53,11 @@ pub fn blueprint(
         )
     };
     Ok((blueprint, is_safe))
+}
+
+unsafe extern "C-unwind" fn on_fault(message: *const u8, len: usize) -> ! {
+    // SAFETY: a guard passes its message.
+    unsafe { fault(message, len) }
 }
 
 /// Whether every function of a module is safe.

@@ -28,6 +28,8 @@ pub(super) enum Hazard {
     Address,
     /// `memcpy`, `memmove` or `memset`.
     Bulk,
+    /// An `alloca` whose size is known only at run time.
+    SlotSize,
     /// These flags make poison. They are dropped.
     Flags(Flags),
     /// The last argument makes `abs`, `ctlz` or `cttz` give poison. It is cleared.
@@ -64,6 +66,7 @@ impl Hazard {
             Self::Address | Self::Bulk => {
                 "the address may be out of bounds, misaligned or read-only"
             }
+            Self::SlotSize => "the slot may be of any size",
             Self::Flags(flags) if flags.intersects(Flags::FAST) => {
                 "`nnan`, `ninf` and `fast` make a NaN or an infinity poison"
             }

@@ -2,7 +2,7 @@
 
 use crate::check::origin::signed;
 use crate::layout::{Extent, Layout, Sizes};
-use crate::model::{Count, FloatKind, Operand, Type, TypeId, Types};
+use crate::model::{Count, FloatKind, Operand, SpliceId, Type, TypeId, Types};
 use crate::typing::{Memo, fields};
 
 /// Code generation is slow, or aborts, on values far beyond these.
@@ -56,6 +56,17 @@ impl<'a> Measures<'a> {
     /// The room that an ordinary type takes.
     pub fn extent(&self, ty: TypeId) -> Option<Extent> {
         self.sizes.of(ty).filter(|_| self.traits(ty).ordinary)
+    }
+
+    /// The element and the length of `[#n x T]`; any other type is its own.
+    pub fn unspliced(&self, ty: TypeId) -> (TypeId, Option<SpliceId>) {
+        match self.types[ty] {
+            Type::Array {
+                len: Count::Splice(len),
+                element,
+            } => (element, Some(len)),
+            _ => (ty, None),
+        }
     }
 
     /// Whether a type is ordinary, and small enough to be the type of a value.
@@ -144,7 +155,13 @@ impl<'a> Measures<'a> {
     }
 
     /// What each index of a scalar `getelementptr` over an ordinary type adds.
-    pub fn terms<'o>(&self, mut ty: TypeId, indices: &'o [Operand]) -> Option<Vec<Term<'o>>> {
+    pub fn terms<'o>(&self, mut ty: TypeId, mut indices: &'o [Operand]) -> Option<Vec<Term<'o>>> {
+        // An address within the first `[#n x T]` does not depend on the length.
+        if let ((element, Some(_)), [first, rest @ ..]) = (self.unspliced(ty), indices)
+            && signed(self.types, first) == Some(0)
+        {
+            (ty, indices) = (element, rest);
+        }
         self.extent(ty)?;
         let mut terms = Vec::with_capacity(indices.len());
         for index in indices {

@@ -3,37 +3,13 @@
 use std::collections::HashMap;
 
 use super::measure::Term;
+use super::origin::{Link, Object, Origin, Results, Source, Stem};
 use super::program::{Bulk, Program, Room};
 use crate::check::dominators::Dominators;
 use crate::check::flow::Flow;
 use crate::model::*;
 use crate::opcode::Opcode;
 
-/// Memory whose bounds are known.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Object {
-    Slot(LocalId),
-    Variable(GlobalId),
-    /// A reference or a slice from Rust.
-    Borrowed(LocalId),
-    /// Whatever a parameter points into, whose bounds the calling IR passes along.
-    Lent(LocalId),
-}
-
-/// What is known of a pointer. It only ever moves down this list.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
-    /// Nothing flows into it.
-    Unset,
-    /// This many bytes into an object, and not past its end. It is not poison.
-    At(Object, u64),
-    /// At some offset from an object.
-    Within(Object),
-    /// At some offset from one of several objects, or from null.
-    Several,
-    /// Anywhere. It is a value like any other, but proved code never follows it.
-    Unknown,
-}
 
 /// The pointers of one function.
 pub(super) struct Pointers<'a> {
@@ -46,61 +22,19 @@ pub(super) struct Pointers<'a> {
     pub lent: Vec<LocalId>,
     /// Every way in which a pointer comes from another.
     pub links: Vec<Link<'a>>,
+    /// For the result of a call, a pointer into the same object.
+    pub stems: HashMap<LocalId, &'a Operand>,
+    /// Whether the function's own result has a stem, which its callers follow.
+    pub has_stem: bool,
     rooms: HashMap<LocalId, Room>,
     /// By node: one for each local, and then one for what each spill holds.
     origins: Vec<Origin>,
     spills: Vec<bool>,
 }
 
-/// A pointer that flows into a node.
-#[derive(Clone, Copy)]
-pub(super) struct Link<'a> {
-    pub from: Source<'a>,
-    pub to: usize,
-    pub through: &'a Instruction,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
-    Node(usize),
-    Constant(&'a Operand),
-}
-
-impl Origin {
-    /// Whether its bounds can be had at run time.
-    pub fn is_bounded(self) -> bool {
-        self != Self::Unknown
-    }
-
-    pub fn object(self) -> Option<Object> {
-        match self {
-            Self::At(object, _) | Self::Within(object) => Some(object),
-            _ => None,
-        }
-    }
-
-    fn join(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Unset, origin) | (origin, Self::Unset) => origin,
-            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
-            _ if self == other => self,
-            _ => Self::Several,
-        }
-    }
-}
-
-impl<'a> Source<'a> {
-    pub fn of(operand: &'a Operand) -> Self {
-        match operand.value {
-            Value::Local(local) => Self::Node(local.index()),
-            _ => Self::Constant(operand),
-        }
-    }
-}
-
 impl<'a> Pointers<'a> {
     /// Analyses a function as Rust calls it, or, if any parameters are `lent`, as IR does.
-    pub fn new(program: &'a Program<'a>, body: &'a Body, lent: Vec<LocalId>) -> Self {
+    pub fn new(program: &'a Program<'a>, body: &'a Body, lent: Vec<LocalId>, results: &Results<'a>) -> Self {
         let flow = Flow::new(body);
         let order = Dominators::new(&flow).order;
         let rooms = if lent.is_empty() {
@@ -129,6 +63,8 @@ impl<'a> Pointers<'a> {
             order,
             lent,
             links: Vec::new(),
+            stems: HashMap::new(),
+            has_stem: body.function.is_some_and(|id| results.contains_key(&id)),
             rooms,
             origins,
             spills,
@@ -136,7 +72,7 @@ impl<'a> Pointers<'a> {
         if program.is_checked() {
             pointers.find_spills();
         }
-        pointers.find_links();
+        pointers.find_links(results);
         pointers.solve();
         pointers
     }
@@ -158,6 +94,13 @@ impl<'a> Pointers<'a> {
 
     pub fn of_node(&self, node: usize) -> Origin {
         self.origins[node]
+    }
+
+    pub fn of_source(&self, source: Source) -> Origin {
+        match source {
+            Source::Node(node) => self.origins[node],
+            Source::Constant(operand) => self.of(operand),
+        }
     }
 
     /// The origin of an instruction's value.
@@ -242,7 +185,7 @@ impl<'a> Pointers<'a> {
         }
     }
 
-    fn find_links(&mut self) {
+    fn find_links(&mut self, results: &Results<'a>) {
         for (_, through) in self.instructions() {
             let operands = &through.operands[..];
             if let (Opcode::Store, [value, address]) = (through.opcode, operands) {
@@ -268,6 +211,11 @@ impl<'a> Pointers<'a> {
                     .map(Source::Node)
                     .into_iter()
                     .collect(),
+                Opcode::Call => {
+                    let stem = self.stem(through, results);
+                    self.stems.extend(stem.map(|stem| (result, stem)));
+                    stem.map(Source::of).into_iter().collect()
+                }
                 _ => Vec::new(),
             };
             self.links.extend(sources.into_iter().map(|from| Link {
@@ -279,6 +227,13 @@ impl<'a> Pointers<'a> {
                 self.rooms.insert(result, room);
                 self.origins[result.index()] = Origin::At(Object::Slot(result), 0);
             }
+        }
+    }
+
+    fn stem(&self, call: &'a Instruction, results: &Results<'a>) -> Option<&'a Operand> {
+        match *results.get(&self.program.open_callee(call)?)? {
+            Stem::Param(index) => Some(&call.operands[1 + index]),
+            Stem::Variable(address) => Some(address),
         }
     }
 
@@ -302,10 +257,7 @@ impl<'a> Pointers<'a> {
     }
 
     fn carried_by(&self, Link { from, through, .. }: Link<'a>) -> Origin {
-        let origin = match from {
-            Source::Node(node) => self.origins[node],
-            Source::Constant(operand) => self.of(operand),
-        };
+        let origin = self.of_source(from);
         match (through.opcode, origin.object()) {
             (Opcode::GetElementPtr | Opcode::BitCast, _) => self.derive(
                 origin,
@@ -314,11 +266,17 @@ impl<'a> Pointers<'a> {
                 through.head.ty,
                 &through.operands,
             ),
-            // An `alloca` outside the entry block makes a new object each time that it runs.
-            (_, Some(Object::Slot(slot))) if self.block_of(slot) != 0 => Origin::Several,
+            // Any other `alloca` may not have run yet, or may have made another object since.
+            (opcode, Some(Object::Slot(slot))) if opcode != Opcode::Call && !self.is_static(slot) => Origin::Several,
             (_, Some(object)) => Origin::Within(object),
             (_, None) => origin,
         }
+    }
+
+    /// Whether a slot is there from the function's start to its end.
+    pub fn is_static(&self, slot: LocalId) -> bool {
+        let is_fixed = |room: &Room| room.length.is_none();
+        self.block_of(slot) == 0 && self.rooms.get(&slot).is_some_and(is_fixed)
     }
 
     /// The block that defines a local.
@@ -350,7 +308,7 @@ impl<'a> Pointers<'a> {
             };
         };
         // Each step stays inside the object, so no flag makes poison.
-        let size = self.room(object).map_or(0, |room| room.size);
+        let size = self.room(object).map_or(0, Room::least_size);
         let step = |offset: u64, term: &Term| match *term {
             Term::Constant(..0) if flags.contains(Flags::NUW) => None,
             Term::Constant(bytes) => u64::try_from(i128::from(offset) + bytes)

@@ -9,9 +9,15 @@ use crate::intrinsic::{self, Intrinsic};
 use crate::layout::Layout;
 use crate::model::*;
 use crate::opcode::Opcode;
+use crate::typing::call_type;
 
 /// A page, which is as far as the JIT and stack probes are sure to align.
 pub(super) const MAX_ALIGN: u64 = 4096;
+
+/// Stack probes catch an overflow, but code generators get frames of gigabytes wrong.
+pub(super) const MAX_FRAME: u64 = 8 << 20;
+/// Code reaches its module's variables by 32-bit offsets.
+pub(super) const MAX_VARIABLE: u64 = 1 << 30;
 
 /// What every part of the proof reads.
 pub(super) struct Program<'a> {
@@ -31,10 +37,23 @@ pub(super) struct Room {
     pub ty: Option<TypeId>,
     /// Its size in bytes, or that of each element if it has a `length`.
     pub size: u64,
-    /// The parameter that counts a slice's elements.
-    pub length: Option<LocalId>,
+    pub length: Option<Length>,
     pub align: u64,
     pub writable: bool,
+}
+
+/// A number of elements that the proof does not know, and guards do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Length {
+    Local(LocalId),
+    Splice(SpliceId),
+}
+
+impl Room {
+    /// The bytes that are there whatever the length.
+    pub fn least_size(self) -> u64 {
+        if self.length.is_some() { 0 } else { self.size }
+    }
 }
 
 /// A `load`, `store`, `atomicrmw` or `cmpxchg`.
@@ -97,20 +116,21 @@ impl<'a> Program<'a> {
         let GlobalKind::Variable(variable) = &global.kind else {
             return None;
         };
-        let extent = self.measures.extent(global.ty)?;
+        let (ty, length) = self.measures.unspliced(global.ty);
+        let extent = self.measures.extent(ty)?;
         (variable.initializer.is_some()
             && is_final(global.symbol.linkage)
             && global.symbol.address_space == 0)
             .then(|| Room {
-                ty: Some(global.ty),
+                ty: Some(ty),
                 size: extent.size,
-                length: None,
+                length: length.map(Length::Splice),
                 align: global.symbol.align.unwrap_or(extent.align),
                 writable: !variable.constant,
             })
     }
 
-    /// The room of an `alloca` of a fixed size.
+    /// The room of an `alloca`.
     pub fn slot(&self, alloca: &Instruction) -> Option<Room> {
         let Detail::Alloca {
             align,
@@ -119,21 +139,24 @@ impl<'a> Program<'a> {
         else {
             return None;
         };
-        let extent = self
-            .measures
-            .extent(alloca.head.ty)
-            .filter(|_| alloca.head.flags.is_empty())?;
-        let count = alloca
-            .operands
-            .first()
-            .map_or(Some(1), |count| signed(self.measures.types, count))?;
+        let (ty, spliced) = self.measures.unspliced(alloca.head.ty);
+        let extent = (self.measures.extent(ty)).filter(|_| alloca.head.flags.is_empty())?;
+        let (count, length) = match (alloca.operands.first(), spliced) {
+            (None, _) => (1, spliced.map(Length::Splice)),
+            (Some(count), None) if self.measures.bits(count.ty)? <= 64 => match count.value {
+                Value::Local(local) => (1, Some(Length::Local(local))),
+                Value::Splice(splice) => (1, Some(Length::Splice(splice))),
+                _ => (signed(self.measures.types, count)?, None),
+            },
+            _ => return None,
+        };
         Some(Room {
-            ty: Some(alloca.head.ty),
+            ty: Some(ty),
             size: u64::try_from(count)
                 .ok()?
                 .checked_mul(extent.size)
                 .filter(|&size| size < 1 << 61)?,
-            length: None,
+            length,
             align: alignment(align, extent.align)?,
             writable: true,
         })
@@ -147,7 +170,7 @@ impl<'a> Program<'a> {
         };
         let room = |borrow: &Borrow| {
             let length = if borrow.slice {
-                Some(param(borrow.param + 1, &Type::Int(64))?)
+                Some(Length::Local(param(borrow.param + 1, &Type::Int(64))?))
             } else {
                 None
             };
@@ -210,6 +233,15 @@ impl<'a> Program<'a> {
             ) => Some(*id),
             _ => None,
         }
+    }
+
+    /// The callee of a call that guards may change and add to: one that has its type, and is not `musttail`.
+    pub fn open_callee(&self, call: &Instruction) -> Option<GlobalId> {
+        let types = &self.tables.types;
+        self.callee(call).filter(|&callee| {
+            !call.head.flags.contains(Flags::MUSTTAIL)
+                && call_type(types, call) == types[self.tables.globals[callee].ty]
+        })
     }
 
     /// The intrinsic that a `call` names.

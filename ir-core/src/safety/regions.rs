@@ -1,8 +1,8 @@
 //! Regions: the sets of objects and pointers that may meet, across the whole module.
 
 use super::measure::Term;
-use super::pointers::{Link, Object, Origin, Source};
-use super::program::{Bulk, MAX_ALIGN, Program, Room};
+use super::origin::{Link, Object, Origin, Source};
+use super::program::{Bulk, Length, MAX_ALIGN, Program, Room};
 use super::versions::Version;
 use crate::model::{Flags, Id, Instruction, Operand, Value};
 use crate::opcode::Opcode;
@@ -185,6 +185,15 @@ impl Survey<'_> {
     fn link(&mut self, Link { from, to, through }: Link) {
         let to = self.member(Source::Node(to));
         self.regions.unite(self.member(from), to);
+        if through.opcode == Opcode::Call {
+            // The offset of a result is worked out from its address, which may be any.
+            let anywhere = Region {
+                divisor: 1,
+                may_wrap: true,
+                ..Region::default()
+            };
+            self.regions.add(to, anywhere);
+        }
         if through.opcode != Opcode::GetElementPtr {
             return;
         }
@@ -222,7 +231,7 @@ impl Survey<'_> {
             .of(base)
             .object()
             .and_then(|object| pointers.room(object)?.length);
-        matches!(index.value, Value::Local(local) if length == Some(local))
+        matches!(index.value, Value::Local(local) if length == Some(Length::Local(local)))
     }
 
     fn instruction(&mut self, position: (usize, usize), instruction: &Instruction) {

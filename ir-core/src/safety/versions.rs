@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::pointers::Pointers;
 use super::program::Program;
-use crate::model::{Body, Flags, GlobalId, Instruction, LocalId, TypeId, Value};
-use crate::typing::call_type;
+use super::results::results;
+use crate::model::{Body, GlobalId, Instruction, LocalId, TypeId, Value};
 
 /// Calls that would need more copies of one function go to the original, which keeps time linear.
 const MAX_COPIES: usize = 4;
@@ -23,10 +23,10 @@ pub(super) fn versions<'a>(
     program: &'a Program<'a>,
     may_copy: impl Fn(&'a Body) -> bool,
 ) -> Vec<Version<'a>> {
-    let bodies = &program.module.bodies;
+    let (bodies, results) = (&program.module.bodies, results(program));
     let version = |body: &'a Body, lent| Version {
         function: body.function.expect("a module's bodies are functions"),
-        pointers: Pointers::new(program, body, lent),
+        pointers: Pointers::new(program, body, lent, &results),
         calls: HashMap::new(),
     };
     let mut versions: Vec<_> = bodies
@@ -67,11 +67,7 @@ fn lending(
     pointers: &Pointers,
     call: &Instruction,
 ) -> Option<(usize, Vec<LocalId>)> {
-    let callee = program
-        .callee(call)
-        .filter(|_| !call.head.flags.contains(Flags::MUSTTAIL))?;
-    let body = *program.bodies.get(&callee)?;
-    let types = &program.tables.types;
+    let body = *program.bodies.get(&program.open_callee(call)?)?;
     let params = program.module.bodies[body]
         .params
         .iter()
@@ -82,6 +78,5 @@ fn lending(
     let is_useful = arguments
         .iter()
         .any(|argument| !matches!(argument.value, Value::Null));
-    (is_useful && call_type(types, call) == types[program.tables.globals[callee].ty])
-        .then_some((body, lent))
+    is_useful.then_some((body, lent))
 }

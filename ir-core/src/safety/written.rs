@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::pointers::{Object, Origin, Pointers};
+use super::origin::{Object, Origin};
+use super::pointers::Pointers;
 use super::program::Program;
 use crate::model::LocalId;
 

@@ -9,7 +9,8 @@ use super::form::primitive;
 
 /// A reference to numbers, or to arrays of them, or a slice of either: memory that the proof may know of.
 pub struct PlainBorrow {
-    number: String,
+    number: &'static str,
+    width: u64,
     /// The length of each array, from the innermost out.
     lengths: Vec<usize>,
     slice: bool,
@@ -34,6 +35,9 @@ const NUMBERS: [(&str, u64); 14] = [
     ("u128", 16),
 ];
 
+/// Types that IR may read as numbers, but not write.
+const READ_ONLY: [(&str, u64); 3] = [("bool", 1), ("char", 4), ("str", 1)];
+
 impl PlainBorrow {
     pub fn of(ty: &Type) -> Option<Self> {
         let Type::Reference(reference) = peel(ty) else {
@@ -51,33 +55,37 @@ impl PlainBorrow {
         let Type::Path(path) = element else {
             return None;
         };
+        let mutable = reference.mutability.is_some();
+        let (number, width) = (NUMBERS.into_iter())
+            .chain(READ_ONLY.into_iter().filter(|_| !mutable))
+            .find(|(name, _)| path.path.is_ident(name))?;
         let borrow = Self {
-            number: path.path.get_ident()?.to_string(),
+            number,
+            width,
             lengths,
             slice,
-            mutable: reference.mutability.is_some(),
+            mutable,
         };
         borrow.describe(0).is_some().then_some(borrow)
     }
 
     /// The borrow as the proof takes it, if it is the IR parameter with this index.
     pub fn describe(&self, param: usize) -> Option<Borrow> {
-        let (_, width) = NUMBERS.into_iter().find(|(name, _)| *name == self.number)?;
         let size =
-            (self.lengths.iter()).try_fold(width, |size, &len| size.checked_mul(len as u64))?;
+            (self.lengths.iter()).try_fold(self.width, |size, &len| size.checked_mul(len as u64))?;
         Some(Borrow {
             param,
-            slice: self.slice,
+            slice: self.slice || self.number == "str",
             mutable: self.mutable,
             size,
-            align: width,
+            align: self.width,
         })
     }
 
     /// The type that was taken to be meant. A wrapper passes its argument as this type, so that a user's
     /// own `u8` cannot mislead the proof.
     pub fn assumed_type(&self, private: &TokenStream) -> TokenStream {
-        let number = primitive(&self.number, private);
+        let number = primitive(self.number, private);
         let element = self
             .lengths
             .iter()
@@ -93,8 +101,7 @@ impl PlainBorrow {
 
     /// A check that the target lays the number out as was assumed.
     pub fn layout_check(&self, private: &TokenStream) -> Option<TokenStream> {
-        let (_, width) = NUMBERS.into_iter().find(|(name, _)| *name == self.number)?;
-        let (number, width) = (primitive(&self.number, private), width as usize);
+        let (number, width) = (primitive(self.number, private), self.width as usize);
         (width > 4).then(|| quote!(const { #private::assert_width::<#number>(#width) };))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use ir_core::model::GlobalId;
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::bindings::{Bindings, Host};
 use super::signature::Claim;
@@ -37,8 +37,6 @@ pub fn thunks(bindings: &Bindings, private: &TokenStream) -> Vec<TokenStream> {
 /// `proved` if the proof counts on the host being safe; `locked` if its caller may hold the globals' lock.
 fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> TokenStream {
     let function = at_name(host, local("host"));
-    let adopt = adopt(host, &function, proved, private);
-
     let markers: Vec<_> = host
         .forms
         .params
@@ -48,14 +46,16 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     let names: Vec<_> = (0..markers.len())
         .map(|index| local(&index.to_string()))
         .collect();
+    let adopt = adopt(host, &function, &names, proved, private);
     let values = (markers.iter().zip(&names))
         .map(|(marker, name)| quote!(<#marker as #private::Form>::receive(#name)));
     let (forms, values) = (list(markers.iter().cloned()), list(values));
     let result = host.forms.result.as_ref();
     let marker = result.map_or_else(|| quote!(()), |form| form.marker(private));
     let declared = quote!(fn(#(#markers),*) -> #marker);
+    let this = at_name(host, format_ident!("_"));
     let mut call =
-        quote!(#private::Declaration::<#forms, #marker, #declared>::call(#function, #values));
+        quote!(<#this as #private::Matches<#forms, #marker, #declared, _>>::call(#function, #values));
     if locked {
         call = quote!(#private::unlocked(|| #call));
     }
@@ -83,26 +83,43 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     }
 }
 
-/// Statements that put the host, safe or not, into the variable `function`.
-fn adopt(host: &Host, function: &Ident, proved: bool, private: &TokenStream) -> TokenStream {
-    let (path, arity) = (&host.import.path, host.forms.params.len());
-    let (assert, adopt) = (
-        at_name(host, local("assert")),
-        at_name(host, format_ident!("adopt")),
-    );
-    let assertion =
-        proved.then(|| quote!(use #private::assert_safe_host as #assert; #assert(#path);));
+/// Statements that put the host into the variable `function`, as something that implements `Fn`.
+///
+/// A function that does not gets a closure. One that does may have fewer parameters than the IR, as it may
+/// take slices, so its closure calls a stand-in and goes unused.
+fn adopt(host: &Host, function: &Ident, names: &[Ident], proved: bool, private: &TokenStream) -> TokenStream {
+    let (path, kind, callee) = (&host.import.path, local("kind"), at_name(host, local("callee")));
+    let units = names.iter().map(|_| quote!(()));
+    let call = quote_spanned!(callee.span()=> #callee(#(#names),*));
+    // Outside `unsafe`, rustc itself refuses a host that the proof must not count on.
+    let call = if proved { call } else { quote!(unsafe { #call }) };
+    let closure = quote_spanned!(callee.span()=> |#(#names),*| #call);
+    let this = at_name(host, format_ident!("_"));
+    let assertion = proved.then(|| quote!(<#this as #private::PlainHost<_>>::assert(&#function);));
     quote! {
-        use #private::{FnKind as _, PointerKind as _};
+        use #private::{FnKind as _, OtherKind as _};
+        let #kind = (&#private::Probe(#path)).kind();
+        let #callee = #kind.pick(|#(#units),*| (), #path);
+        let #function = #kind.pick(#path, #closure);
         #assertion
-        let #function = (&#private::Probe(#path)).kind::<#arity>().#adopt(#path);
     }
+}
+
+/// The function that a failed guard calls.
+pub fn on_fault(private: &TokenStream) -> TokenStream {
+    let (message, len) = (local("message"), local("len"));
+    quote!({
+        extern "C-unwind" fn __ir_fault(#message: *const #private::rust::u8, #len: #private::rust::usize) -> ! {
+            unsafe { #private::fault(#message, #len) }
+        }
+        __ir_fault
+    })
 }
 
 /// Moves an identifier to the host's name, where rustc then reports whatever does not match.
 fn at_name(host: &Host, mut ident: Ident) -> Ident {
     if let Some(name) = &host.import.name {
-        ident.set_span(name.span());
+        ident.set_span(ident.span().located_at(name.span()));
     }
     ident
 }

@@ -1,5 +1,6 @@
 //! The items that a module expands to.
 
+use ir_core::safety::Mode;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -19,6 +20,7 @@ pub struct Expansion<'a> {
     pub private: TokenStream,
     pub input: &'a Input,
     pub bindings: &'a Bindings,
+    pub mode: Mode,
     /// None after a mistake, when the items are stubs.
     pub recipe: Option<TokenStream>,
 }
@@ -143,6 +145,13 @@ impl Expansion<'_> {
             .iter()
             .filter_map(|wrapper| self.entry(wrapper));
         let proved = &self.bindings.proved;
+        let on_fault = match self.mode {
+            Mode::Plain => quote!(None),
+            Mode::Checked => {
+                let function = host::on_fault(private);
+                quote!(Some(#function))
+            }
+        };
         let make = match &self.recipe {
             Some(expression) => quote! {
                 let #recipe = #expression;
@@ -153,7 +162,12 @@ impl Expansion<'_> {
         quote! {
             let #interface = {
                 fn #hosts() -> #private::Hosts { #private::rust::vec![#(#thunks),*] }
-                #private::Interface { entries: &[#(#entries),*], proved: &[#(#proved),*], hosts: #hosts }
+                #private::Interface {
+                    entries: &[#(#entries),*],
+                    proved: &[#(#proved),*],
+                    hosts: #hosts,
+                    on_fault: #private::rust::core::option::Option::#on_fault,
+                }
             };
             #make
         }

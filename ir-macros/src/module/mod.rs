@@ -57,6 +57,7 @@ fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> Tok
         krate,
         input: &input,
         bindings: &bindings,
+        mode: header.mode,
         recipe,
     };
     expansion.items(header)

@@ -228,7 +228,7 @@ impl<'a> Writer<'a> {
         let raise = local("raise");
         setup.extend(quote!(let #raise = <#ty as #private::Crosses<#marker>>::raise;));
         if signed && matches!(self.wrapper.claim(), Claim::Safe) {
-            setup.extend(quote!(#private::assert_always_valid::<#ty>();));
+            setup.extend(quote!(<#ty as #private::AlwaysValid>::assert();));
         }
         if form.is_none_or(Form::in_memory) {
             quote!(#raise(#call))
@@ -268,9 +268,10 @@ fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
     quote!(#quiet #(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
 }
 
-/// In lower case, a name is not taken for a pattern that matches one of the user's constants.
+/// Hygiene does not keep a parameter from being taken for a constant or a static that is in scope, so its
+/// name is one that those do not have.
 fn param_name(name: &str) -> Option<Ident> {
-    identifier(&name.to_lowercase(), Span::mixed_site())
+    identifier(&(name.to_lowercase() + "_"), Span::mixed_site())
 }
 
 /// Gives a name to each parameter that has none, or the same as an earlier one.

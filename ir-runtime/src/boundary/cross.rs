@@ -31,11 +31,11 @@ pub trait Crosses<F: Form>: Sized {
     label = "expected a number, `bool`, a raw pointer, or a tuple or an array of these",
     note = "use one of those types, or give the wrapper an `unsafe fn` or `#[unsafe(trusted)]` signature"
 )]
-pub unsafe trait AlwaysValid {}
-
-/// Compiles only for a type that may enter Rust from proved code.
-#[inline(always)]
-pub fn assert_always_valid<T: AlwaysValid>() {}
+pub unsafe trait AlwaysValid {
+    /// Compiles only for such a type.
+    #[inline(always)]
+    fn assert() {}
+}
 
 /// Stops the build on a target where a borrowed number is smaller or less aligned than the proof assumed.
 pub const fn assert_width<T>(bytes: usize) {
@@ -168,7 +168,7 @@ fn or_null(pointer: Option<impl Crosses<Pointer>>) -> Pointer {
 
 macro_rules! plain {
     ($([$($generics:tt)*] $rust:ty;)*) => {$(
-        // SAFETY: `raise` makes a valid value of anything, or of parts that are plain themselves.
+        // SAFETY: `raise` panics, or makes a valid value of anything, or of parts that are plain themselves.
         #[diagnostic::do_not_recommend]
         unsafe impl<$($generics)*> AlwaysValid for $rust {}
     )*};
@@ -176,6 +176,7 @@ macro_rules! plain {
 
 plain! {
     [] ();
+    [] Never;
     [] bool;
     [T] *mut T;
     [T] *const T;

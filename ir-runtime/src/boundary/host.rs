@@ -4,7 +4,6 @@
 //! lists of the form `(A, (B, ()))`, which lets one slice take two of the IR's.
 
 use std::ffi::c_void;
-use std::marker::PhantomData;
 
 use super::cross::{AlwaysValid, Crosses, Slice};
 use super::form::{Form, for_each_length};
@@ -15,10 +14,7 @@ pub trait Host<Params> {
     type Output;
 
     /// Calls it.
-    ///
-    /// # Safety
-    /// As the function demands.
-    unsafe fn call(self, arguments: Params) -> Self::Output;
+    fn call(self, arguments: Params) -> Self::Output;
 }
 
 /// One Rust parameter, which takes its value from the front of the IR's list.
@@ -40,16 +36,24 @@ pub trait Params<Forms: List> {
     label = "expected `{Declared}`, or types of the same widths and kinds"
 )]
 pub trait Matches<Forms: List, Result: Form, Declared, P> {
+    /// Calls it with arguments from IR.
+    ///
+    /// # Safety
+    /// They must be valid for its parameters.
     unsafe fn call(self, arguments: Forms::Packed) -> Result::Packed;
 }
 
 /// A host that no arguments can misuse, as the proof assumes of all that it reaches.
 #[diagnostic::on_unimplemented(
-    message = "a safe wrapper reaches `{Self}`, but only a safe `fn` of plain values can be proved",
-    label = "expected a safe `fn` that takes numbers, `bool`s, raw pointers, and tuples and arrays of these",
+    message = "a safe wrapper reaches `{Self}`, but the proof covers only functions of plain values",
+    label = "expected a function that takes numbers, `bool`s, raw pointers, and tuples and arrays of these",
     note = "to keep this function, give each wrapper that reaches it an `unsafe fn` or `#[unsafe(trusted)]` signature"
 )]
-pub trait SafeHost<P> {}
+pub trait PlainHost<P> {
+    /// Compiles only for such a host.
+    #[inline(always)]
+    fn assert(&self) {}
+}
 
 /// A list of forms.
 pub trait List {
@@ -118,70 +122,55 @@ where
 {
     #[inline(always)]
     unsafe fn call(self, arguments: Forms::Packed) -> Result::Packed {
-        // SAFETY: the caller says that the arguments are valid, and fit for the host.
-        unsafe { Host::call(self, P::raise(arguments)) }.lower()
+        // SAFETY: the caller says that the arguments are valid.
+        Host::call(self, unsafe { P::raise(arguments) }).lower()
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<H: Host<P>, P: AlwaysValid> SafeHost<P> for H {}
+impl<H: Host<P>, P: AlwaysValid> PlainHost<P> for H {}
 
-/// A `declare`, with the parameters that [`Matches`] has. As they are the type's and not the function's,
-/// rustc blames a mismatch on the host.
-pub struct Declaration<Forms, Result, Declared>(PhantomData<(Forms, Result, Declared)>);
-
-impl<Forms: List, Result: Form, Declared> Declaration<Forms, Result, Declared> {
-    /// Calls a host with arguments from IR.
-    ///
-    /// # Safety
-    /// The arguments must be valid for the host's parameters, and meet what it demands.
-    #[inline(always)]
-    pub unsafe fn call<P>(
-        host: impl Matches<Forms, Result, Declared, P>,
-        arguments: Forms::Packed,
-    ) -> Result::Packed {
-        // SAFETY: as the caller says.
-        unsafe { host.call(arguments) }
-    }
-}
-
-/// Compiles only for a host that proved code may call.
-#[inline(always)]
-pub fn assert_safe_host<P>(_: impl SafeHost<P>) {}
-
-/// Tells a safe function from an unsafe one: `(&Probe(f)).kind::<N>().adopt(f)` is a [`Host`] either way.
-/// Method look-up tries [`FnKind`] first, since [`PointerKind`] takes one more reference.
+/// Tells a function that implements `Fn` from one that is `unsafe` or `extern`, and so implements no trait.
+/// `(&Probe(f)).kind()` finds [`FnKind`] first, since [`OtherKind`] takes one more reference.
 pub struct Probe<F>(pub F);
 
 /// See [`Probe`].
 pub trait FnKind<Params> {
-    /// The function is safe.
+    /// The function is a [`Host`] as it is.
     #[inline(always)]
-    fn kind<const ARITY: usize>(&self) -> Safe {
-        Safe
+    fn kind(&self) -> First {
+        First
     }
 }
 
 /// See [`Probe`].
-pub trait PointerKind {
-    /// The function implements no trait, and has to be coerced to a pointer.
+pub trait OtherKind {
+    /// The function needs a closure around it.
     #[inline(always)]
-    fn kind<const ARITY: usize>(&self) -> Unsafe<ARITY> {
-        Unsafe
+    fn kind(&self) -> Second {
+        Second
     }
 }
 
 impl<F: Host<Params>, Params> FnKind<Params> for Probe<F> {}
-impl<F> PointerKind for &Probe<F> {}
+impl<F> OtherKind for &Probe<F> {}
 
-pub struct Safe;
-pub struct Unsafe<const ARITY: usize>;
-pub struct UnsafeHost<Pointer>(Pointer);
+/// Picks the first of two values, whatever their types.
+pub struct First;
+/// Picks the second.
+pub struct Second;
 
-impl Safe {
+impl First {
     #[inline(always)]
-    pub fn adopt<F>(self, function: F) -> F {
-        function
+    pub fn pick<A, B>(&self, first: A, _: B) -> A {
+        first
+    }
+}
+
+impl Second {
+    #[inline(always)]
+    pub fn pick<A, B>(&self, _: A, second: B) -> B {
+        second
     }
 }
 
@@ -197,26 +186,8 @@ macro_rules! host {
             type Output = R;
 
             #[inline(always)]
-            unsafe fn call(self, list!($($value)*): list!($($ty)*)) -> R {
+            fn call(self, list!($($value)*): list!($($ty)*)) -> R {
                 self($($value),*)
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<R, $($ty),*> Host<list!($($ty)*)> for UnsafeHost<unsafe fn($($ty),*) -> R> {
-            type Output = R;
-
-            #[inline(always)]
-            unsafe fn call(self, list!($($value)*): list!($($ty)*)) -> R {
-                // SAFETY: the caller meets the function's demands.
-                unsafe { self.0($($value),*) }
-            }
-        }
-
-        impl Unsafe<{ <[&str]>::len(&[$(stringify!($ty)),*]) }> {
-            #[inline(always)]
-            pub fn adopt<R, $($ty),*>(self, function: unsafe fn($($ty),*) -> R) -> UnsafeHost<unsafe fn($($ty),*) -> R> {
-                UnsafeHost(function)
             }
         }
     };

@@ -2,6 +2,7 @@
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
+use ir_core::safety::FAULT;
 
 use super::adapter::{Adapters, host_symbol};
 use super::unwind;
@@ -18,6 +19,8 @@ pub struct Interface {
     pub proved: &'static [&'static str],
     /// The declarations that have a Rust function behind them.
     pub hosts: fn() -> Hosts,
+    /// What a failed guard calls, if the module is `#[checked]`.
+    pub on_fault: Option<safety::OnFault>,
 }
 
 /// The names of declarations, each with the address of a thunk.
@@ -33,7 +36,8 @@ impl Interface {
         let hosts = (self.hosts)()
             .into_iter()
             .map(|(name, thunk)| (host_symbol(name), thunk));
-        hosts.chain([safety::fault_symbol()]).collect()
+        let fault = (self.on_fault).map(|thunk| (FAULT.to_owned(), thunk as usize));
+        hosts.chain(fault).collect()
     }
 
     /// With the names of its symbols, all that decides how a module is fitted.

@@ -13,9 +13,9 @@ mod interface;
 mod marshal;
 mod unwind;
 
-pub use cross::{Crosses, Never, Slice, assert_always_valid, assert_width};
+pub use cross::{AlwaysValid, Crosses, Never, Slice, assert_width};
 pub use form::Form;
-pub use host::{Declaration, FnKind, PointerKind, Probe, assert_safe_host};
+pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
 pub use instance::Instance;
 pub use interface::{Entry, Hosts, Interface};
 
@@ -25,7 +25,7 @@ pub mod rust {
     pub use core::ffi::c_void;
     pub use core::mem::{MaybeUninit, transmute};
     pub use core::primitive::{
-        bool, f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize,
+        bool, char, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize,
     };
     pub use std::vec;
 }

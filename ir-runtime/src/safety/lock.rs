@@ -26,28 +26,33 @@ impl GlobalsLock {
     /// Runs IR with the lock held.
     pub fn hold<R>(&self, run: impl FnOnce() -> R) -> R {
         // SAFETY: the reference is kept only in `HELD`, and in a `Restore` of a call nested in `run`.
-        // Both have given it up by the time that `holding` returns or unwinds.
+        // Both have given it up by the time that this function returns or unwinds.
         let lock = unsafe { &*std::ptr::from_ref(self) };
-        holding(Some(lock), run)
+        let _restore = Restore(switch_to(Some(lock)));
+        run()
     }
 }
 
 /// Runs a Rust function that IR has called, without the lock that the IR holds, if any.
 pub fn unlocked<R>(run: impl FnOnce() -> R) -> R {
-    holding(None, run)
+    let _restore = Restore(switch_to(None));
+    run()
 }
 
-fn holding<R>(lock: Option<&'static GlobalsLock>, run: impl FnOnce() -> R) -> R {
-    struct Restore(Option<&'static GlobalsLock>);
+/// Panics without the lock, since the panic hook is the user's code and may call into the instance.
+#[track_caller]
+pub(super) fn panic_unlocked(message: &str) -> ! {
+    let _restore = Restore(switch_to(None));
+    panic!("{message}")
+}
 
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            switch_to(self.0);
-        }
+/// Goes back to the lock that the thread held before.
+struct Restore(Option<&'static GlobalsLock>);
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        switch_to(self.0);
     }
-
-    let _restore = Restore(switch_to(lock));
-    run()
 }
 
 /// Lets go of the lock that this thread holds, which is the result, and then takes `lock`.

@@ -16,7 +16,7 @@ use promises::Stripper;
 /// The proof measures types as these hosts do.
 const HOST_FITS_PROOF: bool = cfg!(all(target_pointer_width = "64", target_endian = "little"));
 
-/// Makes a module fit for the JIT. It may then declare the [`fault_symbol`].
+/// Makes a module fit for the JIT. It may then declare [`FAULT`].
 pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> {
     if !HOST_FITS_PROOF && !proved.is_empty() {
         return Err(Error::new(
@@ -63,7 +63,11 @@ fn probe_stack(function: Val<'_>) {
     );
 }
 
-/// Puts a panic in the place of the trap that failed guards call.
+/// What a failed guard calls, with its message. Each checked module has its own, which calls [`fault`],
+/// so that the panic's location is the user's `ir!`.
+pub type OnFault = unsafe extern "C-unwind" fn(*const u8, usize) -> !;
+
+/// Leaves room for a panic in the place of the trap that failed guards call.
 fn route_faults(module: &Module<'_>) {
     if let Some(trap) = module
         .get_function(FAULT)
@@ -73,17 +77,13 @@ fn route_faults(module: &Module<'_>) {
     }
 }
 
-/// The name and the address of that panic.
-pub(crate) fn fault_symbol() -> (String, usize) {
-    (FAULT.to_owned(), fault as *const () as usize)
-}
-
-/// # Safety
+/// Panics with a failed guard's message.
 ///
+/// # Safety
 /// `message` points to `len` bytes.
-unsafe extern "C-unwind" fn fault(message: *const u8, len: usize) -> ! {
-    // SAFETY: a guard passes a constant of the module, and its length.
-    let message = String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(message, len) });
-    // The panic hook is the user's code, and may call into the instance.
-    unlocked(|| panic!("{message}"))
+#[track_caller]
+pub unsafe fn fault(message: *const u8, len: usize) -> ! {
+    // SAFETY: as the caller says.
+    let message = unsafe { std::slice::from_raw_parts(message, len) };
+    lock::panic_unlocked(&String::from_utf8_lossy(message))
 }

@@ -2,11 +2,8 @@
 
 use crate::layout::{Layout, Sizes};
 use crate::model::*;
-use crate::safety::program::{MAX_ALIGN, Program, attribute_name, is_final};
+use crate::safety::program::{MAX_ALIGN, MAX_VARIABLE, Program, attribute_name, is_final};
 use crate::source::Span;
-
-/// Code reaches its module's variables by 32-bit offsets.
-const MAX_VARIABLE: u64 = 1 << 30;
 
 /// C's, `fastcc` and `coldcc`.
 const CONVENTIONS: &[u32] = &[0, 8, 9];

@@ -7,7 +7,7 @@ use crate::model::{Flags, Instruction, Operand, TypeId, Value};
 use crate::opcode::Opcode::*;
 use crate::safety::hazard::Hazard;
 use crate::safety::measure::Term;
-use crate::safety::pointers::Origin;
+use crate::safety::origin::Origin;
 
 impl<'a> Judge<'a> {
     pub(super) fn has_ordinary_types(&mut self, instruction: &Instruction) -> bool {

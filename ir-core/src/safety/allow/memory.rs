@@ -4,11 +4,8 @@ use super::Judge;
 use crate::model::{Instruction, Operand, Type, TypeId, Value};
 use crate::opcode::Opcode;
 use crate::safety::hazard::Hazard;
-use crate::safety::pointers::Origin;
-use crate::safety::program::{Bulk, MAX_ALIGN, Touch};
-
-/// Stack probes catch an overflow, but code generators get frames of gigabytes wrong.
-const MAX_FRAME: u64 = 8 << 20;
+use crate::safety::origin::Origin;
+use crate::safety::program::{Bulk, MAX_ALIGN, MAX_FRAME, Touch};
 
 const UNKNOWN: &str =
     "the pointer does not stem from a stack slot, a global, or a reference or slice of plain data";
@@ -18,8 +15,9 @@ impl<'a> Judge<'a> {
     pub(super) fn slot(&mut self, alloca: &Instruction) {
         let Some(room) = self.program.slot(alloca) else {
             return self
-                .refuse("the slot has no fixed size, or has a type that the proof does not cover");
+                .refuse("the proof does not cover slots of this type and size");
         };
+        self.hazard(room.length.is_some(), Hazard::SlotSize);
         self.frame = self.frame.saturating_add(room.size);
         if self.frame > MAX_FRAME || room.align > MAX_ALIGN {
             self.refuse(
@@ -49,7 +47,7 @@ impl<'a> Judge<'a> {
         };
         let valid = fixed.filter(|&(room, offset)| {
             let is_aligned = touch.align <= room.align && offset % touch.align == 0;
-            offset + touch.size <= room.size && is_aligned && (room.writable || !touch.writes)
+            offset + touch.size <= room.least_size() && is_aligned && (room.writable || !touch.writes)
         });
         self.hazard(valid.is_none(), Hazard::Address);
 
@@ -73,12 +71,13 @@ impl<'a> Judge<'a> {
     }
 
     /// Odd integers inside vectors and aggregates cannot be widened, and odd atomics are library calls.
+    /// An access of no bytes would pass its guard with a null pointer.
     fn is_plain(&self, touch: &Touch) -> bool {
         let ty = &self.program.tables.types[touch.ty];
         let is_word =
             matches!(ty, Type::Int(8 | 16 | 32 | 64) | Type::Float(_)) && touch.size <= touch.align;
         let is_whole = matches!(ty, Type::Int(_)) || self.program.measures.traits(touch.ty).whole;
-        touch.align <= MAX_ALIGN && if touch.atomic { is_word } else { is_whole }
+        touch.size > 0 && touch.align <= MAX_ALIGN && if touch.atomic { is_word } else { is_whole }
     }
 
     pub(super) fn bulk(&mut self, bulk: Bulk, call: &Instruction) {
@@ -123,6 +122,7 @@ impl<'a> Judge<'a> {
                 }
                 Opcode::ICmp => self.are_related(operand, &operands[1 - index]),
                 Opcode::Call => copy.is_some() || self.program.bulk(instruction).is_some(),
+                Opcode::Ret => self.pointers.has_stem,
                 _ => false,
             };
             if !stays {

@@ -1,6 +1,6 @@
 //! The values that travel beside a pointer, and say what it may reach.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use super::items::Items;
 use super::writer::{Writer, access};
@@ -8,7 +8,9 @@ use crate::model::*;
 use crate::opcode::Opcode;
 use crate::safety::analysis::Analysis;
 use crate::safety::measure::Term;
-use crate::safety::pointers::{Object, Origin, Pointers};
+use crate::safety::origin::{Object, Origin};
+use crate::safety::pointers::Pointers;
+use crate::safety::program::Room;
 use crate::safety::regions::Region;
 
 /// A pointer's offset, and its object's start, size and writability. Offsets and sizes count units
@@ -32,6 +34,8 @@ pub(super) struct Tracker<'a> {
     own: HashMap<LocalId, Vec<LocalId>>,
     /// The slots that hold the bounds of what a spill holds, by its node.
     spilled: HashMap<usize, Vec<LocalId>>,
+    /// The size of each object that has a length.
+    sizes: HashMap<Object, LocalId>,
 }
 
 impl<'a> Tracker<'a> {
@@ -50,7 +54,9 @@ impl<'a> Tracker<'a> {
             bounds: HashMap::new(),
             own: HashMap::new(),
             spilled: HashMap::new(),
+            sizes: HashMap::new(),
         };
+        tracker.name_sizes(writer);
         for &param in &pointers.body.params {
             match pointers.of_node(param.index()) {
                 Origin::Within(Object::Lent(_)) => {
@@ -80,6 +86,10 @@ impl<'a> Tracker<'a> {
                         from,
                     );
                 }
+                (_, Opcode::Call) => {
+                    let from = tracker.of(writer, pointers.stems[&result]);
+                    tracker.name(writer, result, 1, from);
+                }
                 (Origin::Within(object), _) => {
                     let start = tracker.of_object(writer, object);
                     tracker.name(writer, result, 1, start);
@@ -88,6 +98,46 @@ impl<'a> Tracker<'a> {
             }
         }
         tracker
+    }
+
+    /// Measures the slices and the variables that have a length. A slot is measured where it is made.
+    fn name_sizes(&mut self, writer: &mut Writer) {
+        let pointers = self.pointers;
+        let locals = (0..pointers.nodes()).map(|node| pointers.of_node(node));
+        let operands = pointers.instructions().flat_map(|(_, code)| &code.operands);
+        let origins = locals.chain(operands.map(|operand| pointers.of(operand)));
+        let stems = pointers.links.iter().map(|link| pointers.of_source(link.from));
+        for object in origins.chain(stems).filter_map(Origin::object) {
+            let Some(room @ Room { length: Some(length), .. }) = pointers.room(object) else {
+                continue;
+            };
+            let Entry::Vacant(size) = self.sizes.entry(object) else {
+                continue;
+            };
+            size.insert(writer.fresh(writer.i64, "size"));
+            let length = match object {
+                Object::Borrowed(_) => writer.slice_length(length, room),
+                Object::Variable(_) => writer.variable_length(length, room),
+                Object::Slot(_) | Object::Lent(_) => continue,
+            };
+            self.measure(writer, object, length);
+        }
+    }
+
+    /// Defines the size of an object from its length, which must be too small for that to overflow.
+    pub fn measure(&self, writer: &mut Writer, object: Object, length: Operand) {
+        let operands = vec![length, writer.int(writer.i64, self.units(object))];
+        let size = writer.emit(Opcode::Mul, operands, Some(self.sizes[&object]));
+        size.flags = Flags::NUW | Flags::NSW;
+    }
+
+    /// The size of an object, or of each element if it has a length.
+    fn units(&self, object: Object) -> u64 {
+        self.room(object).size / self.analysis.regions.of_object(self.index, object).unit()
+    }
+
+    fn room(&self, object: Object) -> Room {
+        (self.pointers.room(object)).expect("a lent object has its bounds from the start")
     }
 
     /// Gives a pointer new locals for the first `count` parts of its bounds.
@@ -140,7 +190,7 @@ impl<'a> Tracker<'a> {
     }
 
     /// The bounds of a pointer. Those of null, or of one that has none, admit no access.
-    pub fn of(&self, writer: &mut Writer, pointer: &Operand) -> Bounds {
+    pub fn of(&self, writer: &Writer, pointer: &Operand) -> Bounds {
         match (self.pointers.of(pointer), &pointer.value) {
             (Origin::At(object, offset), _) => {
                 let mut bounds = self.of_object(writer, object);
@@ -154,7 +204,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn of_object(&self, writer: &mut Writer, object: Object) -> Bounds {
+    fn of_object(&self, writer: &Writer, object: Object) -> Bounds {
         match object {
             Object::Borrowed(param) | Object::Lent(param) if self.bounds.contains_key(&param) => {
                 self.bounds[&param].clone()
@@ -163,25 +213,10 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    /// Emits code only for a slice, which never has more than `isize::MAX` bytes.
-    fn start_of(&self, writer: &mut Writer, object: Object) -> Bounds {
-        let room = self
-            .pointers
-            .room(object)
-            .expect("a lent object has its bounds from the start");
-        let units = room.size / self.analysis.regions.of_object(self.index, object).unit();
-        if let Some(length) = room.length.filter(|_| room.size > 0) {
-            writer.assume_at_most(length, i64::MAX as u64 / room.size);
-        }
-        let size = match room.length.map(|length| writer.local(length)) {
-            None => writer.int(writer.i64, units),
-            Some(length) if units == 1 => length,
-            Some(length) => {
-                let operands = vec![length, writer.int(writer.i64, units)];
-                writer.compute(Opcode::Mul, writer.i64, operands, |head| {
-                    head.flags = Flags::NUW | Flags::NSW
-                })
-            }
+    fn start_of(&self, writer: &Writer, object: Object) -> Bounds {
+        let size = match self.sizes.get(&object) {
+            Some(&size) => writer.local(size),
+            None => writer.int(writer.i64, self.units(object)),
         };
         let base = match object {
             Object::Variable(id) => writer.operand(TypeId::PTR, Value::Global(id)),
@@ -193,7 +228,7 @@ impl<'a> Tracker<'a> {
             writer.int(writer.i64, 0),
             base,
             size,
-            writer.bool(room.writable),
+            writer.bool(self.room(object).writable),
         ]
     }
 
@@ -221,6 +256,7 @@ impl<'a> Tracker<'a> {
             let ty = writer.local(result).ty;
             match instruction.opcode {
                 Opcode::GetElementPtr => self.advance(writer, instruction, result),
+                Opcode::Call => {}
                 Opcode::Load => {
                     let slot = *slots(&operands[0])
                         .nth(part)
@@ -241,6 +277,17 @@ impl<'a> Tracker<'a> {
                     };
                 }
             }
+        }
+    }
+
+    /// After a call, defines the offset of its result as the distance from the start of its object.
+    pub fn follow_result(&self, writer: &mut Writer, call: &Instruction) {
+        if let (Opcode::Call, Some(result)) = (call.opcode, call.head.result)
+            && let Some(own) = self.own.get(&result)
+        {
+            let ends = [writer.local(result), self.bounds[&result][1].clone()];
+            let addresses = ends.map(|end| writer.cast(Opcode::PtrToInt, &end, writer.i64));
+            writer.emit(Opcode::Sub, addresses.into(), Some(own[0]));
         }
     }
 

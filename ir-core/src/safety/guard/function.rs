@@ -8,9 +8,9 @@ use crate::model::*;
 use crate::opcode::Opcode;
 use crate::safety::analysis::Analysis;
 use crate::safety::hazard::{Finding, Hazard};
-use crate::safety::pointers::{Object, Pointers};
+use crate::safety::origin::Object;
+use crate::safety::pointers::Pointers;
 use crate::safety::program::{Bulk, Program};
-use crate::typing::parts;
 
 pub(super) struct Rewriter<'a, 'w, 's> {
     analysis: &'a Analysis<'a>,
@@ -63,7 +63,9 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         let mut last_labels = Vec::new();
         for (block, code) in body.blocks.iter().enumerate() {
             // Guards split the entry block, and only slots at its start are sure to become registers.
-            let is_early = |instruction| block == 0 && self.program.slot(instruction).is_some();
+            let is_early = |instruction: &Instruction| {
+                (instruction.head.result).is_some_and(|slot| self.pointers.is_static(slot))
+            };
             let (early, rest): (Vec<_>, Vec<_>) = code
                 .instructions
                 .iter()
@@ -129,6 +131,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             }
             _ => _ = self.writer.push(instruction),
         }
+        self.tracker.follow_result(&mut self.writer, original);
     }
 
     /// Emits a hazard's guard, or changes the instruction so that it has no such hazard.
@@ -178,8 +181,9 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 let ty = self.widened(operands[0].ty);
                 instruction.operands[0] = self.writer.cast(Opcode::ZExt, &operands[0], ty);
             }
-            // The first four change what is appended, and the last two arise only without guards.
+            // The last two arise only without guards, and the others change what is appended.
             Hazard::Filler
+            | Hazard::SlotSize
             | Hazard::Lifetime
             | Hazard::OddWidth
             | Hazard::Gaps
@@ -194,7 +198,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             .touch(instruction)
             .expect("the allow-list has measured it");
         let address = &mut instruction.operands[touch.pointer];
-        let bounds = self.tracker.of(&mut self.writer, address);
+        let bounds = self.tracker.of(&self.writer, address);
         *address = self
             .writer
             .guard_access(touch, &bounds, self.tracker.region(address));
@@ -205,7 +209,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         let copies = self.program.bulk(call) == Some(Bulk::Copy);
         for index in 1..=1 + usize::from(copies) {
             let pointer = &call.operands[index];
-            let bounds = self.tracker.of(&mut self.writer, pointer);
+            let bounds = self.tracker.of(&self.writer, pointer);
             call.operands[index] = self.writer.guard_range(
                 &call.operands[3],
                 &bounds,
@@ -233,7 +237,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             .zip(&call.operands[1..])
             .filter(|(param, _)| callee.lent.contains(param));
         let bounds: Vec<_> = lent
-            .flat_map(|(_, pointer)| self.tracker.of(&mut self.writer, pointer))
+            .flat_map(|(_, pointer)| self.tracker.of(&self.writer, pointer))
             .collect();
         let end = 1 + callee.body.params.len();
         if let Detail::Call(detail) = &mut call.head.detail {
@@ -262,27 +266,13 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             self.writer.push(alloca);
             return;
         };
-        let claimed = self
-            .analysis
-            .regions
-            .of_object(self.index, Object::Slot(slot))
-            .claimed_align;
-        if room.align < claimed {
-            room.align = claimed;
-            alloca.head.detail = Detail::Alloca {
-                align: Some(Count::Known(claimed)),
-                address_space: 0,
-            };
+        let region = (self.analysis.regions).of_object(self.index, Object::Slot(slot));
+        room.align = room.align.max(region.claimed_align);
+        if let Some(length) = room.length {
+            let length = self.writer.slot_length(&mut alloca, length, room);
+            self.tracker.measure(&mut self.writer, Object::Slot(slot), length);
         }
-        let measures = &self.program.measures;
-        let is_one_value = |&ty: &TypeId| {
-            let is_full = measures
-                .extent(ty)
-                .is_some_and(|extent| extent.stored == room.size);
-            is_full && measures.traits(ty).whole && parts(measures.types, ty).is_empty()
-        };
-        self.writer.push(alloca);
-        self.writer.zero(slot, room, room.ty.filter(is_one_value));
+        self.writer.zeroed_slot(alloca, slot, room, &self.program.measures);
     }
 
     /// Compares pointers into one object by their offsets, so that LLVM sees a loop's exit test
@@ -304,7 +294,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 equality => equality,
             };
             for pointer in &mut icmp.operands {
-                [*pointer, _, _, _] = self.tracker.of(&mut self.writer, pointer);
+                [*pointer, _, _, _] = self.tracker.of(&self.writer, pointer);
             }
         }
         self.writer.push(icmp);

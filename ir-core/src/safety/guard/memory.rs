@@ -5,7 +5,7 @@ use super::writer::Writer;
 use crate::model::IntPredicate::*;
 use crate::model::*;
 use crate::opcode::Opcode::{self, *};
-use crate::safety::program::{Room, Touch};
+use crate::safety::program::Touch;
 use crate::safety::regions::Region;
 
 const OUT_OF_BOUNDS: &str = "access out of bounds";
@@ -15,7 +15,6 @@ impl Writer<'_, '_> {
     pub fn guard_access(&mut self, touch: Touch, bounds: &Bounds, region: Region) -> Operand {
         let [offset, _, size, writable] = bounds;
         let is_outside = match touch.size.div_ceil(region.unit()) {
-            0 => self.icmp(Ugt, offset, size),
             1 => self.icmp(Uge, offset, size),
             units => {
                 let end = self.intrinsic(
@@ -82,35 +81,6 @@ impl Writer<'_, '_> {
             vec![base.clone(), offset.clone()],
             |head| (head.ty, head.flags) = (unit, flags),
         )
-    }
-
-    /// Tells LLVM how long a slice can be, so that it sees that no index overflows.
-    pub fn assume_at_most(&mut self, length: LocalId, most: u64) {
-        let holds = self.icmp(Ule, &self.local(length), &self.int(self.i64, most));
-        let assume = self.items.intrinsic("assume", self.span);
-        self.call(assume, vec![holds], None);
-    }
-
-    /// Fills a slot with zeros, padding included. A slot that is one full value needs no call.
-    pub fn zero(&mut self, slot: LocalId, room: Room, value: Option<TypeId>) {
-        if let Some(ty) = value {
-            return self.store(
-                self.operand(ty, Value::Zero),
-                self.local(slot),
-                Some(room.align),
-            );
-        }
-        let (memset, byte) = (self.items.intrinsic("memset", self.span), self.items.int(8));
-        self.call(
-            memset,
-            vec![
-                self.local(slot),
-                self.int(byte, 0),
-                self.int(self.i64, room.size),
-                self.bool(false),
-            ],
-            None,
-        );
     }
 
     /// Appends a load that reads `ty` instead, and may freeze it, with its own result made from that.

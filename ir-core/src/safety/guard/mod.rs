@@ -5,12 +5,13 @@ mod bounds;
 mod function;
 mod items;
 mod memory;
+mod slot;
 mod writer;
 
 pub use items::FAULT;
 
 use super::analysis::Analysis;
-use super::pointers::Object;
+use super::origin::Object;
 use crate::model::{GlobalId, Module};
 use crate::source::Sources;
 use function::Rewriter;
