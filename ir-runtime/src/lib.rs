@@ -15,6 +15,7 @@ mod jit;
 mod llvm;
 mod output;
 mod safety;
+mod shared;
 
 pub use blueprint::Blueprint;
 pub use error::{Error, ErrorKind};
@@ -94,10 +95,10 @@ macro_rules! ir {
 /// What generated code calls. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::blueprint::{Bare, Shared};
     pub use crate::boundary::*;
     pub use crate::emit::*;
     pub use crate::fragment::*;
     pub use crate::safety::*;
+    pub use crate::shared::{Bare, Shared};
     pub use ir_macros::expand;
 }

@@ -1,6 +1,5 @@
 //! Values that cross between Rust and IR.
 
-mod generated;
 mod hosts;
 mod panics;
 mod signatures;

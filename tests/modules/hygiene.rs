@@ -55,6 +55,21 @@ mod hostile {
     }
 }
 
+#[allow(non_upper_case_globals)]
+mod constants {
+    pub(super) const limit: i8 = 3;
+
+    ir_runtime::ir! {
+        #[checked]
+        define i8 @over(i8 %limit, i8 %__ir_0) { %r = sub nsw i8 %__ir_0, %limit  ret i8 %r }
+    }
+}
+
+#[test]
+fn a_parameter_may_have_any_name() {
+    assert_eq!(constants::over(constants::limit, 5), 2);
+}
+
 #[test]
 fn nothing_in_scope_matters() {
     assert_eq!(hostile::function(9), [9, 2]);

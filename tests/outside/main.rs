@@ -6,6 +6,7 @@ mod debugging;
 mod features;
 mod lints;
 mod readme;
+mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -1,18 +1,17 @@
 //! Runs the allow-list over every version of every function.
 
-use std::collections::BTreeMap;
-
 use super::allow::{self, Judge};
 use super::hazard::{Finding, Hazard};
 use super::program::Program;
 use super::regions::Regions;
 use super::versions::{Version, versions};
 use super::written::unwritten_loads;
+use crate::hash::Map;
 use crate::model::{Body, Flags, Instruction};
 use crate::opcode::Opcode;
 
 /// The findings of each instruction that has any, by its block and its index there.
-pub(super) type Findings = BTreeMap<(usize, usize), Vec<Finding>>;
+pub(super) type Findings = Map<(usize, usize), Vec<Finding>>;
 
 /// All that verdicts and guards are made from.
 pub(super) struct Analysis<'a> {

@@ -18,13 +18,12 @@ mod verdict;
 mod versions;
 mod written;
 
-pub use allow::BINDING;
+pub use allow::{BINDING, UNKNOWN_POINTER};
 pub use guard::FAULT;
 pub use interface::*;
 
-use std::collections::BTreeSet;
-
 use crate::check::Checked;
+use crate::hash::Set;
 use crate::layout::Layout;
 use crate::model::{GlobalId, Module};
 use crate::source::Sources;
@@ -82,7 +81,7 @@ fn proved_names(module: &Module, functions: &[GlobalId], verdicts: &[Verdict]) -
         .iter()
         .zip(verdicts)
         .filter(|(_, verdict)| verdict.is_safe());
-    let ids: BTreeSet<_> = proved
+    let ids: Set<_> = proved
         .flat_map(|(function, verdict)| verdict.hosts.iter().chain([function]))
         .collect();
     ids.into_iter()

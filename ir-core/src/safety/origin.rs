@@ -1,7 +1,6 @@
 //! What can be known of where a pointer comes from.
 
-use std::collections::HashMap;
-
+use crate::hash::Map;
 use crate::model::{GlobalId, Id, Instruction, LocalId, Operand, Value};
 
 /// Memory whose bounds are known.
@@ -40,7 +39,7 @@ pub(super) enum Stem<'a> {
 }
 
 /// The functions whose results have a known stem.
-pub(super) type Results<'a> = HashMap<GlobalId, Stem<'a>>;
+pub(super) type Results<'a> = Map<GlobalId, Stem<'a>>;
 
 /// A pointer that flows into a node.
 #[derive(Clone, Copy)]
@@ -87,4 +86,3 @@ impl<'a> Source<'a> {
         }
     }
 }
-

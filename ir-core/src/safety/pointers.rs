@@ -1,15 +1,13 @@
 //! Which object each pointer in a function stems from.
 
-use std::collections::HashMap;
-
 use super::measure::Term;
 use super::origin::{Link, Object, Origin, Results, Source, Stem};
 use super::program::{Bulk, Program, Room};
 use crate::check::dominators::Dominators;
 use crate::check::flow::Flow;
+use crate::hash::Map;
 use crate::model::*;
 use crate::opcode::Opcode;
-
 
 /// The pointers of one function.
 pub(super) struct Pointers<'a> {
@@ -23,10 +21,10 @@ pub(super) struct Pointers<'a> {
     /// Every way in which a pointer comes from another.
     pub links: Vec<Link<'a>>,
     /// For the result of a call, a pointer into the same object.
-    pub stems: HashMap<LocalId, &'a Operand>,
+    pub stems: Map<LocalId, &'a Operand>,
     /// Whether the function's own result has a stem, which its callers follow.
     pub has_stem: bool,
-    rooms: HashMap<LocalId, Room>,
+    rooms: Map<LocalId, Room>,
     /// By node: one for each local, and then one for what each spill holds.
     origins: Vec<Origin>,
     spills: Vec<bool>,
@@ -34,13 +32,18 @@ pub(super) struct Pointers<'a> {
 
 impl<'a> Pointers<'a> {
     /// Analyses a function as Rust calls it, or, if any parameters are `lent`, as IR does.
-    pub fn new(program: &'a Program<'a>, body: &'a Body, lent: Vec<LocalId>, results: &Results<'a>) -> Self {
+    pub fn new(
+        program: &'a Program<'a>,
+        body: &'a Body,
+        lent: Vec<LocalId>,
+        results: &Results<'a>,
+    ) -> Self {
         let flow = Flow::new(body);
         let order = Dominators::new(&flow).order;
         let rooms = if lent.is_empty() {
             program.borrows(body).into_iter().collect()
         } else {
-            HashMap::new()
+            Map::default()
         };
         let mut origins = vec![Origin::Unknown; 2 * body.locals.len()];
         for (&param, room) in &rooms {
@@ -63,7 +66,7 @@ impl<'a> Pointers<'a> {
             order,
             lent,
             links: Vec::new(),
-            stems: HashMap::new(),
+            stems: Map::default(),
             has_stem: body.function.is_some_and(|id| results.contains_key(&id)),
             rooms,
             origins,
@@ -267,7 +270,11 @@ impl<'a> Pointers<'a> {
                 &through.operands,
             ),
             // Any other `alloca` may not have run yet, or may have made another object since.
-            (opcode, Some(Object::Slot(slot))) if opcode != Opcode::Call && !self.is_static(slot) => Origin::Several,
+            (opcode, Some(Object::Slot(slot)))
+                if opcode != Opcode::Call && !self.is_static(slot) =>
+            {
+                Origin::Several
+            }
             (_, Some(object)) => Origin::Within(object),
             (_, None) => origin,
         }

@@ -1,10 +1,9 @@
 //! A module as the proof sees it: its objects in memory, and its instructions by what they do.
 
-use std::collections::HashMap;
-
 use super::interface::{Borrow, Mode, RustSide};
 use super::measure::Measures;
 use crate::check::origin::signed;
+use crate::hash::Map;
 use crate::intrinsic::{self, Intrinsic};
 use crate::layout::Layout;
 use crate::model::*;
@@ -27,7 +26,7 @@ pub(super) struct Program<'a> {
     pub rust: &'a RustSide,
     pub mode: Mode,
     /// The index of each function's body.
-    pub bodies: HashMap<GlobalId, usize>,
+    pub bodies: Map<GlobalId, usize>,
 }
 
 /// The memory of one object.

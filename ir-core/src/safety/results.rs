@@ -1,10 +1,9 @@
 //! Which object the pointer that a function returns stems from.
 
-use std::collections::{HashMap, HashSet};
-
 use super::origin::{Results, Source, Stem};
 use super::pointers::Pointers;
 use super::program::Program;
+use crate::hash::{Map, Set};
 use crate::model::{Body, GlobalId, Id, Operand, Type, TypeId, Value};
 use crate::opcode::Opcode;
 
@@ -17,8 +16,8 @@ pub(super) fn results<'a>(program: &'a Program<'a>) -> Results<'a> {
             && matches!(ty, Type::Function { result, .. } if *result == TypeId::PTR)
     };
     let body = |id| &program.module.bodies[program.bodies[&id]];
-    let mut callers = HashMap::<GlobalId, Vec<GlobalId>>::new();
-    let mut waiting = HashMap::<GlobalId, usize>::new();
+    let mut callers = Map::<GlobalId, Vec<GlobalId>>::default();
+    let mut waiting = Map::<GlobalId, usize>::default();
     let mut ready = Vec::new();
     for &caller in program.bodies.keys().filter(|&&id| gives_pointer(id)) {
         let code = (body(caller).blocks.iter()).flat_map(|block| &block.instructions);
@@ -30,7 +29,7 @@ pub(super) fn results<'a>(program: &'a Program<'a>) -> Results<'a> {
         ready.extend((!waiting.contains_key(&caller)).then_some(caller));
     }
 
-    let mut results = Results::new();
+    let mut results = Results::default();
     while let Some(function) = ready.pop() {
         let stem = stem(program, body(function), &results);
         results.extend(stem.map(|stem| (function, stem)));
@@ -47,7 +46,15 @@ pub(super) fn results<'a>(program: &'a Program<'a>) -> Results<'a> {
 fn stem<'a>(program: &'a Program<'a>, body: &'a Body, results: &Results<'a>) -> Option<Stem<'a>> {
     let pointers = Pointers::new(program, body, body.params.clone(), results);
     let mut roots = roots(&pointers)?;
-    roots.retain(|root| !matches!(root, Source::Constant(Operand { value: Value::Null, .. })));
+    roots.retain(|root| {
+        !matches!(
+            root,
+            Source::Constant(Operand {
+                value: Value::Null,
+                ..
+            })
+        )
+    });
     let object = |&root| pointers.of_source(root).object();
     let first = roots.first()?;
     if object(first).is_none() || roots.iter().any(|root| object(root) != object(first)) {
@@ -55,7 +62,9 @@ fn stem<'a>(program: &'a Program<'a>, body: &'a Body, results: &Results<'a>) -> 
     }
     match *first {
         Source::Constant(address) => Some(Stem::Variable(address)),
-        Source::Node(node) => (body.params.iter()).position(|param| param.index() == node).map(Stem::Param),
+        Source::Node(node) => (body.params.iter())
+            .position(|param| param.index() == node)
+            .map(Stem::Param),
     }
 }
 
@@ -72,7 +81,7 @@ fn roots<'a>(pointers: &Pointers<'a>) -> Option<Vec<Source<'a>>> {
             pending.push(Source::of(result));
         }
     }
-    let (mut roots, mut seen) = (Vec::new(), HashSet::new());
+    let (mut roots, mut seen) = (Vec::new(), Set::default());
     while let Some(source) = pending.pop() {
         match source {
             Source::Node(node) if !seen.insert(node) => {}

@@ -1,12 +1,11 @@
 //! Spreads what each function holds to all that can reach it.
 
-use std::collections::{HashMap, HashSet};
-
 use super::allow;
 use super::analysis::Analysis;
 use super::hazard::Finding;
 use super::interface::{Obstacle, Verdict};
 use super::program::Program;
+use crate::hash::{Map, Set};
 use crate::model::{GlobalId, GlobalKind, Instruction, Value};
 use crate::source::Span;
 
@@ -94,10 +93,11 @@ fn absorb(caller: &mut Verdict, callee: &Verdict) -> bool {
 /// One for each instruction that is in the way.
 fn own_obstacles(analysis: &Analysis, index: usize) -> Vec<Obstacle> {
     let (program, version) = (analysis.program, &analysis.versions[index]);
-    let instructions = analysis.findings[index]
-        .iter()
-        .filter_map(|(&(block, index), findings)| {
-            let span = version.pointers.body.blocks[block].instructions[index].whole;
+    let blocks = version.pointers.body.blocks.iter().enumerate();
+    let instructions = blocks
+        .flat_map(|(block, code)| (0..).map(move |at| (block, at)).zip(&code.instructions))
+        .filter_map(|(position, instruction)| {
+            let (span, findings) = (instruction.whole, analysis.findings[index].get(&position)?);
             match findings
                 .iter()
                 .min_by_key(|finding| matches!(finding, Finding::Hazard(_)))?
@@ -126,8 +126,8 @@ fn refusal((span, reason): (Span, String)) -> Obstacle {
 }
 
 /// The mutable variables that cannot race: all code names them only to access the whole atomically.
-fn always_atomic(program: &Program) -> HashSet<GlobalId> {
-    let mut is_atomic = HashMap::new();
+fn always_atomic(program: &Program) -> Set<GlobalId> {
+    let mut is_atomic = Map::default();
     let blocks = program.module.bodies.iter().flat_map(|body| &body.blocks);
     for instruction in blocks.flat_map(|block| &block.instructions) {
         for_each_mutable(program, instruction, |id| {

@@ -1,10 +1,9 @@
 //! The versions of each function: as written, and copies whose pointer parameters come with bounds.
 
-use std::collections::HashMap;
-
 use super::pointers::Pointers;
 use super::program::Program;
 use super::results::results;
+use crate::hash::Map;
 use crate::model::{Body, GlobalId, Instruction, LocalId, TypeId, Value};
 
 /// Calls that would need more copies of one function go to the original, which keeps time linear.
@@ -15,7 +14,7 @@ pub(super) struct Version<'a> {
     pub function: GlobalId,
     pub pointers: Pointers<'a>,
     /// The version that the call at each position goes to, if it goes to a copy.
-    pub calls: HashMap<(usize, usize), usize>,
+    pub calls: Map<(usize, usize), usize>,
 }
 
 /// The originals, in the order of the module's bodies, and then the copies.
@@ -27,7 +26,7 @@ pub(super) fn versions<'a>(
     let version = |body: &'a Body, lent| Version {
         function: body.function.expect("a module's bodies are functions"),
         pointers: Pointers::new(program, body, lent, &results),
-        calls: HashMap::new(),
+        calls: Map::default(),
     };
     let mut versions: Vec<_> = bodies
         .iter()

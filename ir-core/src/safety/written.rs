@@ -1,10 +1,9 @@
 //! Finds loads from stack slots that some path reaches before any store.
 
-use std::collections::{BTreeMap, HashSet};
-
 use super::origin::{Object, Origin};
 use super::pointers::Pointers;
 use super::program::Program;
+use crate::hash::{Map, Set};
 use crate::model::LocalId;
 
 /// How many edges the search may follow for each instruction. Past that, loads count as unwritten.
@@ -16,13 +15,13 @@ type Place = (LocalId, u64);
 /// The positions of such loads: at least one, if there are any.
 ///
 /// Accesses are taken to have the slot's own types, which the allow-list sees to.
-pub(super) fn unwritten_loads(program: &Program, pointers: &Pointers) -> HashSet<(usize, usize)> {
+pub(super) fn unwritten_loads(program: &Program, pointers: &Pointers) -> Set<(usize, usize)> {
     let mut search = Search {
         pointers,
-        stored: HashSet::new(),
+        stored: Set::default(),
         steps: 0,
     };
-    let mut open: BTreeMap<Place, Vec<(usize, usize)>> = BTreeMap::new();
+    let mut open: Map<Place, Vec<(usize, usize)>> = Map::default();
     for (position @ (block, _), instruction) in pointers.instructions() {
         search.steps += STEPS_PER_INSTRUCTION;
         let Some(touch) = program
@@ -53,7 +52,7 @@ pub(super) fn unwritten_loads(program: &Program, pointers: &Pointers) -> HashSet
         }
     }
     let first_unwritten = |(place, loads): (Place, Vec<(usize, usize)>)| {
-        let mut seen = HashSet::new();
+        let mut seen = Set::default();
         loads
             .into_iter()
             .find(|&(block, _)| !search.is_written(place, block, &mut seen))
@@ -64,13 +63,13 @@ pub(super) fn unwritten_loads(program: &Program, pointers: &Pointers) -> HashSet
 struct Search<'a> {
     pointers: &'a Pointers<'a>,
     /// The blocks that store to each place.
-    stored: HashSet<(Place, usize)>,
+    stored: Set<(Place, usize)>,
     steps: usize,
 }
 
 impl Search<'_> {
     /// Whether every path from the `alloca` to the start of `block` stores to the place.
-    fn is_written(&mut self, place: Place, block: usize, seen: &mut HashSet<usize>) -> bool {
+    fn is_written(&mut self, place: Place, block: usize, seen: &mut Set<usize>) -> bool {
         let mut pending = vec![block];
         while let Some(block) = pending.pop() {
             let before = &self.pointers.flow.predecessors[block];

@@ -131,3 +131,37 @@ define void @0() { ; refused: printable name
 }
 
 attributes #0 = { naked } ; refused: `naked`
+
+; === Results
+define internal ptr @same(ptr %p) {
+  ret ptr %p
+}
+
+define internal ptr @either(ptr %p, ptr %q, i1 %c) {
+  %either = select i1 %c, ptr %p, ptr %q
+  ret ptr %either
+}
+
+define ptr @results(ptr %slice, i64 %len, ptr %ref, i1 %c) {
+  %one_of_two = call ptr @either(ptr %slice, ptr %ref, i1 %c)
+  load i32, ptr %one_of_two ; refused: does not stem
+  load {}, ptr %slice ; refused: accesses of this type
+  ret ptr null
+}
+
+define i32 @follows(ptr %slice, i64 %len) {
+  %known = call ptr @same(ptr %slice)
+  %x = load i32, ptr %known ; hazard: does not stem
+  ret i32 %x
+}
+
+; === Hints
+define void @hints(ptr %p) {
+  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 3, i32 1)
+  call void @llvm.experimental.noalias.scope.decl(metadata !0)
+  ret void
+}
+
+!0 = !{!1}
+!1 = distinct !{!1, !2}
+!2 = distinct !{!2}

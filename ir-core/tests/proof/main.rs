@@ -190,6 +190,22 @@ fn hosts_and_mutable_globals_count_for_every_caller() {
 }
 
 #[test]
+fn no_result_carries_a_slot_out_of_its_frame() {
+    let judged = Judged::new(
+        "define ptr @same(ptr %p) { ret ptr %p }
+         define ptr @own(ptr %p, i1 %c) { %slot = alloca i32  %q = select i1 %c, ptr %p, ptr %slot  ret ptr %q }
+         define ptr @passed() { %slot = alloca i32  %q = call ptr @same(ptr %slot)  ret ptr %q }",
+        Mode::Checked,
+    );
+    for name in ["own", "passed"] {
+        assert_eq!(
+            judged.verdict(name).obstacles[0].reason,
+            "the address of a stack slot escapes"
+        );
+    }
+}
+
+#[test]
 fn long_chains_of_calls_blocks_and_pointers_overflow_no_stack() {
     let count = 5000;
     let calls = (0..count).map(|n| {

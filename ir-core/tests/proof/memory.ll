@@ -125,8 +125,8 @@ define ptr @escapes(ptr %p, i1 %c) {
 }
 
 define void @slots(i64 %n) {
-  alloca i8, i64 %n ; refused: no fixed size
-  alloca i8, i64 -1 ; refused: no fixed size
+  alloca i8, i64 %n ; hazard: any size
+  alloca i8, i64 -1 ; refused: type and size
   alloca i8, align 8192 ; refused: aligned to over
   alloca [4294967296 x i8] ; refused: over 8 MiB
   ret void

@@ -180,8 +180,8 @@ impl<'a> Speller<'a> {
                     self.error(span, comment::SEPARATOR);
                 }
             }
-            // The compiler always knows the file, so this is an editor. A guess lets it find the functions.
-            _ if span.file().is_empty() => {
+            // A guess lets an editor find the functions.
+            _ if is_from_editor(span) => {
                 self.input.guessed = true;
                 let words = self.cursor.rest().iter();
                 self.cursor.skip(
@@ -366,6 +366,11 @@ impl<'a> Speller<'a> {
     fn error(&mut self, span: Span, message: &str) {
         self.input.errors.push(syn::Error::new(span, message));
     }
+}
+
+/// The compiler knows each token's file and extent.
+fn is_from_editor(span: Span) -> bool {
+    span.local_file().is_none() && span.start() == span.end()
 }
 
 /// Whether `#` and this token are a splice, rather than an attribute group or a debug record.

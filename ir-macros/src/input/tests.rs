@@ -8,6 +8,7 @@ use ir_core::parse::Grammar;
 use ir_core::plan::Plan;
 use ir_core::source::Source;
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 
 use super::Input;
 
@@ -47,6 +48,24 @@ fn a_long_line_reads_the_same_without_positions() {
         .parse()
         .unwrap();
     assert_eq!(Input::from_tokens(separated).errors.len(), 1);
+}
+
+#[test]
+fn wrappers_expand_where_no_token_has_a_position() {
+    let body = quote! {
+        ; the absolute value
+        pub fn signed(x: u8) -> u8;
+        define i8 @signed(i8 %x) { ret i8 %x }
+        define i32 @a.b(i32 %x.addr) { ; a comment
+            br label %if.then
+        if.then: ; and another
+            ret i32 %x.addr
+        }
+    };
+    let items = crate::module::expand(&quote!(runtime), body.into_iter().collect()).to_string();
+    assert!(!items.contains("compile_error"), "{items}");
+    assert!(items.contains("pub fn signed (x : u8) -> u8"), "{items}");
+    assert!(items.contains("pub fn a_b (x_addr_ :"), "{items}");
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {

@@ -18,7 +18,7 @@ pub struct PlainBorrow {
 }
 
 /// The width of `usize` is the target's, which the macro is not told. Slices already assume 64 bits.
-const NUMBERS: [(&str, u64); 14] = [
+const NUMBERS: [(&str, u64); 20] = [
     ("i8", 1),
     ("u8", 1),
     ("i16", 2),
@@ -33,6 +33,12 @@ const NUMBERS: [(&str, u64); 14] = [
     ("usize", 8),
     ("i128", 16),
     ("u128", 16),
+    ("c_char", 1),
+    ("c_uchar", 1),
+    ("c_int", 4),
+    ("c_uint", 4),
+    ("c_float", 4),
+    ("c_double", 8),
 ];
 
 /// Types that IR may read as numbers, but not write.
@@ -55,10 +61,11 @@ impl PlainBorrow {
         let Type::Path(path) = element else {
             return None;
         };
+        let last = &path.path.segments.last()?.ident;
         let mutable = reference.mutability.is_some();
         let (number, width) = (NUMBERS.into_iter())
             .chain(READ_ONLY.into_iter().filter(|_| !mutable))
-            .find(|(name, _)| path.path.is_ident(name))?;
+            .find(|(name, _)| last == name)?;
         let borrow = Self {
             number,
             width,
@@ -116,6 +123,11 @@ pub fn is_slice(ty: &Type) -> bool {
         Type::Path(path) => path.path.is_ident("str"),
         _ => false,
     }
+}
+
+/// Whether a type is a reference or a slice whose extent its spelling does not give.
+pub fn is_opaque_borrow(ty: &Type) -> bool {
+    matches!(peel(ty), Type::Reference(_)) && PlainBorrow::of(ty).is_none()
 }
 
 /// Whether a type may be another name for a slice.

@@ -26,9 +26,11 @@ pub struct Mod {
 }
 
 /// The header and the body of each module.
-pub fn split(tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTree>)>> {
+pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTree>)>> {
     if !is_word(tokens.get(prefix_length(&tokens)), "mod") {
-        return Ok(vec![with_body(Vec::new(), None, tokens)?]);
+        let length = 2 * tokens.chunks_exact(2).take_while(|pair| is_own_attribute(pair)).count();
+        let attributes = Attribute::parse_outer.parse2(tokens.drain(..length).collect())?;
+        return Ok(vec![with_body(attributes, None, tokens)?]);
     }
     // The bodies stay out of `syn`, which would walk all their tokens.
     let mut modules = Vec::new();
@@ -50,6 +52,13 @@ pub fn split(tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTree>)
         )?);
     }
     Ok(modules)
+}
+
+/// Whether two tokens are an attribute that `ir!` itself reads, which a bare body may start with.
+fn is_own_attribute(tokens: &[TokenTree]) -> bool {
+    let words = || tokens[1].to_string().replace(' ', "");
+    is_punct(tokens.first(), '#')
+        && matches!(&*words(), "[checked]" | "[allow(undefined_behavior)]")
 }
 
 const NO_BODY: &str =

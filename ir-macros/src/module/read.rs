@@ -72,6 +72,9 @@ fn recognise(tokens: &[TokenTree]) -> Option<(Item, usize)> {
     };
     match word.as_str() {
         "fn" | "unsafe" => Some((Item::Signature, item_length(tokens, prefix, true))),
+        "extern" | "const" | "async" | "safe" if prefix > 0 => {
+            Some((Item::Stray(QUALIFIED), item_length(tokens, prefix, true)))
+        }
         "use" => Some((Item::Use, item_length(tokens, prefix, false))),
         "mod" => Some((Item::Stray(NESTED), item_length(tokens, prefix, true))),
         "include" if prefix == 0 && is_punct(tokens.get(1), '!') => {
@@ -88,6 +91,7 @@ fn recognise(tokens: &[TokenTree]) -> Option<(Item, usize)> {
 
 const NOT_RAW: &str = "IR text goes in a raw string, so that its escapes are LLVM's: `r#\"…\"#`";
 const NESTED: &str = "a `mod` cannot stand among IR; give it an `ir!` of its own";
+const QUALIFIED: &str = "a signature is a plain `fn` or `unsafe fn`, whatever the IR function's convention";
 const NO_PATH: &str = "expected a path in quotes, as in `include \"ir/kernels.ll\"`";
 const PREFIX: &str =
     "attributes and `pub` go on the `mod`, or on a signature such as `pub fn name();`";

@@ -1,9 +1,10 @@
 //! Gives each wrapper the proof's verdict, and refuses safe signatures that it does not bear out.
 
 use ir_core::diagnostic::Diagnostic;
-use ir_core::safety::{Obstacle, Proof};
+use ir_core::safety::{Obstacle, Proof, UNKNOWN_POINTER};
 
 use super::bindings::{Bindings, Wrapper};
+use super::borrow;
 use super::signature::Claim;
 use crate::input::Input;
 
@@ -34,9 +35,21 @@ fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {
     Diagnostic {
         span: obstacle.span,
         message: format!(
-            "`{}` has a safe signature, but {}; {guard}make it an `unsafe fn`, or vouch for it with `#[unsafe(trusted)]`",
-            wrapper.name, obstacle.reason
+            "`{}` has a safe signature, but {}; {guard}make it an `unsafe fn`, or vouch for it with `#[unsafe(trusted)]`{}",
+            wrapper.name,
+            obstacle.reason,
+            spelling_hint(wrapper, obstacle).unwrap_or_default()
         ),
         notes: Vec::new(),
     }
+}
+
+/// A user may well take an alias of a number for plain data, which the macro cannot see that it is.
+fn spelling_hint(wrapper: &Wrapper, obstacle: &Obstacle) -> Option<String> {
+    let mut params = wrapper.signature.as_ref()?.params.iter();
+    let (name, _) = params.find(|(_, ty)| borrow::is_opaque_borrow(ty))?;
+    let name = name.as_ref().filter(|_| obstacle.reason == UNKNOWN_POINTER)?;
+    Some(format!(
+        "\n`{name}` counts as plain data only if its type spells out numbers and lengths, as `&[f32]` and `&mut [u8; 16]` do"
+    ))
 }

@@ -1,7 +1,7 @@
 use ir_runtime::ir;
 
 ir! {
-    #[checked]
+    #[inline]
     define void @f() { ret void }
 }
 

@@ -7,6 +7,10 @@ use crate::safety::hazard::Hazard;
 use crate::safety::program::attribute_name;
 use crate::typing::call_type;
 
+/// It takes metadata, and means nothing once `compile` has stripped that from the accesses.
+pub(super) const SCOPE: &str = "experimental.noalias.scope.decl";
+const DATA_CACHE: i128 = 1;
+
 /// Intrinsics that are defined for every input, touch no memory, and can be compiled for any host.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
@@ -22,7 +26,7 @@ const HARMLESS: &[&str] = &[
     "vector.reduce.add", "vector.reduce.mul", "vector.reduce.and", "vector.reduce.or", "vector.reduce.xor",
     "vector.reduce.smax", "vector.reduce.smin", "vector.reduce.umax", "vector.reduce.umin",
     "vector.reduce.fadd", "vector.reduce.fmul", "vector.reduce.fmax", "vector.reduce.fmin",
-    "vector.reduce.fmaximum", "vector.reduce.fminimum", "vector.reverse", "expect", "donothing",
+    "vector.reduce.fmaximum", "vector.reduce.fminimum", "vector.reverse", "expect", "donothing", SCOPE,
 ];
 
 impl<'a> Judge<'a> {
@@ -77,6 +81,8 @@ impl<'a> Judge<'a> {
                     Hazard::PoisonArgument,
                 );
             }
+            ("prefetch", [_, _, _, cache])
+                if self.each_lane(cache, |cache| cache == DATA_CACHE) => {}
             ("assume", [_]) => self.hazard(true, Hazard::Assumption),
             ("trap" | "ubsantrap", _) => self.hazard(true, Hazard::Trap),
             _ => self.refuse(format!(

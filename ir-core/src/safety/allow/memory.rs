@@ -7,15 +7,15 @@ use crate::safety::hazard::Hazard;
 use crate::safety::origin::Origin;
 use crate::safety::program::{Bulk, MAX_ALIGN, MAX_FRAME, Touch};
 
-const UNKNOWN: &str =
+/// The reason for an access through a pointer whose object is not known.
+pub const UNKNOWN_POINTER: &str =
     "the pointer does not stem from a stack slot, a global, or a reference or slice of plain data";
 const GAPS: &str = "this may put padding or a pointer into memory that Rust reads as numbers";
 
 impl<'a> Judge<'a> {
     pub(super) fn slot(&mut self, alloca: &Instruction) {
         let Some(room) = self.program.slot(alloca) else {
-            return self
-                .refuse("the proof does not cover slots of this type and size");
+            return self.refuse("the proof does not cover slots of this type and size");
         };
         self.hazard(room.length.is_some(), Hazard::SlotSize);
         self.frame = self.frame.saturating_add(room.size);
@@ -37,7 +37,7 @@ impl<'a> Judge<'a> {
         let address = &instruction.operands[touch.pointer];
         let origin = self.pointers.of(address);
         if !origin.is_bounded() {
-            return self.refuse(UNKNOWN);
+            return self.refuse(UNKNOWN_POINTER);
         }
 
         let traits = self.program.measures.traits(touch.ty);
@@ -47,7 +47,9 @@ impl<'a> Judge<'a> {
         };
         let valid = fixed.filter(|&(room, offset)| {
             let is_aligned = touch.align <= room.align && offset % touch.align == 0;
-            offset + touch.size <= room.least_size() && is_aligned && (room.writable || !touch.writes)
+            offset + touch.size <= room.least_size()
+                && is_aligned
+                && (room.writable || !touch.writes)
         });
         self.hazard(valid.is_none(), Hazard::Address);
 
@@ -85,7 +87,7 @@ impl<'a> Judge<'a> {
             .iter()
             .filter(|operand| operand.ty == TypeId::PTR);
         if !pointers.all(|pointer| self.pointers.of(pointer).is_bounded()) {
-            return self.refuse(UNKNOWN);
+            return self.refuse(UNKNOWN_POINTER);
         }
         if bulk == Bulk::Lifetime {
             return self.hazard(true, Hazard::Lifetime);

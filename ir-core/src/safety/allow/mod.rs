@@ -10,9 +10,12 @@ mod call;
 mod global;
 mod instruction;
 mod memory;
+mod module;
 
 pub use global::BINDING;
-pub(super) use global::{function_obstacles, module_obstacles, proved_name};
+pub(super) use global::{function_obstacles, proved_name};
+pub use memory::UNKNOWN_POINTER;
+pub(super) use module::module_obstacles;
 
 use super::hazard::{Finding, Hazard};
 use super::pointers::Pointers;
@@ -72,7 +75,10 @@ impl<'a> Judge<'a> {
         position: (usize, usize),
         instruction: &'a Instruction,
     ) -> Vec<Finding> {
-        if self.has_ordinary_types(instruction) {
+        let intrinsic = self.program.intrinsic(instruction);
+        if intrinsic.is_some_and(|intrinsic| intrinsic.name == call::SCOPE) {
+            self.call(instruction, None);
+        } else if self.has_ordinary_types(instruction) {
             let copy = self.versions[self.index].calls.get(&position).copied();
             self.operands(instruction);
             self.operation(instruction, copy);

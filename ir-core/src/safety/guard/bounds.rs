@@ -1,9 +1,10 @@
 //! The values that travel beside a pointer, and say what it may reach.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::hash_map::Entry;
 
 use super::items::Items;
 use super::writer::{Writer, access};
+use crate::hash::Map;
 use crate::model::*;
 use crate::opcode::Opcode;
 use crate::safety::analysis::Analysis;
@@ -29,13 +30,13 @@ pub(super) struct Tracker<'a> {
     index: usize,
     pointers: &'a Pointers<'a>,
     /// Of each local whose offset is not a constant.
-    bounds: HashMap<LocalId, Bounds>,
+    bounds: Map<LocalId, Bounds>,
     /// The locals that hold the parts of a pointer's bounds that it does not share with another.
-    own: HashMap<LocalId, Vec<LocalId>>,
+    own: Map<LocalId, Vec<LocalId>>,
     /// The slots that hold the bounds of what a spill holds, by its node.
-    spilled: HashMap<usize, Vec<LocalId>>,
+    spilled: Map<usize, Vec<LocalId>>,
     /// The size of each object that has a length.
-    sizes: HashMap<Object, LocalId>,
+    sizes: Map<Object, LocalId>,
 }
 
 impl<'a> Tracker<'a> {
@@ -51,10 +52,10 @@ impl<'a> Tracker<'a> {
             analysis,
             index,
             pointers,
-            bounds: HashMap::new(),
-            own: HashMap::new(),
-            spilled: HashMap::new(),
-            sizes: HashMap::new(),
+            bounds: Map::default(),
+            own: Map::default(),
+            spilled: Map::default(),
+            sizes: Map::default(),
         };
         tracker.name_sizes(writer);
         for &param in &pointers.body.params {
@@ -106,9 +107,18 @@ impl<'a> Tracker<'a> {
         let locals = (0..pointers.nodes()).map(|node| pointers.of_node(node));
         let operands = pointers.instructions().flat_map(|(_, code)| &code.operands);
         let origins = locals.chain(operands.map(|operand| pointers.of(operand)));
-        let stems = pointers.links.iter().map(|link| pointers.of_source(link.from));
+        let stems = pointers
+            .links
+            .iter()
+            .map(|link| pointers.of_source(link.from));
         for object in origins.chain(stems).filter_map(Origin::object) {
-            let Some(room @ Room { length: Some(length), .. }) = pointers.room(object) else {
+            let Some(
+                room @ Room {
+                    length: Some(length),
+                    ..
+                },
+            ) = pointers.room(object)
+            else {
                 continue;
             };
             let Entry::Vacant(size) = self.sizes.entry(object) else {

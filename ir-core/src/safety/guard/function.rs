@@ -270,9 +270,11 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         room.align = room.align.max(region.claimed_align);
         if let Some(length) = room.length {
             let length = self.writer.slot_length(&mut alloca, length, room);
-            self.tracker.measure(&mut self.writer, Object::Slot(slot), length);
+            self.tracker
+                .measure(&mut self.writer, Object::Slot(slot), length);
         }
-        self.writer.zeroed_slot(alloca, slot, room, &self.program.measures);
+        self.writer
+            .zeroed_slot(alloca, slot, room, &self.program.measures);
     }
 
     /// Compares pointers into one object by their offsets, so that LLVM sees a loop's exit test

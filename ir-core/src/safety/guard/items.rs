@@ -1,7 +1,6 @@
 //! The globals that guards add to a module.
 
-use std::collections::HashMap;
-
+use crate::hash::Map;
 use crate::model::*;
 use crate::safety::program::attribute_name;
 use crate::source::{Sources, Span};
@@ -25,7 +24,7 @@ pub(super) struct Items<'a> {
     /// [`FAULT`], once a guard needs it.
     pub fault: Option<GlobalId>,
     sources: &'a Sources,
-    intrinsics: HashMap<String, GlobalId>,
+    intrinsics: Map<String, GlobalId>,
 }
 
 impl<'a> Items<'a> {
@@ -34,7 +33,7 @@ impl<'a> Items<'a> {
             tables,
             fault: None,
             sources,
-            intrinsics: HashMap::new(),
+            intrinsics: Map::default(),
         }
     }
 

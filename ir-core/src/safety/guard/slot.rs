@@ -51,7 +51,13 @@ impl Writer<'_, '_> {
     }
 
     /// Appends an `alloca`, and fills its slot with zeros, padding included.
-    pub fn zeroed_slot(&mut self, mut alloca: Instruction, slot: LocalId, room: Room, measures: &Measures) {
+    pub fn zeroed_slot(
+        &mut self,
+        mut alloca: Instruction,
+        slot: LocalId,
+        room: Room,
+        measures: &Measures,
+    ) {
         let mut size = self.int(self.i64, room.size);
         if room.length.is_some() {
             size = self.binary(Mul, &alloca.operands[0], &size);
@@ -63,11 +69,16 @@ impl Writer<'_, '_> {
         self.push(alloca);
 
         let is_one_value = |&ty: &TypeId| {
-            let is_full = (measures.extent(ty)).is_some_and(|extent| extent.stored == room.least_size());
+            let is_full =
+                (measures.extent(ty)).is_some_and(|extent| extent.stored == room.least_size());
             is_full && measures.traits(ty).whole && parts(measures.types, ty).is_empty()
         };
         if let Some(ty) = room.ty.filter(is_one_value) {
-            return self.store(self.operand(ty, Value::Zero), self.local(slot), Some(room.align));
+            return self.store(
+                self.operand(ty, Value::Zero),
+                self.local(slot),
+                Some(room.align),
+            );
         }
         let (memset, byte) = (self.items.intrinsic("memset", self.span), self.items.int(8));
         let arguments = vec![self.local(slot), self.int(byte, 0), size, self.bool(false)];
