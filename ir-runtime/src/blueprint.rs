@@ -167,4 +167,3 @@ impl<C> fmt::Debug for Blueprint<C> {
             .finish_non_exhaustive()
     }
 }
-

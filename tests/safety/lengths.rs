@@ -69,7 +69,10 @@ fn a_spliced_array_may_be_empty_or_huge() {
 fn a_slot_is_as_long_as_its_count() {
     for code in at_each_level(&table::module(&[], 0)) {
         let got = [0, 2, 3, -1].map(|len| guarded(|| code.sized(len, 2, 2)));
-        assert_eq!(got, [fault(OUTSIDE), fault(OUTSIDE), Ok(7), fault(TOO_LARGE)]);
+        assert_eq!(
+            got,
+            [fault(OUTSIDE), fault(OUTSIDE), Ok(7), fault(TOO_LARGE)]
+        );
         assert_eq!(code.sized(100, 0, 99), 0);
     }
 }

@@ -74,7 +74,10 @@ fn a_result_has_the_bounds_of_its_argument() {
         assert_eq!(got, [fault(OUTSIDE), Ok(5), Ok(6), fault(OUTSIDE)]);
         let got = [-2, -1, 0, 1].map(|index| guarded(|| code.local(index)));
         assert_eq!(got, [fault(OUTSIDE), Ok(0), Ok(9), fault(OUTSIDE)]);
-        assert_eq!(guarded(|| code.set(&[5], 0)), fault("write to read-only memory"));
+        assert_eq!(
+            guarded(|| code.set(&[5], 0)),
+            fault("write to read-only memory")
+        );
     }
 }
 

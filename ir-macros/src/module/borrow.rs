@@ -78,8 +78,8 @@ impl PlainBorrow {
 
     /// The borrow as the proof takes it, if it is the IR parameter with this index.
     pub fn describe(&self, param: usize) -> Option<Borrow> {
-        let size =
-            (self.lengths.iter()).try_fold(self.width, |size, &len| size.checked_mul(len as u64))?;
+        let size = (self.lengths.iter())
+            .try_fold(self.width, |size, &len| size.checked_mul(len as u64))?;
         Some(Borrow {
             param,
             slice: self.slice || self.number == "str",

@@ -28,7 +28,10 @@ pub struct Mod {
 /// The header and the body of each module.
 pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTree>)>> {
     if !is_word(tokens.get(prefix_length(&tokens)), "mod") {
-        let length = 2 * tokens.chunks_exact(2).take_while(|pair| is_own_attribute(pair)).count();
+        let length = 2 * tokens
+            .chunks_exact(2)
+            .take_while(|pair| is_own_attribute(pair))
+            .count();
         let attributes = Attribute::parse_outer.parse2(tokens.drain(..length).collect())?;
         return Ok(vec![with_body(attributes, None, tokens)?]);
     }

@@ -54,8 +54,7 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     let marker = result.map_or_else(|| quote!(()), |form| form.marker(private));
     let declared = quote!(fn(#(#markers),*) -> #marker);
     let this = at_name(host, format_ident!("_"));
-    let mut call =
-        quote!(<#this as #private::Matches<#forms, #marker, #declared, _>>::call(#function, #values));
+    let mut call = quote!(<#this as #private::Matches<#forms, #marker, #declared, _>>::call(#function, #values));
     if locked {
         call = quote!(#private::unlocked(|| #call));
     }
@@ -87,12 +86,26 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
 ///
 /// A function that does not gets a closure. One that does may have fewer parameters than the IR, as it may
 /// take slices, so its closure calls a stand-in and goes unused.
-fn adopt(host: &Host, function: &Ident, names: &[Ident], proved: bool, private: &TokenStream) -> TokenStream {
-    let (path, kind, callee) = (&host.import.path, local("kind"), at_name(host, local("callee")));
+fn adopt(
+    host: &Host,
+    function: &Ident,
+    names: &[Ident],
+    proved: bool,
+    private: &TokenStream,
+) -> TokenStream {
+    let (path, kind, callee) = (
+        &host.import.path,
+        local("kind"),
+        at_name(host, local("callee")),
+    );
     let units = names.iter().map(|_| quote!(()));
     let call = quote_spanned!(callee.span()=> #callee(#(#names),*));
     // Outside `unsafe`, rustc itself refuses a host that the proof must not count on.
-    let call = if proved { call } else { quote!(unsafe { #call }) };
+    let call = if proved {
+        call
+    } else {
+        quote!(unsafe { #call })
+    };
     let closure = quote_spanned!(callee.span()=> |#(#names),*| #call);
     let this = at_name(host, format_ident!("_"));
     let assertion = proved.then(|| quote!(<#this as #private::PlainHost<_>>::assert(&#function);));

@@ -2,8 +2,9 @@
 
 use ir_core::safety::Mode;
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::bindings::{Bindings, Wrapper};
 use super::form::Form;
@@ -152,11 +153,11 @@ impl Expansion<'_> {
                 quote!(Some(#function))
             }
         };
+        // Whoever names the runtime vouches for it: `forbid(unsafe_code)` passes this block only if `ir!` did.
+        let new = quote!(#krate::Blueprint::new(#recipe, #interface, #wrap));
+        let new = quote_spanned!(krate.span()=> unsafe { #new });
         let make = match &self.recipe {
-            Some(expression) => quote! {
-                let #recipe = #expression;
-                unsafe { #krate::Blueprint::new(#recipe, #interface, #wrap) }
-            },
+            Some(expression) => quote!(let #recipe = #expression; #new),
             None => quote!(#private::rust::core::unreachable!()),
         };
         quote! {

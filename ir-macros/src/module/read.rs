@@ -91,7 +91,8 @@ fn recognise(tokens: &[TokenTree]) -> Option<(Item, usize)> {
 
 const NOT_RAW: &str = "IR text goes in a raw string, so that its escapes are LLVM's: `r#\"…\"#`";
 const NESTED: &str = "a `mod` cannot stand among IR; give it an `ir!` of its own";
-const QUALIFIED: &str = "a signature is a plain `fn` or `unsafe fn`, whatever the IR function's convention";
+const QUALIFIED: &str =
+    "a signature is a plain `fn` or `unsafe fn`, whatever the IR function's convention";
 const NO_PATH: &str = "expected a path in quotes, as in `include \"ir/kernels.ll\"`";
 const PREFIX: &str =
     "attributes and `pub` go on the `mod`, or on a signature such as `pub fn name();`";

@@ -48,7 +48,9 @@ fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {
 fn spelling_hint(wrapper: &Wrapper, obstacle: &Obstacle) -> Option<String> {
     let mut params = wrapper.signature.as_ref()?.params.iter();
     let (name, _) = params.find(|(_, ty)| borrow::is_opaque_borrow(ty))?;
-    let name = name.as_ref().filter(|_| obstacle.reason == UNKNOWN_POINTER)?;
+    let name = name
+        .as_ref()
+        .filter(|_| obstacle.reason == UNKNOWN_POINTER)?;
     Some(format!(
         "\n`{name}` counts as plain data only if its type spells out numbers and lengths, as `&[f32]` and `&mut [u8; 16]` do"
     ))

@@ -170,7 +170,6 @@ ir! {
 }
 
 ir! {
-    #[checked]
     mod dynamic_slot {
         pub fn f(n: u64);
         define void @f(i64 %n) {
