@@ -19,7 +19,7 @@ const VALID: [(&str, &[u8], usize, usize); 3] = [
 /// The least number of invalid files that rustc must refuse.
 const REFUSED_AT_COMPILE_TIME: usize = 253;
 /// The least number of files that must give the same result in token form.
-const SAME_AS_TOKENS: usize = 605;
+const SAME_AS_TOKENS: usize = 607;
 
 #[test]
 #[ignore = "needs the corpus in IR_CORPUS"]

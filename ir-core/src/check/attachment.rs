@@ -24,7 +24,7 @@ impl Checker<'_> {
                 .result
                 .map_or(TypeId::VOID, |result| code.body.locals[result].ty);
             let verdict = self
-                .placement(&attachment.kind, instruction.opcode, result)
+                .placement(&attachment.kind, instruction, result)
                 .and_then(|()| match self.node(attachment.node) {
                     Some(node) => self.contents(attachment, node, instruction, result),
                     None => Ok(()),
@@ -92,8 +92,9 @@ impl Checker<'_> {
         }
     }
 
-    fn placement(&self, kind: &[u8], opcode: Opcode, result: TypeId) -> Verdict {
+    fn placement(&self, kind: &[u8], instruction: &Instruction, result: TypeId) -> Verdict {
         use Opcode::*;
+        let opcode = instruction.opcode;
         let is_pointer = || self.types.shape(result).may_be_pointer();
         match kind {
             b"tbaa" => needs(
@@ -131,7 +132,14 @@ impl Checker<'_> {
                 ),
                 "applies only to what accesses memory",
             ),
-            b"captures" => needs(opcode == Store, "applies only to `store`"),
+            b"captures" => needs(
+                opcode == Store
+                    && self
+                        .types
+                        .shape(instruction.operands[0].ty)
+                        .may_be_pointer(),
+                "applies only to a `store` of a pointer",
+            ),
             b"nofree" => needs(opcode == IntToPtr, "applies only to `inttoptr`"),
             _ => Ok(()),
         }
@@ -152,7 +160,7 @@ impl Checker<'_> {
         };
         match attachment.kind.as_slice() {
             b"range" => self.ranges(node, result),
-            b"nonnull" => needs(node.is_empty(), "takes the empty node, `!{}`"),
+            b"nonnull" | b"nofree" => needs(node.is_empty(), "takes the empty node, `!{}`"),
             b"align" => needs(
                 size().is_some_and(|align| align.is_power_of_two() && align <= 1 << 32),
                 "takes one `i64`, a power of two",

@@ -4,6 +4,7 @@ use super::call::Site;
 use super::checker::{Checker, header};
 use super::operand::has_repetition;
 use crate::intrinsic::Slot::{self, Any, Int, Literal, Pointer};
+use crate::model::attribute_table::{self, Syntax};
 use crate::model::{Bundle, Operand};
 use crate::typing::{Constness, counted};
 
@@ -23,11 +24,20 @@ const UNIQUE: &[(&str, Option<&[Slot]>)] = &[
 
 impl Checker<'_> {
     pub(super) fn bundles(&mut self, site: &Site<'_>) {
+        if site.call.bundles.is_empty() {
+            return;
+        }
+        let base = site
+            .callee
+            .and_then(|callee| crate::intrinsic::base_name(callee.name.text()?));
         let mut seen = [false; UNIQUE.len()];
         let mut rest = site.operands.inputs;
         for bundle in &site.call.bundles {
             let inputs;
             (inputs, rest) = rest.split_at(bundle.inputs as usize);
+            if base == Some("assume") {
+                self.assumption(bundle, inputs);
+            }
             let Some(row) = UNIQUE
                 .iter()
                 .position(|(tag, _)| tag.as_bytes() == bundle.tag)
@@ -49,9 +59,7 @@ impl Checker<'_> {
                 bundle.span,
                 "a direct call cannot have a `\"ptrauth\"` bundle",
             );
-            let base = site
-                .callee
-                .and_then(|callee| crate::intrinsic::base_name(callee.name.text()?));
+
             let starts = matches!(
                 base,
                 Some("experimental.convergence.entry" | "experimental.convergence.anchor")
@@ -60,6 +68,30 @@ impl Checker<'_> {
                 tag != "convergencectrl" || !starts,
                 bundle.span,
                 "this intrinsic makes a token, and takes none",
+            );
+        }
+    }
+
+    /// A bundle of `@llvm.assume` is an attribute, with the value that has it and its argument.
+    fn assumption(&mut self, bundle: &Bundle, inputs: &[Operand]) {
+        let tag = String::from_utf8_lossy(&bundle.tag);
+        let (counts, what) = match (&*tag, attribute_table::syntax(&tag)) {
+            ("ignore", _) => return,
+            ("separate_storage", _) => (2..=2, "two pointers"),
+            ("align", _) => (2..=3, "a pointer, an alignment and perhaps an offset"),
+            (_, Some(Syntax::Bytes)) => (2..=2, "a pointer and a number of bytes"),
+            (_, Some(_)) => (0..=2, "at most two inputs"),
+            (_, None) => {
+                return self.error_once(
+                    bundle.span,
+                    "the tag of an assumption is an attribute, such as `\"nonnull\"`",
+                );
+            }
+        };
+        if !counts.contains(&inputs.len()) && !has_repetition(inputs) {
+            self.error_once(
+                bundle.span,
+                format!("the assumption `\"{tag}\"` takes {what}"),
             );
         }
     }

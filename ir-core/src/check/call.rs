@@ -1,7 +1,7 @@
 //! What a call must observe beyond its type rule.
 
 use super::attribute::{Signature, find, has};
-use super::checker::{Checker, Code, Place, header, is_reserved, producer};
+use super::checker::{Checker, Code, Place, header, producer};
 use super::function::convention_rules;
 use super::operand::has_repetition;
 use crate::layout::Sizes;
@@ -38,7 +38,7 @@ impl Checker<'_> {
             operands,
         };
         match (
-            site.callee.filter(|callee| is_reserved(callee)),
+            site.callee.filter(|callee| callee.name.is_reserved()),
             &site.operands.callee.value,
         ) {
             (Some(intrinsic), _) => self.intrinsic_call(code, site, intrinsic),
@@ -170,7 +170,7 @@ impl Checker<'_> {
             params: &params,
             fixed,
             exact: !has_repetition(site.operands.arguments),
-            special: site.callee.is_some_and(is_reserved)
+            special: site.callee.is_some_and(|callee| callee.name.is_reserved())
                 || matches!(
                     site.operands.callee.value,
                     Value::Assembly(_) | Value::Splice(_)
@@ -202,7 +202,7 @@ impl Checker<'_> {
         // An intrinsic has attributes that its declaration need not show.
         let fits = match site
             .callee
-            .filter(|callee| !is_reserved(callee))
+            .filter(|callee| !callee.name.is_reserved())
             .and_then(header)
         {
             Some(callee) => has(self.tables, &callee.attributes.function, "speculatable"),

@@ -165,11 +165,3 @@ pub fn header(global: &Global) -> Option<&Function> {
         _ => None,
     }
 }
-
-/// Whether a global's name is one of those that LLVM keeps for itself.
-pub fn is_reserved(global: &Global) -> bool {
-    global
-        .name
-        .text()
-        .is_some_and(|name| name.starts_with(b"llvm."))
-}

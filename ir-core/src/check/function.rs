@@ -1,7 +1,7 @@
 //! The headers of functions.
 
 use super::attribute::{Signature, find, has};
-use super::checker::{Checker, is_reserved};
+use super::checker::Checker;
 use crate::model::{Function, Global, Type, TypeId};
 use crate::source::Span;
 use crate::typing::{Shape, TypeSystem};
@@ -36,7 +36,7 @@ pub fn convention_rules(convention: u32) -> ConventionRules {
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, global: &Global, function: &Function) {
-        let (span, special) = (global.span, is_reserved(global));
+        let (span, special) = (global.span, global.name.is_reserved());
         self.require(
             !special || !function.defined,
             span,

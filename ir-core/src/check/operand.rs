@@ -1,6 +1,6 @@
 //! Operands against the types that they are written with.
 
-use super::checker::{Checker, header, is_reserved};
+use super::checker::{Checker, header};
 use crate::keyword::Keyword;
 use crate::model::{
     Brackets, Detail, Expression, Global, GlobalId, GlobalKind, Int, Operand, Type, TypeId, Types,
@@ -68,7 +68,7 @@ impl Checker<'_> {
     /// Checks a global that is used for its address, rather than called.
     fn address(&mut self, operand: &Operand, id: GlobalId) -> bool {
         let global = &self.tables.globals[id];
-        if is_reserved(global) {
+        if global.name.is_reserved() {
             let name = &global.name;
             if header(global).is_some() || matches!(global.kind, GlobalKind::Undefined) {
                 self.error(

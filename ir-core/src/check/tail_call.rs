@@ -2,7 +2,7 @@
 
 use super::attribute::{find, has};
 use super::call::Site;
-use super::checker::{Checker, Code, Place, is_reserved};
+use super::checker::{Checker, Code, Place};
 use super::function::convention_rules;
 use crate::model::{Attribute, Function, Global, Instruction, Value};
 use crate::opcode::Opcode;
@@ -73,7 +73,7 @@ impl Checker<'_> {
             return Some("their calling conventions differ".into());
         }
         let made_for_it = convention_rules(caller.convention).for_tail_calls;
-        let any_params = made_for_it || site.callee.is_some_and(is_reserved);
+        let any_params = made_for_it || site.callee.is_some_and(|callee| callee.name.is_reserved());
         if variadic != also_variadic
             || !self.types.same(ours, theirs)
             || !(any_params || self.types.same(global.ty, site.ty))

@@ -94,7 +94,7 @@ impl<I: Id, T> Table<I, T> {
     }
 
     /// Each entry, mutably.
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.0.iter_mut()
     }
 

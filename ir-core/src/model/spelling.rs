@@ -10,7 +10,7 @@ const LONGEST_TYPE: usize = 1000;
 
 /// Whether a byte may stand in a name without quotes.
 #[inline(always)]
-pub const fn is_name_byte(byte: u8) -> bool {
+pub(crate) const fn is_name_byte(byte: u8) -> bool {
     matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_')
 }
 
@@ -41,6 +41,11 @@ impl Display for Quoted<'_> {
 }
 
 impl Name {
+    /// Whether it is one of the names that LLVM keeps for itself.
+    pub(crate) fn is_reserved(&self) -> bool {
+        matches!(self, Self::Text(text) if text.starts_with(b"llvm."))
+    }
+
     /// The bytes of a name that is neither a number nor a splice.
     pub fn text(&self) -> Option<&[u8]> {
         match self {

@@ -168,7 +168,7 @@ impl TypeId {
 
 impl Types {
     /// The id of a type.
-    pub fn intern(&mut self, ty: Type) -> TypeId {
+    pub(crate) fn intern(&mut self, ty: Type) -> TypeId {
         *self
             .ids
             .entry(ty)

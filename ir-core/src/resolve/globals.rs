@@ -13,8 +13,7 @@ impl Resolver<'_> {
             .collect();
         for (_, global) in tables.globals.iter() {
             let name = &global.name;
-            let is_intrinsic = name.text().is_some_and(|name| name.starts_with(b"llvm."));
-            let is_excused = is_intrinsic
+            let is_excused = name.is_reserved()
                 || matches!(name, Name::Splice(_))
                 || self.module.lost.contains(&global.span);
             if is_excused || !matches!(global.kind, GlobalKind::Undefined) {

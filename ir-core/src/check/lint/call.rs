@@ -1,7 +1,7 @@
 //! Direct calls that disagree with their callee.
 
 use super::{Linter, callee};
-use crate::check::checker::{header, is_reserved};
+use crate::check::checker::header;
 use crate::check::operand::has_repetition;
 use crate::intrinsic;
 use crate::model::{
@@ -20,7 +20,7 @@ impl Linter<'_> {
         };
         let (name, span) = (&global.name, instruction.operands[0].span);
         let mistake = match header(global) {
-            Some(_) if is_reserved(global) => {
+            Some(_) if global.name.is_reserved() => {
                 self.misspelling(global).map(|message| (span, message))
             }
             Some(function) => self
@@ -38,7 +38,11 @@ impl Linter<'_> {
             }
             None => None,
         };
-        if let Some((span, message)) = mistake {
+        // An argument that is not of its written type has been reported.
+        let arguments = span.to(instruction.whole);
+        if let Some((span, message)) = mistake
+            && !self.mistakes.any_within(arguments)
+        {
             self.diagnostics
                 .error(span, message)
                 .note(global.span, format!("`@{name}` is declared"));

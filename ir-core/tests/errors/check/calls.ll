@@ -40,3 +40,8 @@ define void @f() {
   %tile = alloca x86_amx                            ; error at `x86_amx`: cannot hold
   ret void
 }
+; ---
+define void @f(i32 %n) {
+  call void @f(i64 %n)                              ; error at `%n`: write `i32`
+  ret void
+}

@@ -53,3 +53,11 @@ define void @f(ptr %p, <2 x i8> %v, <2 x i1> %m) {
   %later = add i32 1, 1
   ret void
 }
+; ---
+define void @assumptions(ptr %p) {
+  call void @llvm.assume(i1 true) [ "nonnull"(ptr %p), "align"(ptr %p, i64 8), "cold"(), "ignore"(ptr %p) ]
+  call void @llvm.assume(i1 true) [ "align"(ptr %p) ]               ; error at `"align"`: an alignment
+  call void @llvm.assume(i1 true) [ "dereferenceable"(ptr %p) ]     ; error: a number of bytes
+  call void @llvm.assume(i1 true) [ "aligned"(ptr %p, i64 8) ]      ; error at `"aligned"`: is an attribute
+  ret void
+}

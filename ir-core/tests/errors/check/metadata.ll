@@ -19,3 +19,9 @@ done:
 !llvm.ident = !{!4}
 !4 = !{i32 1} ; error: exactly one string
 !5 = !{ptr 1} ; error at `1`: expected `ptr`
+; ---
+define void @f(ptr %p) {
+  store i8 0, ptr %p, !captures !{!"address"}       ; error at `!captures`: a `store` of a pointer
+  %q = inttoptr i64 8 to ptr, !nofree !{i8 1}       ; error at `!nofree`: the empty node
+  ret void
+}
