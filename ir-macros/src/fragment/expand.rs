@@ -234,6 +234,7 @@ impl Writer<'_> {
         self.code.extend(quote! {
             let #class = match #emitter.enter_hole(#builder, #site, #convert) {
                 __ir::class::Some((#running, (#(#variables),*))) => {
+                    #[allow(clippy::diverging_sub_expression)]
                     let #value = #block;
                     #[allow(unreachable_code)]
                     let #class = #emitter.#leave(#builder, #running, #outcome);
