@@ -1,7 +1,7 @@
 //! Tokens to a module, by recursive descent.
 //!
 //! A mistake whose meaning is plain is reported and read as it was meant. Any other gives up the
-//! instruction or the top-level entity, and [`recover`] finds the next.
+//! instruction or the top-level entity, and `recover` finds the next.
 
 mod attribute;
 mod body;

@@ -18,7 +18,7 @@ pub trait Crosses<F: Form>: Sized {
     /// A value that IR has made.
     ///
     /// # Safety
-    /// It must be valid for this type, as every value is if the type is [`AlwaysValid`].
+    /// It must be valid for this type, as every value is if the type is `AlwaysValid`.
     unsafe fn raise(packed: F::Packed) -> Self;
 }
 

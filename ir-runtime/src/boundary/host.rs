@@ -136,7 +136,7 @@ pub struct Probe<F>(pub F);
 
 /// See [`Probe`].
 pub trait FnKind<Params> {
-    /// The function is a [`Host`] as it is.
+    /// The function is a `Host` as it is.
     #[inline(always)]
     fn kind(&self) -> First {
         First
