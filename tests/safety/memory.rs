@@ -293,3 +293,15 @@ fn bounds_follow_a_pointer_through_calls() {
         assert_eq!(code.on_the_stack(7), 7);
     }
 }
+
+#[test]
+fn a_fault_is_located_in_the_users_file() {
+    thread_local!(static FILE: std::cell::Cell<String> = const { std::cell::Cell::new(String::new()) });
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        FILE.set(panic.location().unwrap().file().to_owned());
+        report(panic);
+    }));
+    assert_eq!(guarded(|| slices::get(&[], 0)), fault(OUTSIDE));
+    assert_eq!(FILE.take(), file!());
+}

@@ -182,15 +182,12 @@ impl<'a> Writer<'a> {
                 continue;
             }
             let borrow = written.and_then(|ty| callee.plain_borrow(ty, index));
-            setup.extend(
-                borrow
-                    .as_ref()
-                    .and_then(|borrow| borrow.layout_check(private)),
-            );
-            let ty = borrow.map_or_else(
-                || self.types[position].clone(),
-                |borrow| borrow.assumed_type(private),
-            );
+            let mut ty = self.types[position].clone();
+            if let Some(borrow) = borrow {
+                ty = borrow.assumed_type(private);
+                setup.extend(borrow.layout_check(private));
+                setup.extend(quote!(let #name: #ty = #name;));
+            }
             let packed = local(&index.to_string());
             if is_slice {
                 setup.extend(quote!(let #packed = <#ty as #private::Slice>::split(#name);));
