@@ -52,11 +52,7 @@ pub fn scaling() {
     println!("\nrustc on large modules, in a debug build");
     let [small, large] = [2000, 20_000].map(|size| {
         let package = Package::library(&with_macro(&chain(size)), "dev");
-        assert_eq!(
-            package.output().matches(" = ").count(),
-            size + 1,
-            "one for each instruction, and the file name"
-        );
+        assert_eq!(package.output().matches("\n  %v").count(), size);
         let usage = package.rebuild();
         println!(
             "  {size} instructions: {}, {:.0} MiB",
