@@ -21,6 +21,7 @@ const FILTERS: [(&str, &[i32]); 2] = [
 
 ir! {
     mod divide(divisor: u32) {
+        // SAFETY: the loop stays inside the slice, and no divisor here is zero.
         #[unsafe(trusted)]
         pub fn quotients(values: &[u32]) -> u32;
 
