@@ -46,7 +46,8 @@ pub struct Module {
     pub bodies: Vec<Body>,
     /// What each splice stands for.
     pub splices: Table<SpliceId, Splice>,
-    /// The spans of the names that are undefined only because of a mistake that has been reported.
+    /// The spans of the names that are undefined only because of a mistake that has been reported,
+    /// and of the instructions whose names such a mistake took.
     pub(crate) lost: Set<Span>,
 }
 

@@ -196,7 +196,7 @@ impl Parser<'_> {
 
     /// Skips the start of `i32 %x = …`, `let %x = …` or `= …`, and says whether it was the last.
     fn skip_before_result(&mut self) -> bool {
-        if self.at(Kind::Equals) {
+        if self.at(Kind::Equals) && self.opcode_at(1) {
             self.error(
                 self.token.span,
                 "expected a name before `=`, such as `%result`",

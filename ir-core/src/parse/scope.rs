@@ -176,11 +176,12 @@ impl Parser<'_> {
     pub(super) fn leave_scope(&mut self) -> Body {
         let scope = std::mem::take(&mut self.scope);
         if scope.lost_numbers {
-            let numbered = scope
-                .body
-                .locals
-                .iter()
-                .filter(|(_, local)| matches!(local.name, Name::Number(_)));
+            let numbered = scope.body.locals.iter().filter(|(_, local)| {
+                matches!(
+                    (&local.name, local.definition),
+                    (Name::Number(_), Definition::Missing)
+                )
+            });
             self.module
                 .lost
                 .extend(numbered.map(|(_, local)| local.span));

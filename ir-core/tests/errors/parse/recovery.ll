@@ -75,3 +75,10 @@ define i32 @g() {
   %v = load i32, ptr %slot                ; error at `%slot`: is never written
   ret i32 %v
 }
+; ---
+; A result that is ignored does not excuse a name.
+define i32 @f() {
+  call i32 @f(                            ; error at `(`: expected a type
+  call i32 @f()
+  ret i32 %nothing                        ; error at `%nothing`: is not defined
+}
