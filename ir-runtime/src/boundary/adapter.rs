@@ -10,6 +10,7 @@ use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
 use inkwell::values::{BasicMetadataValueEnum, BasicValue, BasicValueEnum, FunctionValue};
 
 use super::marshal::{Marshal, in_memory};
+use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind};
 
 /// The attributes that change where or how a scalar is passed.
@@ -180,19 +181,13 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         builder.position_at_end(context.append_basic_block(adapter, ""));
     }
 
-    /// Calls a function with the convention and the attributes that it is declared with.
     fn call(
         &self,
         callee: FunctionValue<'ctx>,
         arguments: &[BasicMetadataValueEnum<'ctx>],
     ) -> Result<Option<BasicValueEnum<'ctx>>, BuilderError> {
         let call = self.marshal.builder.build_call(callee, arguments, "")?;
-        call.set_call_convention(callee.get_call_conventions());
-        for (place, _) in places(callee) {
-            for attribute in callee.attributes(place) {
-                call.add_attribute(place, attribute);
-            }
-        }
+        Val::of(&call).call_as_declared(callee);
         Ok(call.try_as_basic_value().basic())
     }
 

@@ -2,9 +2,8 @@
 
 use std::iter;
 
-use inkwell::attributes::AttributeLoc;
 use inkwell::builder::BuilderError;
-use inkwell::values::{BasicValue, CallSiteValue, FunctionValue};
+use inkwell::values::{BasicValue, FunctionValue};
 use ir_core::typing;
 
 use super::shape::Shape;
@@ -114,17 +113,8 @@ fn adapter<'ctx>(
         .enumerate()
         .map(|(index, to)| resize(adapter.param(index), to));
     let call = Build(&builder).call(ty, callee, &arguments.collect::<Result<Vec<_>, _>>()?, &[]);
-    if let (Some(target), Ok(call)) = (target, CallSiteValue::try_from(call.as_instruction())) {
-        call.set_call_convention(target.get_call_conventions());
-        for place in (0..target.count_params())
-            .map(AttributeLoc::Param)
-            .chain([AttributeLoc::Return])
-        {
-            target
-                .attributes(place)
-                .into_iter()
-                .for_each(|attribute| call.add_attribute(place, attribute));
-        }
+    if let Some(target) = target {
+        call.call_as_declared(target);
     }
     let result = resize(call, widen(call.ty()))?;
     builder.build_return(

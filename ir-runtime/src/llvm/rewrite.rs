@@ -2,18 +2,17 @@
 
 use std::ptr;
 
-use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::comdat::LLVMSetComdat;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMComdatRef;
 use inkwell::module::Linkage;
-use inkwell::values::InstructionOpcode;
+use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_core::model::Flags;
 use ir_core::typing::Shape;
 
 use super::bind::bind;
-use super::ir::{Build, Class, Ty, Val};
+use super::ir::{Build, Class, Slot, Ty, Val};
 
 /// Of functions, variables and ifuncs.
 impl Val<'_> {
@@ -44,12 +43,8 @@ impl Val<'_> {
         }
         if let (Some(from), Some(to)) = (self.as_function(), new.as_function()) {
             to.set_call_conventions(from.get_call_conventions());
-            let parameters = (0..from.count_params()).map(AttributeLoc::Param);
-            for place in parameters.chain([AttributeLoc::Function, AttributeLoc::Return]) {
-                from.attributes(place)
-                    .into_iter()
-                    .for_each(|attribute| to.add_attribute(place, attribute));
-            }
+            let params = (0..from.count_params() as usize).map(Slot::Param);
+            new.copy_attributes(self, params.chain([Slot::Function, Slot::Result]));
         } else {
             let (from, to) = (self.as_global(), new.as_global());
             to.set_constant(from.is_constant());
@@ -79,6 +74,23 @@ impl Val<'_> {
         fn erase_ifunc(self) = LLVMEraseGlobalIFunc(self);
         fn erase_variable(self) = LLVMDeleteGlobal(self);
         pub(crate) fn leave_comdat(self) = LLVMSetComdat(self, ptr::null_mut() as LLVMComdatRef);
+    }
+}
+
+impl Val<'_> {
+    /// Of a call: gives it the callee's convention, and the attributes of its result and parameters.
+    pub(crate) fn call_as_declared(self, callee: FunctionValue<'_>) {
+        self.set_call_convention(callee.get_call_conventions());
+        let params = (0..callee.count_params() as usize).map(Slot::Param);
+        self.copy_attributes(Val::of(&callee), params.chain([Slot::Result]));
+    }
+
+    fn copy_attributes(self, from: Self, slots: impl Iterator<Item = Slot>) {
+        for slot in slots {
+            from.attributes_at(slot)
+                .into_iter()
+                .for_each(|attribute| self.add_attribute(slot, attribute));
+        }
     }
 }
 

@@ -59,7 +59,7 @@ impl<'ctx> Val<'ctx> {
         }
     }
 
-    fn attributes_at(self, slot: Slot) -> Vec<Attr<'ctx>> {
+    pub(super) fn attributes_at(self, slot: Slot) -> Vec<Attr<'ctx>> {
         let count = if self.is_function() {
             self.count_at(slot)
         } else {
