@@ -261,7 +261,7 @@ fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
     });
     // The IR decides a wrapper's name and shape, so advice on them cannot be taken. A function
     // that is deprecated calls a method that is too.
-    let quiet = quote!(#[allow(deprecated, clippy::all, clippy::pedantic)]);
+    let quiet = quote!(#[allow(deprecated, clippy::all, clippy::pedantic, clippy::undocumented_unsafe_blocks)]);
     quote!(#quiet #(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
 }
 
