@@ -1,7 +1,7 @@
 //! Each kind of splice, and the types that results come out as.
 
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
+use ir_runtime::inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum, VectorType};
 use ir_runtime::inkwell::values::*;
 use ir_runtime::inkwell::{AddressSpace, FloatPredicate, IntPredicate};
 use ir_runtime::{Opt, ir};
@@ -378,10 +378,12 @@ fn a_literal_takes_a_spliced_float_type() -> Outcome {
         %tenth = fmul _ %sum, 0.1
         ret _ %tenth
     })?;
+    // LLVM 19 prints each lane, and later versions a `splat`.
+    let splat = VectorType::const_vector(&[context.f64_type().const_float(-3.0); 2]);
     assert_eq!(
         bench.code()[1..4],
         [
-            "%0 = fneg <2 x double> splat (double -3.000000e+00)",
+            &format!("%0 = fneg {}", splat.print_to_string().to_string()),
             "%sum = fadd float %a, 1.000000e+00",
             "%tenth = fmul float %sum, 0x3FB99999A0000000"
         ]
