@@ -16,7 +16,10 @@ const CRATES: [&str; 3] = ["ir-core", "ir-macros", "ir-runtime"];
 #[test]
 #[ignore = "needs llvm-config-22"]
 fn by_path_with_the_systems_llvm() {
-    let program = with_example(Scratch::new("by-path")).build();
+    let scratch = with_example(Scratch::new("by-path"));
+    // Empty means unset, but the change makes cargo search again: another test may have had another `PATH`.
+    printed(scratch.cargo("build").env("IR_LLVM", ""));
+    let program = scratch.program("debug");
     printed(&mut detached(&program));
 
     let (library, _) =
