@@ -72,6 +72,7 @@ impl<'ctx> Work<'ctx> {
             self.items.global(id)?,
             self.items.param_positions(&plan.tables.globals[id])?,
         );
+        self.items.function = Some(function);
         self.code = Some(Code::of_function(scope, function, &positions, builder));
         if let Some(lines) = &mut self.lines {
             lines.start_function(function, scope.line);

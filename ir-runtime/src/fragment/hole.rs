@@ -181,7 +181,7 @@ fn take_value<'ctx>(writer: &mut Writer<'_, 'ctx>, head: &Head, value: &Spliced<
     let what = || "the value of this `rust` block".to_owned();
     let ty = writer.items.written_type(head.ty)?;
     let value = match value {
-        &Spliced::Value(value) => writer.admit(writer.items.admit(value, ty, what)?, what)?,
+        &Spliced::Value(value) => writer.items.admit(value, ty, what)?,
         Spliced::Data(data) if let Some(ty) = ty.or(writer.items.rust_type(data)) => {
             writer.items.data(data, ty, &what)?
         }

@@ -35,13 +35,15 @@ pub fn module<'a, 'ctx>(module: &'a Module<'ctx>) -> &'a Module<'ctx> {
 
 impl<'ctx> Emitter<'ctx> {
     /// Starts a fragment where the builder stands.
+    #[inline]
     pub fn at(plan: &'static LazyPlan, builder: &Builder<'ctx>) -> Self {
         let plan = plan.get();
         let (function, block) = match place_of(builder) {
             Ok(place) => place,
             Err(fault) => return Self(Err(fault.at(plan, plan.line))),
         };
-        let items = Items::new(plan, function.unit(), true);
+        let mut items = Items::new(plan, function.unit(), true);
+        items.function = Some(function);
         let context = items.context;
         let blocks = std::iter::repeat_with(|| context.append_block(function));
         Self(Ok(Work {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Binding, Writer};
 use crate::emit::fault::{Fault, Made};
-use crate::llvm::ir::{Owner, Ty, Val};
+use crate::llvm::ir::{Ty, Val};
 
 pub(crate) type Values<'ctx> = SmallVec<[Val<'ctx>; 4]>;
 
@@ -179,32 +179,7 @@ impl<'ctx> Writer<'_, 'ctx> {
                     .written(wrapped, None)?
                     .map(|value| context.metadata_value(value.as_metadata())))
             }
-            &Value::Splice(id) => {
-                let value = self.items.value(operand, ty.or(hint))?;
-                value
-                    .map(|value| self.admit(value, || self.items.describe(id)))
-                    .transpose()
-            }
             _ => self.items.value(operand, ty.or(hint)),
-        }
-    }
-
-    /// Checks that a value from Rust may be used in this function.
-    #[inline]
-    pub(crate) fn admit(&self, value: Val<'ctx>, what: impl Fn() -> String) -> Made<Val<'ctx>> {
-        match value.owner() {
-            Owner::Function(function) if function != Some(self.code.function) => {
-                let owner = function.map_or("no function".into(), |function| {
-                    format!("`@{}`", function.name_text())
-                });
-                let here = self.code.function.name();
-                Err(Fault::invalid(format!(
-                    "{} belongs to another function: it is in {owner}, and the builder is in `@{}`",
-                    what(),
-                    here.escape_ascii()
-                )))
-            }
-            _ => Ok(value),
         }
     }
 

@@ -123,7 +123,7 @@ impl<'ctx> Items<'ctx> {
         }
     }
 
-    /// Checks that a value from Rust has the type that is expected, if any, and may be used in this module.
+    /// Checks that a value from Rust has the type that is expected, if any, and may be used here.
     #[inline]
     pub(crate) fn admit(
         &self,
@@ -143,13 +143,30 @@ impl<'ctx> Items<'ctx> {
                 return Err(Fault::wrong_type(what(), expected, found));
             }
         }
-        if !matches!(value.owner(), Owner::Function(_) | Owner::Context) && !self.holds(value) {
-            return Err(Fault::invalid(format!(
-                "{} belongs to another module",
-                what()
-            )));
+        match value.owner() {
+            Owner::Function(function) if function != self.function || function.is_none() => {
+                Err(self.foreign(&what(), function))
+            }
+            Owner::Module(unit) if unit == self.unit => Ok(value),
+            Owner::Module(_) | Owner::Operands if !self.holds(value) => Err(Fault::invalid(
+                format!("{} belongs to another module", what()),
+            )),
+            _ => Ok(value),
         }
-        Ok(value)
+    }
+
+    #[cold]
+    fn foreign(&self, what: &str, owner: Option<Val<'ctx>>) -> Fault {
+        let name = |function: Option<Val<'ctx>>| {
+            function.map_or("no function".into(), |function| {
+                format!("`@{}`", function.name_text())
+            })
+        };
+        Fault::invalid(format!(
+            "{what} belongs to another function: it is in {}, and the builder is in {}",
+            name(owner),
+            name(self.function)
+        ))
     }
 
     /// Whether each global in a constant is one of this module's.

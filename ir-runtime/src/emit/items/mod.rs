@@ -29,6 +29,8 @@ pub(crate) struct Items<'ctx> {
     pub(crate) plan: &'static Plan,
     pub(crate) context: Ctx<'ctx>,
     pub(crate) unit: Unit<'ctx>,
+    /// The function that is being written, which spliced instructions and blocks must be in.
+    pub(crate) function: Option<Val<'ctx>>,
     /// Whether the module is the user's, so that nothing is known of what it holds.
     pub(crate) is_fragment: bool,
     /// Whether an intrinsic is in a form that LLVM must upgrade.
@@ -63,6 +65,7 @@ impl<'ctx> Items<'ctx> {
             plan,
             context,
             unit,
+            function: None,
             is_fragment,
             is_outdated: false,
             line: plan.line,
