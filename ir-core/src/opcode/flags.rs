@@ -60,6 +60,13 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// Each flag as IR spells it.
+    pub fn words(self) -> impl Iterator<Item = String> {
+        self.iter_names().map(|(name, _)| name.to_lowercase())
+    }
+}
+
 impl SerBin for Flags {
     fn ser_bin(&self, output: &mut Vec<u8>) {
         self.bits().ser_bin(output);

@@ -104,10 +104,10 @@ impl<S: TypeSystem> Rule<'_, S> {
 
     fn flags(&self, result: S::Type) -> Outcome {
         let Operation { opcode, flags, .. } = *self.operation;
-        if let Some((flag, _)) = flags.difference(opcode.flags()).iter_names().next() {
+        if let Some(flag) = flags.difference(opcode.flags()).words().next() {
             return Mismatch::at(
                 Part::Opcode,
-                format!("`{}` does not take `{}`", self.name(), flag.to_lowercase()),
+                format!("`{}` does not take `{flag}`", self.name()),
             );
         }
         let any_type = matches!(opcode, Opcode::Phi | Opcode::Select | Opcode::Call);

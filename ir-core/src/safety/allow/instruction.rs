@@ -122,11 +122,8 @@ impl<'a> Judge<'a> {
         self.hazard(flags.contains(Flags::NUW), Hazard::UnsignedWrap);
         self.hazard(flags.contains(Flags::EXACT), Hazard::Inexact);
         self.hazard(flags.intersects(dropped), Hazard::Flags(flags & dropped));
-        for (name, _) in (flags - harmless - guarded - dropped).iter_names() {
-            self.refuse(format!(
-                "the proof does not cover `{}`",
-                name.to_lowercase()
-            ));
+        for flag in (flags - harmless - guarded - dropped).words() {
+            self.refuse(format!("the proof does not cover `{flag}`"));
         }
     }
 

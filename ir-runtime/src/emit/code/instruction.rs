@@ -191,11 +191,10 @@ impl<'ctx> Writer<'_, 'ctx> {
         if !head.flags.is_empty() && !matches!(opcode, Opcode::GetElementPtr | Opcode::Alloca) {
             let refused: Flags = built.set_flags(head.flags);
             if !refused.is_empty()
-                && let Some((flag, _)) = refused.iter_names().next()
+                && let Some(flag) = refused.words().next()
             {
                 return Err(Fault::unsupported(format_args!(
-                    "`{}` on `{}`",
-                    flag.to_lowercase(),
+                    "`{flag}` on `{}`",
                     opcode.keyword()
                 )));
             }

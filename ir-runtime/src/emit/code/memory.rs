@@ -81,10 +81,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             return Ok(plain);
         }
 
-        let words: String = flags
-            .iter_names()
-            .map(|(name, _)| name.to_lowercase() + " ")
-            .collect();
+        let words: String = flags.words().map(|word| word + " ").collect();
         let (align, count) = (
             plain.as_instruction().get_alignment().unwrap_or(1),
             plain.operand(0),

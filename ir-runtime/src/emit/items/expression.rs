@@ -40,7 +40,7 @@ impl<'ctx> Items<'ctx> {
         }
 
         let mut words = vec![opcode.keyword().to_owned()];
-        words.extend(flags.iter_names().map(|(name, _)| name.to_lowercase()));
+        words.extend(flags.words());
         words.extend(in_range.map(|(start, end)| format!("inrange({start}, {end})")));
         let head = words.join(" ");
         let types = if opcode == Opcode::GetElementPtr {

@@ -262,9 +262,7 @@ impl<'ctx> Items<'ctx> {
         if self.cache().blocks.is_empty() {
             for scope in &self.plan.scopes {
                 let Some(id) = scope.function else { continue };
-                let blocks = std::iter::successors(self.global(id)?.entry_block(), |block| {
-                    block.next_block()
-                });
+                let blocks = self.global(id)?.blocks();
                 let names = scope
                     .labels
                     .iter()
