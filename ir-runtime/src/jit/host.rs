@@ -1,4 +1,4 @@
-//! What all `Jit`s in a process share: facts about the CPU, idle target machines and the linker.
+//! What all `Jit`s in a process share: facts about the CPU, and idle target machines.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -13,7 +13,7 @@ use inkwell::targets::{
 };
 
 use crate::codegen::{Opt, adopt_target, forget_cpu, module_error};
-use crate::llvm::orc::{Machine, Session, lock};
+use crate::llvm::orc::{Machine, lock};
 use crate::{Error, ErrorKind};
 
 pub(super) struct Host {
@@ -26,8 +26,6 @@ pub(super) struct Host {
     absent_features: HashSet<String>,
     /// A machine builds its tables on first use, which takes longer than compiling a small module.
     idle: Mutex<Vec<(OptimizationLevel, Machine)>>,
-    /// Without and with support for debuggers.
-    linkers: [OnceLock<Result<Session, String>>; 2],
 }
 
 impl Host {
@@ -56,7 +54,6 @@ impl Host {
             absent_features: absent.map(str::to_owned).collect(),
             layout: String::new(),
             idle: Mutex::default(),
-            linkers: Default::default(),
             triple,
             cpu,
             features,
@@ -66,11 +63,6 @@ impl Host {
             Ok(layout.as_str().to_string_lossy().into_owned())
         })?;
         Ok(host)
-    }
-
-    pub(super) fn linker(&'static self, debug: bool) -> Result<&'static Session, Error> {
-        let linker = self.linkers[usize::from(debug)].get_or_init(|| Session::new(debug));
-        linker.as_ref().map_err(|why| no_jit(why))
     }
 
     /// Lends `work` a machine that no other thread is using.

@@ -10,6 +10,7 @@ use super::options::{Options, Symbols};
 use super::translate::{Objects, translate};
 use super::{lower, perf};
 use crate::codegen::module_error;
+use crate::llvm::orc::Session;
 use crate::{Error, ErrorKind};
 
 /// One module on its way into the process. It need not be built unless the cache lacks it.
@@ -112,7 +113,12 @@ impl<'a> Load<'a> {
 
     fn link(&self, objects: &Objects, entries: usize) -> Result<Loaded, Error> {
         let _timing = Stopwatch::start(self.name, "link");
-        let linker = self.host.linker(self.options.debug)?;
+        let linker = Session::shared(self.options.debug).map_err(|why| {
+            Error::new(
+                ErrorKind::Unsupported,
+                format!("the JIT cannot start: {why}"),
+            )
+        })?;
         Loaded::link(linker, self.name, objects, self.symbols.clone(), entries)
     }
 }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use inkwell::llvm_sys::error::*;
 use inkwell::llvm_sys::orc2::lljit::*;
@@ -51,7 +51,13 @@ unsafe impl Sync for Dylib {}
 
 impl Session {
     /// The native target must be initialised. With `debugger`, objects are announced to gdb.
-    pub(crate) fn new(debugger: bool) -> Result<Self, String> {
+    pub(crate) fn shared(debugger: bool) -> Result<&'static Self, String> {
+        static SESSIONS: [OnceLock<Result<Session, String>>; 2] = [const { OnceLock::new() }; 2];
+        let session = SESSIONS[usize::from(debugger)].get_or_init(|| Self::new(debugger));
+        session.as_ref().map_err(String::clone)
+    }
+
+    fn new(debugger: bool) -> Result<Self, String> {
         let mut jit = ptr::null_mut();
         // SAFETY: a null builder asks for the defaults, and `jit` is used only after success.
         let execution = unsafe {

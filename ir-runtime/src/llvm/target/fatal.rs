@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::sync::{Once, mpsc};
 use std::{panic, thread};
 
@@ -20,7 +21,9 @@ thread_local! {
     /// Where a job's thread sends its fatal error.
     static REPORT: RefCell<Option<mpsc::Sender<String>>> = const { RefCell::new(None) };
     /// The module that this thread is compiling, where a fatal error cannot be returned.
-    static CULPRIT: RefCell<Option<String>> = const { RefCell::new(None) };
+    /// It has no destructor, so that those of other thread-locals can compile.
+    static CULPRIT: ManuallyDrop<RefCell<Option<String>>> =
+        const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 fn install_fatal_handler() {
@@ -32,9 +35,9 @@ fn install_fatal_handler() {
 /// Runs `job` on this thread. A fatal error inside LLVM names `module` before the process ends.
 pub(crate) fn blame<T>(module: &str, job: impl FnOnce() -> T) -> T {
     install_fatal_handler();
-    let outer = CULPRIT.replace(Some(module.to_owned()));
+    let outer = CULPRIT.with(|culprit| culprit.replace(Some(module.to_owned())));
     let result = job();
-    CULPRIT.set(outer);
+    CULPRIT.with(|culprit| culprit.replace(outer));
     result
 }
 
@@ -79,8 +82,8 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
             thread::park();
         }
     }
-    let _ = match CULPRIT.try_with(RefCell::take) {
-        Ok(Some(module)) => writeln!(io::stderr(), "LLVM ERROR in module `{module}`: {reason}"),
-        _ => writeln!(io::stderr(), "LLVM ERROR: {reason}"),
+    let _ = match CULPRIT.with(|culprit| culprit.take()) {
+        Some(module) => writeln!(io::stderr(), "LLVM ERROR in module `{module}`: {reason}"),
+        None => writeln!(io::stderr(), "LLVM ERROR: {reason}"),
     };
 }
