@@ -1,110 +1,160 @@
-//! Looks for a shared LLVM: the system's first, then the Rust toolchain's.
+//! Looks for LLVM: through `llvm-config`, then in the Rust toolchain, then among the C compiler's libraries.
 
-use std::ffi::OsStr;
+use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-/// Attribute encodings and intrinsics differ between major versions, so no other one will do.
-const MAJOR: u32 = 22;
+use crate::config::{LlvmConfig, leading_number, run};
+use crate::{cargo_variable, has_feature, is_cross_build, setting};
 
-/// The path of the library, or advice on how to get one.
-pub fn library() -> Result<PathBuf, String> {
-    let found = match setting("IR_LLVM").as_deref() {
-        None => system().or_else(toolchain),
-        Some("system") => system(),
-        Some("toolchain") => toolchain(),
-        Some(other) => {
-            return Err(format!(
-                "IR_LLVM is `{other}`, but must be `system`, `toolchain` or unset"
-            ));
+/// What the features and the environment ask for.
+#[derive(Clone)]
+pub struct Request {
+    /// The versions that will do, best first.
+    pub majors: RangeInclusive<u32>,
+    pub is_static: bool,
+    pub search_system: bool,
+    pub search_toolchain: bool,
+    /// The folders that `LLVM_SYS_221_PREFIX` and its like name. They replace the search of `PATH`.
+    pub prefixes: Vec<PathBuf>,
+}
+
+/// An LLVM that can be linked.
+pub struct Llvm {
+    pub major: u32,
+    pub library: Library,
+}
+
+pub enum Library {
+    Shared(PathBuf),
+    Static(LlvmConfig),
+}
+
+impl Request {
+    /// `None` if nothing is to be linked here: inkwell does it, or the build needs no LLVM.
+    pub fn from_environment(bindings: u32) -> Result<Option<Self>, String> {
+        let is_static = has_feature("STATIC_LLVM");
+        let majors = match has_feature("FIND_LLVM") {
+            // `llvm23.c` lets LLVM 22's bindings serve LLVM 23.
+            true => 22..=23,
+            false if is_static => bindings..=bindings,
+            false => return Ok(None),
+        };
+        let (search_system, search_toolchain) = match setting("IR_LLVM").as_deref() {
+            _ if setting("DOCS_RS").is_some() => return Ok(None),
+            Some("none") => return Ok(None),
+            // The toolchain has no static LLVM.
+            _ if is_static => (true, false),
+            None => (true, true),
+            Some("system") => (true, false),
+            Some("toolchain") => (false, true),
+            Some(other) => {
+                return Err(format!(
+                    "IR_LLVM is `{other}`, but must be `system`, `toolchain`, `none` or unset"
+                ));
+            }
+        };
+        let prefix = |major| setting(&format!("LLVM_SYS_{major}1_PREFIX")).map(PathBuf::from);
+        Ok(Some(Self {
+            prefixes: majors.clone().filter_map(prefix).collect(),
+            majors,
+            is_static,
+            search_system,
+            search_toolchain,
+        }))
+    }
+
+    pub fn find(&self) -> Option<Llvm> {
+        let mut configs = self.configs();
+        if self.is_static {
+            let (major, config) = configs.find(|(_, config)| has_static_libraries(config))?;
+            let library = Library::Static(config);
+            return Some(Llvm { major, library });
         }
-    };
-    found.ok_or_else(advice)
-}
-
-fn system() -> Option<PathBuf> {
-    // As in llvm-sys, a prefix replaces the search of `PATH`.
-    let folders = match setting("LLVM_SYS_221_PREFIX") {
-        Some(prefix) => vec![Path::new(&prefix).join("bin")],
-        None if is_cross_build() => vec![],
-        None => vec![
-            PathBuf::new(),
-            format!("/opt/homebrew/opt/llvm@{MAJOR}/bin").into(),
-            format!("/usr/local/opt/llvm@{MAJOR}/bin").into(),
-        ],
-    };
-    let names = [
-        format!("llvm-config-{MAJOR}"),
-        format!("llvm-config{MAJOR}"),
-        format!("llvm{MAJOR}-config"),
-        "llvm-config".to_owned(),
-    ];
-    folders
-        .iter()
-        .flat_map(|folder| names.iter().map(|name| folder.join(name)))
-        .find_map(|llvm_config| configured_library(&llvm_config))
-}
-
-fn configured_library(llvm_config: &Path) -> Option<PathBuf> {
-    if !output(llvm_config, &["--version"])?.starts_with(&format!("{MAJOR}.")) {
-        return None;
+        let (major, file) = configs
+            .find_map(|(major, config)| Some((major, shared_library(&config)?)))
+            .or_else(|| self.bare_libraries().next())?;
+        let library = Library::Shared(fs::canonicalize(file).ok()?);
+        Some(Llvm { major, library })
     }
-    fs::canonicalize(output(llvm_config, &["--link-shared", "--libfiles"])?).ok()
-}
 
-fn toolchain() -> Option<PathBuf> {
-    if is_cross_build() {
-        return None;
+    /// Each `llvm-config` of a wanted version. The same one may come under several names.
+    pub fn configs(&self) -> impl Iterator<Item = (u32, LlvmConfig)> {
+        let majors = self.majors.clone().filter(|_| self.search_system);
+        majors.flat_map(|major| {
+            let names = [
+                format!("llvm-config-{major}"),
+                format!("llvm-config{major}"),
+                format!("llvm{major}-config"),
+                "llvm-config".to_owned(),
+            ];
+            self.program_folders(major)
+                .into_iter()
+                .flat_map(move |folder| names.clone().map(|name| LlvmConfig(folder.join(name))))
+                .filter(move |config| config.major() == Some(major))
+                .map(move |config| (major, config))
+        })
     }
-    let sysroot = output(env::var_os("RUSTC")?, &["--print", "sysroot"])?;
-    let prefix = format!("libLLVM.so.{MAJOR}.");
-    fs::read_dir(Path::new(&sysroot).join("lib"))
-        .ok()?
-        .flatten()
-        .find(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
-        .map(|entry| entry.path())
-}
 
-fn advice() -> String {
-    let searched = match setting("IR_LLVM").as_deref() {
-        Some("system") => "on this system (IR_LLVM=system)",
-        Some(_) => "in the Rust toolchain (IR_LLVM=toolchain)",
-        None => "on this system or in the Rust toolchain",
-    };
-    format!(
-        "there is no shared LLVM {MAJOR} {searched}\n\
-         install it with: {}\n\
-         if its `llvm-config` is not on PATH, set LLVM_SYS_221_PREFIX to the folder that holds `bin`\n\
-         or link LLVM through your own inkwell: `default-features = false, features = [\"llvm22-1\"]`",
-        install_command()
-    )
-}
+    fn program_folders(&self, major: u32) -> Vec<PathBuf> {
+        if !self.prefixes.is_empty() || is_cross_build() {
+            return self.prefixes.iter().map(|root| root.join("bin")).collect();
+        }
+        // The empty folder stands for `PATH`. Homebrew keeps LLVM off it.
+        let mut folders = vec![PathBuf::new()];
+        for root in ["/opt/homebrew", "/usr/local"] {
+            folders.push(format!("{root}/opt/llvm@{major}/bin").into());
+            folders.push(format!("{root}/opt/llvm/bin").into());
+        }
+        folders
+    }
 
-fn install_command() -> String {
-    let has = |program| Path::new("/usr/bin").join(program).exists();
-    match env::consts::OS {
-        "macos" => format!("brew install llvm@{MAJOR}"),
-        "freebsd" => format!("pkg install llvm{MAJOR}"),
-        _ if has("apt-get") => format!("apt-get install llvm-{MAJOR}-dev"),
-        _ if has("dnf") => format!("dnf install llvm{MAJOR}-devel"),
-        _ if has("zypper") => format!("zypper install llvm{MAJOR}-devel"),
-        _ => format!("conda install -c conda-forge llvmdev={MAJOR}"),
+    /// Each shared library of a wanted version that is found without an `llvm-config`.
+    pub fn bare_libraries(&self) -> impl Iterator<Item = (u32, PathBuf)> {
+        let prefixes = self.prefixes.iter().filter(|_| self.search_system).cloned();
+        let toolchain = (self.search_toolchain && !is_cross_build()).then(sysroot);
+        let in_folders = prefixes
+            .chain(toolchain.flatten())
+            .flat_map(|root| libraries_in(&root.join("lib")))
+            .filter(|(major, _)| self.majors.contains(major));
+        let installed = (self.majors.clone())
+            .filter(|_| self.search_system && self.prefixes.is_empty())
+            .filter_map(|major| Some((major, installed_library(major)?)));
+        in_folders.chain(installed)
     }
 }
 
-fn is_cross_build() -> bool {
-    env::var_os("HOST") != env::var_os("TARGET")
+pub fn shared_library(config: &LlvmConfig) -> Option<PathBuf> {
+    let file = config.ask(&["--link-shared", "--libfiles"]).ok()?;
+    Some(PathBuf::from(file)).filter(|file| file.is_file())
 }
 
-fn setting(name: &str) -> Option<String> {
-    println!("cargo::rerun-if-env-changed={name}");
-    env::var(name).ok().filter(|value| !value.is_empty())
+/// `llvm-config` fails if a library that it would name is missing.
+fn has_static_libraries(config: &LlvmConfig) -> bool {
+    config.ask(&["--link-static", "--libnames"]).is_ok()
 }
 
-/// What a program prints, if it exists and succeeds.
-fn output(program: impl AsRef<OsStr>, arguments: &[&str]) -> Option<String> {
-    let output = Command::new(program).args(arguments).output().ok()?;
-    let text = String::from_utf8(output.stdout).ok()?;
-    output.status.success().then(|| text.trim().to_owned())
+fn sysroot() -> Option<PathBuf> {
+    let sysroot = run(Command::new(cargo_variable("RUSTC")).args(["--print", "sysroot"]));
+    sysroot.ok().map(PathBuf::from)
+}
+
+/// The files called `libLLVM.so.N…`, each with its N, oldest first.
+fn libraries_in(folder: &Path) -> Vec<(u32, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut libraries = Vec::from_iter(entries.filter_map(|entry| {
+        let major = leading_number(entry.file_name().to_str()?.strip_prefix("libLLVM.so.")?)?;
+        Some((major, entry.path()))
+    }));
+    libraries.sort();
+    libraries
+}
+
+/// Asks the target's C compiler, which knows the system's folders in a cross build too.
+fn installed_library(major: u32) -> Option<PathBuf> {
+    let mut compiler = cc::Build::new().try_get_compiler().ok()?.to_command();
+    let file = run(compiler.arg(format!("-print-file-name=libLLVM.so.{major}.1"))).ok()?;
+    // It prints the bare name if there is no such file.
+    Some(PathBuf::from(file)).filter(|file| file.is_absolute())
 }

@@ -1,7 +1,28 @@
-/* llvm-sys builds these from LLVM's headers, and only if it finds an llvm-config, which may then
- * be that of another LLVM than the one linked. These ask the loaded library what it has instead.
- * They are weak so that they never clash with those of llvm-sys. */
+/* LLVM's headers define the functions that initialise its targets, so the library lacks them.
+ * llvm-sys builds them only where it has found an llvm-config itself. These are weak so that
+ * they never clash with those. */
 
+#ifdef _MSC_VER
+#define WEAK
+#else
+#define WEAK __attribute__((weak))
+#endif
+
+#ifdef STATIC
+
+#include <llvm-c/Target.h>
+
+#define ALL(part) \
+    WEAK void LLVM_InitializeAll##part##s(void) { LLVMInitializeAll##part##s(); }
+
+#define ONE(part) \
+    WEAK int LLVM_InitializeNative##part(void) { return LLVMInitializeNative##part(); }
+
+ONE(Target)
+
+#else
+
+/* A shared LLVM may come without headers, so ask the loaded library which targets it has. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
@@ -23,20 +44,20 @@ static int initialise(const char *target, const char *part) {
 }
 
 #define ALL(part)                                                       \
-    __attribute__((weak)) void LLVM_InitializeAll##part##s(void) {      \
+    WEAK void LLVM_InitializeAll##part##s(void) {                       \
         for (size_t i = 0; i < sizeof TARGETS / sizeof *TARGETS; i++)   \
             initialise(TARGETS[i], #part);                              \
     }
 
-#define ONE(part)                                                       \
-    __attribute__((weak)) int LLVM_InitializeNative##part(void) {       \
-        return initialise(NATIVE, #part);                               \
-    }
+#define ONE(part) \
+    WEAK int LLVM_InitializeNative##part(void) { return initialise(NATIVE, #part); }
 
-ALL(TargetInfo) ALL(Target) ALL(TargetMC) ALL(AsmPrinter) ALL(AsmParser) ALL(Disassembler)
-ONE(AsmPrinter) ONE(AsmParser) ONE(Disassembler)
-
-__attribute__((weak)) int LLVM_InitializeNativeTarget(void) {
+WEAK int LLVM_InitializeNativeTarget(void) {
     return initialise(NATIVE, "TargetInfo") || initialise(NATIVE, "Target") ||
            initialise(NATIVE, "TargetMC");
 }
+
+#endif
+
+ALL(TargetInfo) ALL(Target) ALL(TargetMC) ALL(AsmPrinter) ALL(AsmParser) ALL(Disassembler)
+ONE(AsmPrinter) ONE(AsmParser) ONE(Disassembler)

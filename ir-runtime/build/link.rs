@@ -1,66 +1,166 @@
-//! Links a shared LLVM so that the binaries of dependent crates find it outside cargo too.
+//! Links LLVM, together with the C code that stands between it and the bindings.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::process::Command;
 
-pub fn shared_library(library: &Path) {
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+use crate::config::{LlvmConfig, run};
+use crate::{cargo_variable, setting};
+
+/// The functions that `llvm23.c` replaces.
+const TRANSLATED: [&str; 4] = [
+    "LLVMGetAtomicRMWBinOp",
+    "LLVMGetInstructionOpcode",
+    "LLVMGetTypeKind",
+    "LLVMGetValueKind",
+];
+
+/// Links it so that the binaries of dependent crates find it outside cargo too.
+/// `translate` says that it is LLVM 23, behind LLVM 22's bindings.
+pub fn shared_library(library: &Path, translate: bool) -> Result<(), String> {
     println!("cargo::rerun-if-changed={}", library.display());
-    println!("cargo::rustc-link-search=native={}", out.display());
-    initialisers();
-    if env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple") {
+    compile_glue(&mut cc::Build::new(), translate)?;
+    if is_apple() {
         // A Mach-O library carries its own absolute path.
-        alias(library, &out.join("libir_llvm.dylib"));
+        alias(library, "libir_llvm.dylib");
     } else {
-        anchor(library, &out);
-        alias(library, &out.join("libir_llvm.so"));
+        anchor(library)?;
+        alias(library, "libir_llvm.so");
     }
     println!("cargo::rustc-link-lib=dylib=ir_llvm");
+    Ok(())
 }
 
-/// The whole archive goes in because inkwell, which calls these, comes later on the linker's line.
-fn initialisers() {
-    let native = match env::var("CARGO_CFG_TARGET_ARCH").as_deref() {
-        Ok("x86" | "x86_64") => "X86",
-        Ok("aarch64") => "AArch64",
-        Ok("arm") => "ARM",
-        Ok("loongarch64") => "LoongArch",
-        Ok("powerpc" | "powerpc64") => "PowerPC",
-        Ok("riscv32" | "riscv64") => "RISCV",
-        Ok("s390x") => "SystemZ",
+/// Links all of LLVM's static libraries, of which the linker takes what the program uses.
+pub fn static_libraries(config: &LlvmConfig, translate: bool) -> Result<(), String> {
+    let (folder, headers) = (config.folder("--libdir")?, config.folder("--includedir")?);
+    compile_glue(
+        cc::Build::new().define("STATIC", None).include(headers),
+        translate,
+    )?;
+    println!("cargo::rustc-link-search=native={}", folder.display());
+    for name in (config.ask(&["--link-static", "--libnames"])?).split_whitespace() {
+        let archive = folder.join(name);
+        if translate && library_name(name) == "LLVMCore" {
+            println!("cargo::rerun-if-changed={}", archive.display());
+            let copy = name.replace("LLVMCore", "ir_llvm_core");
+            rename_translated(config, &archive, &out_dir().join(&copy))?;
+            link(&copy);
+        } else if archive.exists() {
+            // Debian names Polly even where it is not installed. Nothing in the C API needs it.
+            println!("cargo::rerun-if-changed={}", archive.display());
+            link(name);
+        }
+    }
+    for library in (config.ask(&["--link-static", "--system-libs"])?).split_whitespace() {
+        link(library);
+    }
+    if !cargo_variable("TARGET").contains("windows") {
+        // For LLVM's interpreter. `llvm-config` leaves it out.
+        link("-lffi");
+    }
+    match cargo_variable("CARGO_CFG_TARGET_OS").as_str() {
+        _ if cargo_variable("CARGO_CFG_TARGET_ENV") == "msvc" => {}
+        "macos" | "freebsd" | "openbsd" => link("-lc++"),
+        _ => link("-lstdc++"),
+    }
+    Ok(())
+}
+
+/// Links a library as `llvm-config` spells it: `-lz`, `libLLVMCore.a`, `ntdll.lib` or a path.
+///
+/// It is given no kind. rustc would copy a `static` library into this crate's rlib, and put it on
+/// the linker's line before inkwell, which needs it.
+fn link(library: &str) {
+    let path = Path::new(library);
+    if let Some(folder) = path.parent().filter(|_| path.is_absolute()) {
+        println!("cargo::rustc-link-search=native={}", folder.display());
+    }
+    println!("cargo::rustc-link-lib={}", library_name(library));
+}
+
+fn library_name(library: &str) -> &str {
+    library.strip_prefix("-l").unwrap_or_else(|| {
+        let file = library.rsplit(['/', '\\']).next().unwrap_or(library);
+        let stem = file.split('.').next().unwrap_or(file);
+        match stem.strip_prefix("lib") {
+            Some(name) if !file.ends_with(".lib") => name,
+            _ => stem,
+        }
+    })
+}
+
+/// Copies an archive with new names for the functions that `llvm23.c` replaces, so that it can call them.
+fn rename_translated(config: &LlvmConfig, archive: &Path, copy: &Path) -> Result<(), String> {
+    let prefix = if is_apple() { "_" } else { "" };
+    let renames =
+        TRANSLATED.map(|name| format!("--redefine-sym={prefix}{name}={prefix}real_{name}"));
+    let mut objcopy = Command::new(config.folder("--bindir")?.join("llvm-objcopy"));
+    run(objcopy.args(renames).args([archive, copy])).map(drop)
+}
+
+/// The whole archive goes in because inkwell, which calls it, comes later on the linker's line.
+fn compile_glue(build: &mut cc::Build, translate: bool) -> Result<(), String> {
+    let native = match cargo_variable("CARGO_CFG_TARGET_ARCH").as_str() {
+        "x86" | "x86_64" => "X86",
+        "aarch64" => "AArch64",
+        "arm" => "ARM",
+        "loongarch64" => "LoongArch",
+        "powerpc" | "powerpc64" => "PowerPC",
+        "riscv32" | "riscv64" => "RISCV",
+        "s390x" => "SystemZ",
         _ => "Unknown",
     };
-    cc::Build::new()
+    build
         .file("build/initialisers.c")
+        .files(translate.then_some("build/llvm23.c"))
         .define("NATIVE", format!("\"{native}\"").as_str())
         .link_lib_modifier("+whole-archive")
-        .compile("ir_llvm_initialisers");
+        .try_compile("ir_llvm_glue")
+        .map_err(no_compiler)
+}
+
+fn no_compiler(error: cc::Error) -> String {
+    let target = cargo_variable("TARGET");
+    format!("linking LLVM needs a working C compiler for {target}: {error}")
 }
 
 /// A dependency cannot give a binary an rpath. But the linker records a library's soname, and the
 /// loader takes one with a slash as a path, so link a stub whose soname is the real library's path.
-fn anchor(library: &Path, out: &Path) {
-    let status = cc::Build::new()
-        .get_compiler()
+fn anchor(library: &Path) -> Result<(), String> {
+    let at_run_time = match (setting("IR_LLVM_RUNTIME_DIR"), library.file_name()) {
+        (Some(folder), Some(name)) => Path::new(&folder).join(name),
+        _ => library.to_owned(),
+    };
+    let compiler = cc::Build::new().try_get_compiler().map_err(no_compiler)?;
+    run(compiler
         .to_command()
         .args(["-shared", "-nostdlib", "build/anchor.c"])
         .args(["-Xlinker", "-soname", "-Xlinker"])
-        .arg(library)
+        .arg(at_run_time)
         .arg("-o")
-        .arg(out.join("libir_llvm_anchor.so"))
-        .status()
-        .expect("the C compiler starts");
-    assert!(status.success(), "the C compiler could not link anchor.c");
+        .arg(out_dir().join("libir_llvm_anchor.so")))?;
     println!("cargo::rustc-link-lib=dylib=ir_llvm_anchor");
+    Ok(())
 }
 
 /// Searching LLVM's own folder instead would let its other libraries shadow the system's.
-fn alias(library: &Path, link: &Path) {
+fn alias(library: &Path, name: &str) {
+    let link = out_dir().join(name);
     // A link from an earlier run may point at another library.
-    _ = fs::remove_file(link);
+    _ = fs::remove_file(&link);
     #[cfg(unix)]
     let made = std::os::unix::fs::symlink(library, link);
     #[cfg(not(unix))]
     let made = fs::copy(library, link);
     made.expect("OUT_DIR is writable");
+}
+
+/// `cc` puts this folder on the linker's search path.
+fn out_dir() -> PathBuf {
+    cargo_variable("OUT_DIR").into()
+}
+
+fn is_apple() -> bool {
+    cargo_variable("CARGO_CFG_TARGET_VENDOR") == "apple"
 }

@@ -1,5 +1,7 @@
-//! Tells the code which LLVM it is for and, with the `find-llvm` feature, finds and links it.
+//! Tells the code which LLVM it is for and, unless that is left to inkwell, finds and links it.
 
+mod advice;
+mod config;
 mod digest;
 mod find;
 mod link;
@@ -7,9 +9,10 @@ mod version;
 
 use std::env;
 
+use find::{Library, Request};
+
 fn main() {
     println!("cargo::rerun-if-changed=build");
-    println!("cargo::rerun-if-env-changed=DOCS_RS");
     if let Err(message) = configure() {
         for line in message.lines() {
             println!("cargo::error={line}");
@@ -18,11 +21,40 @@ fn main() {
 }
 
 fn configure() -> Result<(), String> {
-    version::declare()?;
     digest::declare()?;
-    // Without the feature, the user's own inkwell links LLVM. docs.rs links nothing.
-    if env::var_os("CARGO_FEATURE_FIND_LLVM").is_some() && env::var_os("DOCS_RS").is_none() {
-        link::shared_library(&find::library()?);
-    }
+    let bindings = version::of_bindings()?;
+    let linked = match Request::from_environment(bindings)? {
+        None => bindings,
+        Some(request) => {
+            let llvm = request.find().ok_or_else(|| advice::give(&request))?;
+            let translate = llvm.major != bindings;
+            match &llvm.library {
+                Library::Shared(file) => link::shared_library(file, translate)?,
+                Library::Static(config) => link::static_libraries(config, translate)?,
+            }
+            llvm.major
+        }
+    };
+    version::declare(linked);
     Ok(())
+}
+
+/// Whether a Cargo feature is on, by the name that Cargo's variable gives it.
+fn has_feature(name: &str) -> bool {
+    env::var_os(format!("CARGO_FEATURE_{name}")).is_some()
+}
+
+/// A variable of the user's. An empty one counts as unset.
+fn setting(name: &str) -> Option<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// A variable that Cargo sets for every build script.
+fn cargo_variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("Cargo sets {name}"))
+}
+
+fn is_cross_build() -> bool {
+    cargo_variable("HOST") != cargo_variable("TARGET")
 }

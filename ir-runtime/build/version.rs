@@ -1,40 +1,43 @@
-//! Turns the version feature into `cfg(llvm_at_least = "N")`.
+//! The two versions of LLVM in a build: that of the bindings, and that of the linked library.
 
-use std::env;
+use std::ops::RangeInclusive;
+
+use crate::has_feature;
 
 /// The major versions that have a feature.
-const MAJORS: [u32; 4] = [19, 20, 21, 22];
+pub const MAJORS: RangeInclusive<u32> = 19..=23;
 
-/// Sets the cfg for each version up to the chosen one, or says what is wrong with the features.
-pub fn declare() -> Result<(), String> {
-    let chosen = chosen()?;
+/// Sets `cfg(llvm_at_least = "N")` for each version up to that of the linked library.
+pub fn declare(linked: u32) {
     for major in MAJORS {
         println!("cargo::rustc-check-cfg=cfg(llvm_at_least, values(\"{major}\"))");
-        if major <= chosen {
+        if major <= linked {
             println!("cargo::rustc-cfg=llvm_at_least=\"{major}\"");
         }
     }
-    Ok(())
 }
 
-fn chosen() -> Result<u32, String> {
-    let is_on = |major: &u32| env::var_os(format!("CARGO_FEATURE_LLVM{major}_1")).is_some();
-    let on: Vec<_> = MAJORS.into_iter().filter(is_on).collect();
+/// The version that the features choose for inkwell, or what is wrong with them.
+pub fn of_bindings() -> Result<u32, String> {
+    let on: Vec<_> = MAJORS
+        .filter(|major| has_feature(&format!("LLVM{major}_1")))
+        .collect();
     match on[..] {
         [major] => Ok(major),
         [] => Err(format!(
             "no LLVM version is chosen: keep the default features, or turn on one of {}",
-            features(&MAJORS)
+            features(MAJORS)
         )),
         _ => Err(format!(
             "only one LLVM version can be chosen, but these features are on: {}\n\
-             the default features include `llvm22-1`; for another version, set `default-features = false`",
-            features(&on)
+             the default features include `llvm22-1`, which also serves LLVM 23; \
+             for another version, set `default-features = false`",
+            features(on)
         )),
     }
 }
 
-fn features(majors: &[u32]) -> String {
+fn features(majors: impl IntoIterator<Item = u32>) -> String {
     let feature = |major| format!("`llvm{major}-1`");
-    majors.iter().map(feature).collect::<Vec<_>>().join(", ")
+    Vec::from_iter(majors.into_iter().map(feature)).join(", ")
 }

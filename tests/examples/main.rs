@@ -19,6 +19,7 @@ fn example(name: &str) -> Command {
         (cfg!(feature = "llvm20-1"), "llvm20-1"),
         (cfg!(feature = "llvm21-1"), "llvm21-1"),
         (cfg!(feature = "llvm22-1"), "llvm22-1"),
+        (cfg!(feature = "llvm23-1"), "llvm23-1"),
     ];
     let features: Vec<_> = features
         .into_iter()

@@ -89,9 +89,7 @@ fn is_short_loop(block: Val<'_>) -> bool {
 
 /// A `switch` does not count, as it may have any number of targets.
 fn leads_to<'ctx>(block: Val<'ctx>, target: Val<'ctx>) -> bool {
-    let last = block.terminator().map(Val::class);
-    last == Some(Class::Instruction(InstructionOpcode::Br))
-        && block.targets().any(|own| own == target)
+    block.terminator().is_some_and(Val::is_branch) && block.targets().any(|own| own == target)
 }
 
 /// The instructions of a block that are likely to cost machine code.

@@ -64,6 +64,15 @@ impl<'ctx> Val<'ctx> {
         }
     }
 
+    /// Whether it is a `br`, with or without a condition.
+    pub(crate) fn is_branch(self) -> bool {
+        use InstructionOpcode::*;
+        #[cfg(feature = "llvm23-1")]
+        return matches!(self.class(), Class::Instruction(UncondBr | CondBr));
+        #[cfg(not(feature = "llvm23-1"))]
+        return self.class() == Class::Instruction(Br);
+    }
+
     #[inline]
     pub(crate) fn owner(self) -> Owner<'ctx> {
         match self.class() {

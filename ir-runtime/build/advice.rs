@@ -1,0 +1,144 @@
+//! The error for a build that finds no LLVM to link: what there is instead, and what to run.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::process::Command;
+
+use crate::config::run;
+use crate::find::{Request, shared_library};
+use crate::version::MAJORS;
+use crate::{cargo_variable, is_cross_build};
+
+/// The versions that are worth naming if they are installed.
+const PLAUSIBLE: RangeInclusive<u32> = 10..=30;
+
+pub fn give(request: &Request) -> String {
+    let everywhere = Request {
+        majors: PLAUSIBLE,
+        search_system: true,
+        search_toolchain: true,
+        ..request.clone()
+    };
+    let mut lines = vec![what_is_missing(request)];
+    lines.extend(what_was_found(&everywhere));
+    if is_cross_build() {
+        lines.extend(for_cross_build(request));
+    } else {
+        lines.extend(use_what_was_found(request, &everywhere));
+        lines.extend(install(request));
+    }
+    lines.join("\n")
+}
+
+fn what_is_missing(request: &Request) -> String {
+    let kind = if request.is_static {
+        "static"
+    } else {
+        "shared"
+    };
+    let versions = Vec::from_iter(request.majors.clone().map(|major| major.to_string()));
+    let system = match &request.prefixes[..] {
+        [] => "on this system".to_owned(),
+        prefixes => format!("in {prefixes:?}"),
+    };
+    let searched = match (request.search_system, request.search_toolchain) {
+        _ if is_cross_build() => format!("for the target {} {system}", cargo_variable("TARGET")),
+        (true, true) => format!("{system} or in the Rust toolchain"),
+        (true, false) if request.is_static => format!("{system}, which `static-llvm` needs"),
+        (true, false) => format!("{system} (IR_LLVM=system)"),
+        (false, _) => "in the Rust toolchain (IR_LLVM=toolchain)".to_owned(),
+    };
+    let versions = versions.join(" or ");
+    format!("there is no {kind} LLVM {versions} {searched}")
+}
+
+/// A line for each version that is installed.
+fn what_was_found(everywhere: &Request) -> impl Iterator<Item = String> {
+    let configs = (everywhere.configs()).map(|(major, config)| (major, config.0));
+    let mut found = BTreeMap::new();
+    for (major, path) in configs.chain(everywhere.bare_libraries()) {
+        found.entry(major).or_insert(path);
+    }
+    (found.into_iter()).map(|(major, path)| format!("found LLVM {major}: {}", path.display()))
+}
+
+fn use_what_was_found(request: &Request, everywhere: &Request) -> Option<String> {
+    let unrestricted = Request {
+        majors: request.majors.clone(),
+        ..everywhere.clone()
+    };
+    if unrestricted.find().is_some() {
+        return Some("to use what was found, run: unset IR_LLVM".to_owned());
+    }
+    // llvm-sys needs the headers too.
+    let (major, _) = everywhere
+        .configs()
+        .filter(|(major, _)| MAJORS.contains(major) && !request.majors.contains(major))
+        .filter(|(_, config)| {
+            let headers = config.folder("--includedir");
+            headers.is_ok_and(|folder| folder.join("llvm-c/Target.h").exists())
+        })
+        .filter(|(_, config)| request.is_static || shared_library(config).is_some())
+        .last()?;
+    Some(format!(
+        "to use LLVM {major}, run: cargo add ir-runtime --no-default-features --features llvm{major}-1 \
+         && cargo add inkwell@0.11 --features llvm{major}-1-prefer-dynamic"
+    ))
+}
+
+fn install(request: &Request) -> Vec<String> {
+    let major = *request.majors.start();
+    let mut lines = vec![format!(
+        "to install LLVM {major}, run: {}",
+        install_command(major)
+    )];
+    let triple = cargo_variable("TARGET");
+    if triple.ends_with("linux-gnu") && request.search_toolchain {
+        let rust = "rustup toolchain install 1.95 && rustup override set 1.95";
+        lines.push(format!("to use the LLVM 22 of Rust 1.95, run: {rust}"));
+    }
+    if triple.contains("windows") && !request.is_static {
+        lines.push("on Windows, also turn on the feature `static-llvm`".to_owned());
+    }
+    lines.push(format!(
+        "for an LLVM in a folder of its own, set LLVM_SYS_{major}1_PREFIX to the folder that holds `lib`"
+    ));
+    lines
+}
+
+/// The system's own package, if it has one. Otherwise conda-forge's.
+fn install_command(major: u32) -> String {
+    let offers = |manager: &str, query: &[&str], package: &str| {
+        run(Command::new(Path::new("/usr/bin").join(manager))
+            .args(query)
+            .arg(package))
+        .is_ok()
+    };
+    let (deb, rpm) = (format!("llvm-{major}-dev"), format!("llvm{major}-devel"));
+    match cargo_variable("CARGO_CFG_TARGET_OS").as_str() {
+        "macos" => format!("brew install llvm@{major}"),
+        "freebsd" => format!("pkg install llvm{major}"),
+        "windows" => format!("conda install -c conda-forge llvmdev={major}"),
+        _ if offers("apt-cache", &["show"], &deb) => format!("apt-get install {deb}"),
+        _ if offers("dnf", &["--cacheonly", "provides"], &rpm) => format!("dnf install {rpm}"),
+        _ => format!(
+            "conda create -p ~/llvm-{major} -c conda-forge llvmdev={major} \
+             && export LLVM_SYS_{major}1_PREFIX=~/llvm-{major}"
+        ),
+    }
+}
+
+fn for_cross_build(request: &Request) -> Vec<String> {
+    let major = request.majors.start();
+    let contents = if request.is_static {
+        "a `bin/llvm-config` that runs here and describes it".to_owned()
+    } else {
+        format!("its `lib/libLLVM.so.{major}.1`")
+    };
+    vec![
+        "this is a cross build, so it needs an LLVM built for the target; the host's cannot be linked".to_owned(),
+        format!("set LLVM_SYS_{major}1_PREFIX to a folder that holds {contents}"),
+        "`cargo check` needs no LLVM: IR_LLVM=none cargo check".to_owned(),
+    ]
+}
