@@ -27,8 +27,8 @@ impl Checker<'_> {
         let types: Vec<_> = [result].into_iter().chain(params).collect();
 
         // It counts the parameters of `memcpy` and its like first.
-        let untouched =
-            intrinsic.name.starts_with("mem") && intrinsic.forms[1].len() != types.len();
+        let untouched = matches!(intrinsic.name, "memcpy" | "memmove" | "memset")
+            && intrinsic.forms[1].len() != types.len();
         if !untouched && !intrinsic.admits(&self.types, &types) {
             let (name, found) = (intrinsic.name, self.types.spell(global.ty));
             let (expected, result) = (

@@ -46,13 +46,16 @@ impl Checker<'_> {
             ("stepvector", _, Shape::Int(..8)) => {
                 self.error_once(span, "`@llvm.stepvector` needs elements of at least 8 bits")
             }
-            (_, [_, _, scale], Shape::Int(bits)) if name.contains(".fix") => {
-                self.within(
-                    scale,
-                    0,
-                    i128::from(bits) - i128::from(name.starts_with('s')),
-                );
-            }
+            (
+                "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat",
+                [.., scale],
+                Shape::Int(bits),
+            ) => self.within(scale, 0, i128::from(bits) - 1),
+            (
+                "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat",
+                [.., scale],
+                Shape::Int(bits),
+            ) => self.within(scale, 0, bits.into()),
             ("ptrmask", [_, mask], Shape::Pointer(space)) if !self.is_fragment() => {
                 let bits = self.layout.pointer(space).index_bits;
                 if matches!(self.types.lane(mask.ty), Shape::Int(found) if found != bits) {
@@ -69,7 +72,13 @@ impl Checker<'_> {
             | ("masked.load" | "masked.gather", [_, align, _, _], _) => {
                 self.old_alignment(name, align)
             }
-            (_, [.., size], _) if name.ends_with(".atomic") => self.atomic_elements(site, size),
+            (
+                "memcpy.element.unordered.atomic"
+                | "memmove.element.unordered.atomic"
+                | "memset.element.unordered.atomic",
+                [.., size],
+                _,
+            ) => self.atomic_elements(site, size),
             ("lifetime.start" | "lifetime.end", [slot], _)
                 if !matches!(slot.value, Value::Poison) =>
             {

@@ -43,7 +43,8 @@ impl Intrinsic {
 static BY_NAME: LazyLock<Map<&'static str, Intrinsic>> =
     LazyLock::new(|| all().map(|intrinsic| (intrinsic.name, intrinsic)).collect());
 
-fn all() -> impl Iterator<Item = Intrinsic> {
+/// Every intrinsic whose signature is known.
+pub fn all() -> impl Iterator<Item = Intrinsic> {
     let rows = table::SIGNATURES.iter().chain(table::FORMER).enumerate();
     rows.flat_map(|(row, &(names, forms))| {
         let is_former = row >= table::SIGNATURES.len();
@@ -83,16 +84,9 @@ pub(crate) fn base_name(name: &[u8]) -> Option<&str> {
 
 /// Whether a name that starts with `llvm.` is surely no intrinsic.
 pub(crate) fn is_unknown(name: &[u8]) -> bool {
-    // LLVM goes by the longest name that is a prefix, whatever follows it.
     base_name(name).is_some_and(|base| {
-        let mut prefixes = base
-            .match_indices('.')
-            .map(|(dot, _)| &base[..dot])
-            .chain([base]);
-        !prefixes.any(|prefix| BY_NAME.contains_key(prefix))
-            && !table::LEFT_TO_LLVM
-                .split_whitespace()
-                .any(|prefix| base.starts_with(prefix))
+        let covers = |word: &str| word == base || (word.ends_with('.') && base.starts_with(word));
+        !BY_NAME.contains_key(base) && !table::LEFT_TO_LLVM.split_whitespace().any(covers)
     })
 }
 
@@ -100,12 +94,11 @@ pub(crate) fn is_unknown(name: &[u8]) -> bool {
 pub(crate) fn suggestion(name: &[u8]) -> Option<String> {
     let base = base_name(name)?;
     let mangling = str::from_utf8(&name["llvm.".len() + base.len()..]).ok()?;
-    let known = nearest(
-        base.as_bytes(),
-        all()
-            .filter(|intrinsic| !intrinsic.is_former)
-            .map(|intrinsic| intrinsic.name),
-    )?;
+    let current = all().filter(|intrinsic| !intrinsic.is_former);
+    // LLVM would take `ldexp.wide` for `ldexp`, whose signature has then not been checked.
+    let mut prefixes = base.rmatch_indices('.').map(|(dot, _)| &base[..dot]);
+    let known = nearest(base.as_bytes(), current.map(|intrinsic| intrinsic.name))
+        .or_else(|| prefixes.find(|prefix| BY_NAME.contains_key(prefix)))?;
     Some(format!("llvm.{known}{mangling}"))
 }
 

@@ -44,6 +44,8 @@ pub enum Slot {
     BitsLike(usize),
     /// As many integers as the type at a position has elements.
     IntsLike(usize),
+    /// As many floats as the type at a position has elements.
+    FloatsLike(usize),
     /// As many pointers as the type at a position has elements.
     PointersLike(usize),
     /// A struct of two fields.
@@ -81,6 +83,7 @@ impl Slot {
             },
             Self::BitsLike(position) => is_bit && like(position),
             Self::IntsLike(position) => lane.may_be_int() && like(position),
+            Self::FloatsLike(position) => lane.may_be_float() && like(position),
             Self::PointersLike(position) => lane.may_be_pointer() && like(position),
             Self::Pair(first, second) => {
                 matches!(
@@ -117,6 +120,7 @@ impl Slot {
             Self::Element(position) => format!("an element of {}", spell(position)),
             Self::BitsLike(position) => format!("an `i1` for each value in {}", spell(position)),
             Self::IntsLike(position) => format!("an integer for each value in {}", spell(position)),
+            Self::FloatsLike(position) => format!("a float for each value in {}", spell(position)),
             Self::PointersLike(position) => {
                 format!("a pointer for each value in {}", spell(position))
             }

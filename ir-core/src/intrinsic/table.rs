@@ -25,12 +25,13 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
       sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10", &[&[Same(1), Floats]]),
     ("pow atan2 copysign minnum maxnum minimum maximum minimumnum maximumnum", &[&[Same(1), Floats, Same(1)]]),
     ("fma fmuladd", &[&[Same(1), Floats, Same(1), Same(1)]]),
-    ("powi ldexp", &[&[Same(1), Floats, Ints]]),
-    ("frexp", &[&[Pair(&Same(1), &Ints), Floats]]),
+    ("powi", &[&[Same(1), Floats, AnyInt]]),
+    ("ldexp", &[&[Same(1), Floats, IntsLike(1)]]),
+    ("frexp", &[&[Pair(&Same(1), &IntsLike(1)), Floats]]),
     ("sincos sincospi modf", &[&[Pair(&Same(1), &Same(1)), Floats]]),
     ("lround llround lrint llrint fptosi.sat fptoui.sat", &[&[IntsLike(1), Floats]]),
     ("is.fpclass", &[&[BitsLike(1), Floats, Literal(32)]]),
-    ("fptrunc.round", &[&[Floats, Floats, Metadata]]),
+    ("fptrunc.round", &[&[FloatsLike(1), Floats, Metadata]]),
 
     // Vectors.
     ("vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor
@@ -42,7 +43,7 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("vector.extract", &[&[Vector, Vector, Literal(64)]]),
     ("vector.insert", &[&[Same(1), Vector, Vector, Literal(64)]]),
     ("stepvector", &[&[IntVector]]),
-    ("vscale", &[&[Ints]]),
+    ("vscale", &[&[AnyInt]]),
     ("get.active.lane.mask", &[&[BitVector, AnyInt, Same(1)]]),
     ("experimental.get.vector.length", &[&[Int(32), AnyInt, Literal(32), FLAG]]),
     ("masked.load", &[&[Vector, Pointer, BitsLike(0), Same(0)], &[Vector, Pointer, Literal(32), BitsLike(0), Same(0)]]),
@@ -138,12 +139,15 @@ pub const FORMER: &[(&str, &[&[Slot]])] = &[
         &[&[Same(1), FloatVector, Same(1), Same(1)]]),
 ];
 
-/// How the names of all other intrinsics start, those of targets and former ones included.
+/// All other intrinsics, former ones included. A word that ends with a dot is a whole namespace.
 pub const LEFT_TO_LLVM: &str = "
     aarch64. amdgcn. arm. bpf. dx. hexagon. loongarch. mips. nvvm. ppc. r600. riscv. s390. spv. ve. wasm. x86. xcore.
-    adjust.trampoline alloc.token allow. annotation asan. call.preallocated callbr. clear_cache codeview. convert.
-    coro. dbg. eh. experimental. fake.use flt.rounds get. hwasan. icall. init.trampoline
-    instrprof load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
+    adjust.trampoline alloc. allow. annotation asan. call.preallocated. callbr. clear_cache codeview. convert.
+    coro. dbg. eh. experimental. fake.use get. hwasan. icall. init.trampoline instrprof. instrprof_increment
+    load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
     preserve. protected. pseudoprobe ptr.annotation ptrauth. public. read_register read_volatile_register reloc.
-    reset. seh. set. ssa.copy stackguard stackprotector start.loop swift. test. type. var.annotation
-    vector.deinterleave vector.interleave vector.partial vector.splice vp. write_register xray.";
+    reset. seh. set. ssa.copy stackguard stackprotector start.loop. swift. test. type. var.annotation
+    vector.deinterleave2 vector.deinterleave3 vector.deinterleave4 vector.deinterleave5 vector.deinterleave6
+    vector.deinterleave7 vector.deinterleave8 vector.interleave2 vector.interleave3 vector.interleave4
+    vector.interleave5 vector.interleave6 vector.interleave7 vector.interleave8
+    vector.partial. vector.splice.left vector.splice.right vp. write_register xray.";

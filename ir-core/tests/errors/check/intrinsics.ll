@@ -61,3 +61,17 @@ define void @assumptions(ptr %p) {
   call void @llvm.assume(i1 true) [ "aligned"(ptr %p, i64 8) ]      ; error at `"aligned"`: is an attribute
   ret void
 }
+; ---
+declare float @llvm.ldexp.wide(float, i64)
+define void @lanes_and_names(<2 x float> %v, <2 x i32> %two, <4 x i32> %four, float %x, i32 %n) {
+  call <2 x float> @llvm.ldexp(<2 x float> %v, <2 x i32> %two)
+  call <2 x float> @llvm.ldexp(<2 x float> %v, i32 %n) ; error at `%n`: an integer for each value
+  call <2 x float> @llvm.ldexp(<2 x float> %v, <4 x i32> %four) ; error at `%four`: an integer for each value
+  call <2 x float> @llvm.powi(<2 x float> %v, <2 x i32> %two) ; error at `%two`: must be an integer
+  call { <2 x float>, i32 } @llvm.frexp(<2 x float> %v) ; error: an integer for each value
+  call half @llvm.fptrunc.round(<2 x float> %v, metadata !"round.upward") ; error: a float for each value
+  call float @llvm.ldexp.wide(float %x, i64 1) ; error: did you mean `@llvm.ldexp`?
+  call i32 @llvm.ctpop.fast.i32(i32 %n) ; error: did you mean `@llvm.ctpop.i32`?
+  call void @llvm.stackguardian() ; error: LLVM has no intrinsic
+  ret void
+}
