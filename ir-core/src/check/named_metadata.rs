@@ -3,8 +3,9 @@
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
 use crate::hash::Map;
-use crate::model::Metadata;
+use crate::model::{Metadata, Value};
 use crate::source::Span;
+use crate::typing::TypeSystem;
 
 // How a flag is merged when modules are linked.
 const REQUIRE: u64 = 3;
@@ -12,6 +13,38 @@ const APPEND: u64 = 5;
 const APPEND_UNIQUE: u64 = 6;
 const MAX: u64 = 7;
 const MIN: u64 = 8;
+
+/// What the value of a flag must be.
+#[derive(Clone, Copy)]
+enum FlagValue {
+    Integer,
+    /// One of LLVM's enumerators, the last of which has this number.
+    UpTo(u64),
+    String,
+}
+
+/// The flags whose values LLVM casts without a test. Each row has names, separated by commas.
+#[rustfmt::skip]
+const TYPED_FLAGS: &[(FlagValue, &str)] = &[
+    (FlagValue::UpTo(2), "PIC Level, PIE Level, uwtable"),
+    (FlagValue::UpTo(4), "Code Model, frame-pointer"),
+    (FlagValue::UpTo(6), "Dwarf Version"),
+    (FlagValue::Integer, "CodeView, DWARF64, debug-info-assignment-tracking, wchar_size, min_enum_size,
+        Large Data Threshold, SemanticInterposition, RtLibUseGOT, direct-access-external-data, stack-probe-size,
+        NumRegisterParameters, SmallDataLimit, winx64-eh-unwindv2, amdhsa_code_object_version, nvvm-reflect-ftz"),
+    // Link-time optimisation.
+    (FlagValue::Integer, "ThinLTO, UnifiedLTO, EnableSplitLTOUnit, Virtual Function Elim"),
+    // Control-flow integrity.
+    (FlagValue::Integer, "cfguard, kcfi-offset, cf-protection-branch, cf-protection-return,
+        CFI Canonical Jump Tables, branch-target-enforcement, branch-protection-pauth-lr, guarded-control-stack,
+        sign-return-address, sign-return-address-all, sign-return-address-with-bkey, ptrauth-elf-got,
+        ptrauth-sign-personality, aarch64-elf-pauthabi-platform, aarch64-elf-pauthabi-version"),
+    (FlagValue::Integer, "Objective-C Image Info Version, Objective-C Garbage Collection, Objective-C GC Only,
+        Objective-C Is Simulated, Objective-C Class Properties, Objective-C Image Swift Version,
+        Swift ABI Version, Swift Major Version, Swift Minor Version"),
+    (FlagValue::String, "Objective-C Image Info Section, darwin.target_variant.triple, cf-branch-label-scheme,
+        target-abi"),
+];
 
 /// Flags that mean something only together.
 const PAIRED: [&str; 2] = [
@@ -37,9 +70,14 @@ impl<'a> Checker<'a> {
                 let Some(node) = self.node(id) else { continue };
                 let span = tables.nodes[id].span;
                 let verdict = match named.name.as_slice() {
-                    b"llvm.ident" | b"llvm.commandline" => needs(
+                    b"llvm.ident" | b"llvm.commandline" | b"llvm.dependent-libraries" => needs(
                         matches!(node, [Metadata::String(_)]),
                         "must hold exactly one string",
+                    ),
+                    b"llvm.linker.options" => needs(
+                        node.iter()
+                            .all(|option| matches!(option, Metadata::String(_))),
+                        "must hold only strings",
                     ),
                     b"llvm.module.flags" => self.flag(node, span, &mut flags),
                     _ => break,
@@ -65,6 +103,29 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn flag_value(&self, name: &[u8], value: &Metadata) -> Verdict {
+        let is_listed = |names: &str| names.split(',').any(|it| it.trim().as_bytes() == name);
+        let Some(&(kind, _)) = TYPED_FLAGS.iter().find(|(_, names)| is_listed(names)) else {
+            return Ok(());
+        };
+        // A constant expression may have an integer type, but is no `ConstantInt`.
+        let is_integer = matches!(value, Metadata::Value(operand)
+            if self.types.shape(operand.ty).may_be_int()
+                && matches!(operand.value, Value::Int(_) | Value::Bool(_) | Value::Zero | Value::Splice(_) | Value::Error));
+        match kind {
+            FlagValue::String => needs(
+                matches!(value, Metadata::String(_)),
+                "must have a string as its value",
+            ),
+            _ if !is_integer => Err("must have an integer as its value"),
+            FlagValue::Integer => Ok(()),
+            FlagValue::UpTo(last) => needs(
+                self.integer(value).is_some_and(|number| number <= last),
+                "has a value that LLVM does not define for this flag",
+            ),
+        }
+    }
+
     fn flag(&self, node: &'a [Metadata], span: Span, seen: &mut Map<&'a [u8], Span>) -> Verdict {
         let [behavior, name, value] = node else {
             return Err("must have three operands: a behaviour, a name and a value");
@@ -80,12 +141,13 @@ impl<'a> Checker<'a> {
             behavior == REQUIRE || seen.insert(name, span).is_none(),
             "has the name of an earlier one",
         )?;
+        self.flag_value(name, value)?;
         match (behavior, name.as_slice()) {
             (REQUIRE, _) => needs(
                 self.is_node(value, |_, pair| matches!(pair, [Metadata::String(_), _])),
                 "must require a pair of a name and a value",
             ),
-            (MAX | MIN, _) | (_, b"wchar_size" | b"SemanticInterposition") => needs(
+            (MAX | MIN, _) => needs(
                 self.integer(value).is_some(),
                 "must have an integer as its value",
             ),

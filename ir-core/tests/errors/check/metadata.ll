@@ -25,3 +25,18 @@ define void @f(ptr %p) {
   %q = inttoptr i64 8 to ptr, !nofree !{i8 1}       ; error at `!nofree`: the empty node
   ret void
 }
+; ---
+@g = global i32 0
+!llvm.module.flags = !{!0, !1, !2, !3, !4, !5, !6, !7}
+!0 = !{i32 2, !"PIC Level", !"big"} ; error: must have an integer
+!1 = !{i32 2, !"uwtable", !{}} ; error: must have an integer
+!2 = !{i32 2, !"RtLibUseGOT", float 1.0} ; error: must have an integer
+!3 = !{i32 2, !"CodeView", i64 ptrtoint (ptr @g to i64)} ; error: must have an integer
+!4 = !{i32 2, !"Dwarf Version", i32 70} ; error: does not define
+!5 = !{i32 2, !"darwin.target_variant.triple", i32 1} ; error: must have a string
+!6 = !{i32 2, !"frame-pointer", i32 2}
+!7 = !{i32 2, !"a flag of our own", !"anything"}
+!llvm.dependent-libraries = !{!8}
+!8 = !{i32 1} ; error: exactly one string
+!llvm.linker.options = !{!9}
+!9 = !{!"-l", null} ; error: only strings
