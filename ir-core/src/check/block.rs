@@ -180,11 +180,18 @@ impl Checker<'_> {
 
     fn takes_swift_error(&self, instruction: &Instruction, position: usize) -> bool {
         match (&instruction.head.detail, position) {
-            (Detail::Call(call), 1..) => call
-                .attributes
-                .params
-                .get(position - 1)
-                .is_none_or(|list| has(self.tables, list, "swifterror")),
+            // The attribute may be on the call, or on the callee's parameter.
+            (Detail::Call(call), 1..) => {
+                let callee = self.global(&instruction.operands[0]).and_then(header);
+                let is_marked = |list: &Vec<_>| has(self.tables, list, "swifterror");
+                call.attributes
+                    .params
+                    .get(position - 1)
+                    .is_none_or(is_marked)
+                    || callee
+                        .and_then(|callee| callee.attributes.params.get(position - 1))
+                        .is_some_and(is_marked)
+            }
             _ => matches!(
                 (instruction.opcode, position),
                 (Opcode::Load | Opcode::Call | Opcode::Invoke, 0)

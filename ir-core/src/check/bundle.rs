@@ -5,15 +5,17 @@ use super::checker::{Checker, header};
 use super::operand::has_repetition;
 use crate::intrinsic::Slot::{self, Any, Int, Literal, Pointer};
 use crate::model::attribute_table::{self, Syntax};
-use crate::model::{Bundle, Operand};
+use crate::model::{Bundle, Call, Detail, Instruction, Operand};
 use crate::typing::{Constness, counted};
+
+const ATTACHED_CALL: &str = "clang.arc.attachedcall";
 
 /// The tags that a call may have only once, each with its inputs if they are fixed.
 const UNIQUE: &[(&str, Option<&[Slot]>)] = &[
     ("deopt", None),
     ("gc-transition", None),
     ("gc-live", None),
-    ("clang.arc.attachedcall", None),
+    (ATTACHED_CALL, None),
     ("funclet", Some(&[Any])),
     ("preallocated", Some(&[Any])),
     ("convergencectrl", Some(&[Any])),
@@ -21,6 +23,29 @@ const UNIQUE: &[(&str, Option<&[Slot]>)] = &[
     ("kcfi", Some(&[Literal(32)])),
     ("ptrauth", Some(&[Literal(32), Int(64)])),
 ];
+
+/// Each bundle of a call, with its share of the call's `inputs`.
+fn with_inputs<'a>(
+    call: &'a Call,
+    mut inputs: &'a [Operand],
+) -> impl Iterator<Item = (&'a Bundle, &'a [Operand])> {
+    call.bundles.iter().map(move |bundle| {
+        let own;
+        (own, inputs) = inputs.split_at(bundle.inputs as usize);
+        (bundle, own)
+    })
+}
+
+/// Whether an operand is the function in an Objective-C `"clang.arc.attachedcall"` bundle, which may be an intrinsic.
+pub(super) fn is_attached_call(instruction: &Instruction, operand: &Operand) -> bool {
+    let Detail::Call(call) = &instruction.head.detail else {
+        return false;
+    };
+    with_inputs(call, call.split(&instruction.operands).inputs).any(|(bundle, inputs)| {
+        bundle.tag == ATTACHED_CALL.as_bytes()
+            && matches!(inputs, [only] if std::ptr::eq(only, operand))
+    })
+}
 
 impl Checker<'_> {
     pub(super) fn bundles(&mut self, site: &Site<'_>) {
@@ -31,10 +56,7 @@ impl Checker<'_> {
             .callee
             .and_then(|callee| crate::intrinsic::base_name(callee.name.text()?));
         let mut seen = [false; UNIQUE.len()];
-        let mut rest = site.operands.inputs;
-        for bundle in &site.call.bundles {
-            let inputs;
-            (inputs, rest) = rest.split_at(bundle.inputs as usize);
+        for (bundle, inputs) in with_inputs(site.call, site.operands.inputs) {
             if base == Some("assume") {
                 self.assumption(bundle, inputs);
             }

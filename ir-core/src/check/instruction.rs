@@ -1,5 +1,6 @@
 //! Applies each instruction's type rule, and so gives every local its type.
 
+use super::bundle::is_attached_call;
 use super::checker::{Checker, Place, header};
 use super::dominators::Dominators;
 use super::flow::members;
@@ -103,6 +104,12 @@ impl Checker<'_> {
                 fits
             }
             Value::Global(id) if position == 0 && instruction.opcode.form() == Form::Call => {
+                self.global_fits(operand, &self.tables.globals[*id])
+            }
+            Value::Global(id)
+                if header(&self.tables.globals[*id]).is_some()
+                    && is_attached_call(instruction, operand) =>
+            {
                 self.global_fits(operand, &self.tables.globals[*id])
             }
             _ => self.constant(operand),

@@ -45,3 +45,19 @@ define void @f(i32 %n) {
   call void @f(i64 %n)                              ; error at `%n`: write `i32`
   ret void
 }
+; ---
+declare void @throws(i32, ptr swifterror)
+declare void @plain(ptr)
+define void @forwards(ptr swifterror %error) {
+  call void @throws(i32 0, ptr %error)
+  call void @plain(ptr %error) ; error at `%error`: passed as `swifterror`
+  ret void
+}
+; ---
+declare ptr @make(ptr)
+declare ptr @llvm.objc.unsafeClaimAutoreleasedReturnValue(ptr)
+define void @claims() {
+  call ptr @make(ptr null) [ "other"(i32 1), "clang.arc.attachedcall"(ptr @llvm.objc.unsafeClaimAutoreleasedReturnValue) ]
+  call ptr @make(ptr null) [ "other"(ptr @llvm.objc.unsafeClaimAutoreleasedReturnValue) ] ; error: has no address
+  ret void
+}
