@@ -40,8 +40,7 @@ impl Linter<'_> {
                     && !self.mistakes.any_within(instruction.whole)
                     && let Some((name, span)) = self.describe(code, origin.object)
                 {
-                    self.diagnostics
-                        .error(touch.pointer.span, format!("`{name}` {problem}"))
+                    self.report(touch.pointer.span, format!("`{name}` {problem}"))
                         .note(span, format!("`{name}` is defined"));
                 }
             }
@@ -185,10 +184,10 @@ impl Linter<'_> {
             matches!(self.types[ty], Type::Named(_))
                 && self.sizes.of(ty).is_none_or(|extent| extent.size <= 1)
         };
-        let generated = code
+        let optimised = code
             .function
-            .is_some_and(|(_, function)| self.is_generated(function));
-        !generated
+            .is_some_and(|(_, function)| self.may_be_optimised(function));
+        !optimised
             && code
                 .body
                 .producer(slot)
@@ -210,7 +209,7 @@ impl Linter<'_> {
     }
 }
 
-fn variable(global: &Global) -> Option<&Variable> {
+pub(super) fn variable(global: &Global) -> Option<&Variable> {
     match &global.kind {
         GlobalKind::Variable(variable) => Some(variable),
         _ => None,

@@ -47,6 +47,6 @@ impl Linter<'_> {
             }
             format!("`{name}` by zero is undefined behaviour")
         };
-        self.diagnostics.error(right.span, message);
+        self.report(right.span, message);
     }
 }

@@ -43,8 +43,7 @@ impl Linter<'_> {
         if let Some((span, message)) = mistake
             && !self.mistakes.any_within(arguments)
         {
-            self.diagnostics
-                .error(span, message)
+            self.report(span, message)
                 .note(global.span, format!("`@{name}` is declared"));
         }
     }

@@ -3,6 +3,7 @@
 mod access;
 mod arithmetic;
 mod call;
+mod variadic;
 
 use super::Lints;
 use super::attribute::{expand, has};
@@ -10,7 +11,7 @@ use super::checker::Code;
 use super::dominators::Dominators;
 use super::flow::{Flow, label};
 use super::operand::constness;
-use crate::diagnostic::{Diagnostics, Places};
+use crate::diagnostic::{Diagnostic, Diagnostics, Places};
 use crate::hash::Set;
 use crate::layout::{Layout, Sizes};
 use crate::model::{
@@ -30,6 +31,8 @@ struct Linter<'a> {
     /// The declarations of intrinsics whose names have been looked at.
     intrinsics: Set<Span>,
     is_fragment: bool,
+    /// Whether the module has the `!llvm.ident` with which a compiler signs its output.
+    names_compiler: bool,
     /// Whether a slot holds nothing but what the instructions at hand write to it.
     sees_all_writes: bool,
     /// What earlier stages have reported.
@@ -54,6 +57,7 @@ pub fn certainly_wrong(
         traits: TraitTable::default(),
         intrinsics: Set::default(),
         is_fragment: grammar != Grammar::Module,
+        names_compiler: (tables.named_metadata.iter()).any(|named| named.name == b"llvm.ident"),
         sees_all_writes: false,
         mistakes: diagnostics.places(),
         diagnostics,
@@ -70,23 +74,38 @@ pub fn certainly_wrong(
         );
         linter.sees_all_writes = !lints.slots_start_zeroed && !misread.any_within(whole);
         let live = linter.live_instructions(code);
+        let is_handwritten = !code
+            .function
+            .is_some_and(|(_, function)| linter.is_compiler_output(function));
         for instruction in &live {
             linter.arithmetic(instruction);
             linter.call(instruction);
+            // clang passes a small struct as one `float` or `i8`.
+            if is_handwritten {
+                linter.variadic_arguments(instruction);
+            }
         }
         linter.accesses(code, &live);
     }
 }
 
 impl Linter<'_> {
+    /// Reports a finding, and how to let it through. A fragment has no place for the attribute.
+    fn report(&mut self, span: Span, mut message: String) -> &mut Diagnostic {
+        if !self.is_fragment {
+            message += "\nif this is meant, put `#[allow(undefined_behavior)]` on the `mod`";
+        }
+        self.diagnostics.error(span, message)
+    }
+
     /// The instructions that are meant to run.
     ///
     /// Compilers leave undefined code behind tests that can never pass, such as the last turns of an
     /// unrolled loop. In their output, only what every call runs is known to be meant.
     fn live_instructions<'a>(&self, code: Code<'a>) -> Vec<&'a Instruction> {
-        let generated = code
+        let optimised = code
             .function
-            .is_some_and(|(_, function)| self.is_generated(function));
+            .is_some_and(|(_, function)| self.may_be_optimised(function));
         let mut seen = vec![false; code.flow.successors.len()];
         let mut pending = if seen.is_empty() { Vec::new() } else { vec![0] };
         let mut live = Vec::new();
@@ -103,21 +122,32 @@ impl Linter<'_> {
             let successors = &code.flow.successors[node];
             match instructions.last().and_then(|last| self.decided(last)) {
                 Some(taken) => pending.extend(label(code.body, taken)),
-                None if generated && successors.len() > 1 => {}
+                None if optimised && successors.len() > 1 => {}
                 None => pending.extend(successors),
             }
         }
         live
     }
 
-    /// Whether a compiler wrote a function and may have transformed it. They all name the CPU.
-    fn is_generated(&self, function: &Function) -> bool {
-        let list = &function.attributes.function;
-        let names_cpu = |attribute: &Attribute| match &attribute.kind {
-            AttributeKind::String(key, _) => key.starts_with(b"target-"),
-            _ => false,
-        };
-        expand(self.tables, list).any(names_cpu) && !has(self.tables, list, "optnone")
+    /// Whether a compiler wrote a function. Naming a CPU or its features is not enough, as people do that too.
+    fn is_compiler_output(&self, function: &Function) -> bool {
+        expand(self.tables, &function.attributes.function).any(|attribute: &Attribute| {
+            match &attribute.kind {
+                AttributeKind::String(key, _) => match key.as_slice() {
+                    // clang puts the first on every function, and rustc the second.
+                    b"stack-protector-buffer-size" | b"probe-stack" => true,
+                    b"target-cpu" | b"target-features" => self.names_compiler,
+                    _ => false,
+                },
+                _ => false,
+            }
+        })
+    }
+
+    /// Whether a compiler wrote a function and may have transformed it.
+    fn may_be_optimised(&self, function: &Function) -> bool {
+        self.is_compiler_output(function)
+            && !has(self.tables, &function.attributes.function, "optnone")
     }
 
     /// Where a branch on a constant goes.

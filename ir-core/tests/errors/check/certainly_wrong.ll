@@ -59,7 +59,7 @@ define void @memory(i64 %i) {
   ret void
 }
 
-define void @unrolled(i1 %impossible) "target-cpu"="x86-64" {
+define void @unrolled(i1 %impossible) "target-cpu"="x86-64" "stack-protector-buffer-size"="8" {
   br i1 %impossible, label %fifth, label %done
 fifth:
   %a = load i32, ptr getelementptr (i32, ptr @table, i64 4)
@@ -72,4 +72,65 @@ done:
 define i32 @allowed(i32 %n) {
   %r = sdiv i32 %n, 0
   ret i32 %r
+}
+; ---
+define i32 @handwritten_simd(i1 %c, i32 %n) "target-cpu"="x86-64" "target-features"="+avx2" {
+  %slot = alloca i32
+  br i1 %c, label %then, label %done
+then:
+  %a = shl i32 %n, 40 ; error: put `#[allow(undefined_behavior)]` on the `mod`
+  %b = load i32, ptr %slot ; error: is never written
+  br label %done
+done:
+  ret i32 0
+}
+; ---
+define i32 @signed_by_a_compiler() "target-cpu"="x86-64" {
+  %slot = alloca i32
+  %x = load i32, ptr %slot
+  ret i32 %x
+}
+!llvm.ident = !{!0}
+!0 = !{!"a compiler"}
+; ---
+declare i32 @printf(ptr, ...)
+declare void @log(float, ...)
+@number = constant [7 x i8] c"%%%+4d\00"
+@narrow = constant [14 x i8] c"%c %hhd %hx%s\00"
+@padded = constant [6 x i8] c"%*.1f\00"
+@numbered = constant [5 x i8] c"%1$c\00"
+
+define void @own(i32 %count, ...) {
+  ret void
+}
+define void @promotions(ptr %p, half %h, float %f, double %d, i1 %bit, i8 %byte, i16 %short) {
+  call i32 (ptr, ...) @printf(ptr %p, float %f) ; error at `float`: widen it with `fpext`
+  call void (float, ...) @log(float %f, double %d, half %h) ; error at `half`: to `double`
+  call i32 (ptr, ...) @printf(ptr @number, i8 %byte) ; error at `i8`: `sext` or `zext`
+  call i32 (ptr, ...) @printf(ptr @number, i1 %bit) ; error at `i1`: to `i32`
+  call i32 (ptr, ...) @printf(ptr @number, i8 -1) ; error at `i8`: to `i32`
+  call i32 (ptr, ...) @printf(ptr @padded, i16 %short, double %d) ; error at `i16`: to `i32`
+  call i32 (ptr, ...) @printf(ptr @number, i8 signext %byte)
+  call i32 (ptr, ...) @printf(ptr @number, i8 7)
+  call i32 (ptr, ...) @printf(ptr @narrow, i8 %byte, i8 %byte, i16 %short, ptr %p)
+  call i32 (ptr, ...) @printf(ptr @numbered, i8 %byte)
+  call i32 (ptr, ...) @printf(ptr %p, i8 %byte)
+  call void (i32, ...) @own(i32 1, float %f)
+  ret void
+}
+define void @struct_of_one_float(float %f) noinline optnone "stack-protector-buffer-size"="8" {
+  call void (float, ...) @log(float %f, float %f)
+  ret void
+}
+; ---
+@bytes = global [2305843009213693951 x i8] zeroinitializer
+define void @huge_offsets() {
+  %slots = alloca [2305843009213693951 x i8], i64 -1
+  %last = getelementptr i8, ptr @bytes, i64 9223372036854775807
+  store i64 0, ptr %last ; error: at offset 9223372036854775807
+  %wrapped = getelementptr i64, ptr %last, i64 -9223372036854775808
+  store i64 0, ptr %wrapped
+  call void @llvm.memset.p0.i64(ptr %last, i8 0, i64 -1, i1 false) ; error: writes 18446744073709551615 bytes
+  call void @llvm.memset.p0.i64(ptr %slots, i8 0, i64 -1, i1 false)
+  ret void
 }
