@@ -62,14 +62,14 @@ unsafe extern "C-unwind" fn on_fault(message: *const u8, len: usize) -> ! {
 
 /// Whether every function of a module is safe.
 pub fn is_all_safe(text: &[u8], mode: Mode) -> bool {
+    try_all_safe(text, mode).unwrap()
+}
+
+/// Whether every function of a module is safe; or the first mistake.
+pub fn try_all_safe(text: &[u8], mode: Mode) -> Result<bool, String> {
     let sources = Sources::from(Source::file("read.ll", text));
-    let (_, proof) = prove(
-        analyse(&sources).unwrap(),
-        &sources,
-        &RustSide::default(),
-        mode,
-    );
-    proof.verdicts.values().all(|verdict| verdict.is_safe())
+    let (_, proof) = prove(analyse(&sources)?, &sources, &RustSide::default(), mode);
+    Ok(proof.verdicts.values().all(|verdict| verdict.is_safe()))
 }
 
 fn analyse(sources: &Sources) -> Result<Checked, String> {

@@ -1,6 +1,6 @@
 //! What the proof is told of the Rust side, and what it answers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::GlobalId;
 use crate::source::Span;
@@ -19,7 +19,8 @@ pub enum Mode {
 pub struct RustSide {
     /// The references and slices of plain data that each function's wrapper takes.
     pub borrows: HashMap<GlobalId, Vec<Borrow>>,
-    /// The declarations that have a Rust function behind them.
+    /// The declarations that have a Rust function behind them. The proof takes them to be safe `fn`s
+    /// of plain values.
     pub hosts: Vec<GlobalId>,
 }
 
@@ -43,8 +44,6 @@ pub struct Borrow {
 pub struct Verdict {
     /// The first few things in the way, the function's own before its callees'.
     pub obstacles: Vec<Obstacle>,
-    /// The Rust functions that it reaches. The proof takes them to be safe `fn`s of plain values.
-    pub hosts: Vec<GlobalId>,
     /// Whether it uses a mutable global, so that a safe wrapper must hold the instance's lock.
     pub needs_lock: bool,
 }
@@ -75,4 +74,19 @@ pub struct Proof {
     /// The names of the proved functions and of the Rust functions that they call. The verdicts hold
     /// only once `compile` has stripped these of their promises.
     pub proved: Vec<String>,
+    /// The functions that each function calls directly, in blocks that can run.
+    pub(super) callees: HashMap<GlobalId, Vec<GlobalId>>,
+}
+
+impl Proof {
+    /// These functions and all that they call, directly or not, declarations included.
+    pub fn reachable_from(&self, roots: impl IntoIterator<Item = GlobalId>) -> HashSet<GlobalId> {
+        let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(roots));
+        while let Some(function) = pending.pop() {
+            if reached.insert(function) {
+                pending.extend(self.callees.get(&function).into_iter().flatten());
+            }
+        }
+        reached
+    }
 }

@@ -10,6 +10,10 @@ const MAX_BITS: u32 = 1024;
 const MAX_LANES: u64 = 1024;
 const MAX_PARTS: u64 = 1024;
 const MAX_DEPTH: u32 = 64;
+/// The widest vector has this many words. An aggregate may have no more.
+const MAX_WORDS: u64 = 2048;
+/// For all the parameters of a function together.
+const MAX_PARAMETER_WORDS: u64 = 4 * MAX_WORDS;
 
 /// Measures the types of a module.
 pub(super) struct Measures<'a> {
@@ -28,6 +32,8 @@ pub(super) struct Traits {
     /// Storing it gives every byte a number: it is whole, and has no padding and no pointer.
     pub dense: bool,
     parts: u64,
+    /// The most registers that it may need: one for each 64 bits, or part of them, of each number and lane.
+    words: u64,
     depth: u32,
 }
 
@@ -72,7 +78,13 @@ impl<'a> Measures<'a> {
     /// Whether a type is ordinary, and small enough to be the type of a value.
     pub fn fits_a_value(&self, ty: TypeId) -> bool {
         let traits = self.traits(ty);
-        traits.ordinary && traits.parts <= MAX_PARTS
+        traits.ordinary && traits.parts <= MAX_PARTS && traits.words <= MAX_WORDS
+    }
+
+    /// Whether values of these types are few and small enough to be passed in one call.
+    pub fn fit_a_call(&self, params: &[TypeId]) -> bool {
+        let words = params.iter().map(|&ty| self.traits(ty).words);
+        words.fold(0, u64::saturating_add) <= MAX_PARAMETER_WORDS
     }
 
     /// The type of each lane of a vector; any other type is its own.
@@ -109,6 +121,7 @@ impl<'a> Measures<'a> {
             whole,
             dense,
             parts: 1,
+            words: stored.div_ceil(8),
             depth: 0,
         };
         let (copies, members) = match &self.types[ty] {
@@ -125,11 +138,14 @@ impl<'a> Measures<'a> {
                 let bits = self.bits(element);
                 let ordinary = parts[0].ordinary && element != TypeId::PTR && len <= MAX_LANES;
                 let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
-                return Some(leaf(
-                    ordinary && bits.is_none_or(|bits| bits <= 128),
-                    whole,
-                    whole,
-                ));
+                return Some(Traits {
+                    words: parts[0].words.saturating_mul(len),
+                    ..leaf(
+                        ordinary && bits.is_none_or(|bits| bits <= 128),
+                        whole,
+                        whole,
+                    )
+                });
             }
             Type::Array {
                 len: Count::Known(len),
@@ -142,14 +158,16 @@ impl<'a> Measures<'a> {
             .map(|&member| Some(self.sizes.of(member)?.stored))
             .sum();
         let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        let inside = parts
-            .iter()
-            .fold(0_u64, |sum, part| sum.saturating_add(part.parts));
+        let total = |count: fn(&Traits) -> u64| {
+            let each = parts.iter().map(count).fold(0, u64::saturating_add);
+            each.saturating_mul(copies)
+        };
         Some(Traits {
             ordinary: depth <= MAX_DEPTH && parts.iter().all(|part| part.ordinary),
             whole: parts.iter().all(|part| part.whole),
             dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
-            parts: inside.saturating_mul(copies).saturating_add(1),
+            parts: total(|part| part.parts).saturating_add(1),
+            words: total(|part| part.words),
             depth,
         })
     }

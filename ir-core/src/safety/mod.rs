@@ -25,11 +25,12 @@ pub use interface::*;
 use crate::check::Checked;
 use crate::hash::Set;
 use crate::layout::Layout;
-use crate::model::{GlobalId, Module};
+use crate::model::GlobalId;
 use crate::source::Sources;
 use analysis::Analysis;
 use program::Program;
 use verdict::verdicts;
+use versions::Version;
 
 /// Judges every function, and adds guards if the mode asks for them. Existing ids keep their meaning.
 pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) -> (Checked, Proof) {
@@ -54,10 +55,19 @@ pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) ->
     };
 
     let originals = module.bodies.len();
+    let callees = (analysis.versions[..originals].iter())
+        .map(|version| (version.function, callees(&program, version).collect()))
+        .collect();
+    let proved = proved_functions(&analysis, &functions, &found);
     let module = guarded.map_or(module, Checked);
-    let proved = proved_names(&module, &functions, &found);
-    let verdicts = functions.into_iter().zip(found).take(originals).collect();
-    (module, Proof { verdicts, proved })
+    let names =
+        (proved.into_iter()).filter_map(|id| allow::proved_name(&module.tables.globals[id]));
+    let proof = Proof {
+        proved: names.map(str::to_owned).collect(),
+        verdicts: functions.into_iter().zip(found).take(originals).collect(),
+        callees,
+    };
+    (module, proof)
 }
 
 /// Guards also let the proof follow pointers through spills and calls, which no one instruction shows.
@@ -76,16 +86,25 @@ fn note_where_checked_helps(plain: &mut [Verdict], checked: &Program) {
     }
 }
 
-fn proved_names(module: &Module, functions: &[GlobalId], verdicts: &[Verdict]) -> Vec<String> {
-    let proved = functions
-        .iter()
-        .zip(verdicts)
-        .filter(|(_, verdict)| verdict.is_safe());
-    let ids: Set<_> = proved
-        .flat_map(|(function, verdict)| verdict.hosts.iter().chain([function]))
-        .collect();
-    ids.into_iter()
-        .filter_map(|&id| allow::proved_name(&module.tables.globals[id]))
-        .map(str::to_owned)
-        .collect()
+/// The safe functions, and the Rust functions that they call. All that a safe function calls is safe too,
+/// so direct calls are enough.
+fn proved_functions(
+    analysis: &Analysis,
+    functions: &[GlobalId],
+    verdicts: &[Verdict],
+) -> Set<GlobalId> {
+    let program = analysis.program;
+    let mut proved = Set::default();
+    for ((version, &function), verdict) in analysis.versions.iter().zip(functions).zip(verdicts) {
+        if verdict.is_safe() {
+            proved.insert(function);
+            proved
+                .extend(callees(program, version).filter(|callee| program.hosts.contains(callee)));
+        }
+    }
+    proved
+}
+
+fn callees<'a>(program: &'a Program, version: &'a Version) -> impl Iterator<Item = GlobalId> + 'a {
+    (version.pointers.instructions()).filter_map(|(_, instruction)| program.callee(instruction))
 }

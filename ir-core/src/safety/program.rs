@@ -3,7 +3,7 @@
 use super::interface::{Borrow, Mode, RustSide};
 use super::measure::Measures;
 use crate::check::origin::signed;
-use crate::hash::Map;
+use crate::hash::{Map, Set};
 use crate::intrinsic::{self, Intrinsic};
 use crate::layout::Layout;
 use crate::model::*;
@@ -24,6 +24,8 @@ pub(super) struct Program<'a> {
     pub tables: &'a Tables,
     pub measures: Measures<'a>,
     pub rust: &'a RustSide,
+    /// The declarations that have a Rust function behind them.
+    pub hosts: Set<GlobalId>,
     pub mode: Mode,
     /// The index of each function's body.
     pub bodies: Map<GlobalId, usize>,
@@ -91,6 +93,7 @@ impl<'a> Program<'a> {
             tables: &module.tables,
             measures: Measures::new(&module.tables.types, layout),
             rust,
+            hosts: rust.hosts.iter().copied().collect(),
             mode,
             bodies: functions
                 .filter_map(|(index, body)| Some((body.function?, index)))

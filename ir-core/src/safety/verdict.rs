@@ -44,9 +44,6 @@ pub(super) fn verdicts(analysis: &Analysis) -> Vec<Verdict> {
             {
                 callers[target].push(index);
             }
-            verdict.hosts.extend(callee.filter(|callee| {
-                program.rust.hosts.contains(callee) && !verdict.hosts.contains(callee)
-            }));
             for_each_mutable(program, instruction, |id| {
                 verdict.needs_lock |= !unshared.contains(&id)
             });
@@ -54,6 +51,7 @@ pub(super) fn verdicts(analysis: &Analysis) -> Vec<Verdict> {
         verdicts.push(verdict);
     }
 
+    // A verdict changes at most `MAX_OBSTACLES + 1` times, so this takes linear time.
     let mut pending: Vec<usize> = (0..verdicts.len()).collect();
     while let Some(callee) = pending.pop() {
         let found = verdicts[callee].clone();
@@ -68,22 +66,11 @@ pub(super) fn verdicts(analysis: &Analysis) -> Vec<Verdict> {
 
 /// Adds a callee's verdict to its caller's, and says whether that changed.
 fn absorb(caller: &mut Verdict, callee: &Verdict) -> bool {
-    let measure = |verdict: &Verdict| {
-        (
-            verdict.obstacles.len(),
-            verdict.hosts.len(),
-            verdict.needs_lock,
-        )
-    };
+    let measure = |verdict: &Verdict| (verdict.obstacles.len(), verdict.needs_lock);
     let before = measure(caller);
     for obstacle in &callee.obstacles {
         if caller.obstacles.len() < MAX_OBSTACLES && !caller.obstacles.contains(obstacle) {
             caller.obstacles.push(obstacle.clone());
-        }
-    }
-    for host in &callee.hosts {
-        if !caller.hosts.contains(host) {
-            caller.hosts.push(*host);
         }
     }
     caller.needs_lock |= callee.needs_lock;

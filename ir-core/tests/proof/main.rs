@@ -4,6 +4,7 @@
 //! exported function has a comment with part of the reason: after `; hazard:` if `#[checked]` removes
 //! it, and after `; refused:` if it stays. Declarations named `@host…` have Rust functions behind
 //! them. Parameters named `%slice…` and `%ref…` are `&[i32]` and `&[i32; 4]`, or `&mut` with `_mut`.
+//! With `_huge`, what they point to has `u64::MAX` bytes.
 
 use std::collections::BTreeMap;
 
@@ -92,7 +93,11 @@ fn borrows(body: &Body) -> Vec<Borrow> {
         .map(|&param| body.locals[param].name.to_string());
     let borrow = |(param, name): (usize, String)| {
         let (slice, mutable) = (name.starts_with("slice"), name.contains("_mut"));
-        let size = if slice { 4 } else { 16 };
+        let size = match (slice, name.contains("_huge")) {
+            (_, true) => u64::MAX,
+            (true, _) => 4,
+            _ => 16,
+        };
         (slice || name.starts_with("ref")).then_some(Borrow {
             param,
             slice,
@@ -182,8 +187,12 @@ fn hosts_and_mutable_globals_count_for_every_caller() {
         having(|verdict| verdict.needs_lock),
         ["counts", "both", "mixes", "signals", "clears"]
     );
+    let reaches_host = |name: &&str| {
+        let reached = judged.proof.reachable_from([judged.id(name)]);
+        reached.contains(&judged.id("host"))
+    };
     assert_eq!(
-        having(|verdict| !verdict.hosts.is_empty()),
+        names.into_iter().filter(reaches_host).collect::<Vec<_>>(),
         ["reports", "both"]
     );
     assert!(judged.proof.proved.contains(&"host".to_owned()));
@@ -231,4 +240,23 @@ fn long_chains_of_calls_blocks_and_pointers_overflow_no_stack() {
         "the slot may be read before it is written"
     );
     assert!(Judged::new(&text, Mode::Checked).verdict("f0").is_safe());
+}
+
+#[test]
+fn a_long_chain_reaches_the_host_of_each_function() {
+    let count = 3000;
+    let link = |n| {
+        format!(
+            "declare void @host{n}()
+             define void @f{n}() {{ call void @host{n}()  call void @f{}()  ret void }}\n",
+            n + 1
+        )
+    };
+    let chain: String = (0..count).map(link).collect();
+    let text = format!("{chain}define void @f{count}() {{ ret void }}");
+    let judged = Judged::new(&text, Mode::Plain);
+    assert_eq!(judged.proof.proved.len(), 2 * count + 1);
+    let reached = judged.proof.reachable_from([judged.id("f1000")]);
+    assert!(reached.contains(&judged.id("host2999")));
+    assert!(!reached.contains(&judged.id("host999")));
 }

@@ -179,3 +179,16 @@ define void @variables() {
   load ptr, ptr @wild ; refused: may start as `undef`
   ret void
 }
+; === Offsets and sizes near 2^64
+define i32 @past_the_end(ptr %ref_huge) {
+  %half = getelementptr i8, ptr %ref_huge, i64 9223372036854775807
+  %last = getelementptr i8, ptr %half, i64 9223372036854775806
+  %x = load i32, ptr %last, align 1 ; hazard: out of bounds
+  ret i32 %x
+}
+define i8 @far_steps(ptr %slice_huge, i64 %len) {
+  %back = getelementptr i8, ptr %slice_huge, i64 -9223372036854775808
+  %far = getelementptr [1152921504606846975 x i16], ptr %back, i64 9223372036854775807, i64 %len
+  %x = load i8, ptr %far ; hazard: out of bounds
+  ret i8 %x
+}

@@ -102,3 +102,19 @@ define void @types(double %x, ptr %p) {
   va_arg ptr %p, i32 ; refused: `va_arg`
   indirectbr ptr %p, [] ; refused: `indirectbr`
 }
+; === Wide values
+define [2 x <1024 x i64>] @widest([2 x <1024 x i64>] %a) {
+  ret [2 x <1024 x i64>] %a
+}
+define void @many_lanes() {
+  %v = extractvalue [3 x <1024 x i1>] zeroinitializer, 2 ; refused: values of type
+  ret void
+}
+define void @many_words() {
+  %v = freeze [129 x i1024] zeroinitializer ; refused: values of type
+  ret void
+}
+%wide = type { <1024 x i128> }
+define void @many_parameters(%wide, %wide, %wide, %wide, i8) { ; refused: this wide in all
+  ret void
+}

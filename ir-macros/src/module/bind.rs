@@ -51,6 +51,8 @@ struct Binder<'a> {
     /// The functions that each Rust name would stand for.
     by_identifier: HashMap<String, Vec<Named<'a>>>,
     bodies: HashMap<GlobalId, &'a Body>,
+    /// The declarations that already have a `use` behind them.
+    hosted: HashSet<GlobalId>,
     input: &'a mut Input,
 }
 
@@ -89,6 +91,7 @@ impl<'a> Binder<'a> {
             checked,
             functions,
             by_identifier,
+            hosted: HashSet::new(),
             input,
         }
     }
@@ -123,12 +126,14 @@ impl<'a> Binder<'a> {
         if !matches!(import.visibility, syn::Visibility::Inherited) {
             bindings.imports.push(import.clone());
         }
-        match self.host_forms(named, &import, &bindings.hosts) {
+        match self.host_forms(named, &import) {
             Ok(forms) => bindings.hosts.push(Host {
                 id: named.id,
                 name: named.name.into(),
                 import,
                 forms,
+                must_be_safe: false,
+                may_hold_lock: false,
             }),
             Err(reason) => {
                 let message = format!(
@@ -140,13 +145,13 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn host_forms(&self, named: Named, import: &Import, hosts: &[Host]) -> Result<Forms, String> {
+    fn host_forms(&mut self, named: Named, import: &Import) -> Result<Forms, String> {
         // The proof would count on a function that `cfg` then takes away.
         let mut paths = import.attributes.iter().map(syn::Attribute::path);
         if paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr")) {
             return Err("its `use` is conditional; put the `cfg` on the function itself".into());
         }
-        if hosts.iter().any(|host| host.id == named.id) {
+        if self.hosted.contains(&named.id) {
             return Err("an earlier `use` already does".into());
         }
         let forms = self.forms(named)?;
@@ -155,6 +160,7 @@ impl<'a> Binder<'a> {
                 "it has more than {MAX_FIELDS} parameters; pass some in a struct"
             ));
         }
+        self.hosted.insert(named.id);
         Ok(forms)
     }
 

@@ -52,6 +52,10 @@ pub struct Host {
     pub name: String,
     pub import: Import,
     pub forms: Forms,
+    /// Whether a safe wrapper reaches it, so that the proof counts on it being safe.
+    pub must_be_safe: bool,
+    /// Whether the IR that calls it may hold the lock on the mutable globals.
+    pub may_hold_lock: bool,
 }
 
 impl Bindings {

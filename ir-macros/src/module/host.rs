@@ -1,41 +1,21 @@
 //! The thunks through which IR calls Rust.
 
-use std::collections::HashSet;
-
-use ir_core::model::GlobalId;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::bindings::{Bindings, Host};
-use super::signature::Claim;
 use crate::name::local;
 
 /// An expression for each host: its IR name and the address of its thunk.
 pub fn thunks(bindings: &Bindings, private: &TokenStream) -> Vec<TokenStream> {
-    let (mut proved, mut locked) = (HashSet::<GlobalId>::new(), HashSet::<GlobalId>::new());
-    for wrapper in &bindings.wrappers {
-        if matches!(wrapper.claim(), Claim::Safe) {
-            proved.extend(&wrapper.verdict.hosts);
-        }
-        if wrapper.verdict.needs_lock {
-            locked.extend(&wrapper.verdict.hosts);
-        }
-    }
     let entry = |host: &Host| {
-        let name = &host.name;
-        let thunk = thunk(
-            host,
-            proved.contains(&host.id),
-            locked.contains(&host.id),
-            private,
-        );
+        let (name, thunk) = (&host.name, thunk(host, private));
         quote!((#name, { #thunk __ir_thunk as *const () as #private::rust::usize }))
     };
     bindings.hosts.iter().map(entry).collect()
 }
 
-/// `proved` if the proof counts on the host being safe; `locked` if its caller may hold the globals' lock.
-fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> TokenStream {
+fn thunk(host: &Host, private: &TokenStream) -> TokenStream {
     let function = at_name(host, local("host"));
     let markers: Vec<_> = host
         .forms
@@ -46,7 +26,7 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     let names: Vec<_> = (0..markers.len())
         .map(|index| local(&index.to_string()))
         .collect();
-    let adopt = adopt(host, &function, &names, proved, private);
+    let adopt = adopt(host, &function, &names, private);
     let values = (markers.iter().zip(&names))
         .map(|(marker, name)| quote!(<#marker as #private::Form>::receive(#name)));
     let (forms, values) = (list(markers.iter().cloned()), list(values));
@@ -55,7 +35,7 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
     let declared = quote!(fn(#(#markers),*) -> #marker);
     let this = at_name(host, format_ident!("_"));
     let mut call = quote!(<#this as #private::Matches<#forms, #marker, #declared, _>>::call(#function, #values));
-    if locked {
+    if host.may_hold_lock {
         call = quote!(#private::unlocked(|| #call));
     }
 
@@ -86,13 +66,7 @@ fn thunk(host: &Host, proved: bool, locked: bool, private: &TokenStream) -> Toke
 ///
 /// A function that does not gets a closure. One that does may have fewer parameters than the IR, as it may
 /// take slices, so its closure calls a stand-in and goes unused.
-fn adopt(
-    host: &Host,
-    function: &Ident,
-    names: &[Ident],
-    proved: bool,
-    private: &TokenStream,
-) -> TokenStream {
+fn adopt(host: &Host, function: &Ident, names: &[Ident], private: &TokenStream) -> TokenStream {
     let (path, kind, callee) = (
         &host.import.path,
         local("kind"),
@@ -101,14 +75,16 @@ fn adopt(
     let units = names.iter().map(|_| quote!(()));
     let call = quote_spanned!(callee.span()=> #callee(#(#names),*));
     // Outside `unsafe`, rustc itself refuses a host that the proof must not count on.
-    let call = if proved {
+    let call = if host.must_be_safe {
         call
     } else {
         quote!(unsafe { #call })
     };
     let closure = quote_spanned!(callee.span()=> |#(#names),*| #call);
     let this = at_name(host, format_ident!("_"));
-    let assertion = proved.then(|| quote!(<#this as #private::PlainHost<_>>::assert(&#function);));
+    let assertion = host
+        .must_be_safe
+        .then(|| quote!(<#this as #private::PlainHost<_>>::assert(&#function);));
     quote! {
         use #private::{FnKind as _, OtherKind as _};
         let #kind = (&#private::Probe(#path)).kind();

@@ -18,6 +18,16 @@ pub fn apply(proof: Proof, bindings: &mut Bindings, input: &mut Input) {
             input.report(&refusal(wrapper, first));
         }
     }
+    let reachable = |test: fn(&Wrapper) -> bool| {
+        let wrappers = bindings.wrappers.iter().filter(|wrapper| test(wrapper));
+        proof.reachable_from(wrappers.filter_map(|wrapper| Some(wrapper.callee.as_ref()?.id)))
+    };
+    let from_safe = reachable(|wrapper| matches!(wrapper.claim(), Claim::Safe));
+    let from_locking = reachable(|wrapper| wrapper.verdict.needs_lock);
+    for host in &mut bindings.hosts {
+        host.must_be_safe = from_safe.contains(&host.id);
+        host.may_hold_lock = from_locking.contains(&host.id);
+    }
     bindings.proved = proof.proved;
 }
 

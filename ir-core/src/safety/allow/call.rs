@@ -74,7 +74,8 @@ impl<'a> Judge<'a> {
             }
             _ if HARMLESS.contains(&name) => {}
             // Code generation has only the library's form of these, which takes an `int`.
-            ("powi" | "ldexp", [_, exponent]) if exponent.ty == TypeId::I32 => {}
+            ("powi" | "ldexp", [_, exponent])
+                if self.program.measures.lane(exponent.ty) == TypeId::I32 => {}
             ("abs" | "ctlz" | "cttz", [_, flag]) => {
                 self.hazard(
                     !self.each_lane(flag, |flag| flag == 0),
@@ -99,7 +100,7 @@ impl<'a> Judge<'a> {
         copy: Option<usize>,
     ) -> Option<&'static str> {
         let (program, types) = (self.program, &self.program.tables.types);
-        let is_host = || program.rust.hosts.contains(&callee);
+        let is_host = || program.hosts.contains(&callee);
         let Some(function) = program
             .function(callee)
             .filter(|function| function.defined || is_host())

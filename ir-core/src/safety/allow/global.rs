@@ -50,6 +50,10 @@ pub(in crate::safety) fn function_obstacles(program: &Program, id: GlobalId) -> 
             !params.iter().chain([result]).all(is_ordinary),
             "the types in this signature",
         ),
+        (
+            !program.measures.fit_a_call(params),
+            "parameters that are this wide in all",
+        ),
         (global.symbol.address_space != 0, "address spaces"),
         (
             global.symbol.align > Some(MAX_ALIGN),

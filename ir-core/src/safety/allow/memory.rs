@@ -47,7 +47,7 @@ impl<'a> Judge<'a> {
         };
         let valid = fixed.filter(|&(room, offset)| {
             let is_aligned = touch.align <= room.align && offset % touch.align == 0;
-            offset + touch.size <= room.least_size()
+            (offset.checked_add(touch.size)).is_some_and(|end| end <= room.least_size())
                 && is_aligned
                 && (room.writable || !touch.writes)
         });

@@ -33,8 +33,7 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
         );
     }
     for (id, global) in tables.globals.iter() {
-        let is_foreign =
-            |function: &Function| !function.defined && !program.rust.hosts.contains(&id);
+        let is_foreign = |function: &Function| !function.defined && !program.hosts.contains(&id);
         if program
             .function(id)
             .is_some_and(|function| is_foreign(function) && function.convention != 0)
