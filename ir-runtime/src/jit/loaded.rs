@@ -150,7 +150,7 @@ fn link_error(module: &str, error: LinkError) -> Error {
             names.sort();
             names.dedup();
             format!(
-                "nothing defines `{}`; add a definition, or put a Rust function behind the declaration with `use` or `JitBuilder::symbol`",
+                "nothing defines `{}`; add a definition, or put a Rust function behind the declaration with `use` or `JitBuilder::symbol`; a `use` holds only for its own `module().compile(…)`, so a module from `build` needs `symbol`",
                 names.join("`, `")
             )
         }
