@@ -110,7 +110,7 @@ fn rust_data_becomes_a_constant_of_the_written_type() -> Outcome {
             "store i128 -2",
             "store i256 -2",
             "store i1 true",
-            "store float 0x3FB99999A0000000",
+            &format!("store float {}", printed_tenth(&context)),
             "store [2 x i8] c\"hi\"",
             "store [2 x <2 x i16>] [<2 x i16> <i16 1, i16 2>, <2 x i16> <i16 3, i16 4>]",
             "store i16 7",
@@ -385,8 +385,14 @@ fn a_literal_takes_a_spliced_float_type() -> Outcome {
         [
             &format!("%0 = fneg {}", splat.print_to_string().to_string()),
             "%sum = fadd float %a, 1.000000e+00",
-            "%tenth = fmul float %sum, 0x3FB99999A0000000"
+            &format!("%tenth = fmul float %sum, {}", printed_tenth(&context))
         ]
     );
     Ok(())
+}
+
+/// The `float` nearest to 0.1, which LLVM 23 prints in decimal and earlier versions in hexadecimal.
+fn printed_tenth(context: &Context) -> String {
+    let printed = context.f32_type().const_float(0.1).print_to_string();
+    printed.to_string().replace("float ", "")
 }

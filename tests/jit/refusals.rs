@@ -1,6 +1,7 @@
 //! What would end the process is an error.
 
 use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::support::get_llvm_version;
 use ir_runtime::inkwell::targets::TargetMachine;
 use ir_runtime::{ErrorKind, Jit, Opt};
 
@@ -202,7 +203,11 @@ fn intrinsics_on_integers_too_wide_for_the_library() {
         let text = format!(
             "define void @f(ptr %p, double %x) {{ %a = load i200, ptr %p  %r = call i200 @llvm.{call}  store i200 %r, ptr %p  ret void }}"
         );
-        refused(&text, "library call");
+        match compile(&jit(Opt::None), &text) {
+            // LLVM 23 expands some of them itself.
+            Ok(_) => assert!(get_llvm_version().0 >= 23, "{call}"),
+            Err(_) => refused(&text, "library call"),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use ir_runtime::{Opt, Output};
 use tempfile::TempDir;
 
 use crate::pictures::{SHAPES, random_function};
+use crate::support::child::{c_compiler, runner};
 use crate::support::command::printed;
 use crate::{GCD, assert_contains, sample};
 
@@ -74,17 +75,22 @@ fn objects_and_assembly_link_into_a_c_program() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());
     let (gcd, library) = (sample(&context, GCD), sample(&context, LIBRARY));
     fs::write(folder.path().join("main.c"), MAIN).unwrap();
+    let (cc, runner) = (c_compiler(), runner());
     let plain = Output::new(&gcd).link(&library);
     let optimised = plain.clone().cpu("native").opt(Opt::Default);
     for (output, name) in [(&plain, "a.o"), (&plain, "a.s"), (&optimised, "b.o")] {
         output.write(folder.path().join(name)).unwrap();
         assert_eq!(
-            run(&folder, &format!("cc main.c {name} -o main && ./main")),
+            run(
+                &folder,
+                &format!("{cc} main.c {name} -o main && {runner} ./main")
+            ),
             "6 105 107"
         );
     }
-    let line = "cc -shared a.o -o liba.so && cc main.c ./liba.so -o main && ./main";
-    assert_eq!(run(&folder, line), "6 105 107");
+    let line =
+        format!("{cc} -shared a.o -o liba.so && {cc} main.c ./liba.so -o main && {runner} ./main");
+    assert_eq!(run(&folder, &line), "6 105 107");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Writes modules as IR, bitcode, assembly, object files and pictures.
 
+mod assembly;
 mod builder;
 mod format;
 mod link;

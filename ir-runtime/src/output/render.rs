@@ -5,6 +5,7 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
+use super::assembly::without_prefalign;
 use super::link::link;
 use super::source::{Bitcode, Source};
 use super::target::{self, Request};
@@ -112,7 +113,7 @@ fn encode(
     match format {
         Format::Ir => Ok(module.print_to_string().to_bytes().to_vec()),
         Format::Bitcode => Ok(Bitcode::of(module).bytes),
-        Format::Assembly => generate(FileType::Assembly),
+        Format::Assembly => generate(FileType::Assembly).map(without_prefalign),
         Format::Object => generate(FileType::Object),
         Format::Dot => picture::dot(module, function).map(String::into_bytes),
         Format::Svg => picture::svg(module, function).map(String::into_bytes),
