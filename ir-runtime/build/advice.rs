@@ -72,7 +72,7 @@ fn use_what_was_found(request: &Request, everywhere: &Request) -> Option<String>
         return Some("to use what was found, run: unset IR_LLVM".to_owned());
     }
     // llvm-sys needs the headers too.
-    let (major, _) = everywhere
+    let (major, config) = everywhere
         .configs()
         .filter(|(major, _)| MAJORS.contains(major) && !request.majors.contains(major))
         .filter(|(_, config)| {
@@ -81,9 +81,17 @@ fn use_what_was_found(request: &Request, everywhere: &Request) -> Option<String>
         })
         .filter(|(_, config)| request.is_static || shared_library(config).is_some())
         .last()?;
+    let mut commands = vec![
+        format!("cargo add ir-runtime --no-default-features --features llvm{major}-1"),
+        format!("cargo add inkwell@0.11 --features llvm{major}-1-prefer-dynamic"),
+    ];
+    // One that is not on `PATH` has a whole path.
+    if let Some(prefix) = config.0.ancestors().nth(2) {
+        commands.push(format!("export LLVM_SYS_{major}1_PREFIX={prefix:?}"));
+    }
     Some(format!(
-        "to use LLVM {major}, run: cargo add ir-runtime --no-default-features --features llvm{major}-1 \
-         && cargo add inkwell@0.11 --features llvm{major}-1-prefer-dynamic"
+        "to use LLVM {major}, run: {}",
+        commands.join(" && ")
     ))
 }
 

@@ -116,7 +116,8 @@ impl Request {
         let toolchain = (self.search_toolchain && !is_cross_build()).then(sysroot);
         let in_folders = prefixes
             .chain(toolchain.flatten())
-            .flat_map(|root| libraries_in(&root.join("lib")))
+            .flat_map(library_folders)
+            .flat_map(|folder| libraries_in(&folder))
             .filter(|(major, _)| self.majors.contains(major));
         let installed = (self.majors.clone())
             .filter(|_| self.search_system && self.prefixes.is_empty())
@@ -136,8 +137,15 @@ fn has_static_libraries(config: &LlvmConfig) -> bool {
 }
 
 fn sysroot() -> Option<PathBuf> {
+    println!("cargo::rerun-if-env-changed=RUSTC");
     let sysroot = run(Command::new(cargo_variable("RUSTC")).args(["--print", "sysroot"]));
     sysroot.ok().map(PathBuf::from)
+}
+
+/// Where an installation keeps its libraries. The last is Debian's way.
+fn library_folders(root: PathBuf) -> [PathBuf; 3] {
+    let multiarch = format!("lib/{}-linux-gnu", cargo_variable("CARGO_CFG_TARGET_ARCH"));
+    ["lib", "lib64", &multiarch].map(|folder| root.join(folder))
 }
 
 /// The files called `libLLVM.so.N…`, each with its N, oldest first.

@@ -1,8 +1,8 @@
 //! Links LLVM, together with the C code that stands between it and the bindings.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use crate::config::{LlvmConfig, run};
 use crate::{cargo_variable, setting};
@@ -20,13 +20,11 @@ const TRANSLATED: [&str; 4] = [
 pub fn shared_library(library: &Path, translate: bool) -> Result<(), String> {
     println!("cargo::rerun-if-changed={}", library.display());
     compile_glue(&mut cc::Build::new(), translate)?;
-    if is_apple() {
-        // A Mach-O library carries its own absolute path.
-        alias(library, "libir_llvm.dylib");
-    } else {
+    // A Mach-O library carries its own absolute path.
+    if !is_apple() {
         anchor(library)?;
-        alias(library, "libir_llvm.so");
     }
+    alias(library).map_err(|error| format!("cannot write to OUT_DIR: {error}"))?;
     println!("cargo::rustc-link-lib=dylib=ir_llvm");
     Ok(())
 }
@@ -144,16 +142,23 @@ fn anchor(library: &Path) -> Result<(), String> {
     Ok(())
 }
 
-/// Searching LLVM's own folder instead would let its other libraries shadow the system's.
-fn alias(library: &Path, name: &str) {
-    let link = out_dir().join(name);
-    // A link from an earlier run may point at another library.
-    _ = fs::remove_file(&link);
+/// Lets the linker find the library as `ir_llvm`. If it searched LLVM's own folder instead, the other
+/// libraries there would shadow the system's.
+fn alias(library: &Path) -> io::Result<()> {
+    let name = if is_apple() {
+        "libir_llvm.dylib"
+    } else {
+        "libir_llvm.so"
+    };
+    let alias = out_dir().join(name);
+    // That of an earlier run may lead to another library.
+    _ = fs::remove_file(&alias);
     #[cfg(unix)]
-    let made = std::os::unix::fs::symlink(library, link);
-    #[cfg(not(unix))]
-    let made = fs::copy(library, link);
-    made.expect("OUT_DIR is writable");
+    if is_apple() {
+        return std::os::unix::fs::symlink(library, alias);
+    }
+    // Through a symbolic link, GNU ld would miss the libraries that LLVM expects beside itself.
+    fs::write(alias, format!("INPUT(\"{}\")", library.display()))
 }
 
 /// `cc` puts this folder on the linker's search path.

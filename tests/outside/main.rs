@@ -2,10 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
+mod advice;
 mod debugging;
 mod features;
 mod lints;
 mod readme;
+mod shipping;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
@@ -31,4 +33,10 @@ fn detached(program: impl AsRef<Path>) -> Command {
 /// The shared libraries that a program loads.
 fn libraries(program: &Path) -> String {
     printed(detached("/usr/bin/ldd").arg(program)).0
+}
+
+/// The folder of the Rust toolchain.
+fn sysroot() -> String {
+    let (folder, _) = printed(Command::new("rustc").args(["--print", "sysroot"]));
+    folder.trim().to_owned()
 }

@@ -9,7 +9,7 @@ use std::{env, fs};
 use crate::support::command::printed;
 use crate::support::scratch::{CHECKOUT, Scratch};
 use crate::support::text::assert_contains;
-use crate::{detached, libraries};
+use crate::{detached, libraries, sysroot};
 
 const CRATES: [&str; 3] = ["ir-core", "ir-macros", "ir-runtime"];
 
@@ -42,8 +42,7 @@ fn by_git_with_no_llvm_installed_and_lto() {
     let program = scratch.program("release");
     printed(&mut detached(&program));
 
-    let (sysroot, _) = printed(Command::new("rustc").args(["--print", "sysroot"]));
-    let library = format!("{}/lib/libLLVM", sysroot.trim());
+    let library = format!("{}/lib/libLLVM", sysroot());
     assert_contains(&libraries(&program), &[&library]);
 }
 
@@ -81,7 +80,7 @@ fn from_the_unpacked_packages() {
     printed(&mut detached(program));
 }
 
-fn with_example(scratch: Scratch) -> Scratch {
+pub fn with_example(scratch: Scratch) -> Scratch {
     let readme = fs::read_to_string(Path::new(CHECKOUT).join("README.md")).unwrap();
     let (_, rest) = readme.split_once("```rust\n").unwrap();
     let (example, _) = rest.split_once("```").unwrap();
