@@ -232,3 +232,24 @@ fn holes_use_the_control_flow_around_the_macro() -> Outcome {
     assert_eq!(bench.run([100])?, [109]);
     Ok(())
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_value_that_a_hole_branches_past_is_an_error() {
+    for (is_conditional, is_typed) in [(false, false), (false, true), (true, false), (true, true)] {
+        let context = Context::create();
+        let bench = Bench::of(&context, context.i32_type(), 1);
+        let (b, x) = (&bench.builder, bench.param(0));
+        let jump = |to: BasicBlock| match is_conditional {
+            true => ir!(b => { %odd = trunc i32 #x to i1 br i1 %odd, label #to, label %on on: }),
+            false => ir!(b => br label #to).map(drop),
+        };
+        let (result, line) = if is_typed {
+            (ir!(b => { s: rust void (%e) { jump(e).unwrap() } %v = add i32 #x, 1 br label %e e: %r = phi i32 [%v, %s] ret i32 %r }), line!())
+        } else {
+            (ir!(b => { s: rust void (%e) { jump(e).unwrap() } %v = add _ #x, 1 br label %e e: %r = phi _ [%v, %s] ret _ %r }), line!())
+        };
+        let error = result.unwrap_err().to_string();
+        assert!(error.contains(&format!(":{line}: `%v` has no value")), "{error}");
+    }
+}

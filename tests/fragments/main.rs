@@ -3,6 +3,7 @@
 mod control;
 mod errors;
 mod functions;
+mod handles;
 mod nesting;
 mod placement;
 mod splices;

@@ -136,6 +136,32 @@ fn instructions_have_the_builders_debug_location_and_a_function_does_not() -> Ou
 
     let helper = ir!(builder, module => define private i32 @helper(i32 %x) { ret i32 %x })?;
     assert_eq!(builder.get_current_debug_location(), Some(location));
+    let go_to = |line| {
+        let scope = scope.as_debug_info_scope();
+        builder
+            .set_current_debug_location(info.create_debug_location(&context, line, 1, scope, None));
+    };
+    let operand = || {
+        go_to(50);
+        ir!(builder => freeze i32 #x)
+    };
+    let (after_splice, after_hole, after_setting) = ir!(builder => {
+        %p = add i32 #{operand()?}, 1
+        %o = rust i32 () { operand()? }
+        %q = add i32 %o, 1
+        rust void () { go_to(9) }
+        %r = add i32 %o, 2
+        yield %p, %q, %r
+    })?;
+    let lines = [after_splice, after_hole, after_setting].map(|value| {
+        value
+            .as_instruction()
+            .unwrap()
+            .get_debug_location()
+            .unwrap()
+            .get_line()
+    });
+    assert_eq!(lines, [7, 7, 9]);
     ir!(builder => { br label %next next: %r = call i32 #helper(i32 #x) ret i32 %r })?;
     info.finalize();
     assert_eq!(
@@ -144,7 +170,7 @@ fn instructions_have_the_builders_debug_location_and_a_function_does_not() -> Ou
             .iter()
             .filter(|line| line.contains("!dbg"))
             .count(),
-        3
+        8
     );
     assert!(!helper.to_string().contains("!dbg"));
     Ok(())

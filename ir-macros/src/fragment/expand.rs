@@ -196,7 +196,7 @@ impl Writer<'_> {
             }
             let resume = site.map(|site| quote!(#emitter.resume(#builder, #site);));
             self.code.extend(quote! {
-                let #class = if #emitter.is_live() { #take } else { __ir::class::skipped() };
+                let #class = if #emitter.is_live(#builder) { #take } else { __ir::class::skipped() };
                 #resume
             });
         }

@@ -1,31 +1,22 @@
 //! `define` and `declare` in the user's module.
 
 use inkwell::builder::Builder;
-use inkwell::module::{Linkage, Module};
+use inkwell::module::Module;
 use inkwell::values::FunctionValue;
-use ir_core::model::GlobalId;
+use ir_core::model::{Global, GlobalId, GlobalKind};
 
+use super::draft::{self, Draft, Origin};
 use crate::Error;
-use crate::emit::code::seal;
 use crate::emit::fault::{Fault, Made, c_string};
 use crate::emit::items::Items;
 use crate::emit::{Emitter, LazyPlan, Work};
-use crate::llvm::ir::{Build, Cursor, Meta, Unit, Val, Watch};
+use crate::llvm::ir::{Build, Ctx, Slot, Unit, Val};
 
 /// A function whose header has been built.
 pub struct Header<'ctx> {
     function: Val<'ctx>,
-    /// There while its body is being written.
+    /// There while a body is being written.
     draft: Option<Draft<'ctx>>,
-}
-
-struct Draft<'ctx> {
-    cursor: Option<Cursor<'ctx>>,
-    location: Option<Meta<'ctx>>,
-    /// Whether the module declared the function before.
-    was_declared: bool,
-    /// A hole may free the module before it leaves.
-    watch: Watch<'ctx>,
 }
 
 impl<'ctx> Emitter<'ctx> {
@@ -38,7 +29,7 @@ impl<'ctx> Emitter<'ctx> {
         }))
     }
 
-    /// Finds or adds the function. If it needs the body that follows, the builder moves into it.
+    /// Finds or adds the function. If the body that follows is wanted, the builder moves into it.
     pub fn header(&mut self, builder: &Builder<'ctx>) -> Option<Header<'ctx>> {
         self.step(|work| header(work, builder))
     }
@@ -49,17 +40,16 @@ impl<'ctx> Emitter<'ctx> {
         builder: &Builder<'ctx>,
         header: Option<Header<'ctx>>,
     ) -> Result<FunctionValue<'ctx>, Error> {
-        let finished = self.step(|work| work.finish_body(builder)).is_some();
-        let function = header.and_then(|mut header| {
-            if let Some(draft) = &header.draft {
-                match draft.cursor {
-                    Some(cursor) => cursor.place(builder),
-                    None => builder.clear_insertion_position(),
-                }
-                Build(builder).set_location(draft.location);
+        self.step(|work| work.finish_body(builder));
+        let function = header.and_then(|Header { function, draft }| {
+            if let Some(draft) = draft {
+                draft.restore(builder);
+                self.step(|work| {
+                    work.items.line = work.items.plan.line;
+                    draft.commit(work.code.as_ref().is_some_and(|code| code.has_run_rust()))
+                })?;
             }
-            header.draft.take_if(|_| finished);
-            header.function.as_function()
+            function.as_function()
         });
         self.outcome(function)
     }
@@ -68,96 +58,108 @@ impl<'ctx> Emitter<'ctx> {
 fn header<'ctx>(work: &mut Work<'ctx>, builder: &Builder<'ctx>) -> Made<Header<'ctx>> {
     let (plan, items) = (work.items.plan, &mut work.items);
     let id = plan.tables.order[0];
-    if items.declare_if_intrinsic(id)? {
-        return Ok(Header {
-            function: items.global(id)?,
-            draft: None,
-        });
-    }
-    let existing = existing(items, id)?;
-    let function = existing.map_or_else(|| items.declare(id), Ok)?;
-    items.bind_global(id, function);
-    let Some(scope) = plan
-        .scopes
-        .first()
-        .filter(|_| function.entry_block().is_none())
-    else {
-        if existing.is_none() {
-            items
-                .complete(id)
-                .inspect_err(|_| function.delete_function())?;
-        }
-        return Ok(Header {
-            function,
-            draft: None,
-        });
+    let bodiless = |function| Header {
+        function,
+        draft: None,
     };
-    if !Build(builder).is_for(function.ty()) {
+    if items.declare_if_intrinsic(id)? {
+        return items.global(id).map(bodiless);
+    }
+    let Some(scope) = plan.scopes.first() else {
+        return declare(items, id).map(bodiless);
+    };
+    if !Build(builder).is_for(items.context.label_type()) {
         return Err(Fault::invalid(
             "the builder and the module belong to different contexts",
         ));
     }
 
-    let draft = Draft {
-        cursor: Cursor::of(builder),
-        location: Build(builder).location(),
-        was_declared: existing.is_some(),
-        watch: Watch::new(function),
-    };
-    let header = Header {
-        function,
-        draft: Some(draft),
-    };
-    items.add_blocks(scope, function);
+    let (function, origin) = find_or_add(items, id)?;
+    if origin == Origin::Defined && !draft::should_compare(function, plan)? {
+        return Ok(bodiless(function));
+    }
+    if origin == Origin::Defined || function.is_used() {
+        check_convention(function, convention(&plan.tables.globals[id]))?;
+    }
+    let copied = function.is_used().then(|| by_value(function));
+    let draft = Draft::new(function, origin, plan, builder)?;
+    items.bind_global(id, draft.body());
+    items.add_blocks(scope, draft.body());
     items.complete(id)?;
+    if copied.is_some_and(|copied| copied != by_value(function)) {
+        return Err(Fault::invalid(format!(
+            "`@{}` is in use already, so this cannot add `byval`; write that in its declaration too",
+            function.name_text()
+        )));
+    }
     work.start_body(builder, 0)?;
+    work.items.bind_global(id, function);
     // The location is in another function's scope.
     Build(builder).set_location(None);
-    Ok(header)
+    Ok(Header {
+        function,
+        draft: Some(draft),
+    })
+}
+
+fn declare<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Val<'ctx>> {
+    let written = convention(&items.plan.tables.globals[id]);
+    let (function, origin) = find_or_add(items, id)?;
+    if origin == Origin::New {
+        (items.complete(id)).inspect_err(|_| draft::free_name(function))?;
+    } else if written != 0 {
+        check_convention(function, written)?;
+    }
+    Ok(function)
 }
 
 /// The function of this name in the module, which must have this type.
-fn existing<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Option<Val<'ctx>>> {
+fn find_or_add<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<(Val<'ctx>, Origin)> {
     let global = &items.plan.tables.globals[id];
     let (ty, name) = (items.ty(global.ty)?, c_string(items.symbol(&global.name)?)?);
     let what = || format!("the module's `@{}`", name.to_string_lossy());
-    match items.unit.find(&name) {
+    let (function, origin) = match items.unit.find(&name) {
         Some(other) if !other.is_function() => {
-            Err(Fault::invalid(format!("{} is not a function", what())))
+            return Err(Fault::invalid(format!("{} is not a function", what())));
         }
         Some(other) if other.value_type() != ty => {
-            Err(Fault::wrong_type(what(), ty, other.value_type()))
+            return Err(Fault::wrong_type(what(), ty, other.value_type()));
         }
-        found => Ok(found),
+        Some(found) if found.entry_block().is_some() => (found, Origin::Defined),
+        Some(found) => (found, Origin::Declared),
+        None => match draft::reclaim_name(items.unit, &name, ty) {
+            Some(function) => (function, Origin::New),
+            None => (items.declare(id)?, Origin::New),
+        },
+    };
+    items.bind_global(id, function);
+    Ok((function, origin))
+}
+
+fn convention(global: &Global) -> u32 {
+    match &global.kind {
+        GlobalKind::Function(function) => function.convention,
+        _ => 0,
     }
 }
 
-/// A body that fails, or that a hole leaves, must not pass for the function.
-///
-/// Rust may still hold its values, so it is not deleted. It stays as a valid private function with
-/// no name, which nothing calls and the optimiser drops.
-impl Drop for Header<'_> {
-    fn drop(&mut self) {
-        let (Some(draft), function) = (
-            self.draft.as_ref().filter(|draft| draft.watch.is_alive()),
-            self.function,
-        ) else {
-            return;
-        };
-        function.blocks().for_each(seal);
-
-        let name = function.name();
-        function.set_name(b"");
-        function.as_global().set_linkage(Linkage::Private);
-        if draft.was_declared {
-            let declaration = function
-                .unit()
-                .add_function(c"", function.value_type(), None);
-            declaration.set_name(&name);
-            if let (Some(new), Some(old)) = (declaration.as_function(), function.as_function()) {
-                new.set_call_conventions(old.get_call_conventions());
-            }
-            function.replace_uses(declaration);
-        }
+/// A call whose convention is not its callee's is undefined behaviour.
+fn check_convention(function: Val<'_>, written: u32) -> Made<()> {
+    match function.function_convention() {
+        own if own == written => Ok(()),
+        own => Err(Fault::invalid(format!(
+            "this has the convention `cc {written}`, but the module's `@{}` has `cc {own}`; write the same in both",
+            function.name_text()
+        ))),
     }
+}
+
+/// Whether each parameter is `byval`, which makes existing calls pass a copy.
+fn by_value(function: Val<'_>) -> Vec<bool> {
+    let kind = Ctx::attribute_kind("byval");
+    (0..function.value_type().params().len())
+        .map(|index| {
+            kind.is_some_and(|kind| function.attribute(Slot::Param(index), kind).is_some())
+        })
+        .collect()
 }

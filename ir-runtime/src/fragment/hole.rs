@@ -7,10 +7,10 @@ use super::class::{Class, Outputs};
 use super::role::{Operand, Splice};
 use crate::Error;
 use crate::emit::Emitter;
-use crate::emit::code::{Values, Writer};
+use crate::emit::code::{Tail, Values, Writer};
 use crate::emit::fault::{Fault, Made};
 use crate::emit::splice::{Several, Spliced};
-use crate::llvm::ir::Val;
+use crate::llvm::ir::{Build, Cursor, Val};
 
 /// What a hole's block may evaluate to.
 #[diagnostic::on_unimplemented(
@@ -72,11 +72,15 @@ impl<'ctx> Outcome<'ctx> for <fn() -> ! as Returns>::Output {
     }
 }
 
-/// A hole that is running: the labels that it may branch to, and what branched to them before.
+/// A hole that is running.
 pub struct Hole<'ctx> {
     site: u32,
+    /// The labels that it may branch to, and what branched to them before.
     labels: Values<'ctx>,
     earlier: Vec<Val<'ctx>>,
+    /// The instructions that the builder stood between.
+    previous: Option<Val<'ctx>>,
+    tail: Option<Tail<'ctx>>,
 }
 
 impl<'ctx> Emitter<'ctx> {
@@ -123,32 +127,38 @@ fn enter<'ctx>(
     operands: &[i32],
 ) -> Made<Option<(Hole<'ctx>, Values<'ctx>)>> {
     let head = &writer.site(site).head;
-    let values = writer.unless_dead(head, |writer| {
-        let values = writer.plain_operands(operands)?;
-        writer.make_room()?;
-        writer.code.lets_rust_run();
-        Ok(values)
-    })?;
-    Ok(values.map(|values| {
+    writer.unless_dead(head, |writer| {
+        let (values, tail) = (writer.plain_operands(operands)?, writer.hold_tail()?);
         let label = writer.items.context.label_type();
-        let labels: Values<'ctx> = values
-            .iter()
-            .copied()
-            .filter(|value| value.ty() == label)
-            .collect();
-        let earlier = labels
-            .iter()
-            .flat_map(|label| label.predecessors())
-            .collect();
-        (
-            Hole {
-                site,
-                labels,
-                earlier,
-            },
-            values,
-        )
-    }))
+        let labels = values.iter().copied().filter(|value| value.ty() == label);
+        let labels: Values<'ctx> = labels.collect();
+        writer.code.gave_labels |= !labels.is_empty();
+        writer.code.lets_rust_run(writer.builder);
+        let hole = Hole {
+            site,
+            earlier: labels
+                .iter()
+                .flat_map(|label| label.predecessors())
+                .collect(),
+            labels,
+            previous: writer.code.location.and_then(|_| previous(writer)),
+            tail,
+        };
+        Ok((hole, values))
+    })
+}
+
+fn previous<'ctx>(writer: &Writer<'_, 'ctx>) -> Option<Val<'ctx>> {
+    Cursor::of(writer.builder)?.previous()
+}
+
+/// Gives the fragment its debug location back, unless it had none or the hole did nothing but set one.
+fn restore_location<'ctx>(writer: &Writer<'_, 'ctx>, hole: &Hole<'ctx>, head: &Head) {
+    let (build, before) = (Build(writer.builder), writer.code.location);
+    let only_sets = || head.ty == TypeId::VOID && previous(writer) == hole.previous;
+    if before.is_some() && build.location() != before && !only_sets() {
+        build.set_location(before);
+    }
 }
 
 fn leave<'ctx>(
@@ -157,7 +167,8 @@ fn leave<'ctx>(
     outcome: Option<Several<Spliced<'ctx>>>,
 ) -> Made<()> {
     let head = &writer.site(hole.site).head;
-    writer.resume()?;
+    writer.resume(hole.tail.as_ref())?;
+    restore_location(writer, &hole, head);
     if !hole.labels.is_empty() {
         writer.note_detour(writer.code.block);
     }

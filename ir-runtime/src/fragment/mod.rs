@@ -2,6 +2,7 @@
 //! fragment's expansion makes.
 
 pub mod class;
+mod draft;
 mod function;
 mod hole;
 pub mod repeat;
@@ -55,11 +56,11 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Whether the code that comes next is wanted. If it is not, its splices and holes do not run.
     #[inline]
-    pub fn is_live(&mut self) -> bool {
+    pub fn is_live(&mut self, builder: &Builder<'ctx>) -> bool {
         match &mut self.0 {
             Ok(Work {
                 code: Some(code), ..
-            }) => code.lets_rust_run(),
+            }) => code.lets_rust_run(builder),
             Ok(work) => !work.items.is_declared(),
             Err(_) => false,
         }
@@ -78,7 +79,8 @@ impl<'ctx> Emitter<'ctx> {
     pub fn resume(&mut self, builder: &Builder<'ctx>, site: u32) {
         self.write(builder, |writer| {
             writer.site(site);
-            writer.resume()
+            Build(builder).set_location(writer.code.location);
+            writer.resume(None)
         });
     }
 

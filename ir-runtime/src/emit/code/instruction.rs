@@ -36,6 +36,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
         self.code.last = None;
         if let Some(result) = head.result {
+            self.note_definition(result, None);
             self.code.bind(result, None);
         }
         Ok(None)
@@ -64,6 +65,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             if !site.is_settled {
                 self.check_uses(result, built)?;
             }
+            self.note_definition(result, Some(built));
             self.code.bind(result, Some(built));
             self.code.name(result, built);
         }
@@ -106,6 +108,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         self.code.last = Some(value);
         if let Some(result) = head.result {
             self.check_uses(result, value)?;
+            self.note_definition(result, Some(value));
             self.code.bind(result, Some(value));
         }
         Ok(())

@@ -7,6 +7,10 @@ mod operand;
 mod operation;
 mod phi;
 mod position;
+mod skipped;
+mod split;
+
+use std::collections::HashMap;
 
 use inkwell::builder::Builder;
 use ir_core::model::{Id, LocalId, Name};
@@ -16,8 +20,9 @@ use smallvec::SmallVec;
 pub(crate) use self::operand::Values;
 pub(crate) use self::operation::from_inkwell;
 pub(crate) use self::position::is_past_end;
+pub(crate) use self::split::Tail;
 use super::items::Items;
-use crate::llvm::ir::{Build, Cursor, Val, Watch};
+use crate::llvm::ir::{Build, Cursor, Meta, Val, Watch};
 
 /// What is known of one body while it is written.
 pub(crate) struct Code<'ctx> {
@@ -38,7 +43,15 @@ pub(crate) struct Code<'ctx> {
     detours: Vec<(Val<'ctx>, LocalId)>,
     /// Whether any Rust code ran that could add or drop an edge.
     rerouted: bool,
-    /// A block that holds the instructions that the builder stood before, while the fragment branches.
+    /// Whether a hole has been given a label to branch to.
+    pub(crate) gave_labels: bool,
+    /// Whether Rust code may have branched to such a label from the current label's code.
+    may_have_left: bool,
+    /// The locals that some path may not define, each with its block unless its code was dropped.
+    skipped: Option<HashMap<LocalId, Option<Val<'ctx>>>>,
+    /// The builder's debug location when the latest splice or hole started.
+    pub(crate) location: Option<Meta<'ctx>>,
+    /// The block that holds the instructions that the builder stood before, while the fragment branches.
     tail: Option<Val<'ctx>>,
     /// There once Rust code has run, which may have freed the module before it left the fragment.
     watch: Option<Watch<'ctx>>,
@@ -83,6 +96,10 @@ impl<'ctx> Code<'ctx> {
             phis: Vec::new(),
             detours: Vec::new(),
             rerouted: false,
+            gave_labels: false,
+            may_have_left: false,
+            skipped: None,
+            location: None,
             tail: None,
             watch: None,
             finished: false,
@@ -145,13 +162,21 @@ impl<'ctx> Code<'ctx> {
     }
 
     /// Whether Rust code is wanted at this point. If so, it is about to run.
-    pub(crate) fn lets_rust_run(&mut self) -> bool {
-        let may_need_repair =
-            self.scope.labels.len() > 1 || self.tail.is_some() || !self.phis.is_empty();
+    pub(crate) fn lets_rust_run(&mut self, builder: &Builder<'ctx>) -> bool {
+        self.location = Build(builder).location();
+        let may_need_repair = self.scope.function.is_some()
+            || self.scope.labels.len() > 1
+            || self.tail.is_some()
+            || !self.phis.is_empty();
         if may_need_repair && self.watch.is_none() {
             self.watch = Some(Watch::new(self.function));
         }
         !self.diverged
+    }
+
+    /// Of a function's body: whether a hole or a splice may have seen it.
+    pub(crate) fn has_run_rust(&self) -> bool {
+        self.watch.is_some()
     }
 
     /// Ends each block that has not been started, so that what was written is whole.
@@ -164,7 +189,9 @@ impl<'ctx> Code<'ctx> {
         let unstarted = &self.scope.labels[started.map_or(0, |index| index + 1)..];
         unstarted
             .iter()
-            .for_each(|&label| seal(self.block_of(label)));
+            .map(|&label| self.block_of(label))
+            .filter(|&block| Some(block) != self.tail)
+            .for_each(seal);
         if let (Some(tail), None) = (self.tail, self.block.terminator()) {
             let builder = Cursor::at_end(self.block).builder();
             builder.build_unconditional_branch(tail.as_block()).ok();

@@ -78,7 +78,10 @@ impl<'ctx> Writer<'_, 'ctx> {
             None if uses.is_empty() => Err(Fault::invalid(
                 "a `phi` with no edges needs its type written out",
             )),
-            None => Err(Fault::Dead),
+            None => match uses[0].local() {
+                Some(local) if self.is_reached() => Err(self.no_value(local)),
+                _ => Err(Fault::Dead),
+            },
         }
     }
 
@@ -147,8 +150,11 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
 
         let mut edges = SmallVec::<[_; 2]>::new();
-        for &[value, from] in &pending.edges {
-            let value = self.end_value(value, Some(pending.phi.ty()))?;
+        for &[written, from] in &pending.edges {
+            let (value, known) = (
+                self.end_value(written, Some(pending.phi.ty()))?,
+                edges.len(),
+            );
             match from {
                 End::Local(label) if owners.is_some() => {
                     edges.extend(
@@ -160,6 +166,14 @@ impl<'ctx> Writer<'_, 'ctx> {
                     );
                 }
                 _ => edges.push((value, self.end_value(from, None)?)),
+            }
+            if let End::Local(operand) = written
+                && let Some(local) = operand.local()
+                && edges[known..]
+                    .iter()
+                    .any(|edge| self.is_skipped(local, edge.1))
+            {
+                return Err(self.no_value(local));
             }
         }
 

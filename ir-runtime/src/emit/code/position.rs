@@ -1,12 +1,9 @@
-//! Where the builder stands: starting blocks, following Rust code that moves it, and branching
-//! from the middle of a block.
-
-use std::collections::HashSet;
+//! Where the builder stands: starting blocks, and following Rust code that moves it.
 
 use inkwell::builder::Builder;
 use ir_core::model::LocalId;
 
-use super::Writer;
+use super::{Tail, Writer};
 use crate::emit::fault::{Fault, Made};
 use crate::llvm::ir::{Build, Cursor, Val};
 
@@ -23,7 +20,11 @@ impl<'ctx> Writer<'_, 'ctx> {
             self.check_ended()?;
             block.move_after(self.code.block);
         }
-        self.builder.position_at_end(block.as_block());
+        match self.code.tail.take_if(|tail| *tail == block) {
+            Some(_) => Cursor::at_start(block).place(self.builder),
+            None => self.builder.position_at_end(block.as_block()),
+        }
+        self.code.may_have_left = false;
         (self.code.label, self.code.block, self.code.diverged) = (label, block, false);
         Ok(())
     }
@@ -38,14 +39,20 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
     }
 
-    /// Finds the builder again after Rust code has run.
-    pub(crate) fn resume(&mut self) -> Made<()> {
+    /// Finds the builder again after Rust code has run. `tail` is what a hole stood before.
+    pub(crate) fn resume(&mut self, tail: Option<&Tail<'ctx>>) -> Made<()> {
+        if self.code.watch.is_some_and(|watch| !watch.is_alive()) {
+            return Err(Fault::invalid("this Rust code freed the function"));
+        }
         let block = Build(self.builder)
             .block()
             .filter(|block| block.function() == Some(self.code.function));
         let block = block.ok_or_else(|| {
             Fault::invalid("this Rust code left the builder outside the function")
         })?;
+        if let Some(tail) = tail {
+            self.recover_tail(tail)?;
+        }
         if block != self.code.block {
             self.note_detour(block);
             self.code.block = block;
@@ -60,58 +67,27 @@ impl<'ctx> Writer<'_, 'ctx> {
     pub(crate) fn note_detour(&mut self, block: Val<'ctx>) {
         self.code.detours.push((block, self.code.label));
         self.code.rerouted = true;
+        self.code.may_have_left = self.code.gave_labels;
     }
 
     /// Ends the block where code is never reached, and drops the rest of its label's code.
     pub(crate) fn diverge(&mut self) -> Made<()> {
         if !self.code.diverged {
-            self.make_room()?;
+            if let Some(first) = self.next_instruction() {
+                self.set_aside(first)?;
+            }
             self.builder.build_unreachable()?;
             (self.code.diverged, self.code.rerouted) = (true, true);
         }
         Ok(())
     }
 
-    /// Sets aside the instructions that the builder stands before, so that its block can be ended.
-    pub(crate) fn make_room(&mut self) -> Made<()> {
-        match Cursor::of(self.builder).and_then(|cursor| cursor.next) {
-            Some(next) => self.set_aside(next),
-            None => Ok(()),
-        }
-    }
-
-    pub(super) fn set_aside(&mut self, first: Val<'ctx>) -> Made<()> {
-        if !self.code.scope.open || self.code.tail.is_some() {
-            return Err(Fault::invalid(
-                "the builder stands before an instruction, which a fragment that ends in a terminator would cut off",
-            ));
-        }
-        if first.is_phi() {
-            return Err(Fault::invalid(
-                "the builder stands before a `phi`, where only a `phi` can go",
-            ));
-        }
-        let tail = self.items.context.append_block(self.code.function);
-        self.code.block.move_tail(first, tail);
-        self.code.tail = Some(tail);
-        self.builder.position_at_end(self.code.block.as_block());
-        Ok(())
-    }
-
     /// Whether control can come from the fragment's start to where the builder stands.
     pub(crate) fn is_reached(&self) -> bool {
-        let start = self.code.block_of(self.code.scope.labels[0]);
-        let (mut pending, mut seen) = (vec![self.code.block], HashSet::new());
-        while let Some(block) = pending.pop() {
-            if block == start || Some(block) == self.code.function.entry_block() {
-                return !self.code.diverged;
-            }
-            pending.extend(block.predecessors().filter(|&before| seen.insert(before)));
-        }
-        false
+        !self.code.diverged && self.has_path_to(self.code.block, None)
     }
 
-    /// Completes the phis, and puts back what was set aside with the builder before it.
+    /// Completes the phis, and leaves the builder before what it stood before.
     #[inline]
     pub(crate) fn finish(&mut self) -> Made<()> {
         if self.code.scope.open && self.code.scope.function.is_some() {
@@ -120,15 +96,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         if !self.code.phis.is_empty() {
             self.complete_phis()?;
         }
-        if let Some(tail) = self.code.tail.take() {
-            let (mut block, next) = (tail, tail.first_instruction());
-            if let (Some(first), false) = (next, self.code.diverged) {
-                block = self.code.block;
-                tail.move_tail(first, block);
-                tail.delete_block();
-            }
-            Cursor { block, next }.place(self.builder);
-        }
+        self.rejoin_tail()?;
         self.code.finished = true;
         Ok(())
     }

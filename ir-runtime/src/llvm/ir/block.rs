@@ -79,6 +79,8 @@ impl<'ctx> Val<'ctx> {
         self.rename_in_phis(to);
         let tail: Vec<Self> = std::iter::successors(Some(first), |at| at.next()).collect();
         Cursor::at_end(to).receive(&tail);
+        // The tail's debug records stay behind, and only inserting a terminator puts them before it.
+        Cursor::at_end(self).receive(self.terminator().as_slice());
     }
 
     /// Replacing a block is the only way to rename it in its successors' phis. That also takes the
@@ -103,10 +105,11 @@ impl<'ctx> Val<'ctx> {
         pub(crate) fn function(self) -> Option<Self> = LLVMGetBasicBlockParent(self);
         pub(crate) fn terminator(self) -> Option<Self> = LLVMGetBasicBlockTerminator(self);
         pub(crate) fn first_instruction(self) -> Option<Self> = LLVMGetFirstInstruction(self);
+        pub(crate) fn last_instruction(self) -> Option<Self> = LLVMGetLastInstruction(self);
         pub(crate) fn next_block(self) -> Option<Self> = LLVMGetNextBasicBlock(self);
         pub(crate) fn move_after(self, other: Self) = LLVMMoveBasicBlockAfter(self, other);
         /// Of a block that nothing uses.
-        pub(crate) fn delete_block(self) = LLVMDeleteBasicBlock(self);
+        fn delete_block(self) = LLVMDeleteBasicBlock(self);
     }
 }
 
@@ -117,7 +120,12 @@ impl<'ctx> Val<'ctx> {
         self.if_phi().is_some()
     }
 
+    pub(crate) fn ends_block(self) -> bool {
+        self.if_terminator().is_some()
+    }
+
     bind! {
+        fn if_terminator(self) -> Option<Self> = LLVMIsATerminatorInst(self);
         fn if_phi(self) -> Option<Self> = LLVMIsAPHINode(self);
 
         pub(crate) fn block(self) -> Option<Self> = LLVMGetInstructionParent(self);
@@ -153,6 +161,11 @@ impl<'ctx> Cursor<'ctx> {
 
     pub(crate) fn at_end(block: Val<'ctx>) -> Self {
         Self { block, next: None }
+    }
+
+    /// The instruction that it stands after.
+    pub(crate) fn previous(self) -> Option<Val<'ctx>> {
+        (self.next).map_or_else(|| self.block.last_instruction(), Val::previous)
     }
 
     /// A new builder that stands here.

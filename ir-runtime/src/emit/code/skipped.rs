@@ -1,0 +1,53 @@
+//! Values that Rust code branches past. A phi's edge from a label stands for the branches that holes
+//! turn out to make, so whether its value is defined on each is known only at run time.
+
+use std::collections::HashSet;
+
+use ir_core::model::LocalId;
+
+use super::Writer;
+use crate::emit::fault::Fault;
+use crate::llvm::ir::Val;
+
+impl<'ctx> Writer<'_, 'ctx> {
+    /// Notes a local whose code was dropped, or that comes after Rust code that may have left its label.
+    #[inline]
+    pub(super) fn note_definition(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
+        let block = Some(self.code.block);
+        let is_here = |value: Val<'ctx>| value.is_instruction() && value.block() == block;
+        if value.is_none_or(|value| self.code.may_have_left && is_here(value)) {
+            let skipped = self.code.skipped.get_or_insert_default();
+            skipped.insert(local, value.and(block));
+        }
+    }
+
+    /// Whether control can come to the end of `block` without defining the local.
+    pub(super) fn is_skipped(&self, local: LocalId, block: Val<'ctx>) -> bool {
+        let skipped = self.code.skipped.as_ref();
+        let definition = skipped.and_then(|skipped| skipped.get(&local));
+        definition.is_some_and(|&definition| self.has_path_to(block, definition))
+    }
+
+    pub(super) fn no_value(&self, local: LocalId) -> Fault {
+        Fault::invalid(format!(
+            "`%{}` has no value on an edge of this `phi`, because Rust code branches past its definition; define it before that `rust` block",
+            self.code.scope.locals[local].name
+        ))
+    }
+
+    /// Whether control can come from the fragment's start to a block without entering `avoided`.
+    pub(super) fn has_path_to(&self, block: Val<'ctx>, avoided: Option<Val<'ctx>>) -> bool {
+        let start = self.code.block_of(self.code.scope.labels[0]);
+        let (mut pending, mut seen) = (vec![block], HashSet::new());
+        while let Some(block) = pending.pop() {
+            if Some(block) == avoided {
+                continue;
+            }
+            if block == start || Some(block) == self.code.function.entry_block() {
+                return true;
+            }
+            pending.extend(block.predecessors().filter(|&before| seen.insert(before)));
+        }
+        false
+    }
+}

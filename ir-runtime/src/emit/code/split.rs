@@ -1,0 +1,118 @@
+//! Branching from the middle of a block. The instructions that the builder stands before are the
+//! *tail*. They move only when something does branch, and no block is made that is later deleted.
+
+use std::cell::RefCell;
+
+use inkwell::values::AsValueRef;
+
+use super::Writer;
+use crate::emit::fault::{Fault, Made};
+use crate::llvm::ir::{Cursor, Val};
+
+thread_local! {
+    /// The address of the first instruction of each [`Tail`].
+    static HELD: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The tail that a running hole stands before. A fragment inside the hole may end the block, as the
+/// fragment around it will find the tail a new place.
+pub(crate) struct Tail<'ctx>(Val<'ctx>);
+
+impl Drop for Tail<'_> {
+    fn drop(&mut self) {
+        _ = HELD.try_with(|held| {
+            let held = &mut *held.borrow_mut();
+            let own = held.iter().rposition(|&first| first == address(self.0));
+            own.map(|index| held.remove(index))
+        });
+    }
+}
+
+fn address(value: Val<'_>) -> usize {
+    value.as_value_ref().addr()
+}
+
+impl<'ctx> Writer<'_, 'ctx> {
+    /// The instruction that the builder stands before.
+    pub(crate) fn next_instruction(&self) -> Option<Val<'ctx>> {
+        Cursor::of(self.builder)?.next
+    }
+
+    /// Notes the tail, if there is one, before a hole runs.
+    pub(crate) fn hold_tail(&self) -> Made<Option<Tail<'ctx>>> {
+        let Some(first) = self.next_instruction() else {
+            return Ok(None);
+        };
+        self.check_movable(first)?;
+        _ = HELD.try_with(|held| held.borrow_mut().push(address(first)));
+        Ok(Some(Tail(first)))
+    }
+
+    /// Takes charge of the tail if the hole has cut it off with a terminator.
+    pub(crate) fn recover_tail(&mut self, Tail(first): &Tail<'ctx>) -> Made<()> {
+        if self.next_instruction() != Some(*first) {
+            // The hole may have erased the instruction, so it is looked for before it is read.
+            let mut blocks = std::iter::once(self.code.block).chain(self.code.function.blocks());
+            if !blocks.any(|block| block.instructions().any(|other| other == *first)) {
+                return Ok(());
+            }
+            if first.previous().is_none() && self.code.scope.open {
+                self.code.tail = first.block();
+            }
+        }
+        match first.previous() {
+            Some(previous) if previous.ends_block() => self.set_aside(*first),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_movable(&self, first: Val<'ctx>) -> Made<()> {
+        let is_held = || HELD.try_with(|held| held.borrow().contains(&address(first))) == Ok(true);
+        if !(self.code.scope.open || is_held()) {
+            return Err(Fault::invalid(
+                "the builder stands before an instruction, which a fragment that ends in a terminator would cut off",
+            ));
+        }
+        if first.is_phi() {
+            return Err(Fault::invalid(
+                "the builder stands before a `phi`, where only a `phi` can go",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Moves the tail to the last label's block if that is yet to come, and else to a new one.
+    pub(super) fn set_aside(&mut self, first: Val<'ctx>) -> Made<()> {
+        self.check_movable(first)?;
+        if self.code.tail.is_some() {
+            return Err(Fault::invalid(
+                "Rust code left the builder before an instruction, which this branch would cut off",
+            ));
+        }
+        let (from, scope) = (first.block().ok_or(Fault::Dead)?, self.code.scope);
+        let last = scope.labels[scope.labels.len() - 1];
+        let to = match self.code.block_of(last) {
+            block if scope.open && last != self.code.label && block.terminator().is_none() => block,
+            _ => self.items.context.append_block(self.code.function),
+        };
+        let stands_before = self.next_instruction() == Some(first);
+        from.move_tail(first, to);
+        self.code.tail = scope.open.then_some(to);
+        if stands_before {
+            self.builder.position_at_end(from.as_block());
+        }
+        Ok(())
+    }
+
+    /// Goes on in the block that holds the tail, if the fragment has not reached it by itself.
+    #[inline]
+    pub(super) fn rejoin_tail(&mut self) -> Made<()> {
+        if let Some(tail) = self.code.tail.take() {
+            if self.code.block.terminator().is_none() {
+                self.builder.build_unconditional_branch(tail.as_block())?;
+            }
+            Cursor::at_start(tail).place(self.builder);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! Takes a definition back, and compares two.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::{CString, c_char};
+
+use inkwell::llvm_sys::core::*;
+use inkwell::module::Linkage;
+use inkwell::values::{AnyValue, InstructionOpcode};
+use inkwell::{DLLStorageClass, GlobalVisibility};
+
+use super::{Attr, Class, Slot, Val};
+use crate::llvm::bind::bind;
+
+/// What a declaration says of a function besides its name and type.
+pub(crate) struct Prototype<'ctx> {
+    linkage: Linkage,
+    visibility: GlobalVisibility,
+    storage: DLLStorageClass,
+    convention: u32,
+    alignment: u32,
+    section: Option<String>,
+    has_collector: bool,
+    attributes: Vec<(Slot, Attr<'ctx>)>,
+    metadata: Vec<(u32, Val<'ctx>)>,
+}
+
+impl<'ctx> Prototype<'ctx> {
+    pub(crate) fn of(function: Val<'ctx>) -> Self {
+        let (global, metadata) = (function.as_global(), RefCell::new(Vec::new()));
+        function.retain_metadata(|kind, node| {
+            metadata.borrow_mut().push((kind, node));
+            true
+        });
+        let params = (0..function.value_type().params().len()).map(Slot::Param);
+        let mut attributes = Vec::new();
+        for slot in params.chain([Slot::Function, Slot::Result]) {
+            let found = function.attributes_at(slot).into_iter();
+            attributes.extend(found.map(|attribute| (slot, attribute)));
+        }
+        Self {
+            linkage: global.get_linkage(),
+            visibility: global.get_visibility(),
+            storage: global.get_dll_storage_class(),
+            convention: function.function_convention(),
+            alignment: global.get_alignment(),
+            section: function.section(),
+            has_collector: function.has_collector(),
+            attributes,
+            metadata: metadata.into_inner(),
+        }
+    }
+
+    /// Makes a function say this again, and drops what only a definition may have.
+    pub(crate) fn restore(&self, function: Val<'ctx>) {
+        let global = function.as_global();
+        global.set_linkage(self.linkage);
+        global.set_visibility(self.visibility);
+        global.set_dll_storage_class(self.storage);
+        function.set_function_convention(self.convention);
+        function.set_alignment(self.alignment);
+        let section = CString::new(self.section.as_deref().unwrap_or_default());
+        function.set_section(&section.unwrap_or_default());
+        function.retain_attributes(|_| false);
+        for &(slot, attribute) in &self.attributes {
+            function.add_attribute(slot, attribute);
+        }
+        function.retain_metadata(|kind, node| self.metadata.contains(&(kind, node)));
+        if !self.has_collector {
+            function.clear_collector();
+        }
+        function.leave_comdat();
+        function.clear_personality();
+        function.clear_prefix();
+        function.clear_prologue();
+    }
+}
+
+/// Of functions.
+impl<'ctx> Val<'ctx> {
+    /// Moves the body to a new function with no name, and gives that. Nothing is freed.
+    pub(crate) fn move_body_out(self) -> Self {
+        let new = self.unit().add_function(c"", self.value_type(), None);
+        Prototype::of(self).restore(new);
+        if self.defines_personality() {
+            new.set_personality(self.personality_function());
+        }
+        for block in self.blocks().collect::<Vec<_>>() {
+            block.detach_block();
+            new.adopt_block(block);
+        }
+        for index in 0..self.value_type().params().len() {
+            self.param(index).replace_uses(new.param(index));
+        }
+        for instruction in new.blocks().flat_map(Val::instructions) {
+            for (index, operand) in instruction.operands().enumerate() {
+                if operand == self {
+                    instruction.set_operand(index, new);
+                }
+            }
+        }
+        new
+    }
+
+    /// Whether two functions of one type have the same code, apart from names and metadata.
+    pub(crate) fn has_same_body(self, other: Self) -> bool {
+        let values = |function: Self| -> Vec<Self> {
+            let params = (0..function.value_type().params().len()).map(|at| function.param(at));
+            let code = (function.blocks())
+                .flat_map(|block| std::iter::once(block).chain(block.instructions()));
+            params.chain(code).chain([function]).collect()
+        };
+        let (ours, theirs) = (values(self), values(other));
+        let partners: HashMap<Self, Self> = ours.iter().copied().zip(theirs.clone()).collect();
+        let corresponds =
+            |(a, b): (Self, Self)| a == b || partners.get(&a) == Some(&b) || a.is_same_literal(b);
+        let is_alike = |(&a, &b): (&Self, &Self)| {
+            if a.class() != b.class() || !a.is_instruction() {
+                return a.class() == b.class();
+            }
+            let (inputs, others) = (a.inputs(), b.inputs());
+            inputs.len() == others.len()
+                && inputs.into_iter().zip(others).all(corresponds)
+                && a.spelling() == b.spelling()
+        };
+        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_alike)
+    }
+
+    /// Whether both are private constants with one value, as two equal strings are.
+    fn is_same_literal(self, other: Self) -> bool {
+        let is_literal = |value: Self| {
+            value.class() == Class::Variable
+                && value.as_global().is_constant()
+                && value.as_global().get_linkage() == Linkage::Private
+        };
+        is_literal(self) && is_literal(other) && self.operands().eq(other.operands())
+    }
+
+    /// An instruction's operands, and the blocks of a phi.
+    fn inputs(self) -> Vec<Self> {
+        let mut inputs: Vec<Self> = self.operands().collect();
+        if self.is_phi() {
+            inputs.extend((0..inputs.len()).map(|index| self.edge_source(index)));
+        } else if self.class() == Class::Instruction(InstructionOpcode::Switch) {
+            #[cfg(llvm_at_least = "22")]
+            inputs.extend((1..inputs.len() - 1).map(|index| self.case_value(index)));
+        }
+        inputs
+    }
+
+    /// An instruction's opcode, types and flags as text. Printing it in place would scan the module.
+    fn spelling(self) -> String {
+        let label = self.ty().context().label_type();
+        if self.inputs().iter().any(|input| input.ty() == label) {
+            return self.ty().to_string();
+        }
+        let copy = self.duplicate();
+        for (index, operand) in self.operands().enumerate() {
+            if operand.ty().shape() != ir_core::typing::Shape::Metadata {
+                copy.set_operand(index, operand.ty().poison());
+            }
+        }
+        let text = copy.print_to_string().to_string();
+        copy.delete();
+        text.split(", !").next().unwrap_or_default().to_owned()
+    }
+
+    bind! {
+        pub(crate) fn function_convention(self) -> u32 = LLVMGetFunctionCallConv(self);
+        pub(crate) fn set_function_convention(self, convention: u32) = LLVMSetFunctionCallConv(self, convention);
+        fn defines_personality(self) -> bool = LLVMHasPersonalityFn(self);
+        fn personality_function(self) -> Self = LLVMGetPersonalityFn(self);
+        fn clear_personality(self) = LLVMSetPersonalityFn(self, None::<Self>);
+        fn clear_prefix(self) = LLVMSetPrefixData(self, None::<Self>);
+        fn clear_prologue(self) = LLVMSetPrologueData(self, None::<Self>);
+        fn clear_collector(self) = LLVMSetGC(self, std::ptr::null::<c_char>());
+        fn adopt_block(self, block: Self) = LLVMAppendExistingBasicBlock(self, block);
+        /// Of a block.
+        fn detach_block(self) = LLVMRemoveBasicBlockFromParent(self);
+        /// Of a phi.
+        fn edge_source(self, index: usize) -> Self = LLVMGetIncomingBlock(self, index);
+        /// Of a switch, whose cases are no operands since LLVM 22. The default is successor 0.
+        #[cfg(llvm_at_least = "22")]
+        fn case_value(self, successor: usize) -> Self = LLVMGetSwitchCaseValue(self, successor);
+    }
+}
