@@ -11,6 +11,7 @@ use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenS
 use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
 
 use crate::input::Input;
+use crate::remap::remap;
 
 /// rustc's time grows faster than a function's length, so a module's calls are cut into parts this long.
 const CALLS_PER_PART: usize = 200;
@@ -66,7 +67,9 @@ fn folders(input: &Input) -> Vec<String> {
         } else {
             env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from)
         };
-        folder.unwrap_or_default().to_string_lossy().into_owned()
+        remap(&folder.unwrap_or_default())
+            .to_string_lossy()
+            .into_owned()
     };
     input.sources.iter().map(folder).collect()
 }

@@ -9,6 +9,7 @@ mod fragment;
 mod input;
 mod module;
 mod name;
+mod remap;
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 
