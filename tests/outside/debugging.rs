@@ -110,3 +110,36 @@ fn the_dump_shows_a_quoted_module() {
     }
     assert_contains(&dump, &["%scaled = mul i64 %state, 31", "inner:"]);
 }
+
+#[test]
+#[ignore = "needs a build of its own"]
+fn a_remapped_folder_is_not_in_a_debug_build() {
+    let scratch = Scratch::new("remapped");
+    let main = "ir_runtime::ir! { define i32 @one() { ret i32 1 } } fn main() { one(); }";
+    scratch.write("src/main.rs", main);
+    let folder = scratch.path().to_str().unwrap();
+    let remap = format!("--remap-path-prefix={folder}=/elsewhere");
+    printed(scratch.cargo("rustc").args(["--", &remap]));
+    let program = std::fs::read(scratch.program("debug")).unwrap();
+    assert!(!String::from_utf8_lossy(&program).contains(folder));
+}
+
+#[test]
+#[ignore = "needs a build of its own"]
+fn an_example_on_a_signature_runs_once_at_its_own_line() {
+    let scratch = Scratch::new("documented");
+    let library = "ir_runtime::ir! { pub mod m {
+        /// ```
+        /// assert_eq!(documented::m::one(), 1);
+        /// ```
+        pub fn one() -> i32;
+        define i32 @one() { ret i32 1 }
+    } }";
+    scratch.write("src/lib.rs", library);
+    let (output, _) = printed(scratch.cargo("test").args(["--doc", "--", "--list"]));
+    let tests: Vec<_> = output
+        .lines()
+        .filter(|line| line.ends_with(": test"))
+        .collect();
+    assert_eq!(tests, ["src/lib.rs - m::one (line 2): test"]);
+}

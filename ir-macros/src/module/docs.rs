@@ -17,7 +17,7 @@ pub fn describe(wrapper: &Wrapper, sources: &Sources) -> String {
         .iter()
         .flat_map(|signature| &signature.attributes);
     let mut docs = String::new();
-    if !attributes.any(|attribute| attribute.path().is_ident("doc")) {
+    if !attributes.any(is_text) {
         let _ = writeln!(docs, "Calls the IR function for `{}`.", wrapper.name);
     }
     if let Some(callee) = &wrapper.callee {
@@ -27,6 +27,11 @@ pub fn describe(wrapper: &Wrapper, sources: &Sources) -> String {
         describe_safety(&mut docs, wrapper, sources);
     }
     docs
+}
+
+/// Whether an attribute is a doc comment, which `#[doc(hidden)]` is not.
+pub fn is_text(attribute: &syn::Attribute) -> bool {
+    matches!(&attribute.meta, syn::Meta::NameValue(pair) if pair.path.is_ident("doc"))
 }
 
 fn describe_safety(docs: &mut String, wrapper: &Wrapper, sources: &Sources) {

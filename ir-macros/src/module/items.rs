@@ -78,7 +78,9 @@ impl Expansion<'_> {
         let blueprint = self.blueprint(&quote!(|#code| Compiled { code: #code }));
         let params = module.params.as_ref().map(proc_macro2::Group::stream);
         let stub = self.stub_attribute();
-        let methods = self.each_wrapper(|writer, call| writer.method(&call(quote!(&self.code))));
+        let methods = self.each_wrapper(|writer, call| {
+            writer.method(&call(quote!(&self.code)), params.is_none())
+        });
         let functions = params.is_none().then(|| {
             let shared = self.hidden_name("shared");
             let functions = self.each_wrapper(|writer, _| {

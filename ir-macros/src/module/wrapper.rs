@@ -18,8 +18,7 @@ use crate::name::{generated, identifier, local};
 pub struct Writer<'a> {
     private: &'a TokenStream,
     wrapper: &'a Wrapper,
-    /// The attributes, the visibility and `unsafe`.
-    prefix: TokenStream,
+    input: &'a Input,
     name: Ident,
     names: Vec<Ident>,
     types: Vec<TokenStream>,
@@ -29,7 +28,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     /// None if a mistake has left the types unknown.
-    pub fn new(wrapper: &'a Wrapper, private: &'a TokenStream, input: &Input) -> Option<Self> {
+    pub fn new(wrapper: &'a Wrapper, private: &'a TokenStream, input: &'a Input) -> Option<Self> {
         let (names, types, result): (Vec<_>, _, _) = match (&wrapper.signature, &wrapper.callee) {
             (Some(signature), _) => (
                 signature
@@ -72,7 +71,7 @@ impl<'a> Writer<'a> {
                 .then(|| quote!(where __IrHasMistakes: #private::rust::core::marker::Sized)),
             private,
             wrapper,
-            prefix: prefix(wrapper, input),
+            input,
             name: generated(&wrapper.name),
             names: distinct(names),
             types,
@@ -83,24 +82,17 @@ impl<'a> Writer<'a> {
     /// A free function.
     pub fn function(&self, body: &TokenStream) -> TokenStream {
         let Self {
-            prefix,
-            name,
-            names,
-            types,
-            ..
+            name, names, types, ..
         } = self;
+        let prefix = prefix(self.wrapper, self.input, false);
         let (generics, result, bounds) = (self.generics(), self.result.iter(), &self.bounds);
         quote!(#prefix fn #name #generics(#(#names: #types),*) #(-> #result)* #bounds { #body })
     }
 
-    /// A method of `Compiled`.
-    pub fn method(&self, body: &TokenStream) -> TokenStream {
-        let Self {
-            prefix,
-            name,
-            names,
-            ..
-        } = self;
+    /// A method of `Compiled`. `has_function` says whether there is a free function too.
+    pub fn method(&self, body: &TokenStream, has_function: bool) -> TokenStream {
+        let Self { name, names, .. } = self;
+        let prefix = prefix(self.wrapper, self.input, has_function);
         let (mut generics, mut types, mut result) =
             (self.generics(), self.types.clone(), self.result.clone());
         let lifetime = (result.as_mut().filter(|_| self.wrapper.signature.is_some()))
@@ -240,7 +232,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
+/// The attributes, the visibility and `unsafe`. A method that `repeats` a free function links to the
+/// user's documentation there, so that its examples run once.
+fn prefix(wrapper: &Wrapper, input: &Input, repeats: bool) -> TokenStream {
     let (attributes, visibility) = match &wrapper.signature {
         Some(signature) => (
             &signature.attributes[..],
@@ -248,7 +242,22 @@ fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
         ),
         None => (&[][..], quote!(pub)),
     };
-    let docs = docs::describe(wrapper, &input.sources);
+    let written = attributes
+        .iter()
+        .rfind(|attribute| docs::is_text(attribute));
+    let mut docs = docs::describe(wrapper, &input.sources);
+    if repeats && written.is_some() {
+        let name = wrapper.name.unraw();
+        docs.insert_str(
+            0,
+            &format!("Calls [`{name}`](fn@{name}) in this copy of the module.\n"),
+        );
+    }
+    // rustdoc reports an example in the file that holds the whole of the item's documentation.
+    let span = written.map_or_else(Span::call_site, |attribute| attribute.pound_token.span);
+    let mut text = Literal::string(&docs);
+    text.set_span(span);
+    let docs = quote_spanned!(span=> #[doc = #text]);
     let has_inline = attributes
         .iter()
         .any(|attribute| attribute.path().is_ident("inline"));
@@ -262,7 +271,10 @@ fn prefix(wrapper: &Wrapper, input: &Input) -> TokenStream {
     // The IR decides a wrapper's name and shape, so advice on them cannot be taken. A function
     // that is deprecated calls a method that is too.
     let quiet = quote!(#[allow(deprecated, clippy::all, clippy::pedantic, clippy::undocumented_unsafe_blocks)]);
-    quote!(#quiet #(#attributes)* #[doc = #docs] #inline #(#visibility)* #unsafety)
+    let attributes = attributes
+        .iter()
+        .filter(|attribute| !(repeats && docs::is_text(attribute)));
+    quote!(#quiet #(#attributes)* #docs #inline #(#visibility)* #unsafety)
 }
 
 /// Hygiene does not keep a parameter from being taken for a constant or a static that is in scope, so its
