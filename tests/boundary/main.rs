@@ -3,6 +3,7 @@
 mod hosts;
 mod panics;
 mod signatures;
+mod statics;
 #[path = "../support/mod.rs"]
 mod support;
 mod values;

@@ -13,6 +13,7 @@ use super::form::{Forms, MAX_FIELDS};
 use super::import::Import;
 use super::read::RustItems;
 use super::signature::Signature;
+use super::variable::{self, Static};
 use crate::input::Input;
 use crate::name::identifier;
 
@@ -51,6 +52,7 @@ struct Binder<'a> {
     /// The functions that each Rust name would stand for.
     by_identifier: HashMap<String, Vec<Named<'a>>>,
     bodies: HashMap<GlobalId, &'a Body>,
+    variables: HashMap<String, &'a Global>,
     /// The declarations that already have a `use` behind them.
     hosted: HashSet<GlobalId>,
     input: &'a mut Input,
@@ -87,6 +89,7 @@ impl<'a> Binder<'a> {
             bodies: bodies
                 .filter_map(|body| Some((body.function?, body)))
                 .collect(),
+            variables: variable::declarations(module),
             module,
             checked,
             functions,
@@ -116,41 +119,39 @@ impl<'a> Binder<'a> {
     }
 
     fn import(&mut self, import: Import, bindings: &mut Bindings) {
-        let named = import
-            .name
-            .as_ref()
-            .and_then(|name| self.find(&name.unraw().to_string()));
-        let Some(named) = named.filter(|named| !named.function.defined) else {
-            return bindings.imports.push(import);
-        };
-        if !matches!(import.visibility, syn::Visibility::Inherited) {
-            bindings.imports.push(import.clone());
-        }
-        match self.host_forms(named, &import) {
-            Ok(forms) => bindings.hosts.push(Host {
-                id: named.id,
-                name: named.name.into(),
-                import,
-                forms,
-                must_be_safe: false,
-                may_hold_lock: false,
-            }),
-            Err(reason) => {
-                let message = format!(
-                    "this cannot stand behind `@{}`: {reason}",
-                    named.global.name
-                );
-                self.report(syn::Error::new_spanned(import.name, message));
+        let name = import.name.as_ref().map(|name| name.unraw().to_string());
+        let function = name.as_ref().and_then(|name| self.find(name));
+        let variable = name.and_then(|name| self.variables.get(&name).copied());
+        let (global, bound) = match (function.filter(|named| !named.function.defined), variable) {
+            (Some(named), _) => {
+                let forms = self.host_forms(named, &import);
+                let host = forms.map(|forms| Host {
+                    id: named.id,
+                    name: named.name.into(),
+                    import: import.clone(),
+                    must_be_safe: false,
+                    may_hold_lock: false,
+                    forms,
+                });
+                (named.global, host.map(|host| bindings.hosts.push(host)))
             }
+            (None, Some(global)) => {
+                let item = Static::new(import.clone(), global, self.module, &bindings.statics);
+                (global, item.map(|item| bindings.statics.push(item)))
+            }
+            (None, None) => return bindings.imports.push(import),
+        };
+        if let Err(reason) = bound {
+            let message = format!("this cannot stand behind `@{}`: {reason}", global.name);
+            self.report(syn::Error::new_spanned(&import.name, message));
+        }
+        if !matches!(import.visibility, syn::Visibility::Inherited) {
+            bindings.imports.push(import);
         }
     }
 
     fn host_forms(&mut self, named: Named, import: &Import) -> Result<Forms, String> {
-        // The proof would count on a function that `cfg` then takes away.
-        let mut paths = import.attributes.iter().map(syn::Attribute::path);
-        if paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr")) {
-            return Err("its `use` is conditional; put the `cfg` on the function itself".into());
-        }
+        import.check_unconditional("function")?;
         if self.hosted.contains(&named.id) {
             return Err("an earlier `use` already does".into());
         }
@@ -275,6 +276,14 @@ fn lay_out(
 ) -> syn::Result<Vec<(usize, bool)>> {
     let types = || signature.params.iter().map(|(_, ty)| ty);
     let written = types().count() + types().filter(|ty| borrow::is_slice(ty)).count();
+    let with_hint = |ty| Some((ty, borrow::owner_hint(ty)?));
+    if let Some((ty, hint)) = types()
+        .chain(&signature.result)
+        .filter(|ty| !borrow::is_reference(ty))
+        .find_map(with_hint)
+    {
+        return Err(syn::Error::new_spanned(ty, hint));
+    }
     // If the count falls short, some types must be aliases of slices.
     let mut aliases = forms.params.len().saturating_sub(written);
     let mut layout = Vec::new();
@@ -297,6 +306,9 @@ fn lay_out(
         next += 1 + usize::from(slice);
     }
     if next < forms.params.len() {
+        if let Some((ty, hint)) = types().find_map(with_hint) {
+            return Err(syn::Error::new_spanned(ty, hint));
+        }
         return Err(syn::Error::new(
             signature.parentheses,
             mismatch("this signature has too few parameters"),

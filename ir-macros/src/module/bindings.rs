@@ -11,12 +11,14 @@ use super::borrow::PlainBorrow;
 use super::form::{Form, Forms};
 use super::import::Import;
 use super::signature::{Claim, Signature};
+use super::variable::Static;
 
 /// The Rust side of a module.
 #[derive(Default)]
 pub struct Bindings {
     pub wrappers: Vec<Wrapper>,
     pub hosts: Vec<Host>,
+    pub statics: Vec<Static>,
     /// The `use`s that are only imports.
     pub imports: Vec<Import>,
     /// The absolute path of each included file.

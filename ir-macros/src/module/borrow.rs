@@ -2,8 +2,8 @@
 
 use ir_core::safety::Borrow;
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Expr, ExprLit, Lit, Type};
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprLit, Lit, PathArguments, Type};
 
 use super::form::primitive;
 
@@ -79,7 +79,8 @@ impl PlainBorrow {
     /// The borrow as the proof takes it, if it is the IR parameter with this index.
     pub fn describe(&self, param: usize) -> Option<Borrow> {
         let size = (self.lengths.iter())
-            .try_fold(self.width, |size, &len| size.checked_mul(len as u64))?;
+            .try_fold(self.width, |size, &len| size.checked_mul(len as u64))
+            .filter(|&size| isize::try_from(size).is_ok())?;
         Some(Borrow {
             param,
             slice: self.slice || self.number == "str",
@@ -127,7 +128,46 @@ pub fn is_slice(ty: &Type) -> bool {
 
 /// Whether a type is a reference or a slice whose extent its spelling does not give.
 pub fn is_opaque_borrow(ty: &Type) -> bool {
-    matches!(peel(ty), Type::Reference(_)) && PlainBorrow::of(ty).is_none()
+    is_reference(ty) && PlainBorrow::of(ty).is_none()
+}
+
+pub fn is_reference(ty: &Type) -> bool {
+    matches!(peel(ty), Type::Reference(_))
+}
+
+/// What to write in place of a `Vec`, a `String` or a smart pointer, or of a reference to one.
+pub fn owner_hint(ty: &Type) -> Option<String> {
+    let (owner, reference) = match peel(ty) {
+        Type::Reference(reference) => (peel(&reference.elem), Some(reference)),
+        owner => (owner, None),
+    };
+    let Type::Path(path) = owner else {
+        return None;
+    };
+    let last = path.path.segments.last()?;
+    let inner = match &last.arguments {
+        PathArguments::AngleBracketed(list) => list.args.first().map(ToTokens::to_token_stream),
+        _ => None,
+    };
+    let contents = match (last.ident.to_string().as_str(), inner) {
+        ("String", None) => "str".to_owned(),
+        ("Vec", Some(element)) => format!("[{element}]"),
+        ("Box" | "Rc" | "Arc", Some(inner)) => inner.to_string(),
+        _ => return None,
+    };
+    let is_mutable = reference.is_some_and(|reference| reference.mutability.is_some());
+    let (name, mutable) = (&last.ident, if is_mutable { "mut " } else { "" });
+    let problem = match reference {
+        Some(_) => format!("this reference points to the `{name}` itself, not to what it holds"),
+        None => format!("IR cannot own a `{name}`"),
+    };
+    let parts = match contents == "str" || contents.starts_with('[') && !contents.contains(';') {
+        true => "a `ptr` and an `i64`",
+        false => "a `ptr`",
+    };
+    Some(format!(
+        "{problem}; pass `&{mutable}{contents}`, which is {parts} in IR"
+    ))
 }
 
 /// Whether a type may be another name for a slice.

@@ -6,13 +6,14 @@ use quote::{format_ident, quote, quote_spanned};
 use super::bindings::{Bindings, Host};
 use crate::name::local;
 
-/// An expression for each host: its IR name and the address of its thunk.
+/// An expression for each host: its IR name and the address of its thunk, or of the static.
 pub fn thunks(bindings: &Bindings, private: &TokenStream) -> Vec<TokenStream> {
     let entry = |host: &Host| {
         let (name, thunk) = (&host.name, thunk(host, private));
         quote!((#name, { #thunk __ir_thunk as *const () as #private::rust::usize }))
     };
-    bindings.hosts.iter().map(entry).collect()
+    let statics = bindings.statics.iter().map(|item| item.entry(private));
+    bindings.hosts.iter().map(entry).chain(statics).collect()
 }
 
 fn thunk(host: &Host, private: &TokenStream) -> TokenStream {

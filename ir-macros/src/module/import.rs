@@ -17,6 +17,19 @@ pub struct Import {
     renamed: bool,
 }
 
+impl Import {
+    /// The IR would count on an item that `cfg` then takes away.
+    pub fn check_unconditional(&self, item: &str) -> Result<(), String> {
+        let mut paths = self.attributes.iter().map(Attribute::path);
+        if paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr")) {
+            return Err(format!(
+                "its `use` is conditional; put the `cfg` on the {item} itself"
+            ));
+        }
+        Ok(())
+    }
+}
+
 /// A whole `use` item.
 pub struct Use(pub Vec<Import>);
 

@@ -12,6 +12,7 @@ mod items;
 mod lifetime;
 mod read;
 mod signature;
+mod variable;
 mod verdict;
 mod wrapper;
 

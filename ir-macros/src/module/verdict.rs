@@ -57,10 +57,13 @@ fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {
 /// A user may well take an alias of a number for plain data, which the macro cannot see that it is.
 fn spelling_hint(wrapper: &Wrapper, obstacle: &Obstacle) -> Option<String> {
     let mut params = wrapper.signature.as_ref()?.params.iter();
-    let (name, _) = params.find(|(_, ty)| borrow::is_opaque_borrow(ty))?;
+    let (name, ty) = params.find(|(_, ty)| borrow::is_opaque_borrow(ty))?;
     let name = name
         .as_ref()
         .filter(|_| obstacle.reason == UNKNOWN_POINTER)?;
+    if let Some(hint) = borrow::owner_hint(ty) {
+        return Some(format!("\n`{name}`: {hint}"));
+    }
     Some(format!(
         "\n`{name}` counts as plain data only if its type spells out numbers and lengths, as `&[f32]` and `&mut [u8; 16]` do"
     ))

@@ -5,7 +5,7 @@ use inkwell::values::FunctionValue;
 use ir_core::safety::FAULT;
 
 use super::adapter::{Adapters, host_symbol};
-use super::unwind;
+use super::{unwind, variable};
 use crate::jit::Symbols;
 use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind, safety};
@@ -17,13 +17,13 @@ pub struct Interface {
     pub entries: &'static [Entry],
     /// The functions that the proof speaks of.
     pub proved: &'static [&'static str],
-    /// The declarations that have a Rust function behind them.
+    /// The declarations that have a Rust function or static behind them.
     pub hosts: fn() -> Hosts,
     /// What a failed guard calls, if the module is `#[checked]`.
     pub on_fault: Option<safety::OnFault>,
 }
 
-/// The names of declarations, each with the address of a thunk.
+/// The names of declarations, each with the address of a thunk or a static.
 pub type Hosts = Vec<(&'static str, usize)>;
 
 /// A function's name, and those of its parameters that Rust borrows exclusively.
@@ -31,7 +31,7 @@ pub type Hosts = Vec<(&'static str, usize)>;
 pub struct Entry(pub &'static str, pub &'static [u32]);
 
 impl Interface {
-    /// The Rust functions that a fitted module may call.
+    /// The Rust functions and statics that a fitted module may use.
     pub(crate) fn symbols(&self) -> Symbols {
         let hosts = (self.hosts)()
             .into_iter()
@@ -42,7 +42,11 @@ impl Interface {
 
     /// With the names of its symbols, all that decides how a module is fitted.
     pub(crate) fn key(&self) -> Vec<u8> {
-        format!("{:?}{:?}", self.entries, self.proved).into_bytes()
+        let hosts = (self.hosts)().into_iter();
+        let read_only: Vec<bool> = hosts
+            .map(|(_, address)| variable::is_read_only(address))
+            .collect();
+        format!("{:?}{:?}{read_only:?}", self.entries, self.proved).into_bytes()
     }
 
     /// Gives the name of the function to call for each entry.
@@ -51,9 +55,13 @@ impl Interface {
         let entries = (self.entries.iter())
             .map(|Entry(name, exclusive)| Ok((function(module, name)?, *exclusive)))
             .collect::<Result<Vec<_>, Error>>()?;
-        let hosts = ((self.hosts)().into_iter())
-            .map(|(name, _)| function(module, name))
-            .collect::<Result<Vec<_>, Error>>()?;
+        let mut hosts = Vec::new();
+        for (name, address) in (self.hosts)() {
+            match module.get_global(name) {
+                Some(global) => variable::bind(Val::of(&global), address)?,
+                None => hosts.push(function(module, name)?),
+            }
+        }
         entries
             .iter()
             .for_each(|(function, _)| keep_body(*function));

@@ -12,12 +12,14 @@ mod instance;
 mod interface;
 mod marshal;
 mod unwind;
+mod variable;
 
 pub use cross::{AlwaysValid, Crosses, Never, Slice, assert_width};
 pub use form::Form;
 pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
 pub use instance::Instance;
 pub use interface::{Entry, Hosts, Interface};
+pub use variable::layout_of;
 
 /// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.
 pub mod rust {

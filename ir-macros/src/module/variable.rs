@@ -1,0 +1,107 @@
+//! Rust statics that stand behind an `external global`.
+
+use std::collections::HashMap;
+
+use ir_core::model::{Global, GlobalKind, Module, Type};
+use ir_core::safety::{Layout, Sizes};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+
+use super::import::Import;
+use crate::body::shown_at;
+use crate::name::identifier;
+
+/// A static, and what the IR expects of it.
+pub struct Static {
+    pub name: String,
+    import: Import,
+    /// None if the IR leaves it open, as `[0 x i8]` does.
+    size: Option<u64>,
+    align: u64,
+}
+
+/// The variables that a module only declares, by their names and by their Rust names.
+pub fn declarations(module: &Module) -> HashMap<String, &Global> {
+    let mut found = HashMap::new();
+    for (_, global) in module.tables.globals.iter() {
+        if let GlobalKind::Variable(variable) = &global.kind
+            && variable.initializer.is_none()
+            && let Some(Ok(name)) = global.name.text().map(str::from_utf8)
+        {
+            if let Some(respelled) = identifier(name, Span::call_site()) {
+                found.entry(respelled.unraw().to_string()).or_insert(global);
+            }
+            found.insert(name.to_owned(), global);
+        }
+    }
+    found
+}
+
+impl Static {
+    /// Pairs a `use` with a declaration, or says why that cannot be.
+    pub fn new(
+        import: Import,
+        global: &Global,
+        module: &Module,
+        earlier: &[Self],
+    ) -> Result<Self, String> {
+        let name = String::from_utf8_lossy(global.name.text().unwrap_or_default()).into_owned();
+        import.check_unconditional("static")?;
+        if earlier.iter().any(|other| other.name == name) {
+            return Err("an earlier `use` already does".into());
+        }
+        if global.symbol.thread_local.is_some() || global.symbol.address_space != 0 {
+            return Err(
+                "a Rust static is neither thread-local nor in another address space".into(),
+            );
+        }
+        let (types, layout) = (&module.tables.types, Layout::of(&module.tables));
+        let extent = Sizes::new(types, &layout).of(global.ty);
+        if extent.is_none() && matches!(types[global.ty], Type::Array { .. } | Type::Vector { .. })
+        {
+            return Err(
+                "its size is not known at compile time; declare an array of length 0".into(),
+            );
+        }
+        let natural = extent.map(|extent| extent.align);
+        Ok(Self {
+            name,
+            import,
+            size: extent.map(|extent| extent.size).filter(|&size| size > 0),
+            align: global.symbol.align.or(natural).unwrap_or(1),
+        })
+    }
+
+    /// An expression for its IR name and its address, which compiles only if its layout fits.
+    pub fn entry(&self, private: &TokenStream) -> TokenStream {
+        let Self {
+            name,
+            import,
+            size,
+            align,
+        } = self;
+        let span = shown_at(
+            import
+                .name
+                .as_ref()
+                .map_or_else(Span::call_site, |name| name.span()),
+        );
+        let path = &import.path;
+        let address = quote_spanned!(span=> &raw const #path);
+        let check = |holds: TokenStream, problem: String| quote_spanned!(span=> const _: () = __ir::rust::core::assert!(#holds, "{}", #problem););
+        let size = size.map(|size| {
+            check(
+                quote!(#private::layout_of(#address).0 == #size),
+                format!("`@{name}` takes {size} bytes, but this static does not"),
+            )
+        });
+        let align = check(
+            quote!(#private::layout_of(#address).1 >= #align),
+            format!(
+                "`@{name}` is aligned to {align} bytes, but this static is not; give it a smaller `align`"
+            ),
+        );
+        quote!((#name, { use #private as __ir; #size #align (#address).expose_provenance() }))
+    }
+}
