@@ -21,6 +21,7 @@ pub mod plan;
 mod resolve;
 pub mod safety;
 pub mod source;
+mod spaces;
 mod span;
 pub mod typing;
 

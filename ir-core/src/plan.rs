@@ -232,7 +232,12 @@ pub fn is_plain(types: &Types, ty: TypeId) -> bool {
             element,
             ..
         } => is_plain(types, element),
-        Type::Int(_) | Type::Float(_) | Type::Pointer(_) | Type::Label | Type::Void => true,
+        Type::Int(_)
+        | Type::Byte(_)
+        | Type::Float(_)
+        | Type::Pointer(_)
+        | Type::Label
+        | Type::Void => true,
         _ => false,
     }
 }

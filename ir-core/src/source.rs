@@ -39,9 +39,6 @@ pub enum Opaque {
 /// How much IR one call takes.
 pub const MAX_BYTES: usize = 16 << 20;
 
-/// The byte order mark, which some editors put at the start of a file.
-pub(crate) const BOM: &[u8] = b"\xEF\xBB\xBF";
-
 /// How many bytes lie between two known positions. Lines would not do, as one may hold a whole module.
 const STRIDE: usize = 32;
 
@@ -60,9 +57,6 @@ impl Source {
     fn advance(&self, (mut line, mut column): (u32, u32), stretch: Range<usize>) -> (u32, u32) {
         let text = self.text.as_slice();
         let mut at = stretch.start;
-        if at == 0 && text.starts_with(BOM) {
-            at = BOM.len();
-        }
         while at < stretch.end {
             match text[at] {
                 b'\r' if text.get(at + 1) == Some(&b'\n') => {}
@@ -99,8 +93,13 @@ struct Entry {
 }
 
 impl Sources {
-    /// Appends a source and gives the offset of its first byte.
-    pub fn add(&mut self, source: Source) -> u32 {
+    /// Appends a source and gives the offset of its first byte. Unless rustc has lexed the text,
+    /// its Unicode spaces are normalised first, and spans refer to the result.
+    pub fn add(&mut self, mut source: Source) -> u32 {
+        let is_pasted = !source.from_tokens && source.opaque.is_empty();
+        if is_pasted && source.text.len() <= MAX_BYTES && !source.text.is_ascii() {
+            source.text = crate::spaces::normalise(&source.text);
+        }
         // The gap keeps the end of one source apart from the start of the next.
         let start = self.entries.last().map_or(1, |last| {
             let end = last.start as usize + last.source.text.len();

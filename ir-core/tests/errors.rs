@@ -80,8 +80,11 @@ fn each_mistake_is_reported_once_on_its_line() {
 fn a_bom_and_crlf_change_nothing() {
     assert_expectations(|case| {
         let text = String::from_utf8(case.text).unwrap().replace('\n', "\r\n");
+        // Text with Rust in it stands for tokens, which never have a BOM.
+        let has_rust = !cases::rust_parts(text.as_bytes()).is_empty();
+        let bom = if has_rust { "" } else { "\u{FEFF}" };
         Case {
-            text: format!("\u{FEFF}{text}").into(),
+            text: format!("{bom}{text}").into(),
             ..case
         }
     });

@@ -153,7 +153,7 @@ fn long_arrays_are_packed() {
         (-50..50).flat_map(i16::to_le_bytes).collect::<Vec<_>>()
     );
     let inexact = format!(
-        "@a = global [100 x float] [{}float 0.1]",
+        "@a = global [100 x float] [{}float 1.0e99]",
         "float 0.5, ".repeat(99)
     );
     assert!(only_error(inexact).contains("a.ll:1:1123"));
@@ -347,4 +347,57 @@ fn old_attributes_and_flags_are_upgraded() {
     assert!(
         matches!(behaviour, Metadata::Value(it) if matches!(it.value, Value::Int(Int::Small(8))))
     );
+}
+
+#[test]
+fn spaces_from_a_web_page_count_as_spaces_except_in_strings() {
+    let plain =
+        "@a = global [4 x i8] c\"\u{A0}é\" ; \"\ndefine i8 @f() {\nstart:\n  ret i8 -12 /* \" */ }";
+    let spaces = [
+        "\u{A0}",
+        "\u{2003}",
+        "\u{202F}",
+        "\u{3000}",
+        "\u{2028}",
+        " \u{200B}",
+    ];
+    let mut texts = spaces.map(|space| plain.replace(' ', space)).to_vec();
+    for invisible in ["\u{AD}", "\u{200B}", "\u{200D}", "\u{2060}", "\u{FEFF}"] {
+        let mut text = plain.to_owned();
+        for piece in ["@", "glo", "] c", "\n", "start", "-1"] {
+            text = text.replace(piece, &format!("{piece}{invisible}"));
+        }
+        texts.push(text);
+    }
+    for text in texts {
+        let value = first_initializer(&read(text.as_str()).unwrap());
+        assert!(
+            matches!(value, Value::String(bytes) if bytes == "\u{A0}é".as_bytes()),
+            "{text}"
+        );
+    }
+    let error = only_error("@a\u{A0}=\u{3000}global ptr @b\u{200B}c");
+    assert!(
+        error.contains("`@bc`") && error.contains("a.ll:1:17"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_decimal_is_rounded_once_to_its_type() {
+    for (literal, bits) in [
+        ("half 0.1", 0x2E66),
+        ("float 0.1", 0x3DCC_CCCD),
+        // Through a `double`, this would tie and round down.
+        ("float 1.00000005960464477539062500001", 0x3F80_0001),
+        ("x86_fp80 0.1", 0x3FFB_CCCC_CCCC_CCCC_CCCD),
+        ("float -0x1.8p-1", 0xBF40_0000),
+        ("float -snan(0x1)", 0xFF80_0001),
+        ("double +qnan", 0x7FF8 << 48),
+    ] {
+        assert!(
+            matches!(constant(literal), Value::Float(float) if float.bits == bits),
+            "{literal}"
+        );
+    }
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::support::get_llvm_version;
 use ir_runtime::{ErrorKind, Jit, ir};
 
 use crate::oracle::assert_identical;
@@ -35,6 +36,40 @@ chapters! {
     old_intrinsics "tests/conformance/language/old_intrinsics.ll"
     old_targets "tests/conformance/language/old_targets.ll"
     debug_info "tests/conformance/language/debug_info.ll"
+}
+
+#[test]
+fn llvm_23() {
+    ir! { #[allow(undefined_behavior)] mod module { include "tests/conformance/language/llvm_23.ll" } }
+    let context = Context::create();
+    match module::module().build(&context) {
+        Ok(built) => assert_identical(&built, include_bytes!("language/llvm_23.ll")),
+        Err(error) => assert!(
+            get_llvm_version().0 < 23 && error.kind() == ErrorKind::Unsupported,
+            "{error}"
+        ),
+    }
+}
+
+#[test]
+fn what_the_c_api_cannot_set_and_no_result_depends_on_is_dropped() {
+    ir! {
+        mod module {
+            module asm(target_features: "+sse2", target_cpu: "x86-64") "one" "two"
+            @a = global i8 0, no_sanitize_address, no_sanitize_hwaddress, align 2
+            @b = global i8 0, sanitize_address_dyninit, sanitize_memtag
+            @c = external global i32 align 4
+            declare void @f() align 4 prefalign(16)
+        }
+    }
+    assert_identical(
+        &module::module().build(&Context::create()).unwrap(),
+        br#"module asm "one" module asm "two"
+            @a = global i8 0, align 2
+            @b = global i8 0
+            @c = external global i32, align 4
+            declare void @f() align 4"#,
+    );
 }
 
 #[test]

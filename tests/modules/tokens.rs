@@ -80,6 +80,16 @@ same!(strings, {
     @exact = constant [7 x i8] c"\09\22\5CA\C3\A9z"
 "#);
 
+same!(float_literals, {
+    @a = global [5 x float] [float 0.1, float f0x3E99A000, float 0x1.fp-13, float -0x1.ap+2, float 1.000000e-01]
+    @b = global [5 x half] [half +inf, half -inf, half +qnan, half -snan(0x1), half +nan(0x2A)]
+    define void @f() denormal_fpenv(ieee|dynamic, float: preservesign) { ret void }
+}, r"
+    @a = global [5 x float] [float 0x3FB99999A0000000, float 0x3FD3340000000000, float 0x3F2F000000000000, float -6.5, float 0.1]
+    @b = global [5 x half] [half 0xH7C00, half 0xHFC00, half 0xH7E00, half 0xHFC01, half 0xH7E2A]
+    define void @f() denormal_fpenv(ieee|dynamic, float: preservesign) { ret void }
+");
+
 same!(comments, {
     ; use this; pub fn that(); include "nothing" => r"text" #splice #(
     ; )

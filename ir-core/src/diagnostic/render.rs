@@ -6,7 +6,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 use super::Diagnostic;
-use crate::source::{BOM, Source, Sources, Span};
+use crate::source::{Source, Sources, Span};
 
 /// How many bytes of a long line are shown on each side of a mistake.
 const CONTEXT: usize = 100;
@@ -81,7 +81,7 @@ fn excerpt(source: &Source, range: Range<usize>) -> [String; 3] {
     );
     let middle = range.end.min(end);
     [
-        opening.to_owned() + &printable(before.strip_prefix(BOM).unwrap_or(before)),
+        opening.to_owned() + &printable(before),
         printable(&text[range.start..middle]),
         printable(&text[middle..end]) + closing,
     ]

@@ -19,7 +19,7 @@ pub struct Intrinsic {
     /// The result and then the parameters: first as they are today, then in each form that LLVM upgrades.
     pub forms: &'static [&'static [Slot]],
     /// Whether the name exists only to be upgraded.
-    is_former: bool,
+    pub is_former: bool,
 }
 
 impl Intrinsic {
@@ -111,7 +111,7 @@ fn starts_with_type(text: &str) -> bool {
     if text.starts_with("v2.") {
         return false;
     }
-    ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a"]
+    ["i", "b", "f", "bf", "ppcf", "p", "v", "nxv", "a"]
         .into_iter()
         .any(sized)
         || text.starts_with("s_")
@@ -154,12 +154,6 @@ mod tests {
             .collect();
         for name in &names {
             assert!(!is_unknown(name.as_bytes()), "{name} is missing");
-        }
-        for Intrinsic { name, .. } in all().filter(|intrinsic| !intrinsic.is_former) {
-            assert!(
-                names.contains(&&*format!("llvm.{name}")),
-                "LLVM has no {name}"
-            );
         }
     }
 }

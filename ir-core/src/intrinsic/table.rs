@@ -11,7 +11,7 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("ctpop bswap bitreverse", &[&[Same(1), Ints]]),
     ("abs", &[&[Same(1), Ints, FLAG]]),
     ("ctlz cttz", &[&[Same(1), Ints, FLAG], &[Same(1), Ints]]),
-    ("smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat clmul expect",
+    ("smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat clmul pdep pext expect",
         &[&[Same(1), Ints, Same(1)]]),
     ("fshl fshr", &[&[Same(1), Ints, Same(1), Same(1)]]),
     ("scmp ucmp", &[&[IntsLike(1), Ints, Same(1)]]),
@@ -31,6 +31,8 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("sincos sincospi modf", &[&[Pair(&Same(1), &Same(1)), Floats]]),
     ("lround llround lrint llrint fptosi.sat fptoui.sat", &[&[IntsLike(1), Floats]]),
     ("is.fpclass", &[&[BitsLike(1), Floats, Literal(32)]]),
+    ("convert.from.arbitrary.fp", &[&[FloatsLike(1), Ints, Metadata]]),
+    ("convert.to.arbitrary.fp", &[&[IntsLike(1), Floats, Metadata, Metadata, FLAG]]),
     ("fptrunc.round", &[&[FloatsLike(1), Floats, Metadata]]),
 
     // Vectors.
@@ -58,6 +60,7 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ]),
     ("masked.expandload", &[&[Vector, Pointer, BitsLike(0), Same(0)]]),
     ("masked.compressstore", &[&[Void, Vector, Pointer, BitsLike(1)]]),
+    ("masked.sdiv masked.udiv masked.srem masked.urem", &[&[Same(1), IntVector, Same(1), BitsLike(1)]]),
     ("vp.add vp.sub vp.mul vp.sdiv vp.udiv vp.srem vp.urem vp.shl vp.lshr vp.ashr vp.and vp.or vp.xor",
         &[&[Same(1), IntVector, Same(1), BitsLike(1), Int(32)]]),
     ("vp.fadd vp.fsub vp.fmul vp.fdiv vp.frem", &[&[Same(1), FloatVector, Same(1), BitsLike(1), Int(32)]]),
@@ -94,11 +97,11 @@ pub const SIGNATURES: &[(&str, &[&[Slot]])] = &[
     ("gcwrite", &[&[Void, Pointer, Pointer, Pointer]]),
 
     // Hints and traps.
-    ("assume", &[&[Void, Int(1)]]),
+    ("assume cond.loop", &[&[Void, Int(1)]]),
     ("expect.with.probability", &[&[Same(1), Ints, Same(1), DoubleLiteral]]),
     ("is.constant", &[&[Int(1), Any]]),
     ("experimental.noalias.scope.decl", &[&[Void, Metadata]]),
-    ("trap debugtrap donothing sideeffect", &[&[Void]]),
+    ("trap debugtrap looptrap donothing sideeffect", &[&[Void]]),
     ("ubsantrap", &[&[Void, Literal(8)]]),
     ("readcyclecounter readsteadycounter", &[&[Int(64)]]),
 ];
@@ -122,7 +125,11 @@ pub const FORMER: &[(&str, &[&[Slot]])] = &[
     ("experimental.vector.partial.reduce.add", &[&[Same(1), IntVector, IntVector]]),
     ("experimental.stepvector", &[&[IntVector]]),
     ("vector.splice experimental.vector.splice", &[&[Same(1), Vector, Same(1), Literal(32)]]),
+    ("convert.from.fp16", &[&[Floats, Int(16)]]),
+    ("convert.to.fp16", &[&[Int(16), Floats]]),
     // The x86 operations that became ordinary ones.
+    ("x86.bmi.pdep.32 x86.bmi.pext.32", &[&[Int(32), Int(32), Int(32)]]),
+    ("x86.bmi.pdep.64 x86.bmi.pext.64", &[&[Int(64), Int(64), Int(64)]]),
     ("x86.sse2.pmaxs.w x86.sse2.pmaxu.b x86.sse41.pmaxsb x86.sse41.pmaxsd x86.sse41.pmaxuw x86.sse41.pmaxud
       x86.sse2.pmins.w x86.sse2.pminu.b x86.sse41.pminsb x86.sse41.pminsd x86.sse41.pminuw x86.sse41.pminud
       x86.avx2.pmaxs.b x86.avx2.pmaxs.w x86.avx2.pmaxs.d x86.avx2.pmaxu.b x86.avx2.pmaxu.w x86.avx2.pmaxu.d
@@ -141,13 +148,13 @@ pub const FORMER: &[(&str, &[&[Slot]])] = &[
 
 /// All other intrinsics, former ones included. A word that ends with a dot is a whole namespace.
 pub const LEFT_TO_LLVM: &str = "
-    aarch64. amdgcn. arm. bpf. dx. hexagon. loongarch. mips. nvvm. ppc. r600. riscv. s390. spv. ve. wasm. x86. xcore.
-    adjust.trampoline alloc. allow. annotation asan. call.preallocated. callbr. clear_cache codeview. convert.
+    aarch64. amdgcn. arm. avr. bpf. dx. hexagon. loongarch. mips. nvvm. ppc. r600. riscv. s390. spv. ve. wasm. x86. xcore.
+    adjust.trampoline alloc. allow. annotation asan. call.preallocated. callbr. clear_cache codeview.
     coro. dbg. eh. experimental. fake.use get. hwasan. icall. init.trampoline instrprof. instrprof_increment
     load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
     preserve. protected. pseudoprobe ptr.annotation ptrauth. public. read_register read_volatile_register reloc.
-    reset. seh. set. ssa.copy stackguard stackprotector start.loop. swift. test. type. var.annotation
+    reset. seh. set. ssa.copy stackguard stackprotector start.loop. structured. swift. test. type. var.annotation
     vector.deinterleave2 vector.deinterleave3 vector.deinterleave4 vector.deinterleave5 vector.deinterleave6
     vector.deinterleave7 vector.deinterleave8 vector.interleave2 vector.interleave3 vector.interleave4
     vector.interleave5 vector.interleave6 vector.interleave7 vector.interleave8
-    vector.partial. vector.splice.left vector.splice.right vp. write_register xray.";
+    vector.partial. vector.splice.left vector.splice.right vp. write_register write_volatile_register xray.";

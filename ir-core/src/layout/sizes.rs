@@ -70,7 +70,7 @@ impl<'a> Sizes<'a> {
     fn measure(&self, ty: TypeId, parts: &[Option<Extent>]) -> Option<Extent> {
         let layout = self.layout;
         match self.types[ty] {
-            Type::Int(bits) => {
+            Type::Int(bits) | Type::Byte(bits) => {
                 // The next wider integer that is listed decides, or else the widest.
                 let distance =
                     |&(&listed, _): &(&u32, &u64)| (listed < bits, listed.abs_diff(bits));
@@ -98,7 +98,7 @@ impl<'a> Sizes<'a> {
                 element,
             } => {
                 let lane = match self.types[element] {
-                    Type::Int(bits) => bits,
+                    Type::Int(bits) | Type::Byte(bits) => bits,
                     Type::Float(kind) => kind.bits(),
                     Type::Pointer(space) => layout.pointer(space).bits,
                     _ => return None,

@@ -1,9 +1,9 @@
 //! The values of tokens.
 
-use crate::model::{Bytes, Float, FloatKind, Int};
+use crate::model::{Bytes, Int};
 
 /// Decimal takes quadratic time to convert, so longer literals must be hexadecimal.
-const MAX_DECIMAL_DIGITS: usize = 20_000;
+pub(super) const MAX_DECIMAL_DIGITS: usize = 20_000;
 
 /// The contents of a string token, or of a name that may be quoted.
 pub(crate) fn unescape(text: &[u8]) -> Bytes {
@@ -95,43 +95,7 @@ fn hexadecimal(signed: bool, digits: &[u8]) -> Int {
     }
 }
 
-/// The value of a floating-point token.
-pub(crate) fn float(text: &[u8]) -> Result<Float, String> {
-    let (kind, digits) = match text {
-        [b'0', b'x', b'H', digits @ ..] => (FloatKind::Half, digits),
-        [b'0', b'x', b'R', digits @ ..] => (FloatKind::BFloat, digits),
-        [b'0', b'x', b'K', digits @ ..] => (FloatKind::X86Fp80, digits),
-        [b'0', b'x', b'L', digits @ ..] => (FloatKind::Fp128, digits),
-        [b'0', b'x', b'M', digits @ ..] => (FloatKind::PpcFp128, digits),
-        [b'0', b'x', digits @ ..] => (FloatKind::Double, digits),
-        _ => {
-            let value = String::from_utf8_lossy(text).parse::<f64>();
-            return value.map(Float::from).map_err(|error| error.to_string());
-        }
-    };
-    let width = kind.bits() as usize / 4;
-    let spare = &digits[..digits.len().saturating_sub(width)];
-    if spare.iter().any(|&digit| digit != b'0') || (width > 16 && !spare.is_empty()) {
-        return Err(format!(
-            "a constant of this format has at most {width} hexadecimal digits"
-        ));
-    }
-    let bits = match kind {
-        FloatKind::X86Fp80 => {
-            let (high, low) = digits.split_at(digits.len().min(4));
-            hex(high) << 64 | hex(low)
-        }
-        // The low word comes first, unless there are too few digits for one.
-        FloatKind::Fp128 | FloatKind::PpcFp128 => {
-            let (low, high) = digits.split_at(if digits.len() < 16 { 0 } else { 16 });
-            hex(high) << 64 | hex(low)
-        }
-        _ => hex(digits),
-    };
-    Ok(Float { kind, bits })
-}
-
-fn hex(digits: &[u8]) -> u128 {
+pub(super) fn hex(digits: &[u8]) -> u128 {
     digits
         .iter()
         .fold(0, |value, &byte| value << 4 | digit(byte) as u128)

@@ -2,6 +2,7 @@
 //!
 //! This runs unoptimised inside rustc, so its loops index bytes instead of chaining iterators.
 
+pub(crate) mod float;
 pub(crate) mod literal;
 mod scan;
 mod token;
@@ -10,7 +11,7 @@ pub(crate) use token::{Kind, Token, Tokens};
 
 use crate::diagnostic::Diagnostics;
 use crate::model::{MAX_DEPTH, too_deep};
-use crate::source::{BOM, MAX_BYTES, Opaque, Source, Sources, Span};
+use crate::source::{MAX_BYTES, Opaque, Source, Sources, Span};
 
 /// The parser reports nesting that is too deep where it starts. With this many brackets open, it is
 /// not worth the time to read on.
@@ -127,12 +128,7 @@ struct Lexer<'a> {
 impl Lexer<'_> {
     fn run(&mut self) -> Result<(), Span> {
         let source = self.source;
-        self.at = if source.text.starts_with(BOM) {
-            BOM.len()
-        } else {
-            0
-        };
-        (self.depth, self.starts_line) = (0, true);
+        (self.at, self.depth, self.starts_line) = (0, 0, true);
         for (range, opaque) in &source.opaque {
             self.stretch(range.start)?;
             self.at = range.end;
@@ -154,7 +150,7 @@ impl Lexer<'_> {
             let start = self.at;
             self.at += 1;
             let kind = match self.text[start] {
-                b' ' | b'\t' => continue,
+                b' ' | b'\t' | b'\x0B' | b'\x0C' => continue,
                 b'\n' | b'\r' => {
                     self.starts_line = true;
                     continue;

@@ -21,6 +21,7 @@ impl Lexer<'_> {
             b'=' => Kind::Equals,
             b'*' => Kind::Star,
             b':' => Kind::Colon,
+            b'|' => Kind::Bar,
             b'?' => Kind::Question,
             b'(' => Kind::OpenParen,
             b')' => Kind::CloseParen,
@@ -70,6 +71,10 @@ impl Lexer<'_> {
                 [b'0', b'x', digits @ ..] if is_hex(digits) => Kind::Int,
                 _ => Kind::Word,
             },
+            b'f' => match &self.text[start + 1..self.at] {
+                [b'0', b'x', digits @ ..] if is_hex(digits) => Kind::Float,
+                _ => Kind::Word,
+            },
             _ => Kind::Word,
         }
     }
@@ -79,8 +84,15 @@ impl Lexer<'_> {
         self.at = start + matches!(self.text[start], b'-' | b'+') as usize;
         let has_digits = self.skip_digits();
         let kind = match self.byte(0) {
-            _ if !has_digits => Kind::Stray,
+            _ if !has_digits => {
+                self.at = end;
+                match &self.text[start + 1..end] {
+                    b"inf" | b"qnan" | b"nan" | b"snan" => Kind::Float,
+                    _ => Kind::Stray,
+                }
+            }
             b'.' => self.fraction(),
+            b'x' if self.text[self.at..end].contains(&b'.') => self.hexadecimal_fraction(),
             _ if self.text[start] == b'+' => Kind::Stray,
             b'x' => match &self.text[start..end] {
                 [b'0', b'x', b'H' | b'K' | b'L' | b'M' | b'R', digits @ ..]
@@ -106,12 +118,31 @@ impl Lexer<'_> {
     fn fraction(&mut self) -> Kind {
         self.at += 1;
         self.skip_digits();
+        self.skip_exponent(b'e');
+        Kind::Float
+    }
+
+    /// Reads `0x1.8p-3`, from its `x`.
+    fn hexadecimal_fraction(&mut self) -> Kind {
+        self.at += 1;
+        while self.byte(0).is_ascii_hexdigit() || self.byte(0) == b'.' {
+            self.at += 1;
+        }
+        match self.skip_exponent(b'p') {
+            true => Kind::Float,
+            false => Kind::Stray,
+        }
+    }
+
+    /// Whether there was one that starts with this letter, in either case.
+    fn skip_exponent(&mut self, letter: u8) -> bool {
         let sign = matches!(self.byte(1), b'-' | b'+') as usize;
-        if matches!(self.byte(0), b'e' | b'E') && self.byte(1 + sign).is_ascii_digit() {
+        let found = self.byte(0) | 0x20 == letter && self.byte(1 + sign).is_ascii_digit();
+        if found {
             self.at += 1 + sign;
             self.skip_digits();
         }
-        Kind::Float
+        found
     }
 
     /// What follows a sigil, or `alone` if no name does.

@@ -52,6 +52,8 @@ pub(crate) enum Kind {
     Colon,
     Bang,
     Question,
+    /// `|`
+    Bar,
     /// The `@` of `@#name`.
     At,
     /// `...`

@@ -3,7 +3,7 @@
 //! Names are interned as they are parsed, so every reference is an index from the start.
 
 mod attribute;
-pub(crate) mod attribute_table;
+pub mod attribute_table;
 mod convention;
 mod global;
 mod id;

@@ -103,6 +103,7 @@ impl Types {
             Type::Metadata => out.write_str("metadata"),
             Type::Amx => out.write_str("x86_amx"),
             Type::Int(bits) => write!(out, "i{bits}"),
+            Type::Byte(bits) => write!(out, "b{bits}"),
             Type::Float(kind) => out.write_str(kind.keyword()),
             Type::Pointer(0) => out.write_str("ptr"),
             Type::Pointer(space) => write!(out, "ptr addrspace({space})"),

@@ -31,6 +31,8 @@ pub enum Type {
     Amx,
     /// An integer of this many bits.
     Int(u32),
+    /// `b8`: this many bits of raw memory, which may hold a pointer or be partly poison.
+    Byte(u32),
     /// A floating-point type.
     Float(FloatKind),
     /// A pointer into this address space.

@@ -57,6 +57,8 @@ bitflags::bitflags! {
         const NOTAIL = 1 << 22;
         /// The `?` of `yield?`.
         const OPTIONAL = 1 << 23;
+        /// `elementwise`
+        const ELEMENTWISE = 1 << 24;
     }
 }
 

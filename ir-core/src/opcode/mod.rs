@@ -96,8 +96,8 @@ opcodes! {
     FPExt = "fpext", Cast, [FAST];
     FPToUI = "fptoui", Cast, [];
     FPToSI = "fptosi", Cast, [];
-    UIToFP = "uitofp", Cast, [NNEG];
-    SIToFP = "sitofp", Cast, [];
+    UIToFP = "uitofp", Cast, [NNEG FAST];
+    SIToFP = "sitofp", Cast, [FAST];
     PtrToInt = "ptrtoint", Cast, [];
     PtrToAddr = "ptrtoaddr", Cast, [];
     IntToPtr = "inttoptr", Cast, [];
@@ -115,7 +115,7 @@ opcodes! {
     /// `[pointer, expected, new]`
     CmpXchg = "cmpxchg", Own, [WEAK VOLATILE];
     /// `[pointer, value]`
-    AtomicRmw = "atomicrmw", Own, [VOLATILE];
+    AtomicRmw = "atomicrmw", Own, [VOLATILE ELEMENTWISE];
     /// `[pointer, indices…]`; the type is what is indexed.
     GetElementPtr = "getelementptr", Own, [INBOUNDS NUSW NUW];
 

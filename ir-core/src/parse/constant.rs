@@ -3,9 +3,10 @@
 use super::operand::Allow;
 use super::{Parsed, Parser};
 use crate::keyword::Keyword;
-use crate::lex::{Kind, literal};
-use crate::model::{Brackets, Count, Expression, Float, Int, Operand, Type, TypeId, Value};
+use crate::lex::{Kind, float};
+use crate::model::{Brackets, Count, Expression, Int, Operand, Type, TypeId, Value};
 use crate::opcode::{Form, Opcode};
+use crate::source::Span;
 
 /// The constants that are one word.
 const WORDS: [&str; 7] = [
@@ -38,6 +39,7 @@ impl Parser<'_> {
             }
             Kind::Word if self.word == "splat" || self.opcode_at(0) => self.nested(Self::operation),
             Kind::Word => self.word_constant(ty, allow),
+            Kind::OpenParen if self.opcode_at(1) => self.nested_instruction(1),
             Kind::String => {
                 let span = self.bump().span;
                 let text = self.quote(span);
@@ -61,24 +63,44 @@ impl Parser<'_> {
     /// LLVM cuts a literal that is too wide for its type.
     fn wrapped(&self, int: Int, ty: TypeId) -> Int {
         match self.module.tables.types[ty] {
-            Type::Int(bits) if !int.fits(bits) => Int::from_magnitude(false, int.words(bits)),
+            Type::Int(bits) | Type::Byte(bits) if !int.fits(bits) => {
+                Int::from_magnitude(false, int.words(bits))
+            }
             _ => int,
         }
     }
 
     fn float_of(&mut self, ty: TypeId) -> Parsed<Value> {
-        let span = self.bump().span;
-        let text = self.slice(span);
-        let float: Result<Float, String> = match self.module.tables.types[ty] {
-            Type::Int(_) if text.starts_with(b"0x") => Err(format!(
+        let first = self.bump().span;
+        let mut text = self.slice(first).to_vec();
+        if matches!(&text[1..], b"nan" | b"snan") {
+            text.extend(self.payload(first)?);
+        }
+        let float = match self.module.tables.types[ty] {
+            Type::Int(_) | Type::Byte(_) if text.starts_with(b"0x") => Err(format!(
                 "`0x` starts a floating-point constant; for an integer, write `u{}`",
-                self.quote(span)
+                self.quote(first)
             )),
-            _ => literal::float(text),
+            Type::Float(kind) => float::value(&text, Some(kind)),
+            _ => float::value(&text, None),
         };
         float
             .map(Value::Float)
-            .or_else(|message| self.fail(span, message))
+            .or_else(|message| self.fail(self.since(first), message))
+    }
+
+    /// Reads the `(0x1)` of `+nan(0x1)`, and gives its text.
+    fn payload(&mut self, nan: Span) -> Parsed<Vec<u8>> {
+        let digits = self.slice(self.peek(1).span);
+        if !(self.at(Kind::OpenParen) && digits.starts_with(b"0x")) {
+            let nan_text = self.quote(nan);
+            let message = format!(
+                "`{nan_text}` takes a hexadecimal payload, as in `{nan_text}(0x1)`; the usual NaN is `+qnan`"
+            );
+            return self.fail(nan, message);
+        }
+        self.parenthesised(|parser| parser.expect(Kind::Float))?;
+        Ok([b"(", digits, b")"].concat())
     }
 
     fn word_constant(&mut self, ty: TypeId, allow: Allow) -> Parsed<Value> {
@@ -135,10 +157,8 @@ impl Parser<'_> {
         }
         let advice = match (word, self.nearest(WORDS)) {
             ("nullptr" | "nil", _) => "write `null`".to_owned(),
-            ("inf" | "nan" | "NaN", _) => {
-                "write its bits: `0x7FF0000000000000` is infinity, and `0x7FF8000000000000` a NaN"
-                    .to_owned()
-            }
+            ("inf" | "infinity", _) => "write `+inf` or `-inf`".to_owned(),
+            ("nan" | "NaN" | "qnan", _) => "write `+qnan`".to_owned(),
             (_, Some(near)) => format!("did you mean `{near}`?"),
             _ if allow == Allow::Locals => {
                 format!("a local is written `%{word}`, and a global `@{word}`")
@@ -239,21 +259,15 @@ impl Parser<'_> {
                 | PtrToAddr | GetElementPtr | ExtractElement | InsertElement
                 | ShuffleVector),
             ) => self.expression(opcode),
-            _ => {
-                self.bump();
-                let was_expression =
-                    self.at(Kind::OpenParen) || self.peek(1).kind == Kind::OpenParen;
-                let cause = match was_expression {
-                    true => "is no longer a constant expression",
-                    false => "cannot stand inside another instruction",
-                };
+            _ if (1..=2).any(|ahead| self.peek(ahead).kind == Kind::OpenParen) => {
                 self.fail(
                     span,
                     format!(
-                        "`{word}` {cause}; compute it on a line of its own, `%name = {word} …`"
+                        "`{word}` is no longer a constant expression; compute it on a line of its own, `%name = {word} …`"
                     ),
                 )
             }
+            _ => self.nested_instruction(0),
         }
     }
 

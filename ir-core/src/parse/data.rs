@@ -1,7 +1,7 @@
 //! Arrays of plain numbers, packed as they are read so that a megabyte of them costs little.
 
 use super::Parser;
-use crate::lex::{Kind, Token, literal};
+use crate::lex::{Kind, Token, float, literal};
 use crate::model::{Bytes, Count, FloatKind, Int, Type, TypeId, Value};
 
 /// Shorter arrays keep an operand for each element.
@@ -59,7 +59,9 @@ impl Parser<'_> {
                 Ok(Int::Small(value)) => Some(value as u64),
                 _ => None,
             },
-            (Kind::Float, Some(kind)) => Some(literal::float(text).ok()?.exactly(kind)? as u64),
+            (Kind::Float, Some(kind)) => {
+                Some(float::value(text, Some(kind)).ok()?.exactly(kind)? as u64)
+            }
             _ => None,
         }
     }

@@ -86,12 +86,7 @@ impl Parser<'_> {
                 self.expect(Kind::Equals)?;
                 self.module.tables.source_filename = Some(self.located_string()?);
             }
-            "module" => {
-                self.bump();
-                self.expect_word("asm")?;
-                let line = self.located_string()?;
-                self.module.tables.assembly.push(line);
-            }
+            "module" => return self.module_assembly(),
             "uselistorder" | "uselistorder_bb" => {
                 self.refuse(span, "`uselistorder` directives");
                 return Err(Reported);
@@ -104,6 +99,28 @@ impl Parser<'_> {
             _ => return self.misspelt_entity(),
         }
         Ok(())
+    }
+
+    /// `module asm(target_cpu: "…") "line" "line"`. The C API cannot set the properties, so they are
+    /// dropped, and the lines are assembled for the same CPU as the rest of the module.
+    fn module_assembly(&mut self) -> Parsed {
+        self.bump();
+        self.expect_word("asm")?;
+        if self.eat(Kind::OpenParen) {
+            self.list(Kind::CloseParen, |parser| {
+                match parser.key(&["target_features", "target_cpu"])? {
+                    Some(_) => parser.string().map(drop),
+                    None => parser.expected("`target_features:` or `target_cpu:`"),
+                }
+            })?;
+        }
+        loop {
+            let line = self.located_string()?;
+            self.module.tables.assembly.push(line);
+            if !self.at(Kind::String) {
+                return Ok(());
+            }
+        }
     }
 
     fn misspelt_entity(&mut self) -> Parsed {

@@ -7,7 +7,7 @@ use crate::model::Flags;
 use crate::opcode::{Form, Opcode};
 
 /// The flags that come right after an opcode.
-const WORDS: [(&str, Flags); 20] = [
+const WORDS: [(&str, Flags); 21] = [
     ("nsw", Flags::NSW),
     ("nuw", Flags::NUW),
     ("inbounds", Flags::INBOUNDS),
@@ -25,6 +25,7 @@ const WORDS: [(&str, Flags); 20] = [
     ("contract", Flags::CONTRACT),
     ("afn", Flags::AFN),
     ("volatile", Flags::VOLATILE),
+    ("elementwise", Flags::ELEMENTWISE),
     ("weak", Flags::WEAK),
     ("inalloca", Flags::INALLOCA),
     ("swifterror", Flags::SWIFTERROR),

@@ -211,6 +211,10 @@ impl Parser<'_> {
             let first = self.token;
             let rank = if let Some(rank) = self.placement(global)? {
                 rank
+            } else if self.eat_word("prefalign") {
+                // A hint that the C API cannot set.
+                self.parenthesised(Self::alignment)?;
+                continue;
             } else if self.eat_word("gc") {
                 function.collector = Some(self.string()?);
                 4

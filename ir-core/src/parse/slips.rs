@@ -86,6 +86,16 @@ impl Parser<'_> {
         }
     }
 
+    /// Reports an instruction that stands where a value should. Its opcode is this far ahead.
+    pub(super) fn nested_instruction<T>(&mut self, ahead: usize) -> Parsed<T> {
+        let (word, span) = (self.peek_word(ahead), self.peek(ahead).span);
+        self.seek(self.at + ahead + 1);
+        let message = format!(
+            "`{word}` cannot stand inside another instruction; compute it on a line of its own, `%name = {word} …`"
+        );
+        self.fail(span, message)
+    }
+
     /// Reports `i8[4]`, whose `[` is the current token.
     pub(super) fn postfix_array(&mut self, first: Span) -> TypeId {
         let (element, len) = (self.quote(self.since(first)), self.quote(self.peek(1).span));
@@ -130,6 +140,8 @@ impl Parser<'_> {
             b"'" => "; a character is written as its code, and a string as `c\"…\"`",
             b"%" => "; a name follows its `%` with no space, and needs quotes unless it is ASCII",
             [b'#', _, ..] => "; Rust is spliced only into IR that is written as tokens",
+            [0xE2, 0x80, 0x9C..=0x9F, ..] => "; write a straight quote, `\"`",
+            [0xE2, 0x80, 0x90..=0x95, ..] | [0xE2, 0x88, 0x92, ..] => "; write a plain minus, `-`",
             [0x80..=0xFF, ..] => "; outside comments and quotes, IR is ASCII",
             [b'0'..=b'9', ..] | [b'.' | b'+' | b'-', b'0'..=b'9' | b'.', ..] => {
                 "; numbers are written as `15`, `-15`, `u0xF`, `1.5` or `1.0e5`"

@@ -17,9 +17,15 @@ const COMMON: [&str; 13] = [
 
 /// The type that a word is by itself.
 pub(super) fn primitive(word: &str) -> Option<Type> {
-    if let [b'i', digits @ ..] = word.as_bytes() {
-        return literal::unsigned(digits)
-            .map(|bits| Type::Int(bits.try_into().unwrap_or(u32::MAX)));
+    if let [letter @ (b'i' | b'b'), digits @ ..] = word.as_bytes()
+        && let Some(bits) = literal::unsigned(digits)
+    {
+        let ty = if *letter == b'i' {
+            Type::Int
+        } else {
+            Type::Byte
+        };
+        return Some(ty(bits.try_into().unwrap_or(u32::MAX)));
     }
     Some(match word {
         "" => return None,
@@ -54,6 +60,7 @@ impl Parser<'_> {
             ty = match self.token.kind {
                 Kind::Star => self.typed_pointer(ty, is_opaque, first)?,
                 Kind::Word if self.word == "addrspace" => self.typed_pointer(ty, false, first)?,
+                Kind::OpenParen if self.opcode_at(1) => return self.nested_instruction(1),
                 Kind::OpenParen if functions => {
                     self.nested(|parser| parser.function_type(ty, first))?
                 }
@@ -94,6 +101,7 @@ impl Parser<'_> {
                 self.build(Type::Struct(fields), first)
             }
             Kind::OpenSquare | Kind::OpenAngle => self.nested(Self::sequence_type),
+            Kind::OpenParen if self.opcode_at(1) => self.nested_instruction(1),
             _ => self.expected("a type"),
         }
     }
@@ -125,6 +133,10 @@ impl Parser<'_> {
     }
 
     fn unknown_type(&mut self) -> Parsed<TypeId> {
+        let in_list = self.follows(Kind::OpenParen) || self.follows(Kind::Comma);
+        if in_list && !self.token.starts_line && self.opcode_at(0) {
+            return self.nested_instruction(0);
+        }
         if self.at_boundary() {
             return self.expected("a type");
         }
@@ -321,7 +333,7 @@ impl Parser<'_> {
     pub(super) fn build(&mut self, ty: Type, first: Span) -> Parsed<TypeId> {
         let needs_check = matches!(
             ty,
-            Type::Int(0 | 129..) | Type::Array { .. } | Type::Vector { .. }
+            Type::Int(0 | 129..) | Type::Byte(_) | Type::Array { .. } | Type::Vector { .. }
         );
         let id = self.module.tables.types.intern(ty);
         if self.depth_of(id) > MAX_DEPTH {

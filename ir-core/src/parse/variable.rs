@@ -10,6 +10,7 @@ use crate::lex::Kind;
 use crate::model::{Global, GlobalKind, Linkage, Operand, Type, TypeId, Value, Variable};
 use crate::opcode::Form;
 
+/// These only instruct sanitizers, and the C API cannot set them, so they are dropped.
 const SANITIZER_FLAGS: [&str; 4] = [
     "no_sanitize_address",
     "no_sanitize_hwaddress",
@@ -140,16 +141,17 @@ impl Parser<'_> {
             } else if self.eat_word("code_model") {
                 self.string()?;
                 self.refuse(span, "`code_model` on a variable");
-            } else if SANITIZER_FLAGS.iter().any(|flag| self.eat_word(flag)) {
-                self.refuse(
-                    span,
-                    "sanitizer flags on a variable, such as `no_sanitize_address`",
-                );
+            } else if SANITIZER_FLAGS.contains(&self.word) {
+                self.bump();
             } else if self.placement(global)?.is_none() {
                 return self.expected_one_of("a property", &["align", "section", "comdat"]);
             }
         }
-        if matches!(self.word, "align" | "section" | "comdat") {
+        // LLVM reads `align` with no comma as an attribute that does nothing. We read it as it was meant.
+        if is_variable && self.eat_word("align") {
+            global.symbol.align = Some(self.alignment()?);
+        }
+        if matches!(self.word, "section" | "comdat") {
             return self.fail(
                 self.token.span,
                 format!("expected `,` before `{}`", self.word),

@@ -42,6 +42,8 @@ pub fn conversion<S: TypeSystem>(types: &S, from: S::Type, to: S::Type) -> &'sta
         (Shape::Int(_), Shape::Pointer(_)) => &[IntToPtr],
         (Shape::Pointer(_), Shape::Int(_)) => &[PtrToInt],
         (Shape::Pointer(m), Shape::Pointer(n)) if m != n => &[AddrSpaceCast],
+        (Shape::Byte(_), Shape::Pointer(_)) | (Shape::Pointer(_), Shape::Byte(_)) => &[BitCast],
+        (a @ Shape::Byte(_), b) | (b, a @ Shape::Byte(_)) if bits(a) == bits(b) => &[BitCast],
         _ => &[],
     }
 }
@@ -107,9 +109,7 @@ fn reinterprets<S: TypeSystem>(
     to: S::Type,
 ) -> Result<(), &'static str> {
     let (a, b) = (types.lane(from), types.lane(to));
-    let plain = |lane: Shape<_>| {
-        lane.may_be_int() || lane.may_be_float() || lane.may_be_pointer() || lane == Shape::Special
-    };
+    let plain = |lane: Shape<_>| bits(lane).is_some() || lane.may_be_pointer();
     if !plain(a) || !plain(b) {
         return Err("takes only numbers, pointers and vectors of them");
     }
@@ -132,6 +132,7 @@ fn reinterprets<S: TypeSystem>(
             Err("keeps the number of pointers")
         }
         (Shape::Pointer(_), Shape::Pointer(_)) => Ok(()),
+        (Shape::Pointer(_), Shape::Byte(_)) | (Shape::Byte(_), Shape::Pointer(_)) => Ok(()),
         (Shape::Pointer(_), _) | (_, Shape::Pointer(_)) => Err("keeps pointers and numbers apart"),
         _ if differ(size(from, a), size(to, b)) => Err("keeps the number of bits"),
         _ => Ok(()),
@@ -140,7 +141,7 @@ fn reinterprets<S: TypeSystem>(
 
 fn bits<T>(lane: Shape<T>) -> Option<u32> {
     match lane {
-        Shape::Int(bits) => Some(bits),
+        Shape::Int(bits) | Shape::Byte(bits) => Some(bits),
         Shape::Float(kind) => Some(kind.bits()),
         // The size of `x86_amx`.
         Shape::Special => Some(8192),

@@ -26,7 +26,7 @@ pub fn constant_fits<S: TypeSystem>(
             | Value::Error,
             _,
         )
-        | (Value::Int(_), Shape::Int(_))
+        | (Value::Int(_), Shape::Int(_) | Shape::Byte(_))
         | (Value::Bool(_), Shape::Int(1))
         | (Value::None, Shape::Token)
         | (Value::Metadata(_), Shape::Metadata) => Ok(()),
@@ -34,7 +34,10 @@ pub fn constant_fits<S: TypeSystem>(
         (Value::Undef | Value::Poison, _) if shape.is_value() => Ok(()),
         (Value::Zero, _) if shape.is_value() && shape != Shape::Special => Ok(()),
         (Value::String(bytes), Shape::Array { len, element })
-            if matches!(types.shape(element), Shape::Int(8) | Shape::Unknown) =>
+            if matches!(
+                types.shape(element),
+                Shape::Int(8) | Shape::Byte(8) | Shape::Unknown
+            ) =>
         {
             string(len, bytes)
         }
@@ -146,38 +149,20 @@ fn fix<T>(value: &Value, shape: Shape<T>, ty: &str) -> String {
     format!("; {fix}")
 }
 
+/// Only a bit pattern such as `0x3FB999999999999A` can miss, as the parser rounds any other number.
 fn exact(float: Float, kind: FloatKind) -> Outcome {
     if float.exactly(kind).is_some() {
         return Ok(());
     }
-    let nearest = float.rounded(kind).and_then(|bits| match kind {
-        FloatKind::Half => Some(format!("0xH{bits:04X}")),
-        FloatKind::BFloat => Some(format!("0xR{bits:04X}")),
-        FloatKind::Float => Some(format!(
-            "0x{:016X}",
-            f64::from(f32::from_bits(bits as u32)).to_bits()
-        )),
-        _ => None,
-    });
-    let name = kind.keyword();
+    let (name, digits) = (kind.keyword(), kind.bits() as usize / 4);
+    let fix = match float.rounded(kind) {
+        Some(bits) => format!("; the nearest `{name}` is `f0x{bits:0digits$X}`"),
+        None => String::new(),
+    };
+    let written = float.kind.keyword();
     Mismatch::at(
         Part::Opcode,
-        match (nearest, kind) {
-            (Some(nearest), _) => format!(
-                "`{name}` cannot hold this number exactly, and LLVM does not round; \
-                 the nearest is `{nearest}`"
-            ),
-            (_, FloatKind::X86Fp80) => {
-                format!("`{name}` constants are written as `0xK` and 20 hex digits")
-            }
-            (_, FloatKind::Fp128) => {
-                format!("`{name}` constants are written as `0xL` and 32 hex digits")
-            }
-            (_, FloatKind::PpcFp128) => {
-                format!("`{name}` constants are written as `0xM` and 32 hex digits")
-            }
-            _ => format!("`{name}` cannot hold this number"),
-        },
+        format!("expected `{name}`, but these bits are of the format `{written}`{fix}"),
     )
 }
 

@@ -28,6 +28,9 @@ pub fn well_formed<S: TypeSystem>(
         Shape::Int(bits) if !(1..=MAX_INT_BITS).contains(&bits) => Err(format!(
             "an integer type has 1 to {MAX_INT_BITS} bits, not {bits}"
         )),
+        Shape::Byte(bits) if !(1..=MAX_INT_BITS).contains(&bits) => Err(format!(
+            "a byte type has 1 to {MAX_INT_BITS} bits, not {bits}"
+        )),
         Shape::Pointer(space) if space >= 1 << 24 => Err(format!(
             "an address space is below 2^24, but this is {space}"
         )),
@@ -76,7 +79,7 @@ fn is_field<T>(shape: Shape<T>) -> bool {
 fn is_lane<T>(shape: Shape<T>) -> bool {
     matches!(
         shape,
-        Shape::Int(_) | Shape::Float(_) | Shape::Pointer(_) | Shape::Unknown
+        Shape::Int(_) | Shape::Byte(_) | Shape::Float(_) | Shape::Pointer(_) | Shape::Unknown
     )
 }
 

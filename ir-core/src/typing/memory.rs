@@ -3,7 +3,7 @@
 use super::rule::{Outcome, Rule, same_lanes};
 use super::{Constness, Mismatch, Part, Shape, TypeSystem};
 use crate::keyword::Keyword;
-use crate::model::{Access, Detail, Ordering, Update};
+use crate::model::{Access, Detail, Flags, Ordering, Update};
 
 const PLAIN: &Access = &Access {
     align: None,
@@ -65,7 +65,10 @@ impl<S: TypeSystem> Rule<'_, S> {
             );
         }
         let lane = self.types.lane(self.ty(value));
-        let fits = lane.may_be_int() || lane.may_be_float() || lane.may_be_pointer();
+        let fits = matches!(lane, Shape::Byte(_))
+            || lane.may_be_int()
+            || lane.may_be_float()
+            || lane.may_be_pointer();
         self.require(
             fits,
             value,
@@ -108,9 +111,16 @@ impl<S: TypeSystem> Rule<'_, S> {
         self.pointer(0)?;
         self.ordered(access.ordering, &[Ordering::Unordered], "be")?;
         let shape = self.shape(value);
+        let mut unit = shape;
+        if self.operation.flags.contains(Flags::ELEMENTWISE) {
+            let is_vector = matches!(shape, Shape::Vector { .. } | Shape::Unknown);
+            self.require(is_vector, value, "is `elementwise` only on a vector")?;
+            self.ordered(access.ordering, &[Ordering::SeqCst], "be `elementwise` and")?;
+            unit = self.types.lane(self.ty(value));
+        }
         let (fits, needs) = match access.update {
             Some(Update::Xchg) => (
-                shape.may_be_int() || shape.may_be_float() || shape.may_be_pointer(),
+                unit.may_be_int() || unit.may_be_float() || unit.may_be_pointer(),
                 "exchanges a number or a pointer",
             ),
             Some(
@@ -119,12 +129,17 @@ impl<S: TypeSystem> Rule<'_, S> {
                 | Update::FMax
                 | Update::FMin
                 | Update::FMaximum
-                | Update::FMinimum,
+                | Update::FMinimum
+                | Update::FMaximumNum
+                | Update::FMinimumNum,
             ) => (
                 self.types.lane(self.ty(value)).may_be_float(),
                 "takes floats for this operation",
             ),
-            _ => (shape.may_be_int(), "takes an integer for this operation"),
+            _ => (
+                self.types.lane(self.ty(value)).may_be_int(),
+                "takes an integer for this operation",
+            ),
         };
         self.require(fits, value, needs)?;
         let scalable = matches!(shape, Shape::Vector { scalable: true, .. });
@@ -255,7 +270,7 @@ impl<S: TypeSystem> Rule<'_, S> {
             _ => 1,
         };
         let bits = lanes.saturating_mul(match self.types.lane(self.ty(part)) {
-            Shape::Int(bits) => bits.into(),
+            Shape::Int(bits) | Shape::Byte(bits) => bits.into(),
             Shape::Float(kind) => kind.bits().into(),
             _ => 64,
         });

@@ -17,7 +17,7 @@ mod rule;
 mod traits;
 
 pub use assembly::{Constraint, ConstraintKind, assembly_fits};
-pub(crate) use cast::conversion;
+pub use cast::conversion;
 pub use constant::constant_fits;
 pub use formation::well_formed;
 pub(crate) use memo::{Memo, fields, parts};
@@ -40,6 +40,7 @@ pub enum Shape<T> {
     /// `x86_amx`, or a target type that a splice brings.
     Special,
     Int(u32),
+    Byte(u32),
     Float(FloatKind),
     Pointer(u32),
     /// The length is unknown while it is a splice.

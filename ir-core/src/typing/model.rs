@@ -119,6 +119,7 @@ impl TypeSystem for ModelTypes<'_> {
         };
         match self.types[ty] {
             Type::Int(bits) => Shape::Int(bits),
+            Type::Byte(bits) => Shape::Byte(bits),
             Type::Pointer(space) => Shape::Pointer(space),
             Type::Float(kind) => Shape::Float(kind),
             Type::Void => Shape::Void,

@@ -111,7 +111,7 @@ impl Case {
 }
 
 /// What the macro would cut out of the text.
-fn rust_parts(text: &[u8]) -> Vec<(std::ops::Range<usize>, Opaque)> {
+pub fn rust_parts(text: &[u8]) -> Vec<(std::ops::Range<usize>, Opaque)> {
     let (mut parts, mut at) = (Vec::new(), 0);
     let (mut splices, mut holes, mut wants_hole) = (0.., 0.., false);
     while at < text.len() {

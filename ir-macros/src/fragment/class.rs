@@ -135,7 +135,7 @@ impl<'a> Classes<'a> {
             Type::Array { .. } => "Array",
             Type::Struct(_) | Type::Named(_) => "Struct",
             Type::Label => "Block",
-            Type::Void | Type::Token | Type::Amx => "Instruction",
+            Type::Void | Type::Token | Type::Amx | Type::Byte(_) => "Instruction",
             Type::Splice(id) if self.module.splices[id].span.start < self.reached => {
                 return Some(splice_class(id).into_token_stream());
             }

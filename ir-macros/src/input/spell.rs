@@ -41,6 +41,8 @@ enum Kind {
     Word,
     /// `.`, `-` or `$` inside a name.
     Link,
+    /// `+`, which may be the sign of a number.
+    Plus,
     Colon,
     CloseParenthesis,
     Other,
@@ -155,6 +157,7 @@ impl<'a> Speller<'a> {
             '$' | '-' if continues_name => Kind::Link,
             '.' => Kind::Link,
             '%' | '@' | '!' | '$' | '^' | '-' => Kind::Sigil,
+            '+' => Kind::Plus,
             ':' => Kind::Colon,
             _ => Kind::Other,
         };
@@ -331,8 +334,8 @@ impl<'a> Speller<'a> {
         match (self.last, Gap::between(self.place, place), kind) {
             (Kind::Sigil, ..) | (.., Kind::Colon) | (_, Gap::None, _) => true,
             (_, Gap::Space, _) => false,
-            // With no positions, join what could not stand apart: `%x.addr`, `if.then:` and `...`.
-            (Kind::Link, _, Kind::Word | Kind::Link) => true,
+            // With no positions, join what could not stand apart: `%x.addr`, `if.then:`, `...` and `+inf`.
+            (Kind::Link, _, Kind::Word | Kind::Link) | (Kind::Plus, _, Kind::Word) => true,
             (Kind::Word, _, Kind::Link) => self.in_name || self.in_label(),
             _ => false,
         }

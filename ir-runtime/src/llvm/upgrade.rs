@@ -8,12 +8,15 @@ use super::ir::{Attr, Ctx, Slot, Unit, Val};
 use super::strip::Key;
 
 /// Attributes that LLVM rewrites in bitcode but not in text, each with a name to travel under.
-const KEPT: [[&[u8]; 2]; 5] = [
+const KEPT: [[&[u8]; 2]; 8] = [
     [b"no-frame-pointer-elim", b"ir.kept.0"],
     [b"no-frame-pointer-elim-non-leaf", b"ir.kept.1"],
     [b"null-pointer-is-valid", b"ir.kept.2"],
     [b"implicit-section-name", b"ir.kept.3"],
     [b"amdgpu-unsafe-fp-atomics", b"ir.kept.4"],
+    [b"denormal-fp-math", b"ir.kept.5"],
+    [b"denormal-fp-math-f32", b"ir.kept.6"],
+    [b"nooutline", b"ir.kept.7"],
 ];
 
 /// A copy of a module in `context`, with old intrinsics upgraded and all of them mangled.

@@ -143,7 +143,10 @@ impl Checker<'_> {
         match class {
             Class::Any => true,
             Class::NotVoid => ty != TypeId::VOID,
-            Class::Integer => self.types.shape(ty).may_be_int(),
+            Class::Integer => matches!(
+                self.types.shape(ty),
+                Shape::Int(_) | Shape::Byte(_) | Shape::Unknown
+            ),
             Class::Integers => self.types.lane(ty).may_be_int(),
             Class::Pointer => self.types.shape(ty).may_be_pointer(),
             Class::Pointers => self.types.lane(ty).may_be_pointer(),

@@ -6,10 +6,11 @@ use crate::model::{Int, Type};
 use crate::parse::{Parsed, Parser};
 
 const ACCESSES: [&str; 4] = ["none", "read", "write", "readwrite"];
-const LOCATIONS: [&str; 5] = [
+const LOCATIONS: [&str; 6] = [
     "argmem",
     "inaccessiblemem",
     "errnomem",
+    "target_mem",
     "target_mem0",
     "target_mem1",
 ];
@@ -28,6 +29,7 @@ const ALLOC_KINDS: [&str; 6] = [
     "zeroed",
     "aligned",
 ];
+const DENORMAL_MODES: [&str; 4] = ["ieee", "preservesign", "positivezero", "dynamic"];
 const FLOAT_CLASSES: [&str; 16] = [
     "all", "nan", "snan", "qnan", "inf", "ninf", "pinf", "norm", "nnorm", "pnorm", "sub", "nsub",
     "psub", "zero", "nzero", "pzero",
@@ -40,6 +42,8 @@ impl Parser<'_> {
             Syntax::AllocKind => self.alloc_kind(),
             Syntax::AllocSize | Syntax::VScaleRange => self.one_or_two_numbers(syntax),
             Syntax::Captures => self.captures(),
+            Syntax::Denormals => self.denormals(),
+            Syntax::OptionalBytes => self.byte_count().map(|bytes| bytes.to_string()),
             Syntax::FloatClasses => self.float_classes(),
             Syntax::Initializes => self.initializes(),
             Syntax::Memory => self.memory_effects(),
@@ -64,7 +68,7 @@ impl Parser<'_> {
     }
 
     /// Reads one of `words` and its colon, if one is there.
-    fn key(&mut self, words: &[&'static str]) -> Parsed<Option<&'static str>> {
+    pub(in crate::parse) fn key(&mut self, words: &[&'static str]) -> Parsed<Option<&'static str>> {
         let text = self.slice(self.token.span);
         let name = text.strip_suffix(b":").unwrap_or(text).trim_ascii_end();
         let Some(&word) = words.iter().find(|word| word.as_bytes() == name) else {
@@ -86,6 +90,8 @@ impl Parser<'_> {
             let access = parser.word_from("a kind of access", &ACCESSES)?;
             located |= location.is_some();
             match location {
+                // Short for both locations, which LLVM 22 also has.
+                Some("target_mem") => Ok(format!("target_mem0: {access}, target_mem1: {access}")),
                 Some(location) => Ok(format!("{location}: {access}")),
                 None if located => {
                     parser.fail(parser.previous, "the access with no location comes first")
@@ -93,6 +99,42 @@ impl Parser<'_> {
                 None => Ok(access.to_owned()),
             }
         })
+    }
+
+    pub(super) fn byte_count(&mut self) -> Parsed<u64> {
+        match self.unsigned("a number of bytes", u64::MAX)? {
+            0 => self.fail(
+                self.previous,
+                "this attribute takes at least one byte; remove it",
+            ),
+            bytes => Ok(bytes),
+        }
+    }
+
+    /// `preservesign, float: ieee|dynamic`, where either part may be missing.
+    fn denormals(&mut self) -> Parsed<String> {
+        let mut text = String::new();
+        if self.key(&["float"])?.is_none() {
+            text = self.denormal_mode()?;
+            if !self.eat(Kind::Comma) {
+                return Ok(text);
+            }
+            if self.key(&["float"])?.is_none() {
+                return self.expected("`float:`");
+            }
+            text += ", ";
+        }
+        Ok(format!("{text}float: {}", self.denormal_mode()?))
+    }
+
+    /// The mode of results and that of operands, as `output|input`. One word stands for both.
+    fn denormal_mode(&mut self) -> Parsed<String> {
+        let output = self.word_from("a mode", &DENORMAL_MODES)?;
+        let input = match self.eat(Kind::Bar) {
+            true => self.word_from("a mode", &DENORMAL_MODES)?,
+            false => output,
+        };
+        Ok(format!("{output}|{input}"))
     }
 
     fn captures(&mut self) -> Parsed<String> {

@@ -23,10 +23,11 @@ pub(super) enum Place {
 }
 
 /// The words that follow a function's attributes.
-const AFTER_ATTRIBUTES: [&str; 7] = [
+const AFTER_ATTRIBUTES: [&str; 8] = [
     "section",
     "partition",
     "comdat",
+    "prefalign",
     "gc",
     "prefix",
     "prologue",
@@ -90,17 +91,7 @@ impl Parser<'_> {
                 AttributeKind::Int(name, self.alignment()?)
             }
             Syntax::Alignment => AttributeKind::Int(name, self.parenthesised(Self::alignment)?),
-            Syntax::Bytes => {
-                match self.parenthesised(|parser| parser.unsigned("a number of bytes", u64::MAX))? {
-                    0 => {
-                        return self.fail(
-                            self.since(span),
-                            format!("`{name}` takes at least one byte; remove it"),
-                        );
-                    }
-                    bytes => AttributeKind::Int(name, bytes),
-                }
-            }
+            Syntax::Bytes => AttributeKind::Int(name, self.parenthesised(Self::byte_count)?),
             Syntax::Type if !self.at(Kind::OpenParen) => {
                 return self.fail(
                     span,
@@ -108,7 +99,9 @@ impl Parser<'_> {
                 );
             }
             Syntax::Type => AttributeKind::Type(name, self.parenthesised(Self::ty)?),
-            Syntax::UnwindTable if !self.at(Kind::OpenParen) => AttributeKind::Spelled(name),
+            Syntax::UnwindTable | Syntax::OptionalBytes if !self.at(Kind::OpenParen) => {
+                AttributeKind::Spelled(name)
+            }
             _ => {
                 let arguments = self.parenthesised(|parser| parser.attribute_arguments(syntax))?;
                 AttributeKind::Spelled(format!("{name}({arguments})"))

@@ -1,6 +1,6 @@
 %opaque = type opaque
 @a = global double 1 ; error at `1`: write `1.0`
-@b = global float 0.1 ; error at `0.1`: the nearest is `0x3FB99999A0000000`
+@b = global float 0x3FB999999999999A ; error at `0x3FB999999999999A`: the nearest `float` is `f0x3DCCCCCD`
 @c = global ptr 0 ; error at `0`: write `null`
 @d = global i32 true ; error at `true`: write `1`
 @e = global [3 x i8] c"hello" ; error: this string has 5 bytes; write `[5 x i8]`

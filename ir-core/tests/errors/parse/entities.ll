@@ -40,7 +40,7 @@ define dso_local internal void @order() { ; error at `internal`: must come befor
 @const = const i32 0                      ; error at `const`: did you mean `constant`?
 @value = global i32                       ; error at `i32`: expected an initial value
 @both = external global i32 0             ; error at `0`: remove `external`
-@comma = global i32 0 align 4             ; error at `align`: expected `,`
+@comma = global i32 0 section "s"         ; error at `section`: expected `,`
 @elements = global [2 x i32] [1, 2]       ; error at `1`: as in `i32 1`
 @text = constant [2 x i8] "hi"            ; error at `"hi"`: write `c"hi"`
 @hex = global i32 0xFF                    ; error at `0xFF`: write `u0xFF`
@@ -72,7 +72,6 @@ target datalayout = "e-zz"                ; error at `"e-zz"`:
 @a = global i8 0, partition "p"           ; error at `partition`: does not support `partition`
 @b = global i8 0, partition "q"
 @c = global i8 0, code_model "large"      ; error at `code_model`: does not support `code_model`
-@d = global i8 0, no_sanitize_address     ; error: sanitizer flags
 @e = global ptr ptrauth (ptr @a, i32 0)   ; error at `ptrauth`: `ptrauth` constants
 declare void @f(target("spirv.Event"))    ; error at `target`: target extension types
 uselistorder ptr @a, { 1, 0 }             ; error at `uselistorder`: `uselistorder` directives

@@ -32,3 +32,12 @@ next:
   %e = add i64 %0, %0                       ; error at `i64`: both operands are `i32`
   ret i32 0
 }
+; ---
+define i32 @nested(i32 %n) {
+  %a = add i32 (mul i32 %n, 2), 1           ; error at `mul`: on a line of its own
+  %b = add i32 1, (mul i32 %a, 2)           ; error at `mul`: on a line of its own
+  %c = add i32 mul i32 %b, 2, 1             ; error at `mul`: on a line of its own
+  %d = call i32 @nested(add i32 %c, 1)      ; error at `add`: on a line of its own
+  %e = add i32 (call i32 @nested(i32 %d)), 1 ; error at `call`: on a line of its own
+  ret (sub i32 %e, 1)                       ; error at `sub`: on a line of its own
+}

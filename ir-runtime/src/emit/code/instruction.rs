@@ -1,7 +1,7 @@
 //! The steps of one instruction: operands, type rule, builder call, flags and name.
 
 use ir_core::keyword::Keyword;
-use ir_core::model::{Detail, Flags, Head, TypeId};
+use ir_core::model::{Detail, Head, TypeId};
 use ir_core::opcode::{Form, Opcode};
 use ir_core::plan::Site;
 use ir_core::typing::{self, Operation, Shape};
@@ -192,15 +192,7 @@ impl<'ctx> Writer<'_, 'ctx> {
     #[inline]
     fn decorate(&mut self, built: Val<'ctx>, opcode: Opcode, head: &'static Head) -> Made<()> {
         if !head.flags.is_empty() && !matches!(opcode, Opcode::GetElementPtr | Opcode::Alloca) {
-            let refused: Flags = built.set_flags(head.flags);
-            if !refused.is_empty()
-                && let Some(flag) = refused.words().next()
-            {
-                return Err(Fault::unsupported(format_args!(
-                    "`{flag}` on `{}`",
-                    opcode.keyword()
-                )));
-            }
+            built.set_flags(head.flags);
         }
         self.items.attach(built, &head.attachments)
     }

@@ -4,6 +4,7 @@ use inkwell::{AtomicOrdering, AtomicRMWBinOp};
 use ir_core::keyword::Keyword;
 use ir_core::model::{Access, Detail, Flags, Head, Ordering, Update};
 use ir_core::opcode::Opcode;
+use ir_core::typing::Shape;
 
 use super::Writer;
 use crate::emit::fault::{Fault, Made};
@@ -27,7 +28,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             &Detail::Alloca { address_space, .. } => {
                 self.alloca(ty, values.first().copied(), head.flags, address_space)?
             }
-            Detail::Access(access) => self.access(opcode, access, ty, values)?,
+            Detail::Access(access) => self.access(opcode, access, head.flags, ty, values)?,
             _ => return Err(Fault::unsupported(format_args!("`{}`", opcode.keyword()))),
         };
         if let Some(bytes) = align {
@@ -100,20 +101,24 @@ impl<'ctx> Writer<'_, 'ctx> {
         &mut self,
         opcode: Opcode,
         access: &Access,
+        flags: Flags,
         ty: Ty<'ctx>,
         values: &[Val<'ctx>],
     ) -> Made<Val<'ctx>> {
         let (success, failure) = (ordering(access.ordering), ordering(access.failure));
         let built = match (opcode, access.update, values) {
-            (Opcode::Load, _, [pointer]) => {
-                Val::of(&self.builder.build_load(ty, pointer.as_pointer(), "")?)
-            }
+            (Opcode::Load, _, &[pointer]) => self.build().load(ty, pointer),
             (Opcode::Store, _, &[value, pointer]) => {
                 Val::of(&self.builder.build_store(pointer.as_pointer(), value)?)
             }
             (Opcode::CmpXchg, _, &[pointer, expected, new]) => {
                 self.build()
                     .cmpxchg([pointer, expected, new], success, failure)
+            }
+            (_, Some(kind), &[pointer, value]) if is_from_llvm_23(kind, flags, value.ty()) => {
+                let built = self.update_from_text(kind, flags, pointer, value)?;
+                built.set_ordering(success);
+                built
             }
             (_, Some(kind), &[pointer, value]) => {
                 self.build()
@@ -132,6 +137,37 @@ impl<'ctx> Writer<'_, 'ctx> {
             _ => Ok(built),
         }
     }
+
+    /// A `monotonic` `atomicrmw` that the bindings have no call for.
+    fn update_from_text(
+        &mut self,
+        kind: Update,
+        flags: Flags,
+        pointer: Val<'ctx>,
+        value: Val<'ctx>,
+    ) -> Made<Val<'ctx>> {
+        let elementwise = if flags.contains(Flags::ELEMENTWISE) {
+            " elementwise"
+        } else {
+            ""
+        };
+        let (head, ty) = (
+            format!("atomicrmw{elementwise} {}", kind.keyword()),
+            value.ty(),
+        );
+        if cfg!(not(llvm_at_least = "23")) {
+            return Err(Fault::unsupported(format_args!("`{head}` on `{ty}`")));
+        }
+        let text = format!("{head} ptr poison, ?0 poison monotonic");
+        self.build_from_text(text, &[ty], ty, &[pointer, value])
+    }
+}
+
+/// Whether an `atomicrmw` has a form that LLVM 23 introduced.
+fn is_from_llvm_23(kind: Update, flags: Flags, ty: Ty<'_>) -> bool {
+    matches!(kind, Update::FMaximumNum | Update::FMinimumNum)
+        || flags.contains(Flags::ELEMENTWISE)
+        || matches!(ty.shape(), Shape::Vector { element, .. } if element.shape().may_be_int())
 }
 
 fn ordering(ordering: Option<Ordering>) -> AtomicOrdering {
@@ -151,7 +187,6 @@ fn update(update: Update) -> Made<AtomicRMWBinOp> {
         ($($(#[$only:meta])* $name:ident)*) => {
             match update {
                 $($(#[$only])* Update::$name => Ok(AtomicRMWBinOp::$name),)*
-                #[allow(unreachable_patterns, reason = "only an older LLVM lacks any")]
                 _ => Err(Fault::unsupported(format_args!("`atomicrmw {}`", update.keyword()))),
             }
         };

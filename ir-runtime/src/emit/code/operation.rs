@@ -9,6 +9,7 @@ use ir_core::typing::Shape;
 
 use super::Writer;
 use crate::emit::fault::{Fault, Made};
+use crate::emit::items::cast_without_bytes;
 use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Ty, Val};
 
@@ -67,7 +68,13 @@ impl<'ctx> Writer<'_, 'ctx> {
         if head.result.is_none() {
             return self.build_effect(opcode, head, values);
         }
-        if opcode == Opcode::BitCast && (values[0].ty() == ty || ty.shape() == Shape::Special) {
+        let opcode = match values.first() {
+            Some(value) if opcode == Opcode::BitCast => cast_without_bytes(opcode, value.ty(), ty)?,
+            _ => opcode,
+        };
+        if opcode == Opcode::BitCast
+            && (values[0].ty() == ty || matches!(ty.shape(), Shape::Special | Shape::Byte(_)))
+        {
             return self.build_from_text(
                 "bitcast ?0 poison to ?1".into(),
                 &[values[0].ty(), ty],
@@ -107,15 +114,11 @@ impl<'ctx> Writer<'_, 'ctx> {
             }
             (Opcode::FNeg, _, &[value]) => builder.build_float_neg(value, "")?,
             (Opcode::Freeze, _, &[value]) => build.freeze(value),
-            (Opcode::Select, _, &[condition, yes, no]) => {
-                Val::of(&builder.build_select(condition, yes, no, "")?)
-            }
+            (Opcode::Select, _, &[condition, yes, no]) => build.select(condition, yes, no),
             (Opcode::GetElementPtr, _, [base, indices @ ..]) => {
                 build.gep(ty, *base, indices, head.flags)
             }
-            (Opcode::ExtractElement, _, &[vector, at]) => {
-                Val::of(&builder.build_extract_element(vector, at.as_int(), "")?)
-            }
+            (Opcode::ExtractElement, _, &[vector, at]) => build.extract_element(vector, at),
             (Opcode::InsertElement, _, &[vector, value, at]) => {
                 builder.build_insert_element(vector, value, at.as_int(), "")?
             }
@@ -128,9 +131,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             (Opcode::InsertValue, ..) => {
                 self.aggregate_access(opcode, ty, &values[..2], &values[2..])?
             }
-            (Opcode::VaArg, _, &[list]) => {
-                Val::of(&builder.build_va_arg(list.as_pointer(), ty, "")?)
-            }
+            (Opcode::VaArg, _, &[list]) => build.va_arg(list, ty),
             (Opcode::LandingPad, _, clauses) => {
                 let pad = build.landing_pad(ty);
                 clauses.iter().for_each(|&clause| pad.add_clause(clause));
@@ -210,9 +211,13 @@ impl<'ctx> Writer<'_, 'ctx> {
                 .get_zero_extended_constant()
                 .unwrap_or_default() as u32
         };
-        // inkwell cuts an array's length to 32 bits before it checks the index.
+        // inkwell cuts an array's length to 32 bits before it checks the index, and panics on a byte type.
         let is_huge = matches!(values[0].ty().shape(), Shape::Array { len: Some(len), .. } if len > u32::MAX.into());
-        match (values, indices, is_huge) {
+        match (
+            values,
+            indices,
+            is_huge || matches!(result.shape(), Shape::Byte(_)),
+        ) {
             (&[whole], [index], false) => Ok(Val::of(&self.builder.build_extract_value(
                 whole,
                 number(index),

@@ -1,10 +1,11 @@
 //! Attributes.
 
+use ir_core::model::attribute_table::{Fallback, fallback};
 use ir_core::model::{Attribute, AttributeKind, Attributes};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made};
-use crate::llvm::ir::{Attr, Ctx, Slot, Val, scratch};
+use crate::llvm::ir::{Ctx, Slot, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
     /// Puts attributes on a function or a call. `written` gives each parameter's position in the text.
@@ -51,13 +52,13 @@ impl<'ctx> Items<'ctx> {
             // A name that this LLVM has no kind for may be one that its parser upgrades.
             AttributeKind::Flag(name) => match Ctx::attribute_kind(name) {
                 Some(kind) => self.context.int_attribute(kind, 0),
-                None => self.spelled_attribute(name, slot)?,
+                None => return self.add_spelled(to, slot, name),
             },
             AttributeKind::Int(name, value) => self.context.int_attribute(kind(name)?, *value),
             AttributeKind::Type(name, ty) => {
                 self.context.type_attribute(kind(name)?, self.ty(*ty)?)
             }
-            AttributeKind::Spelled(text) => self.spelled_attribute(text, slot)?,
+            AttributeKind::Spelled(text) => return self.add_spelled(to, slot, text),
             AttributeKind::String(key, value) => self.context.string_attribute(key, value),
             &AttributeKind::Group(id) => {
                 return self.add_to_slot(
@@ -74,13 +75,49 @@ impl<'ctx> Items<'ctx> {
         Ok(())
     }
 
-    fn spelled_attribute(&mut self, text: &'static str, slot: Slot) -> Made<Attr<'ctx>> {
-        if let Some(&attribute) = self.cache().attributes.get(text) {
-            return Ok(attribute);
+    /// Adds the attribute that LLVM reads `text` as, or its fallback if this LLVM cannot read it.
+    fn add_spelled(&mut self, to: Val<'ctx>, slot: Slot, text: &'static str) -> Made<()> {
+        let read = match self.cache().attributes.get(text) {
+            Some(&attribute) => Ok(attribute),
+            None => scratch::attribute(self.context, text, matches!(slot, Slot::Function)),
+        };
+        match read {
+            Ok(attribute) => {
+                self.cache().attributes.insert(text, attribute);
+                to.add_attribute(slot, attribute);
+                Ok(())
+            }
+            Err(reason) => self.add_fallback(to, slot, text, &reason),
         }
-        let attribute = scratch::attribute(self.context, text, matches!(slot, Slot::Function))
-            .map_err(|reason| Fault::unsupported(format_args!("`{text}` ({reason})")))?;
-        self.cache().attributes.insert(text, attribute);
-        Ok(attribute)
+    }
+
+    fn add_fallback(&self, to: Val<'ctx>, slot: Slot, text: &str, reason: &str) -> Made<()> {
+        let (name, arguments) = text.split_once('(').unwrap_or((text, ""));
+        let add = |key: &str, value: &str| {
+            let string = self
+                .context
+                .string_attribute(key.as_bytes(), value.as_bytes());
+            to.add_attribute(slot, string);
+        };
+        match fallback(name) {
+            Fallback::Refuse => {
+                return Err(Fault::unsupported(format_args!("`{text}` ({reason})")));
+            }
+            Fallback::Omit => {}
+            Fallback::Quote => add(name, ""),
+            Fallback::DenormalStrings => {
+                for part in arguments.trim_end_matches(')').split(", ") {
+                    let modes = part
+                        .replace('|', ",")
+                        .replace("preservesign", "preserve-sign")
+                        .replace("positivezero", "positive-zero");
+                    match modes.strip_prefix("float: ") {
+                        Some(modes) => add("denormal-fp-math-f32", modes),
+                        None => add("denormal-fp-math", &modes),
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 }

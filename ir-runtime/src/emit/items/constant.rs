@@ -210,6 +210,7 @@ impl<'ctx> Items<'ctx> {
 
         Ok(match (value, ty.shape()) {
             (Value::Int(int), Shape::Int(bits)) if int.fits(bits) => integer(int, ty, bits),
+            (Value::Int(int), Shape::Byte(bits)) if int.fits(bits) => byte(int, ty, bits),
             (Value::Int(_), _) => {
                 return Err(Fault::invalid(format!(
                     "this literal does not fit in `{ty}`"
@@ -227,10 +228,12 @@ impl<'ctx> Items<'ctx> {
             (Value::Null | Value::None | Value::Zero, _) => ty.zero(),
             (Value::Undef, _) => ty.undef(),
             (Value::Poison, _) => ty.poison(),
-            (Value::String(bytes), Shape::Array { len, .. }) if len != Some(bytes.len() as u64) => {
-                self.context.string(&[bytes, &b"\0"[..]].concat())
+            (Value::String(bytes), Shape::Array { len, element }) => {
+                match len == Some(bytes.len() as u64) {
+                    true => packed(bytes, element)?,
+                    false => packed(&[bytes, &b"\0"[..]].concat(), element)?,
+                }
             }
-            (Value::String(bytes), _) => self.context.string(bytes),
             (Value::Data { bytes, .. }, _) => packed(bytes, part_types[0])?,
             (Value::Aggregate(..), _) => aggregate(&parts, ty),
             (
@@ -264,6 +267,11 @@ pub(super) fn integer<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
         Int::Small(small) if bits <= 64 => ty.int(small as u64 & (u64::MAX >> (64 - bits))),
         _ => ty.wide_int(&int.words(bits)),
     }
+}
+
+/// A constant of a byte type.
+pub(super) fn byte<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
+    integer(int, ty.context().int_type(bits), bits).bit_cast(ty)
 }
 
 /// A float with exactly these bits.
@@ -300,7 +308,7 @@ pub(super) fn aggregate<'ctx>(parts: &[Val<'ctx>], ty: Ty<'ctx>) -> Val<'ctx> {
 fn packed<'ctx>(bytes: &[u8], element: Ty<'ctx>) -> Made<Val<'ctx>> {
     let bits = match element.shape() {
         Shape::Int(8) => return Ok(element.context().string(bytes)),
-        Shape::Int(bits) => bits,
+        Shape::Int(bits) | Shape::Byte(bits) => bits,
         Shape::Float(kind) => kind.bits(),
         _ => return Err(Fault::invalid(format!("`{element}` is no plain number"))),
     };

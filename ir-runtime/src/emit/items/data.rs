@@ -4,7 +4,7 @@ use ir_core::model::{Float, FloatKind, Int};
 use ir_core::typing::Shape;
 
 use super::Items;
-use super::constant::{aggregate, float, integer};
+use super::constant::{aggregate, byte, float, integer};
 use crate::emit::fault::{Fault, Made};
 use crate::emit::splice::Data;
 use crate::llvm::ir::{Ty, Val};
@@ -21,12 +21,15 @@ impl<'ctx> Items<'ctx> {
             |problem: String| Fault::invalid(format!("expected `{ty}`, but {} {problem}", what()));
         match (data, ty.shape()) {
             (Data::Int(int, _), Shape::Int(bits)) if int.fits(bits) => Ok(integer(int, ty, bits)),
+            (Data::Int(int, _), Shape::Byte(bits)) if int.fits(bits) => Ok(byte(int, ty, bits)),
             (&Data::Bool(value), Shape::Int(_)) => Ok(ty.int(value.into())),
             (Data::Float(value), Shape::Float(kind)) => match value.rounded(kind) {
                 Some(bits) => float(Float { kind, bits }, ty),
                 None => Err(misfit(format!("is {data}, which does not fit"))),
             },
-            (Data::Int(..), Shape::Int(_)) => Err(misfit(format!("is {data}, which does not fit"))),
+            (Data::Int(..), Shape::Int(_) | Shape::Byte(_)) => {
+                Err(misfit(format!("is {data}, which does not fit")))
+            }
             (
                 Data::List(items),
                 Shape::Array { len, element }

@@ -3,7 +3,8 @@
 use ir_core::keyword::Keyword;
 use ir_core::model::{Detail, Expression, GlobalId, TypeId};
 use ir_core::opcode::{Form, Opcode};
-use ir_core::typing::{self, Operation, Typed};
+use ir_core::plan::is_plain;
+use ir_core::typing::{self, Operation, Shape, TypeSystem, Typed};
 use smallvec::SmallVec;
 
 use super::Items;
@@ -25,6 +26,12 @@ impl<'ctx> Items<'ctx> {
         if self.is_fragment && is_identity(opcode, ty, &values) {
             return Ok(values[0]);
         }
+        let is_written_out = |ty| is_plain(&self.plan.tables.types, ty);
+        let opcode =
+            match is_written_out(expression.ty) && is_written_out(expression.operands[0].ty) {
+                true => cast_without_bytes(opcode, values[0].ty(), ty)?,
+                false => opcode,
+            };
         let (operands, returns) = (&typed(&values)[..], self.ty(TypeId::VOID)?);
         let operation = Operation {
             opcode,
@@ -105,4 +112,26 @@ pub(crate) fn typed<'ctx>(values: &[Val<'ctx>]) -> SmallVec<[Typed<Ty<'ctx>>; 4]
 #[inline]
 pub(crate) fn is_identity<'ctx>(opcode: Opcode, ty: Ty<'ctx>, operands: &[Val<'ctx>]) -> bool {
     opcode.form() == Form::Cast && operands[0].ty() == ty
+}
+
+/// The opcode for a cast that the checker has accepted. Before LLVM 23, a byte type is built as an
+/// integer, so a `bitcast` between it and a pointer becomes `inttoptr` or `ptrtoint`.
+#[inline]
+pub(crate) fn cast_without_bytes<'ctx>(
+    opcode: Opcode,
+    from: Ty<'ctx>,
+    to: Ty<'ctx>,
+) -> Made<Opcode> {
+    if cfg!(llvm_at_least = "23") || opcode != Opcode::BitCast {
+        return Ok(opcode);
+    }
+    let context = from.context();
+    let is_pointer = |ty| matches!(context.lane(ty), Shape::Pointer(_));
+    match typing::conversion(&context, from, to) {
+        _ if is_pointer(from) == is_pointer(to) => Ok(opcode),
+        &[cast] => Ok(cast),
+        _ => Err(Fault::unsupported(
+            "a `bitcast` between pointers and another number of byte values",
+        )),
+    }
 }

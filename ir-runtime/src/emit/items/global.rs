@@ -11,6 +11,7 @@ use ir_core::model::{
 use ir_core::plan::Scope;
 
 use super::Items;
+use super::intrinsic::older_name;
 use super::outdated::section_of_variable;
 use crate::emit::fault::{Fault, Made, c_string};
 use crate::llvm::ir::{Ty, Val};
@@ -66,6 +67,10 @@ impl<'ctx> Items<'ctx> {
             GlobalKind::Variable(_) => self.unit.add_variable(&name, ty, space),
             GlobalKind::Alias(_) => self.unit.add_alias(&name, ty, space),
             GlobalKind::IFunc(_) => self.unit.add_ifunc(&name, ty, space),
+            _ if let Some(older) = older_name(&name, ty) => self
+                .unit
+                .find(&older)
+                .unwrap_or_else(|| self.unit.add_function(&older, ty, Some(space))),
             _ if self.is_fragment => self.add_users_function(&name, ty, space)?,
             _ => self.unit.add_function(&name, ty, Some(space)),
         };

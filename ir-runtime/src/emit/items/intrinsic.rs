@@ -47,7 +47,9 @@ impl<'ctx> Items<'ctx> {
         }
         let (name, ty) = (c_string(self.symbol(&global.name)?)?, self.ty(global.ty)?);
         match self.supported_standing(&name, ty)? {
-            Standing::Current(mangled) if mangled == name => return Ok(true),
+            Standing::Current(mangled) if mangled == name || older_name(&name, ty).is_some() => {
+                return Ok(true);
+            }
             Standing::Unknown => {}
             _ => self.is_outdated = true,
         }
@@ -87,8 +89,8 @@ impl<'ctx> Items<'ctx> {
         let standing = standing(name, ty);
         let is_newer = match standing {
             Standing::Doubtful => return Err(self.doubtful(name, ty)),
-            _ if cfg!(llvm_at_least = "22") => false,
             Standing::Unknown => true,
+            _ if cfg!(llvm_at_least = "22") => false,
             // The checker has not seen a fragment's spliced types.
             Standing::Mistyped => !self.is_fragment,
             Standing::Current(_) | Standing::Outdated => false,
@@ -169,6 +171,23 @@ impl<'ctx> Items<'ctx> {
     }
 }
 
+/// What this LLVM calls an intrinsic that LLVM 23 renamed: that version overloads some on their
+/// pointer, as in `llvm.returnaddress.p0`, and has `pdep` and `pext` for every target.
+pub(super) fn older_name(name: &CStr, ty: Ty<'_>) -> Option<CString> {
+    let name = name.to_str().ok()?.strip_prefix("llvm.")?;
+    let older = match name.rsplit_once('.')? {
+        _ if cfg!(llvm_at_least = "23") => return None,
+        (base @ ("pdep" | "pext"), int) => {
+            format!("llvm.x86.bmi.{base}.{}", int.strip_prefix('i')?)
+        }
+        (base, "p0") => format!("llvm.{base}"),
+        _ => return None,
+    };
+    let id = Ctx::intrinsic(older.as_bytes());
+    let fits = id != 0 && !Ctx::is_overloaded(id) && ty.context().intrinsic_type(id) == ty;
+    CString::new(older).ok().filter(|_| fits)
+}
+
 fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
     static KNOWN: LazyLock<RwLock<HashMap<(CString, String), Standing>>> =
         LazyLock::new(RwLock::default);
@@ -176,6 +195,9 @@ fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
     let id = Ctx::intrinsic(name.to_bytes());
     if id != 0 && !Ctx::is_overloaded(id) && ty.context().intrinsic_type(id) == ty {
         return Standing::Current(name.into());
+    }
+    if let Some(older) = older_name(name, ty) {
+        return Standing::Current(older);
     }
     let key = (name.to_owned(), ty.to_string());
     if let Some(known) = KNOWN

@@ -17,7 +17,7 @@ use ir_core::model::{Count, GlobalId, Id, Int, Name, NodeId, SpliceId, TypeId};
 use ir_core::plan::{Line, Plan};
 use smallvec::SmallVec;
 
-pub(crate) use self::expression::{is_identity, typed};
+pub(crate) use self::expression::{cast_without_bytes, is_identity, typed};
 pub(crate) use self::outdated::has_old_conventions;
 use super::fault::{Fault, Made};
 use super::splice::{Data, Several, Spliced};

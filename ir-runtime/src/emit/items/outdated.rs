@@ -8,7 +8,7 @@ use ir_core::model::{AttributeKind, GlobalKind, Metadata, Tables};
 use crate::llvm::ir::{Ctx, Ty, Unit};
 
 /// Under these names, LLVM's upgrader takes for granted that a function has one of the old types.
-const TRUSTED_BY_LLVM: &str = "aarch64. amdgcn. arm. nvvm. riscv. wasm. x86. ctlz. cttz. \
+const TRUSTED_BY_LLVM: &str = "aarch64. amdgcn. arm. nvvm. riscv. wasm. x86. convert.from.fp16 convert.to.fp16 ctlz. cttz. \
     experimental.stepvector experimental.vector. flt.rounds invariant.group.barrier lifetime. masked. \
     dbg. objectsize. stackprotectorcheck vector.splice";
 

@@ -23,6 +23,7 @@ impl<'ctx> Items<'ctx> {
     pub(crate) fn ty(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
         Ok(match self.plan.tables.types[id] {
             Type::Int(bits) => self.context.int_type(bits),
+            Type::Byte(bits) => self.context.byte_type(bits),
             Type::Pointer(space) => self.context.pointer_type(space),
             Type::Float(kind) => self.context.float_type(kind),
             Type::Void => self.context.void_type(),

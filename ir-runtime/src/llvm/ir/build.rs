@@ -63,6 +63,14 @@ impl<'ctx> Build<'_, 'ctx> {
         /// Takes a detached instruction, and clears its name.
         pub(crate) fn insert(self, instruction: Val<'ctx>) = LLVMInsertIntoBuilder(self, instruction);
 
+        // inkwell's forms of these four panic on a byte type.
+        pub(crate) fn load(self, ty: Ty<'ctx>, pointer: Val<'ctx>) -> Val<'ctx> = LLVMBuildLoad2(self, ty, pointer, c"");
+        pub(crate) fn select(self, condition: Val<'ctx>, yes: Val<'ctx>, no: Val<'ctx>) -> Val<'ctx> =
+            LLVMBuildSelect(self, condition, yes, no, c"");
+        pub(crate) fn extract_element(self, vector: Val<'ctx>, index: Val<'ctx>) -> Val<'ctx> =
+            LLVMBuildExtractElement(self, vector, index, c"");
+        pub(crate) fn va_arg(self, list: Val<'ctx>, ty: Ty<'ctx>) -> Val<'ctx> = LLVMBuildVAArg(self, list, ty, c"");
+
         pub(crate) fn freeze(self, value: Val<'ctx>) -> Val<'ctx> = LLVMBuildFreeze(self, value, c"");
         pub(crate) fn gep(self, ty: Ty<'ctx>, base: Val<'ctx>, indices: &[Val<'ctx>], flags: Flags) -> Val<'ctx> =
             LLVMBuildGEPWithNoWrapFlags(self, ty, base, indices, indices.len(), c"", gep_flags(flags));
@@ -92,15 +100,15 @@ pub(super) fn gep_flags(flags: Flags) -> LLVMGEPNoWrapFlags {
 
 /// Of instructions that take the flag or the property.
 impl<'ctx> Val<'ctx> {
-    /// Sets flags that are no argument of a builder call, and gives those that this LLVM cannot set.
+    /// Sets flags that are no argument of a builder call. Those that an older LLVM cannot set, `samesign`
+    /// and fast-math flags on casts, are pure hints, and are left out.
     #[inline]
-    pub(crate) fn set_flags(self, mut flags: Flags) -> Flags {
+    pub(crate) fn set_flags(self, mut flags: Flags) {
         let fast = flags & Flags::FAST;
         if !fast.is_empty() && self.takes_fast_math() {
             self.set_fast_math(fast.bits());
-            flags -= fast;
         }
-        let mut unset = Flags::empty();
+        flags -= fast;
         while !flags.is_empty() {
             let flag = Flags::from_bits_retain(1 << flags.bits().trailing_zeros());
             flags -= flag;
@@ -118,10 +126,9 @@ impl<'ctx> Val<'ctx> {
                 Flags::TAIL => self.set_tail(LLVMTailCallKind::LLVMTailCallKindTail),
                 Flags::MUSTTAIL => self.set_tail(LLVMTailCallKind::LLVMTailCallKindMustTail),
                 Flags::NOTAIL => self.set_tail(LLVMTailCallKind::LLVMTailCallKindNoTail),
-                _ => unset |= flag,
+                _ => {}
             }
         }
-        unset
     }
 
     /// Gives whether this LLVM can set the scope.

@@ -23,6 +23,13 @@ handle! {
     Ty(LLVMType)
 }
 
+// The default bindings are LLVM 22's, which lack these.
+#[cfg(llvm_at_least = "23")]
+unsafe extern "C" {
+    fn LLVMByteTypeInContext(context: *mut LLVMContext, bits: u32) -> LLVMTypeRef;
+    fn LLVMGetByteTypeWidth(ty: LLVMTypeRef) -> u32;
+}
+
 impl<'ctx> Ctx<'ctx> {
     pub(crate) fn of(context: impl AsContextRef<'ctx>) -> Self {
         Lift::lift(context.as_ctx_ref())
@@ -54,6 +61,11 @@ impl<'ctx> Ctx<'ctx> {
         pub(crate) fn metadata_type(self) -> Ty<'ctx> = LLVMMetadataTypeInContext(self);
         pub(crate) fn amx_type(self) -> Ty<'ctx> = LLVMX86AMXTypeInContext(self);
         pub(crate) fn int_type(self, bits: u32) -> Ty<'ctx> = LLVMIntTypeInContext(self, bits);
+        #[cfg(llvm_at_least = "23")]
+        pub(crate) fn byte_type(self, bits: u32) -> Ty<'ctx> = LLVMByteTypeInContext(self, bits);
+        /// Before LLVM 23, raw memory is held in integers.
+        #[cfg(not(llvm_at_least = "23"))]
+        pub(crate) fn byte_type(self, bits: u32) -> Ty<'ctx> = LLVMIntTypeInContext(self, bits);
         pub(crate) fn pointer_type(self, space: u32) -> Ty<'ctx> = LLVMPointerTypeInContext(self, space);
         pub(crate) fn struct_type(self, fields: &[Ty<'ctx>], packed: bool) -> Ty<'ctx> =
             LLVMStructTypeInContext(self, fields, fields.len(), packed);
@@ -113,6 +125,11 @@ impl<'ctx> Ty<'ctx> {
                 params: self.param_count(),
                 variadic: self.is_variadic(),
             },
+            // LLVM 22's bindings see a byte type as `x86_amx`, and only 23's have a kind for it.
+            #[cfg(llvm_at_least = "23")]
+            kind if kind != LLVMTargetExtTypeKind && self != self.context().amx_type() => {
+                Shape::Byte(self.byte_width())
+            }
             _ => Shape::Special,
         }
     }
@@ -128,6 +145,8 @@ impl<'ctx> Ty<'ctx> {
     bind! {
         fn kind(self) -> LLVMTypeKind = LLVMGetTypeKind(self);
         fn width(self) -> u32 = LLVMGetIntTypeWidth(self);
+        #[cfg(llvm_at_least = "23")]
+        fn byte_width(self) -> u32 = LLVMGetByteTypeWidth(self);
         fn address_space(self) -> u32 = LLVMGetPointerAddressSpace(self);
         fn array_len(self) -> u64 = LLVMGetArrayLength2(self);
         fn vector_len(self) -> u32 = LLVMGetVectorSize(self);
