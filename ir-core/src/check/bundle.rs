@@ -3,7 +3,7 @@
 use super::call::Site;
 use super::checker::{Checker, header};
 use super::operand::has_repetition;
-use crate::intrinsic::Slot::{self, Any, Int, Literal, Pointer};
+use crate::intrinsic::Slot::{self, Any, Int, Literal};
 use crate::model::attribute_table::{self, Syntax};
 use crate::model::{Bundle, Call, Detail, Instruction, Operand};
 use crate::typing::{Constness, counted};
@@ -19,7 +19,7 @@ const UNIQUE: &[(&str, Option<&[Slot]>)] = &[
     ("funclet", Some(&[Any])),
     ("preallocated", Some(&[Any])),
     ("convergencectrl", Some(&[Any])),
-    ("cfguardtarget", Some(&[Pointer])),
+    ("cfguardtarget", Some(&[Any])),
     ("kcfi", Some(&[Literal(32)])),
     ("ptrauth", Some(&[Literal(32), Int(64)])),
 ];

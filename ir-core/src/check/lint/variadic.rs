@@ -37,7 +37,10 @@ impl<'a> Linter<'a> {
         {
             return;
         }
-        let format = self.format_string(global, &arguments[params.len() - 1]);
+        let is_small = |argument: &Operand| matches!(self.types[argument.ty], Type::Int(..32));
+        let format = (arguments.iter().any(is_small))
+            .then(|| self.format_string(global, &arguments[params.len() - 1]))
+            .flatten();
         let mut widths = format
             .and_then(integer_widths)
             .unwrap_or_default()
