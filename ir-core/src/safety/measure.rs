@@ -8,12 +8,16 @@ use crate::typing::{Memo, fields};
 /// Code generation is slow, or aborts, on values far beyond these.
 const MAX_BITS: u32 = 1024;
 const MAX_LANES: u64 = 1024;
+/// For integers that no CPU has vectors of, such as `i24` and `i128`. LLVM's time on them is quadratic or worse.
+const MAX_EMULATED_LANES: u64 = 128;
 const MAX_PARTS: u64 = 1024;
 const MAX_DEPTH: u32 = 64;
-/// The widest vector has this many words. An aggregate may have no more.
-const MAX_WORDS: u64 = 2048;
-/// For all the parameters of a function together.
-const MAX_PARAMETER_WORDS: u64 = 4 * MAX_WORDS;
+/// The most scalars in one value.
+const MAX_WIDTH: u64 = 2048;
+/// The most scalars in all the parameters of a function, which is the code generator's own limit.
+const MAX_CALL_WIDTH: u64 = 4096;
+/// Under `#[checked]`, a pointer is passed with the four values of its bounds.
+const POINTER_PARAMETER_WIDTH: u64 = 5;
 
 /// Measures the types of a module.
 pub(super) struct Measures<'a> {
@@ -32,8 +36,8 @@ pub(super) struct Traits {
     /// Storing it gives every byte a number: it is whole, and has no padding and no pointer.
     pub dense: bool,
     parts: u64,
-    /// The most registers that it may need: one for each 64 bits, or part of them, of each number and lane.
-    words: u64,
+    /// How many scalars the code generator counts it as.
+    width: u64,
     depth: u32,
 }
 
@@ -78,13 +82,16 @@ impl<'a> Measures<'a> {
     /// Whether a type is ordinary, and small enough to be the type of a value.
     pub fn fits_a_value(&self, ty: TypeId) -> bool {
         let traits = self.traits(ty);
-        traits.ordinary && traits.parts <= MAX_PARTS && traits.words <= MAX_WORDS
+        traits.ordinary && traits.parts <= MAX_PARTS && traits.width <= MAX_WIDTH
     }
 
     /// Whether values of these types are few and small enough to be passed in one call.
     pub fn fit_a_call(&self, params: &[TypeId]) -> bool {
-        let words = params.iter().map(|&ty| self.traits(ty).words);
-        words.fold(0, u64::saturating_add) <= MAX_PARAMETER_WORDS
+        let width = |&ty: &TypeId| match ty {
+            TypeId::PTR => POINTER_PARAMETER_WIDTH,
+            _ => self.traits(ty).width,
+        };
+        params.iter().map(width).fold(0, u64::saturating_add) <= MAX_CALL_WIDTH
     }
 
     /// The type of each lane of a vector; any other type is its own.
@@ -121,7 +128,7 @@ impl<'a> Measures<'a> {
             whole,
             dense,
             parts: 1,
-            words: stored.div_ceil(8),
+            width: stored.div_ceil(16).saturating_pow(2),
             depth: 0,
         };
         let (copies, members) = match &self.types[ty] {
@@ -136,15 +143,16 @@ impl<'a> Measures<'a> {
                 ..
             } => {
                 let bits = self.bits(element);
-                let ordinary = parts[0].ordinary && element != TypeId::PTR && len <= MAX_LANES;
+                let most = match bits {
+                    None | Some(1 | 8 | 16 | 32 | 64) => MAX_LANES,
+                    Some(..=128) => MAX_EMULATED_LANES,
+                    Some(_) => 0,
+                };
+                let ordinary = parts[0].ordinary && element != TypeId::PTR && len <= most;
                 let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
                 return Some(Traits {
-                    words: parts[0].words.saturating_mul(len),
-                    ..leaf(
-                        ordinary && bits.is_none_or(|bits| bits <= 128),
-                        whole,
-                        whole,
-                    )
+                    width: parts[0].width.saturating_mul(len),
+                    ..leaf(ordinary, whole, whole)
                 });
             }
             Type::Array {
@@ -158,7 +166,7 @@ impl<'a> Measures<'a> {
             .map(|&member| Some(self.sizes.of(member)?.stored))
             .sum();
         let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        let total = |count: fn(&Traits) -> u64| {
+        let total = |count: fn(&Traits) -> u64, copies: u64| {
             let each = parts.iter().map(count).fold(0, u64::saturating_add);
             each.saturating_mul(copies)
         };
@@ -166,8 +174,8 @@ impl<'a> Measures<'a> {
             ordinary: depth <= MAX_DEPTH && parts.iter().all(|part| part.ordinary),
             whole: parts.iter().all(|part| part.whole),
             dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
-            parts: total(|part| part.parts).saturating_add(1),
-            words: total(|part| part.words),
+            parts: total(|part| part.parts, copies).saturating_add(1),
+            width: total(|part| part.width, copies.max(1)).max(1),
             depth,
         })
     }

@@ -110,11 +110,16 @@ define void @many_lanes() {
   %v = extractvalue [3 x <1024 x i1>] zeroinitializer, 2 ; refused: values of type
   ret void
 }
-define void @many_words() {
-  %v = freeze [129 x i1024] zeroinitializer ; refused: values of type
+define void @wide_integers() {
+  %v = freeze [33 x i1024] zeroinitializer ; refused: values of type
   ret void
 }
-%wide = type { <1024 x i128> }
-define void @many_parameters(%wide, %wide, %wide, %wide, i8) { ; refused: this wide in all
+define void @emulated_lanes() {
+  %a = lshr <128 x i24> zeroinitializer, splat (i24 3)
+  %b = lshr <129 x i24> zeroinitializer, splat (i24 3) ; refused: values of type
+  ret void
+}
+%wide = type [2 x <1024 x i64>]
+define void @many_parameters(%wide, %wide, i8) { ; refused: this wide in all
   ret void
 }
