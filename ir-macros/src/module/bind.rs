@@ -8,7 +8,7 @@ use proc_macro2::Span;
 use syn::ext::IdentExt;
 
 use super::bindings::{Bindings, Callee, Host, Wrapper};
-use super::borrow;
+use super::borrow::{self, PlainBorrow};
 use super::form::{Forms, MAX_FIELDS};
 use super::import::Import;
 use super::read::RustItems;
@@ -283,6 +283,10 @@ fn lay_out(
         .find_map(with_hint)
     {
         return Err(syn::Error::new_spanned(ty, hint));
+    }
+    if let Some(ty) = types().find(|ty| PlainBorrow::is_too_large(ty)) {
+        let message = "this array is too large: no Rust value takes more than `isize::MAX` bytes";
+        return Err(syn::Error::new_spanned(ty, message));
     }
     // If the count falls short, some types must be aliases of slices.
     let mut aliases = forms.params.len().saturating_sub(written);

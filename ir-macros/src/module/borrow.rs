@@ -46,6 +46,15 @@ const READ_ONLY: [(&str, u64); 3] = [("bool", 1), ("char", 4), ("str", 1)];
 
 impl PlainBorrow {
     pub fn of(ty: &Type) -> Option<Self> {
+        Self::spelled(ty).filter(|borrow| borrow.describe(0).is_some())
+    }
+
+    /// Whether a type borrows plain data of more than `isize::MAX` bytes, which cannot exist.
+    pub fn is_too_large(ty: &Type) -> bool {
+        Self::spelled(ty).is_some_and(|borrow| borrow.describe(0).is_none())
+    }
+
+    fn spelled(ty: &Type) -> Option<Self> {
         let Type::Reference(reference) = peel(ty) else {
             return None;
         };
@@ -66,14 +75,13 @@ impl PlainBorrow {
         let (number, width) = (NUMBERS.into_iter())
             .chain(READ_ONLY.into_iter().filter(|_| !mutable))
             .find(|(name, _)| last == name)?;
-        let borrow = Self {
+        Some(Self {
             number,
             width,
             lengths,
             slice,
             mutable,
-        };
-        borrow.describe(0).is_some().then_some(borrow)
+        })
     }
 
     /// The borrow as the proof takes it, if it is the IR parameter with this index.
