@@ -272,3 +272,23 @@ fn helpers_that_define_helpers_are_written_at_most_twice() -> Outcome {
     assert_eq!(runs, 31);
     Ok(())
 }
+
+#[test]
+fn a_cast_that_changes_nothing_may_name_a_later_value() -> Outcome {
+    let context = Context::create();
+    let ty = context.i32_type();
+    let bench = Bench::of(&context, ty, 1);
+    ir!(bench.builder => {
+        br label %first
+    second:
+        %same = zext i32 %late to #ty
+        br label %third
+    first:
+        %late = add i32 #{bench.param(0)}, 1
+        br label %second
+    third:
+        ret i32 %same
+    })?;
+    assert_eq!(bench.run([1])?, [2]);
+    Ok(())
+}

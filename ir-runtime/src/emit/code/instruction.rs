@@ -87,6 +87,10 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
         let (ty, mut values) = (self.items.ty(head.ty)?, self.operands_of(opcode, &uses)?);
         if self.items.is_fragment && is_identity(opcode, ty, &values) {
+            // A placeholder is freed when its local is defined, so no other local may stand for it.
+            if values[0].is_instruction() && values[0].block().is_none() {
+                return (self.build_unfolded(Opcode::BitCast, head, ty, &mut values)).map(Some);
+            }
             return self.adopt(head, values[0]).map(|()| None);
         }
         let result = self.check(opcode, head, ty, &values)?;
