@@ -12,7 +12,7 @@ pub mod check;
 pub mod diagnostic;
 mod hash;
 pub mod intrinsic;
-mod layout;
+pub mod layout;
 mod lex;
 pub mod model;
 pub mod opcode;

@@ -18,13 +18,13 @@ mod verdict;
 mod versions;
 mod written;
 
-pub use crate::layout::{Extent, Layout, Sizes};
 pub use allow::{BINDING, UNKNOWN_POINTER};
 pub use guard::FAULT;
 pub use interface::*;
 
 use crate::check::Checked;
 use crate::hash::Set;
+use crate::layout::Layout;
 use crate::model::GlobalId;
 use crate::source::Sources;
 use analysis::Analysis;
