@@ -31,6 +31,8 @@ pub struct Plan {
     pub folders: Vec<String>,
     /// Each splice as it is written, for messages.
     pub splices: Table<SpliceId, String>,
+    /// Where each global is written.
+    pub global_lines: Vec<Line>,
     /// Where the IR starts.
     pub line: Line,
     /// A hash of the steps, with which the plan identifies its module.
@@ -96,7 +98,11 @@ impl Plan {
     /// Splits a module into its plan and the steps that build its code.
     pub fn new(module: Checked, sources: &Sources) -> (Self, Vec<Step>) {
         let module = module.into_module();
+        let globals = module.tables.globals.iter();
         let mut plan = Plan {
+            global_lines: globals
+                .map(|(_, global)| Line::of(global.span, sources))
+                .collect(),
             tables: module.tables,
             files: sources
                 .iter()

@@ -60,3 +60,23 @@ fn a_value_that_does_not_fit_is_an_error() {
     assert_eq!(error.kind(), ErrorKind::Invalid);
     assert!(error.to_string().contains(&place), "{error}");
 }
+
+#[test]
+fn an_error_in_a_global_gives_its_line() {
+    let line = line!();
+    ir! {
+        mod table(value: u32) {
+            @first = global i8 0
+
+            @second = global i8 #value
+        }
+    }
+    let error = table::module(300)
+        .text(ir_runtime::Format::Ir)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains(&format!(":{}: in `@second`", line + 5)),
+        "{error}"
+    );
+}

@@ -28,15 +28,18 @@ impl<'ctx> Items<'ctx> {
             self.context.metadata_kind(kind);
         }
         for &id in &tables.order {
+            self.line = self.plan.global_lines[id.index()];
             self.declare(id).map_err(in_global(id))?;
         }
         for scope in &self.plan.scopes {
             self.add_blocks(scope, self.global(scope.function.ok_or(Fault::Dead)?)?);
         }
-        tables
-            .order
-            .iter()
-            .try_for_each(|&id| self.complete(id).map_err(in_global(id)))
+        for &id in &tables.order {
+            self.line = self.plan.global_lines[id.index()];
+            self.complete(id).map_err(in_global(id))?;
+        }
+        self.line = self.plan.line;
+        Ok(())
     }
 
     /// Declares a fragment's function if it is an intrinsic that LLVM knows, and gives whether it is.
