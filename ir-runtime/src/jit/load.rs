@@ -10,7 +10,6 @@ use super::options::{Options, Symbols};
 use super::translate::{Objects, translate};
 use super::{lower, perf};
 use crate::codegen::module_error;
-use crate::llvm::orc::Session;
 use crate::{Error, ErrorKind};
 
 /// One module on its way into the process. It need not be built unless the cache lacks it.
@@ -90,7 +89,7 @@ impl<'a> Load<'a> {
         let all = [entries, &functions].concat();
         let objects = self.objects(module, &all)?;
         let mut loaded = self.link(&objects, all.len())?;
-        let addresses = loaded.pin(entries.len());
+        let addresses = loaded.split_off(entries.len());
         perf::announce(
             &objects,
             functions.iter().map(String::as_str).zip(addresses),
@@ -113,12 +112,12 @@ impl<'a> Load<'a> {
 
     fn link(&self, objects: &Objects, entries: usize) -> Result<Loaded, Error> {
         let _timing = Stopwatch::start(self.name, "link");
-        let linker = Session::shared(self.options.debug).map_err(|why| {
-            Error::new(
-                ErrorKind::Unsupported,
-                format!("the JIT cannot start: {why}"),
-            )
-        })?;
-        Loaded::link(linker, self.name, objects, self.symbols.clone(), entries)
+        Loaded::link(
+            self.name,
+            objects,
+            self.symbols.clone(),
+            entries,
+            self.options.debug,
+        )
     }
 }

@@ -8,7 +8,7 @@ use std::{mem, ptr, slice};
 use super::options::Symbols;
 use super::thread_local::{self, Instance};
 use super::{names, process};
-use crate::llvm::orc::{Library, LinkError, Session, lock};
+use crate::llvm::orc::{Library, LinkError, Resolver, lock};
 use crate::{Error, ErrorKind};
 
 /// Machine code and its globals. Dropping it runs the module's destructors and frees both.
@@ -22,19 +22,24 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    /// With `debug`, gdb is shown the code, which then stays mapped for good.
     pub(super) fn link(
-        linker: &'static Session,
         name: &str,
         objects: &[Vec<u8>],
         symbols: Symbols,
         entries: usize,
+        debug: bool,
     ) -> Result<Self, Error> {
         let instance = Instance::new();
         let handle = Arc::as_ptr(&instance).expose_provenance();
-        let resolver = Box::new(move |symbol: &CStr| resolve(symbol, handle, &symbols));
-        let (library, table) = Library::link(linker, objects, names::TABLE, resolver)
+        let resolver: Resolver = Arc::new(move |symbol: &CStr| resolve(symbol, handle, &symbols));
+        let (library, table) = Library::link(objects, names::TABLE, &resolver, debug)
             .map_err(|error| link_error(name, error))?;
         instance.own(library);
+        if debug {
+            // gdb and perf are not told when an address changes hands.
+            mem::forget(Arc::clone(&instance));
+        }
         // SAFETY: `lower` made the table, from the constructor or null and then the entries.
         let (constructor, addresses) = unsafe {
             let table = ptr::with_exposed_provenance::<usize>(table);
@@ -52,9 +57,8 @@ impl Loaded {
         })
     }
 
-    /// Keeps the code mapped for good, and splits off the addresses past the first `entries`.
-    pub(super) fn pin(&mut self, entries: usize) -> Vec<usize> {
-        mem::forget(Arc::clone(&self.instance));
+    /// Splits off the addresses past the first `entries`.
+    pub(super) fn split_off(&mut self, entries: usize) -> Vec<usize> {
         self.addresses.split_off(entries)
     }
 
@@ -153,6 +157,12 @@ fn link_error(module: &str, error: LinkError) -> Error {
                 "nothing defines `{}`; add a definition, or put a Rust function behind the declaration with `use` or `JitBuilder::symbol`; a `use` holds only for its own `module().compile(…)`, so a module from `build` needs `symbol`",
                 names.join("`, `")
             )
+        }
+        LinkError::Unavailable(why) => {
+            return Error::new(
+                ErrorKind::Unsupported,
+                format!("the JIT cannot start: {why}"),
+            );
         }
         LinkError::Other(cause) => format!("it cannot be linked: {cause}"),
     };

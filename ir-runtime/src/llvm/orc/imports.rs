@@ -1,7 +1,7 @@
 //! Answers the linker when an object needs a symbol that it does not define.
 
 use std::ffi::{CStr, c_void};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::{ptr, slice};
 
 use inkwell::llvm_sys::error::LLVMErrorRef;
@@ -10,12 +10,14 @@ use inkwell::llvm_sys::orc2::*;
 use super::lock;
 
 /// Gives the address of a symbol, by its name in the IR.
-pub(crate) type Resolver = Box<dyn Fn(&CStr) -> Option<usize> + Send>;
+pub(crate) type Resolver = Arc<dyn Fn(&CStr) -> Option<usize> + Send + Sync>;
 
 /// The state of one JITDylib's generator. ORC may call that on any thread that is linking.
 pub(super) struct Imports {
     pub(super) resolver: Option<Resolver>,
     pub(super) missing: Vec<String>,
+    /// The address to give a missing symbol, so that linking goes on.
+    pub(super) placeholder: Option<usize>,
     /// What the object format puts before every name, or 0.
     prefix: u8,
 }
@@ -28,6 +30,7 @@ impl Imports {
         let imports = &*Box::leak(Box::new(Mutex::new(Self {
             resolver: None,
             missing: Vec::new(),
+            placeholder: None,
             prefix,
         })));
         let state = ptr::from_ref(imports) as *mut c_void;
@@ -46,7 +49,7 @@ impl Imports {
         if address.is_none() && required {
             self.missing.push(name.to_string_lossy().into_owned());
         }
-        address
+        address.or(self.placeholder)
     }
 }
 

@@ -2,6 +2,18 @@
 
 mod imports;
 mod library;
+mod link;
+#[cfg_attr(
+    not(all(
+        target_os = "linux",
+        target_env = "gnu",
+        target_endian = "little",
+        target_pointer_width = "64",
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+    )),
+    path = "unpacked.rs"
+)]
+mod packed;
 mod session;
 
 use std::ops::Deref;
@@ -9,8 +21,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use inkwell::targets::TargetMachine;
 
+pub(crate) use imports::Resolver;
 pub(crate) use library::{Library, LinkError};
-pub(crate) use session::Session;
 
 /// A target machine that can move to another thread.
 pub(crate) struct Machine(pub(crate) TargetMachine);

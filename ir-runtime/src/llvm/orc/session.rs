@@ -22,7 +22,7 @@ thread_local! {
 }
 
 /// A linker. It is never disposed of, so code and the `Jit` that made it can go in any order.
-pub(crate) struct Session {
+pub(super) struct Session {
     pub(super) jit: LLVMOrcLLJITRef,
     pub(super) execution: LLVMOrcExecutionSessionRef,
     /// The C API cannot remove a JITDylib, so emptied ones are used again.
@@ -50,18 +50,25 @@ unsafe impl Send for Dylib {}
 unsafe impl Sync for Dylib {}
 
 impl Session {
-    /// The native target must be initialised. With `debugger`, objects are announced to gdb.
-    pub(crate) fn shared(debugger: bool) -> Result<&'static Self, String> {
+    /// LLVM's default linker. With `debugger`, objects are announced to gdb.
+    pub(super) fn shared(debugger: bool) -> Result<&'static Self, String> {
         static SESSIONS: [OnceLock<Result<Session, String>>; 2] = [const { OnceLock::new() }; 2];
-        let session = SESSIONS[usize::from(debugger)].get_or_init(|| Self::new(debugger));
+        // SAFETY: a null builder asks for the defaults.
+        let create = || unsafe { Self::new(ptr::null_mut(), debugger) };
+        let session = SESSIONS[usize::from(debugger)].get_or_init(create);
         session.as_ref().map_err(String::clone)
     }
 
-    fn new(debugger: bool) -> Result<Self, String> {
+    /// # Safety
+    /// `builder` is null or live. It is consumed.
+    pub(super) unsafe fn new(
+        builder: LLVMOrcLLJITBuilderRef,
+        debugger: bool,
+    ) -> Result<Self, String> {
         let mut jit = ptr::null_mut();
-        // SAFETY: a null builder asks for the defaults, and `jit` is used only after success.
+        // SAFETY: the caller vouches for the builder, and `jit` is used only after success.
         let execution = unsafe {
-            check(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut()))?;
+            check(LLVMOrcCreateLLJIT(&mut jit, builder))?;
             if debugger {
                 check(LLVMOrcLLJITEnableDebugSupport(jit))
                     .map_err(|why| format!("{why}; debugging needs LLVM as a shared library"))?;
@@ -93,10 +100,10 @@ impl Session {
         }
     }
 
-    /// Unmaps all that `dylib` holds and deregisters its unwind tables.
+    /// Empties `dylib`: deregisters its unwind tables, and unmaps what LLVM mapped for it.
     ///
     /// # Safety
-    /// Nothing may use its code or data again.
+    /// Nothing may use those again.
     pub(super) unsafe fn recycle(&self, dylib: Dylib) {
         // SAFETY: the caller gives the dylib up.
         if unsafe { check(LLVMOrcJITDylibClear(dylib.raw)) }.is_ok() {
