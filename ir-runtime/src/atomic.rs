@@ -1,10 +1,14 @@
 //! Replaces a file in one step, so that neither a reader nor a failure leaves half of one.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+const TEMPORARY_PREFIX: &str = ".ir-";
+const TEMPORARY_SUFFIX: &str = ".tmp";
 
 /// Writes `bytes` to `path`. An existing file keeps its permissions, and a symbolic link stays one.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -31,6 +35,12 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         })
 }
 
+/// Whether [`write`] gives this name to a file that it has yet to finish.
+pub(crate) fn is_temporary(name: &OsStr) -> bool {
+    name.to_str()
+        .is_some_and(|name| name.starts_with(TEMPORARY_PREFIX) && name.ends_with(TEMPORARY_SUFFIX))
+}
+
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet.
 fn follow_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
@@ -46,7 +56,11 @@ fn create_beside(path: &Path) -> io::Result<(PathBuf, File)> {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     loop {
         let serial = NEXT.fetch_add(1, Ordering::Relaxed);
-        let temporary = path.with_file_name(format!(".ir-{}-{serial}.tmp", process::id()));
+        let name = format!(
+            "{TEMPORARY_PREFIX}{}-{serial}{TEMPORARY_SUFFIX}",
+            process::id()
+        );
+        let temporary = path.with_file_name(name);
         match File::create_new(&temporary) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             result => return result.map(|file| (temporary, file)),

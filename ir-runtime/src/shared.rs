@@ -8,6 +8,8 @@ use crate::{Blueprint, Jit};
 /// A module's process-wide instance, which is compiled when it is first asked for.
 pub struct Shared<C> {
     code: OnceLock<C>,
+    /// Why it failed to compile. Another attempt would fail too, and might leak another thread.
+    failure: OnceLock<String>,
     blueprint: fn() -> Blueprint<C>,
 }
 
@@ -16,6 +18,7 @@ impl<C> Shared<C> {
     pub const fn new(blueprint: fn() -> Blueprint<C>) -> Self {
         Self {
             code: OnceLock::new(),
+            failure: OnceLock::new(),
             blueprint,
         }
     }
@@ -23,13 +26,22 @@ impl<C> Shared<C> {
     /// The instance.
     ///
     /// # Panics
-    /// If the module fails to compile. Unlike with a `LazyLock`, each call then gives the reason.
+    /// If the module fails to compile. Each later call gives the same reason, and compiles nothing.
     #[inline(always)]
     pub fn get(&self) -> &C {
-        self.code.get_or_init(|| {
-            let compiled = Jit::new().and_then(|jit| (self.blueprint)().compile(&jit));
-            compiled.unwrap_or_else(|error| panic!("{error}"))
-        })
+        self.code.get_or_init(|| self.compile())
+    }
+
+    #[cold]
+    fn compile(&self) -> C {
+        let failure = match self.failure.get() {
+            Some(failure) => failure,
+            None => match Jit::new().and_then(|jit| (self.blueprint)().compile(&jit)) {
+                Ok(code) => return code,
+                Err(error) => self.failure.get_or_init(|| error.to_string()),
+            },
+        };
+        panic!("{failure}")
     }
 }
 

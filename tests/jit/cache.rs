@@ -180,3 +180,19 @@ fn a_folder_that_cannot_be_made_is_an_error() {
         "{error}"
     );
 }
+
+#[test]
+fn temporary_files_of_killed_writers_are_swept() {
+    let folder = tempdir().unwrap();
+    let shard = folder.path().join("3");
+    fs::create_dir(&shard).unwrap();
+    let paths =
+        [(".ir-1-0.tmp", 600), (".ir-2-0.tmp", 0), ("other.tmp", 600)].map(|(name, age)| {
+            let path = shard.join(name);
+            fs::write(&path, "half").unwrap();
+            set_age(&path, age);
+            path
+        });
+    constant(cached(folder.path()), 1);
+    assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
+}

@@ -55,7 +55,6 @@ fn the_dump_shows_what_is_asked_for() {
 
 #[test]
 #[cfg(target_os = "linux")]
-#[cfg_attr(not(feature = "default"), ignore = "needs a shared LLVM")]
 fn perf_is_told_where_functions_are() {
     let jit = Jit::builder().debug(true).build().unwrap();
     let text =

@@ -54,7 +54,7 @@ fn constructors_run_before_the_first_call_and_destructors_at_drop() {
     for opt in LEVELS {
         let code = noting(opt, ORDERED);
         code.get::<fn()>("f").unwrap();
-        assert_eq!(EVENTS.take(), []);
+        assert_eq!(EVENTS.take(), [0_usize; 0]);
         call!(code, "f", fn());
         call!(code, "f", fn());
         assert_eq!(EVENTS.take(), [1, 2, 3, 0, 0]);
@@ -66,7 +66,7 @@ fn constructors_run_before_the_first_call_and_destructors_at_drop() {
 #[test]
 fn a_module_that_is_never_called_runs_nothing() {
     drop(noting(Opt::Default, ORDERED));
-    assert_eq!(EVENTS.take(), []);
+    assert_eq!(EVENTS.take(), [0_usize; 0]);
 }
 
 #[test]
@@ -120,4 +120,27 @@ fn exit_runs_the_handlers_of_live_modules_only() {
     }
     let (output, _) = printed(&mut rerun(&[], "exit"));
     assert!(output.ends_with("\ngone\nkept\n"), "{output}");
+}
+
+#[test]
+fn a_process_wide_instance_that_fails_is_compiled_once() {
+    ir_runtime::ir! {
+        mod broken {
+            declare void @nowhere()
+            define void @f() {
+                call void @nowhere()
+                ret void
+            }
+        }
+    }
+    if child_task().is_some() {
+        for _ in 0..3 {
+            // SAFETY: it never runs.
+            assert!(std::panic::catch_unwind(|| unsafe { broken::f() }).is_err());
+        }
+        return;
+    }
+    let (_, errors) = printed(rerun(&[], "fail").env("IR_DUMP", "ir"));
+    assert_eq!(errors.matches("IR before optimisation").count(), 1);
+    assert_eq!(errors.matches("nothing defines `nowhere`").count(), 3);
 }

@@ -177,3 +177,12 @@ fn assembly_sees_the_modules_symbols() {
         assert_eq!(call!(code, "f", fn() -> i32), 7);
     }
 }
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn an_address_that_does_not_fit_its_instruction_is_an_error() {
+    let text = r#"@n = global i32 0
+                  define i32 @f() { %r = call i32 asm "movl $$n, $0", "=r"()  ret i32 %r }"#;
+    let error = compile(&jit(ir_runtime::Opt::None), text).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Link, "{error}");
+}

@@ -4,11 +4,13 @@ mod cache;
 mod calls;
 mod corpus;
 mod debugging;
+mod exit;
 mod lifecycle;
 mod linking;
 mod optimisation;
 mod ownership;
 mod refusals;
+mod scale;
 mod soak;
 #[path = "../support/mod.rs"]
 mod support;

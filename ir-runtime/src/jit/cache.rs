@@ -5,10 +5,12 @@
 
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{self, Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
 use super::translate::Objects;
+use crate::llvm::orc::lock;
 use crate::{Error, ErrorKind, atomic};
 
 /// Entries are spread over subfolders, so that making room looks at few files.
@@ -19,6 +21,9 @@ const BLOCK_BYTES: u64 = 4096;
 const EXTENSION: &str = "ircache";
 /// A hit renews an entry's date only if it is older than this, so that most hits write nothing.
 const RENEW_AFTER: Duration = Duration::from_secs(3600);
+/// A temporary file this old was left by a writer that was killed. A writer that is only slow loses
+/// no more than its entry.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 /// Makes the folder, and gives a path that survives a change of working directory.
 pub(super) fn create(folder: &Path) -> Result<PathBuf, Error> {
@@ -42,7 +47,7 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn new(folder: &Path, key: Vec<u8>) -> Self {
         let hash = hash(&key);
-        let path = folder.join(format!("{:x}/{hash:016x}.{EXTENSION}", hash % SHARDS));
+        let path = shard_path(folder, hash % SHARDS).join(format!("{hash:016x}.{EXTENSION}"));
         Self { path, key }
     }
 
@@ -75,7 +80,33 @@ impl Entry {
                 .and_then(|()| shrink(shard, room))
                 .and_then(|()| atomic::write(&self.path, &bytes));
         }
+        sweep(shard.parent().expect("a shard is in a folder"));
     }
+}
+
+/// Deletes abandoned temporary files from every shard, unless this process has just done so.
+fn sweep(folder: &Path) {
+    static LAST: Mutex<Option<(PathBuf, Instant)>> = Mutex::new(None);
+    {
+        let mut last = lock(&LAST);
+        if matches!(&*last, Some((swept, at)) if swept == folder && at.elapsed() < ABANDONED_AFTER)
+        {
+            return;
+        }
+        *last = Some((folder.to_owned(), Instant::now()));
+    }
+    let shards = (0..SHARDS).filter_map(|shard| fs::read_dir(shard_path(folder, shard)).ok());
+    for file in shards.flatten().flatten() {
+        let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if atomic::is_temporary(&file.file_name()) && age().is_some_and(|age| age > ABANDONED_AFTER)
+        {
+            _ = fs::remove_file(file.path());
+        }
+    }
+}
+
+fn shard_path(folder: &Path, shard: u64) -> PathBuf {
+    folder.join(format!("{shard:x}"))
 }
 
 /// Deletes the oldest entries until the rest fit in `room`. Other files are left alone.

@@ -10,6 +10,7 @@ use super::options::{Options, Symbols};
 use super::translate::{Objects, translate};
 use super::{lower, perf};
 use crate::codegen::module_error;
+use crate::llvm::exit::delay_exit;
 use crate::{Error, ErrorKind};
 
 /// One module on its way into the process. It need not be built unless the cache lacks it.
@@ -64,7 +65,7 @@ impl<'a> Load<'a> {
             let _timing = Stopwatch::start(self.name, "read cache");
             entry.read()
         });
-        cached.map_or_else(compile, |objects| self.link(&objects, entries))
+        delay_exit(|| cached.map_or_else(compile, |objects| self.link(&objects, entries)))
     }
 
     /// Verifies and compiles what `entries` can reach.

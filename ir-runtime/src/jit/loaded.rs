@@ -1,13 +1,13 @@
 //! A module in memory, from its constructors to its destructors.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::sync::{Arc, Mutex, Once};
 use std::thread::{self, ThreadId};
-use std::{mem, ptr, slice};
+use std::{ptr, slice};
 
+use super::instance::Instance;
 use super::options::Symbols;
-use super::thread_local::{self, Instance};
-use super::{names, process};
+use super::{exit_handlers, names, process, thread_local};
 use crate::llvm::orc::{Library, LinkError, Resolver, lock};
 use crate::{Error, ErrorKind};
 
@@ -31,14 +31,15 @@ impl Loaded {
         debug: bool,
     ) -> Result<Self, Error> {
         let instance = Instance::new();
-        let handle = Arc::as_ptr(&instance).expose_provenance();
-        let resolver: Resolver = Arc::new(move |symbol: &CStr| resolve(symbol, handle, &symbols));
+        let importer = Arc::clone(&instance);
+        let resolver: Resolver =
+            Arc::new(move |symbol: &CStr| resolve(symbol, &importer, &symbols));
         let (library, table) = Library::link(objects, names::TABLE, &resolver, debug)
             .map_err(|error| link_error(name, error))?;
         instance.own(library);
         if debug {
             // gdb and perf are not told when an address changes hands.
-            mem::forget(Arc::clone(&instance));
+            instance.leak();
         }
         // SAFETY: `lower` made the table, from the constructor or null and then the entries.
         let (constructor, addresses) = unsafe {
@@ -123,24 +124,33 @@ impl Drop for Reset<'_> {
 
 impl Drop for Loaded {
     fn drop(&mut self) {
-        let handle = Arc::as_ptr(&self.instance);
         // SAFETY: destructors are registered only by code that a caller vouched for, and it is still
         // mapped.
         unsafe {
-            thread_local::finish(handle);
-            process::finalize(handle as *mut c_void);
+            thread_local::finish(Arc::as_ptr(&self.instance));
+            exit_handlers::finish(&self.instance);
         }
     }
 }
 
-fn resolve(symbol: &CStr, handle: usize, symbols: &Symbols) -> Option<usize> {
+fn resolve(symbol: &CStr, instance: &Arc<Instance>, symbols: &Symbols) -> Option<usize> {
     let name = symbol.to_string_lossy();
     if let Some(name) = name.strip_prefix(names::HOST_PREFIX) {
         return symbols.get(name).copied();
     }
+    let handle = Arc::as_ptr(instance).expose_provenance();
+    if [names::AT_FORK, names::AT_QUICK_EXIT, c"__dso_handle"].contains(&symbol) {
+        exit_handlers::share_with_libc(instance);
+    }
+    // The C library cannot be made to forget what these register. glibc's last two never get here.
+    if [c"on_exit", c"at_quick_exit", c"pthread_atfork"].contains(&symbol) {
+        instance.leak();
+    }
     match symbol {
         _ if symbol == names::HANDLE || symbol == c"__dso_handle" => Some(handle),
-        _ if symbol == names::AT_EXIT => process::find(c"__cxa_atexit"),
+        _ if symbol == names::AT_EXIT => Some(exit_handlers::register as *const () as usize),
+        _ if symbol == names::AT_FORK => process::find(c"__register_atfork"),
+        _ if symbol == names::AT_QUICK_EXIT => process::find(c"__cxa_at_quick_exit"),
         _ if symbol == names::AT_THREAD_EXIT => Some(thread_local::at_exit as *const () as usize),
         _ if symbol == names::THREAD_LOCAL => Some(thread_local::address as *const () as usize),
         // A host symbol that is not declared may still serve a call that the code generator made.

@@ -6,10 +6,13 @@ use std::sync::LazyLock;
 
 /// Where a function or a variable is.
 pub(super) fn find(name: &CStr) -> Option<usize> {
-    system::find(name).or_else(|| helper(name))
+    let found = system::find(name).or_else(|| helper(name));
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    let found = found.or_else(|| libc_nonshared(name));
+    found
 }
 
-/// Runs and forgets what was registered with `__cxa_atexit` under `handle`.
+/// Runs what the C library has under `handle` for `exit`, and forgets that for `quick_exit` and `fork`.
 ///
 /// # Safety
 /// Those functions must be sound to call.
@@ -21,6 +24,22 @@ pub(super) unsafe fn finalize(handle: *mut c_void) {
             mem::transmute::<usize, unsafe extern "C-unwind" fn(*mut c_void)>(address)(handle)
         }
     }
+}
+
+/// What glibc links statically into each program, apart from the functions that register handlers,
+/// which are lowered. It has exported the `stat` and `mknod` families only since 2.33.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn libc_nonshared(name: &CStr) -> Option<usize> {
+    macro_rules! addresses {
+        ($($function:ident)*) => {
+            match name.to_str().ok()? {
+                $(stringify!($function) => Some(libc::$function as *const () as usize),)*
+                "__stack_chk_fail_local" => system::find(c"__stack_chk_fail"),
+                _ => None,
+            }
+        };
+    }
+    addresses!(stat fstat lstat fstatat stat64 fstat64 lstat64 fstatat64 mknod mknodat)
 }
 
 /// Library calls that libgcc has only from GCC 13 on. On these two architectures a `bfloat` comes

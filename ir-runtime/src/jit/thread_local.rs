@@ -6,14 +6,16 @@ use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
-use crate::llvm::orc::Library;
+use super::exit_handlers::Destructor;
+use super::instance::Instance;
 
-/// Keeps a module mapped. Its address is the module's `__dso_handle`.
-pub(super) struct Instance {
-    this: Weak<Self>,
-    library: OnceLock<Library>,
+/// What one thread holds.
+struct Thread {
+    modules: BTreeMap<*const Instance, Storage>,
+    /// How many modules it may have before those that other threads have dropped are removed.
+    sweep_at: usize,
 }
 
 /// What one thread holds for one module.
@@ -27,28 +29,15 @@ struct Storage {
 
 struct Block(NonNull<u8>, Layout);
 
-type Destructor = unsafe extern "C-unwind" fn(*mut c_void);
-
-/// Empties `STORAGE` when its thread ends.
+/// Runs the modules' destructors when its thread ends, or calls `exit`.
 struct Cleaner;
 
 thread_local! {
     /// Has no destructor of its own, so that it can be used from those of other thread-locals.
-    static STORAGE: ManuallyDrop<RefCell<Vec<Storage>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+    static THREAD: ManuallyDrop<RefCell<Thread>> = const {
+        ManuallyDrop::new(RefCell::new(Thread { modules: BTreeMap::new(), sweep_at: 0 }))
+    };
     static CLEANER: Cleaner = const { Cleaner };
-}
-
-impl Instance {
-    pub(super) fn new() -> Arc<Self> {
-        Arc::new_cyclic(|this| Self {
-            this: this.clone(),
-            library: OnceLock::new(),
-        })
-    }
-
-    pub(super) fn own(&self, library: Library) {
-        self.library.get_or_init(|| library);
-    }
 }
 
 /// This thread's copy of a variable.
@@ -90,36 +79,57 @@ pub(super) extern "C" fn at_exit(
 /// # Safety
 /// The module is mapped, and its destructors are sound to run.
 pub(super) unsafe fn finish(instance: *const Instance) {
-    let is_own = |storage: &Storage| storage.instance.as_ptr() == instance;
-    let next = |all: &mut Vec<Storage>| {
-        all.iter_mut()
-            .find(|storage| is_own(storage))?
-            .destructors
-            .pop()
-    };
-    while let Some((destructor, object)) = with_all(next) {
+    // SAFETY: as the caller says.
+    unsafe { run_destructors(instance) };
+    with_thread(|thread| thread.modules.remove(&instance));
+}
+
+/// # Safety
+/// As for [`finish`].
+unsafe fn run_destructors(instance: *const Instance) {
+    let next = |thread: &mut Thread| thread.modules.get_mut(&instance)?.destructors.pop();
+    while let Some((destructor, object)) = with_thread(next) {
         // SAFETY: the caller vouches for it.
         unsafe { destructor(object) }
     }
-    with_all(|all| all.retain(|storage| !is_own(storage)));
 }
 
-fn with_all<T>(work: impl FnOnce(&mut Vec<Storage>) -> T) -> T {
-    STORAGE.with(|all| work(&mut all.borrow_mut()))
+fn run_all_destructors() {
+    let waiting = |thread: &mut Thread| {
+        let all = thread.modules.values();
+        let waiting = all.filter(|storage| !storage.destructors.is_empty());
+        let live: Vec<_> = waiting
+            .filter_map(|storage| storage.instance.upgrade())
+            .collect();
+        (!live.is_empty()).then_some(live)
+    };
+    // A destructor may register another.
+    while let Some(instances) = with_thread(waiting) {
+        for instance in instances {
+            // SAFETY: `instance` keeps the module mapped, and the code that registered the destructors
+            // was vouched for.
+            unsafe { run_destructors(Arc::as_ptr(&instance)) }
+        }
+    }
+}
+
+fn with_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> T {
+    THREAD.with(|thread| work(&mut thread.borrow_mut()))
 }
 
 fn with_storage<T>(instance: &Instance, work: impl FnOnce(&mut Storage) -> T) -> T {
-    with_all(|all| {
-        if let Some(storage) = all
-            .iter_mut()
-            .find(|storage| ptr::eq(storage.instance.as_ptr(), instance))
-        {
+    with_thread(|Thread { modules, sweep_at }| {
+        if let Some(storage) = modules.get_mut(&ptr::from_ref(instance)) {
             return work(storage);
         }
         _ = CLEANER.try_with(|_| {});
-        // Modules that another thread has dropped are noticed only now.
-        all.retain(|storage| storage.instance.strong_count() > 0);
-        work(all.push_mut(Storage {
+        #[cfg(unix)]
+        free_when_thread_ends();
+        if modules.len() >= *sweep_at {
+            modules.retain(|_, storage| storage.instance.strong_count() > 0);
+            *sweep_at = 2 * modules.len();
+        }
+        work(modules.entry(instance).or_insert(Storage {
             instance: instance.this.clone(),
             variables: BTreeMap::new(),
             destructors: Vec::new(),
@@ -127,19 +137,30 @@ fn with_storage<T>(instance: &Instance, work: impl FnOnce(&mut Storage) -> T) ->
     })
 }
 
+/// The destructor of a POSIX key runs after those of Rust's thread-locals, which may call compiled code
+/// and must find its variables as they were.
+#[cfg(unix)]
+fn free_when_thread_ends() {
+    extern "C" fn free(_: *mut c_void) {
+        run_all_destructors();
+        with_thread(|thread| thread.modules.clear());
+    }
+    static KEY: std::sync::LazyLock<Option<libc::pthread_key_t>> = std::sync::LazyLock::new(|| {
+        let mut key = 0;
+        // SAFETY: `free` can be called whenever a thread ends.
+        (unsafe { libc::pthread_key_create(&mut key, Some(free)) } == 0).then_some(key)
+    });
+    if let Some(key) = *KEY {
+        // SAFETY: the key is never deleted. Its value only has to be other than null.
+        unsafe { libc::pthread_setspecific(key, ptr::dangling()) };
+    }
+}
+
 impl Drop for Cleaner {
     fn drop(&mut self) {
-        let live = |all: &mut Vec<Storage>| {
-            all.iter()
-                .rev()
-                .find_map(|storage| storage.instance.upgrade())
-        };
-        while let Some(instance) = with_all(live) {
-            // SAFETY: `instance` keeps the module mapped, and the code that registered the destructors
-            // was vouched for.
-            unsafe { finish(Arc::as_ptr(&instance)) }
-        }
-        with_all(|all| *all = Vec::new());
+        run_all_destructors();
+        #[cfg(not(unix))]
+        with_thread(|thread| thread.modules.clear());
     }
 }
 

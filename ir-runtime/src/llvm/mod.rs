@@ -2,6 +2,7 @@
 
 mod bind;
 pub(crate) mod diagnostics;
+pub(crate) mod exit;
 pub(crate) mod ir;
 pub(crate) mod orc;
 mod rewrite;

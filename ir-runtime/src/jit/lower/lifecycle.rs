@@ -12,19 +12,32 @@ use crate::llvm::ir::{Class, Val};
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
 
-/// The C library's functions that keep a function to call later: the name, whether it takes an
-/// argument for that function, and what stands in for it.
-const EXIT_HANDLERS: [(&CStr, bool, &CStr); 4] = [
-    (c"atexit", false, names::AT_EXIT),
-    (c"__cxa_atexit", true, names::AT_EXIT),
-    (c"__cxa_thread_atexit", true, names::AT_THREAD_EXIT),
-    (c"__cxa_thread_atexit_impl", true, names::AT_THREAD_EXIT),
+/// A function of the C library that keeps functions to call later: its name and its number of
+/// parameters, then what stands in for it and how many that has before the module's handle.
+type Registrar = (&'static CStr, usize, &'static CStr, usize);
+
+const REGISTRARS: &[Registrar] = &[
+    (c"atexit", 1, names::AT_EXIT, 2),
+    (c"__cxa_atexit", 3, names::AT_EXIT, 2),
+    (c"__cxa_thread_atexit", 3, names::AT_THREAD_EXIT, 2),
+    (c"__cxa_thread_atexit_impl", 3, names::AT_THREAD_EXIT, 2),
+];
+
+/// glibc has the first of each kind in `libc_nonshared.a`, where it passes the caller's handle on.
+const GLIBC_REGISTRARS: &[Registrar] = &[
+    (c"at_quick_exit", 1, names::AT_QUICK_EXIT, 1),
+    (c"__cxa_at_quick_exit", 2, names::AT_QUICK_EXIT, 1),
+    (c"pthread_atfork", 3, names::AT_FORK, 3),
+    (c"__pthread_atfork", 3, names::AT_FORK, 3),
+    (c"__register_atfork", 4, names::AT_FORK, 3),
 ];
 
 impl<'ctx> Lowering<'ctx> {
-    /// Whatever handle the module passes, its handlers must run before it is unmapped.
+    /// Whatever handle the module passes, its handlers must be run or forgotten before it is freed.
     pub(super) fn redirect_exit_handlers(&self) -> Result<(), Refusal> {
-        for (name, has_argument, runtime) in EXIT_HANDLERS {
+        let has_glibc = cfg!(all(target_os = "linux", target_env = "gnu"));
+        let glibc = GLIBC_REGISTRARS.iter().filter(|_| has_glibc);
+        for &(name, declared, runtime, needed) in REGISTRARS.iter().chain(glibc) {
             let Some(declaration) = self.unit.find(name) else {
                 continue;
             };
@@ -34,30 +47,25 @@ impl<'ctx> Lowering<'ctx> {
             {
                 continue;
             }
-            let parameters = vec![self.pointer; if has_argument { 3 } else { 1 }];
+            let parameters = vec![self.pointer; declared];
             let function =
                 self.begin_function(c"", self.context.int_type(32).function(&parameters, false));
-            let argument = if has_argument {
-                function.param(1)
-            } else {
-                self.pointer.zero()
-            };
-            self.builder.build_return(Some(&self.register(
-                runtime,
-                function.param(0),
-                argument,
-            )))?;
+            let passed = (0..declared).map(|index| function.param(index));
+            let padded = passed.chain([self.pointer.zero()]).take(needed);
+            self.builder
+                .build_return(Some(&self.register(runtime, padded)))?;
             declaration.supersede_with(function);
         }
         Ok(())
     }
 
-    fn register(&self, runtime: &CStr, function: Val<'ctx>, argument: Val<'ctx>) -> Val<'ctx> {
-        self.call_runtime(
-            runtime,
-            self.context.int_type(32),
-            &[function, argument, self.handle()],
-        )
+    fn register(
+        &self,
+        runtime: &CStr,
+        arguments: impl IntoIterator<Item = Val<'ctx>>,
+    ) -> Val<'ctx> {
+        let arguments: Vec<_> = arguments.into_iter().chain([self.handle()]).collect();
+        self.call_runtime(runtime, self.context.int_type(32), &arguments)
     }
 
     /// A function that does all that must be done before the first call, if there is anything.
@@ -79,7 +87,7 @@ impl<'ctx> Lowering<'ctx> {
         }
         // Handlers run last in, first out: so by falling priority, after those that constructors add.
         for destructor in destructors {
-            self.register(names::AT_EXIT, destructor, self.pointer.zero());
+            self.register(names::AT_EXIT, [destructor, self.pointer.zero()]);
         }
         for constructor in constructors {
             self.call_constructor(constructor);
