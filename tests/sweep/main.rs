@@ -62,7 +62,7 @@ fn failures(cases: &[String]) -> usize {
         }
         _ => {
             let halves = cases.chunks(cases.len().div_ceil(2));
-            let count = halves.map(failures).sum();
+            let count: usize = halves.map(failures).sum();
             if count == 0 {
                 eprintln!(
                     "{}\nThese fail only together: {}",
