@@ -8,6 +8,7 @@ mod mutate;
 mod support;
 
 use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::support::get_llvm_version;
 
 const MUTANTS_PER_CASE: usize = 8;
 
@@ -19,6 +20,12 @@ fn llvm(text: &str) -> Result<(), String> {
     let context = Context::create();
     let module = support::llvm::try_parse(&context, "case.ll", text.as_bytes())?;
     module.verify().map_err(|error| error.to_string())
+}
+
+/// Whether an older LLVM's complaint is about a rounded float or a flag on `sitofp` or `uitofp`.
+fn needs_llvm_23(error: &str) -> bool {
+    let signs = ["floating point constant", "itofp fast", "itofp nnan"];
+    get_llvm_version().0 < 23 && signs.iter().any(|sign| error.contains(sign))
 }
 
 fn cases() -> u64 {
@@ -49,6 +56,7 @@ fn mutants_pass_both_or_neither() {
                 (Ok(()), Ok(())) => accepted += 1,
                 (Err(_), Err(_)) => refused += 1,
                 (Err(error), Ok(())) => panic!("seed {seed}: only we refuse it: {error}\n{text}"),
+                (Ok(()), Err(error)) if needs_llvm_23(&error) => {}
                 (Ok(()), Err(error)) => {
                     panic!("seed {seed}: only LLVM refuses it: {error}\n{text}")
                 }

@@ -4,16 +4,23 @@ use std::fs;
 use std::path::Path;
 
 use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::support::get_llvm_version;
 
 use crate::batch::{Batch, Case, Ending, LEVELS, Outcome, lexes_as_rust};
 use crate::oracle::printed_by_llvm;
 use crate::support::corpus::{Entry, listed};
-use crate::support::llvm::parse;
+use crate::support::llvm::{parse, try_parse};
 
 /// For each range of tiers: the least number of valid files that must be built, and be identical.
 const VALID: [(&str, &[u8], usize, usize); 3] = [
     ("tiers 1 to 4", &[1, 2, 3, 4], 528, 528),
     ("tier 5", &[5], 51, 31),
+    ("tier 6", &[6], 2, 2),
+];
+/// The same on LLVM 23, which itself refuses three files of tiers 1 to 4 and six of tier 5.
+const VALID_ON_23: [(&str, &[u8], usize, usize); 3] = [
+    ("tiers 1 to 4", &[1, 2, 3, 4], 525, 525),
+    ("tier 5", &[5], 51, 25),
     ("tier 6", &[6], 2, 2),
 ];
 /// The least number of invalid files that rustc must refuse.
@@ -29,7 +36,12 @@ fn valid_files_print_as_llvm_parses_them() {
         "valid",
         files.iter().map(|file| Case::including(&file.path)),
     );
-    for (label, tiers, least_built, least_identical) in VALID {
+    let floors = if get_llvm_version().0 < 23 {
+        VALID
+    } else {
+        VALID_ON_23
+    };
+    for (label, tiers, least_built, least_identical) in floors {
         let in_tiers =
             |(file, _): &(&Entry, _)| file.tier.is_some_and(|tier| tiers.contains(&tier));
         let chosen = files.iter().zip(&outcomes).filter(in_tiers);
@@ -194,7 +206,8 @@ fn build_all(name: &str, cases: impl Iterator<Item = Case>) -> Vec<Outcome> {
 /// What a valid file may come to.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Verdict {
-    RefusedByName,
+    /// By name, or because the linked LLVM refuses it too.
+    Refused,
     /// There is nothing to compare it with.
     Built,
     Identical,
@@ -202,14 +215,24 @@ enum Verdict {
 
 /// Panics if a valid file is called invalid, or is silently different.
 fn judge(path: &Path, outcome: &Outcome) -> Verdict {
+    // LLVM 22 labelled the files, and a later version is stricter.
+    let (context, text) = (Context::create(), fs::read(path).unwrap());
+    let is_valid = try_parse(&context, "file", &text).is_ok_and(|module| module.verify().is_ok());
     if let Outcome::CompileError(reason) | Outcome::BuildError(reason) = outcome {
         println!("{}: {reason}", path.display());
         let is_by_name = reason.contains("does not support") || reason.contains("cannot be built");
-        assert!(is_by_name, "{} is valid, but: {reason}", path.display());
-        return Verdict::RefusedByName;
+        assert!(
+            is_by_name || !is_valid,
+            "{} is valid, but: {reason}",
+            path.display()
+        );
+        return Verdict::Refused;
+    }
+    if !is_valid {
+        return Verdict::Built;
     }
     // LLVM's stripping spares the debug nodes that other metadata refers to, and `ir!` drops them.
-    let stripped = printed_by_llvm(&fs::read(path).unwrap());
+    let stripped = printed_by_llvm(&text);
     if stripped.contains("!DI") || stripped.contains("!GenericDINode") {
         return Verdict::Built;
     }

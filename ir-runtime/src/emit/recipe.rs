@@ -203,7 +203,13 @@ impl Recipe {
             unit.set_source_filename(&name.bytes);
         }
         for line in &tables.assembly {
-            unit.append_assembly(&line.bytes);
+            // From LLVM 23, the parser keeps an empty line.
+            let end: &[u8] = if cfg!(llvm_at_least = "23") {
+                b"\n"
+            } else {
+                b""
+            };
+            unit.append_assembly(&[&line.bytes, end].concat());
         }
         Ok(())
     }
