@@ -67,7 +67,7 @@ cases! {
             %r = call <2 x i8> @llvm.masked.udiv.v2i8(<2 x i8> %x, <2 x i8> %x, <2 x i1> %m)
             ret <2 x i8> %r
         }";
-    vector_update: 23, "<2 x i32>", r"define available_externally void @f(ptr %p) { atomicrmw add ptr %p, <2 x i32> splat (i32 1) seq_cst  ret void }";
+    vector_update: 23, "<2 x i32>", r"define internal void @f(ptr %p) { atomicrmw add ptr %p, <2 x i32> splat (i32 1) seq_cst  ret void }";
 }
 
 /// From LLVM `since`, the module is what that LLVM reads `text` as. Before, it is what it reads `older` as.

@@ -17,11 +17,12 @@ const VALID: [(&str, &[u8], usize, usize); 3] = [
     ("tier 5", &[5], 51, 31),
     ("tier 6", &[6], 2, 2),
 ];
-/// The same on LLVM 23, which itself refuses three files of tiers 1 to 4 and six of tier 5.
+/// The same on LLVM 23, which itself refuses three files of tiers 1 to 4, and one each of those
+/// that are compared in tiers 5 and 6.
 const VALID_ON_23: [(&str, &[u8], usize, usize); 3] = [
     ("tiers 1 to 4", &[1, 2, 3, 4], 525, 525),
-    ("tier 5", &[5], 51, 25),
-    ("tier 6", &[6], 2, 2),
+    ("tier 5", &[5], 51, 30),
+    ("tier 6", &[6], 2, 1),
 ];
 /// The least number of invalid files that rustc must refuse.
 const REFUSED_AT_COMPILE_TIME: usize = 253;
