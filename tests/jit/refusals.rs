@@ -2,7 +2,6 @@
 
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::support::get_llvm_version;
-use ir_runtime::inkwell::targets::TargetMachine;
 use ir_runtime::{ErrorKind, Jit, Opt};
 
 use crate::{LEVELS, at_each_level, call, compile, jit};
@@ -94,20 +93,6 @@ fn a_kindred_target_and_a_lesser_cpu_are_replaced() {
 }
 
 #[test]
-fn a_feature_that_the_host_lacks() {
-    let features = TargetMachine::get_host_cpu_features().to_string();
-    // Only on x86 does LLVM list what is absent.
-    for absent in features
-        .split(',')
-        .filter_map(|feature| feature.strip_prefix('-'))
-        .take(2)
-    {
-        let text = format!(r#"define void @f() "target-features"="+{absent}" {{ ret void }}"#);
-        refused(&text, &format!("`@f` needs {absent}, which this CPU"));
-    }
-}
-
-#[test]
 #[cfg(target_arch = "x86_64")]
 fn intrinsics_and_types_of_other_machines() {
     refused(
@@ -118,12 +103,6 @@ fn intrinsics_and_types_of_other_machines() {
     refused(
         "define void @f(ptr %p) { store <vscale x 4 x i32> zeroinitializer, ptr %p  ret void }",
         "`<vscale x 4 x i32>` does not exist on x86-64",
-    );
-    // No CPU has had XOP since 2017.
-    refused(
-        "declare <4 x float> @llvm.x86.xop.vfrcz.ps(<4 x float>)
-         define <4 x float> @f(<4 x float> %x) { %r = call <4 x float> @llvm.x86.xop.vfrcz.ps(<4 x float> %x)  ret <4 x float> %r }",
-        "llvm.x86.xop.vfrcz.ps",
     );
 }
 
@@ -156,32 +135,6 @@ fn what_passes_the_verifier_and_crashes_the_back_end() {
         &catching("ptr @abort", "cleanuppad within none []"),
         "funclets",
     );
-}
-
-#[test]
-fn a_value_too_wide_for_the_back_end() {
-    refused(
-        "define void @f(ptr %p) { %a = load volatile [70000 x i8], ptr %p  store volatile [70000 x i8] %a, ptr %p  ret void }",
-        "more than 65535 scalars",
-    );
-    for code in at_each_level(
-        "define void @shift(ptr %from, ptr %to) {
-             %a = load [70000 x i8], ptr %from
-             store [70000 x i8] %a, ptr %to
-             store [70000 x i8] zeroinitializer, ptr %from
-             ret void
-         }",
-    ) {
-        let (mut from, mut to) = (vec![7_u8; 70000], vec![1_u8; 70000]);
-        call!(
-            code,
-            "shift",
-            fn(*mut u8, *mut u8),
-            from.as_mut_ptr(),
-            to.as_mut_ptr()
-        );
-        assert!(from == [0; 70000] && to == [7; 70000]);
-    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
 use crate::hash::Map;
-use crate::model::{Metadata, Value};
+use crate::model::{FlagValue, Metadata, Value};
 use crate::source::Span;
 use crate::typing::TypeSystem;
 
@@ -13,38 +13,6 @@ const APPEND: u64 = 5;
 const APPEND_UNIQUE: u64 = 6;
 const MAX: u64 = 7;
 const MIN: u64 = 8;
-
-/// What the value of a flag must be.
-#[derive(Clone, Copy)]
-enum FlagValue {
-    Integer,
-    /// One of LLVM's enumerators, the last of which has this number.
-    UpTo(u64),
-    String,
-}
-
-/// The flags whose values LLVM casts without a test. Each row has names, separated by commas.
-#[rustfmt::skip]
-const TYPED_FLAGS: &[(FlagValue, &str)] = &[
-    (FlagValue::UpTo(2), "PIC Level, PIE Level, uwtable"),
-    (FlagValue::UpTo(4), "Code Model, frame-pointer"),
-    (FlagValue::UpTo(6), "Dwarf Version"),
-    (FlagValue::Integer, "CodeView, DWARF64, debug-info-assignment-tracking, wchar_size, min_enum_size,
-        Large Data Threshold, SemanticInterposition, RtLibUseGOT, direct-access-external-data, stack-probe-size,
-        NumRegisterParameters, SmallDataLimit, winx64-eh-unwindv2, amdhsa_code_object_version, nvvm-reflect-ftz"),
-    // Link-time optimisation.
-    (FlagValue::Integer, "ThinLTO, UnifiedLTO, EnableSplitLTOUnit, Virtual Function Elim"),
-    // Control-flow integrity.
-    (FlagValue::Integer, "cfguard, kcfi-offset, cf-protection-branch, cf-protection-return,
-        CFI Canonical Jump Tables, branch-target-enforcement, branch-protection-pauth-lr, guarded-control-stack,
-        sign-return-address, sign-return-address-all, sign-return-address-with-bkey, ptrauth-elf-got,
-        ptrauth-sign-personality, aarch64-elf-pauthabi-platform, aarch64-elf-pauthabi-version"),
-    (FlagValue::Integer, "Objective-C Image Info Version, Objective-C Garbage Collection, Objective-C GC Only,
-        Objective-C Is Simulated, Objective-C Class Properties, Objective-C Image Swift Version,
-        Swift ABI Version, Swift Major Version, Swift Minor Version"),
-    (FlagValue::String, "Objective-C Image Info Section, darwin.target_variant.triple, cf-branch-label-scheme,
-        target-abi"),
-];
 
 /// Flags that mean something only together.
 const PAIRED: [&str; 2] = [
@@ -104,8 +72,7 @@ impl<'a> Checker<'a> {
     }
 
     fn flag_value(&self, name: &[u8], value: &Metadata) -> Verdict {
-        let is_listed = |names: &str| names.split(',').any(|it| it.trim().as_bytes() == name);
-        let Some(&(kind, _)) = TYPED_FLAGS.iter().find(|(_, names)| is_listed(names)) else {
+        let Some(kind) = FlagValue::of(name) else {
             return Ok(());
         };
         // A constant expression may have an integer type, but is no `ConstantInt`.

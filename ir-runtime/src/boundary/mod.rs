@@ -19,6 +19,7 @@ pub use form::Form;
 pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
 pub use instance::Instance;
 pub use interface::{Entry, Hosts, Interface};
+pub(crate) use unwind::let_panics_through;
 pub use variable::layout_of;
 
 /// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.

@@ -13,7 +13,7 @@ const SYNCHRONOUS: u64 = 1;
 /// process lose theirs too: a callback may take a panic through `qsort`.
 ///
 /// `memory` goes as well, because instruction selection drops an unused call that writes nothing.
-pub(super) fn let_panics_through(module: &Module<'_>) {
+pub(crate) fn let_panics_through(module: &Module<'_>) {
     let promises = ["nounwind", "memory"].map(Attribute::get_named_enum_kind_id);
     let uwtable = Attribute::get_named_enum_kind_id("uwtable");
     let tables = (module.get_context()).create_enum_attribute(uwtable, SYNCHRONOUS);

@@ -8,32 +8,64 @@ use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_core::model::FloatKind;
 use ir_core::typing::Shape;
 
+use super::check::width::{MAX_WIDTH, NARROW, width};
+use super::metadata;
 use crate::llvm::ir::{Class, Ctx, Ty, Unit, Val};
 
 /// The C, `fastcc` and `coldcc` calling conventions.
 const COMMON_CONVENTIONS: [u32; 3] = [0, 8, 9];
 
-/// Families of intrinsics that every CPU's back end can compile.
+/// Intrinsics that every CPU's back end can compile.
 #[rustfmt::skip]
 const COMMON_INTRINSICS: &[&str] = &[
-    "abs", "assume", "bitreverse", "bswap", "ceil", "copysign", "cos", "ctlz", "ctpop", "cttz",
-    "exp", "expect", "experimental.noalias", "fabs", "floor", "fma", "fmuladd", "fptosi", "fptoui",
-    "fshl", "fshr", "lifetime", "log", "maxnum", "memcpy", "memmove", "memset", "minnum", "pow",
-    "round", "sadd", "sin", "smax", "smin", "smul", "sqrt", "ssub", "trap", "trunc", "uadd", "umax",
-    "umin", "umul", "usub", "vector.reduce",
+    "abs", "assume", "bitreverse", "bswap", "ceil", "copysign", "cos", "ctlz", "ctpop", "cttz", "exp",
+    "expect", "expect.with.probability", "experimental.noalias.scope.decl", "fabs", "floor", "fma",
+    "fmuladd", "fptosi.sat", "fptoui.sat", "fshl", "fshr", "lifetime.end", "lifetime.start", "log",
+    "maxnum", "memcpy", "memmove", "memset", "minnum", "pow", "round", "sadd.sat", "sadd.with.overflow",
+    "sin", "smax", "smin", "smul.with.overflow", "sqrt", "ssub.sat", "ssub.with.overflow", "trap",
+    "trunc", "uadd.sat", "uadd.with.overflow", "umax", "umin", "umul.with.overflow", "usub.sat",
+    "usub.with.overflow", "vector.reduce.add", "vector.reduce.and", "vector.reduce.fadd",
+    "vector.reduce.fmax", "vector.reduce.fmin", "vector.reduce.fmul", "vector.reduce.mul",
+    "vector.reduce.or", "vector.reduce.smax", "vector.reduce.smin", "vector.reduce.umax",
+    "vector.reduce.umin", "vector.reduce.xor",
 ];
 
-/// String attributes that never make a back end give up.
+/// String attributes that never make a back end give up, and that a target machine does not carry
+/// over to another function.
 #[rustfmt::skip]
 const COMMON_ATTRIBUTES: &[&str] = &[
     "alloc-family", "frame-pointer", "min-legal-vector-width", "no-trapping-math", "probe-stack",
     "stack-protector-buffer-size",
 ];
 
-const LINKER_METADATA: [&str; 2] = ["llvm.linker.options", "llvm.dependent-libraries"];
+/// An intrinsic that a module uses.
+pub(crate) struct Intrinsic<'ctx> {
+    /// Without `llvm.` and the types that it is mangled with, such as `sadd.sat`.
+    pub(crate) name: String,
+    pub(crate) function: Val<'ctx>,
+}
 
-/// The back end counts the parts of a value in 16 bits, and crashes past that.
-pub(super) const MOST_SCALARS: u64 = u16::MAX as u64;
+impl<'ctx> Intrinsic<'ctx> {
+    /// None if this LLVM has no such intrinsic.
+    fn of(function: Val<'ctx>) -> Option<Self> {
+        let mangled = function.name_text();
+        let id = Some(Ctx::intrinsic(mangled.as_bytes())).filter(|&id| id != 0)?;
+        // The name proper is the shortest prefix that LLVM takes for the same intrinsic.
+        let mut prefixes = mangled
+            .match_indices('.')
+            .skip(1)
+            .map(|(dot, _)| &mangled[..dot]);
+        let name = prefixes.find(|prefix| Ctx::intrinsic(prefix.as_bytes()) == id);
+        Some(Self {
+            name: name.unwrap_or(&mangled)["llvm.".len()..].to_owned(),
+            function,
+        })
+    }
+
+    pub(crate) fn calls(&self) -> impl Iterator<Item = Val<'ctx>> + use<'ctx> {
+        self.function.callers()
+    }
+}
 
 /// What a module contains.
 #[derive(Default)]
@@ -51,18 +83,20 @@ pub(crate) struct Contents<'ctx> {
     /// Loads or stores, other than those straight to a stack slot.
     pub(crate) has_memory: bool,
     pub(crate) has_variables: bool,
-    /// The most scalars in one loaded or stored value, as far as [`MOST_SCALARS`] and a little more.
-    pub(crate) widest_access: u64,
+    /// A call with so many arguments that narrow ones could add up to more than the limit.
+    has_long_call: bool,
     /// An internal function that nothing refers to.
     pub(crate) has_dead_code: bool,
     /// Assembly, aliases or block addresses, which tie its parts to one object file.
     pub(crate) is_indivisible: bool,
     /// Anything outside the core of the language, which a back end may meet with a fatal error.
     pub(crate) is_unusual: bool,
+    /// Flags or attributes that a target machine may remember, and apply to the next module.
+    pub(crate) configures_machine: bool,
     /// The first thing that passes the verifier, but crashes every back end.
     pub(crate) obstacle: Option<String>,
-    /// The intrinsics that it uses, without `llvm.`.
-    pub(crate) intrinsics: Vec<String>,
+    pub(crate) intrinsics: Vec<Intrinsic<'ctx>>,
+    pub(crate) functions_with_personality: Vec<Val<'ctx>>,
     /// Every type that it uses but the common scalars.
     pub(crate) types: HashSet<Ty<'ctx>>,
     constants: HashSet<Val<'ctx>>,
@@ -73,22 +107,26 @@ impl<'ctx> Contents<'ctx> {
         let unit = Unit::of(module);
         let mut contents = Self {
             is_indivisible: unit.has_assembly(),
+            configures_machine: metadata::has_uncommon_flags(unit),
             ..Self::default()
         };
         unit.globals()
             .into_iter()
             .for_each(|global| contents.add_global(global));
-        let instructs_linker = LINKER_METADATA
-            .iter()
-            .any(|name| module.get_global_metadata_size(name) > 0);
-        contents.is_unusual |= contents.is_indivisible || instructs_linker;
+        contents.is_unusual |= contents.is_indivisible
+            || contents.configures_machine
+            || metadata::has_linker_options(unit);
         contents
     }
 
-    pub(crate) fn uses_intrinsic(&self, family: &str) -> bool {
-        self.intrinsics
-            .iter()
-            .any(|name| is_in_family(name, family))
+    /// Whether it uses an intrinsic of a family such as `coro`, or the one that has just this name.
+    pub(crate) fn uses_family(&self, family: &str) -> bool {
+        (self.intrinsics.iter()).any(|intrinsic| is_in_family(&intrinsic.name, family))
+    }
+
+    /// False if no value or list of arguments can come near the limit on width.
+    pub(crate) fn may_have_wide_values(&self) -> bool {
+        self.has_long_call || self.types.iter().any(|&ty| width(ty) > NARROW)
     }
 
     fn add_global(&mut self, global: Val<'ctx>) {
@@ -104,30 +142,26 @@ impl<'ctx> Contents<'ctx> {
         self.add_user(global);
     }
 
-    fn add_intrinsic(&mut self, intrinsic: Val<'ctx>) {
-        if intrinsic.is_used() {
-            let name = intrinsic.name_text().split_off("llvm.".len());
-            self.is_unusual |= !COMMON_INTRINSICS
-                .iter()
-                .any(|family| is_in_family(&name, family));
-            if Ctx::intrinsic(&intrinsic.name()) == 0 {
-                self.obstruct(|| format!("`@llvm.{name}` is not an intrinsic of this LLVM"));
-            }
-            self.intrinsics.push(name);
+    fn add_intrinsic(&mut self, function: Val<'ctx>) {
+        if !function.is_used() {
+            return;
         }
+        let Some(intrinsic) = Intrinsic::of(function) else {
+            let name = function.name_text();
+            return self.obstruct(|| format!("`@{name}` is not an intrinsic of this LLVM"));
+        };
+        self.is_unusual |= !COMMON_INTRINSICS.contains(&intrinsic.name.as_str());
+        self.intrinsics.push(intrinsic);
     }
 
     fn add_function(&mut self, function: FunctionValue<'ctx>) {
         let value = Val::of(&function);
-        self.is_unusual |= !is_common_function(function);
+        self.is_unusual |=
+            !COMMON_CONVENTIONS.contains(&function.get_call_conventions()) || value.has_collector();
+        self.configures_machine |= has_uncommon_attributes(function);
         self.has_dead_code |= function.get_linkage() == Linkage::Internal && !value.is_used();
-        if function.has_personality_function() && !value.operand(0).is_some_and(Val::is_function) {
-            self.obstruct(|| {
-                format!(
-                    "the personality of `@{}` is not a function",
-                    value.name_text()
-                )
-            });
+        if function.has_personality_function() {
+            self.functions_with_personality.push(value);
         }
         let (size, loops) = measure(value);
         self.effort += weigh(size, loops);
@@ -142,22 +176,19 @@ impl<'ctx> Contents<'ctx> {
     fn add_instruction(&mut self, instruction: Val<'ctx>) {
         use InstructionOpcode::*;
         self.add_user(instruction);
-        let first_operand = || instruction.operand(0).expect("the opcode has an operand");
         match instruction.class() {
-            Class::Instruction(Load) => self.add_access(instruction, instruction.ty()),
-            Class::Instruction(Store) => self.add_access(instruction, first_operand().ty()),
-            Class::Instruction(LandingPad) => self.add_exception(instruction.ty()),
-            Class::Instruction(Resume) => self.add_exception(first_operand().ty()),
+            Class::Instruction(Load | Store) => self.add_access(instruction),
             Class::Instruction(VAArg) if !instruction.ty().parts().is_empty() => {
                 self.obstruct(|| format!("`va_arg` cannot read a `{}`", instruction.ty()));
             }
-            Class::Instruction(VAArg | IndirectBr | AtomicRMW | AtomicCmpXchg) => {
-                self.is_unusual = true
-            }
+            Class::Instruction(
+                VAArg | IndirectBr | AtomicRMW | AtomicCmpXchg | LandingPad | Resume,
+            ) => self.is_unusual = true,
             _ => {}
         }
         if let Some(callee) = instruction.called() {
             let is_recursive = instruction.block().and_then(Val::function) == Some(callee);
+            self.has_long_call |= instruction.arguments().len() as u64 > MAX_WIDTH / NARROW;
             self.has_recursion |= is_recursive;
             self.is_indivisible |= callee.class() == Class::Assembly;
             self.has_inner_calls |=
@@ -167,30 +198,10 @@ impl<'ctx> Contents<'ctx> {
         }
     }
 
-    fn add_access(&mut self, access: Val<'ctx>, ty: Ty<'ctx>) {
+    fn add_access(&mut self, access: Val<'ctx>) {
         let address = access.operands().last().map(Val::class);
         self.has_memory |= address != Some(Class::Instruction(InstructionOpcode::Alloca));
         self.is_unusual |= access.is_atomic_access();
-        if matches!(
-            ty.shape(),
-            Shape::Array { .. } | Shape::Struct { .. } | Shape::Vector { .. }
-        ) {
-            self.widest_access = self.widest_access.max(ty.scalars(MOST_SCALARS));
-        }
-    }
-
-    fn add_exception(&mut self, ty: Ty<'ctx>) {
-        self.is_unusual = true;
-        let is_register = |part: &Ty<'_>| matches!(part.shape(), Shape::Int(_) | Shape::Pointer(_));
-        if !matches!(ty.shape(), Shape::Token | Shape::Struct { fields: 2, .. })
-            || !ty.parts().iter().all(is_register)
-        {
-            self.obstruct(|| {
-                format!(
-                    "an exception is a pointer and a selector such as `{{ ptr, i32 }}`, not `{ty}`"
-                )
-            });
-        }
     }
 
     fn obstruct(&mut self, obstacle: impl FnOnce() -> String) {
@@ -285,12 +296,8 @@ fn is_in_family(intrinsic: &str, family: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-fn is_common_function(function: FunctionValue<'_>) -> bool {
+fn has_uncommon_attributes(function: FunctionValue<'_>) -> bool {
     let attributes = function.attributes(AttributeLoc::Function);
     let mut strings = attributes.iter().filter(|attribute| attribute.is_string());
-    COMMON_CONVENTIONS.contains(&function.get_call_conventions())
-        && !Val::of(&function).has_collector()
-        && strings.all(|string| {
-            COMMON_ATTRIBUTES.contains(&&*string.get_string_kind_id().to_string_lossy())
-        })
+    strings.any(|it| !COMMON_ATTRIBUTES.contains(&&*it.get_string_kind_id().to_string_lossy()))
 }

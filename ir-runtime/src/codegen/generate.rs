@@ -1,8 +1,9 @@
-//! Runs LLVM's code generator, and words the errors that LLVM gives.
+//! The last stage: runs LLVM's code generator, and words the errors that LLVM gives.
 
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
+use super::lower::secure_outgoing_arguments;
 use crate::llvm::diagnostics::capture;
 use crate::{Error, ErrorKind};
 
@@ -12,19 +13,32 @@ pub(crate) fn generate(
     machine: &TargetMachine,
     file: FileType,
 ) -> Result<Vec<u8>, Error> {
+    if machine
+        .get_target()
+        .get_name()
+        .to_bytes()
+        .starts_with(b"x86")
+    {
+        secure_outgoing_arguments(module, &machine.get_target_data())
+            .map_err(|error| failure(module, &error.to_string()))?;
+    }
     let buffer = checked(module, || machine.write_to_memory_buffer(module, file))?;
     let buffer = buffer.map_err(|message| failure(module, &message.to_string()))?;
     Ok(buffer.as_slice().to_vec())
 }
 
 /// Runs `work`, and turns the errors that LLVM reports on the side into an [`Error`].
-pub(crate) fn checked<T>(module: &Module<'_>, work: impl FnOnce() -> T) -> Result<T, Error> {
+pub(super) fn checked<T>(module: &Module<'_>, work: impl FnOnce() -> T) -> Result<T, Error> {
     capture(module, work).map_err(|message| failure(module, &message))
 }
 
 /// An error about a module, which it names.
 pub(crate) fn module_error(kind: ErrorKind, module: &Module<'_>, problem: &str) -> Error {
-    let name = module.get_name().to_string_lossy();
+    error_in(kind, &module.get_name().to_string_lossy(), problem)
+}
+
+/// An error about the module of this name.
+pub(super) fn error_in(kind: ErrorKind, name: &str, problem: &str) -> Error {
     Error::new(kind, format!("in module `{name}`: {}", problem.trim_end()))
 }
 

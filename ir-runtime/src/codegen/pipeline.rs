@@ -1,18 +1,16 @@
-//! Chooses a pipeline for a module, and runs it.
+//! The third stage: chooses a pipeline for a module, and runs it.
 
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::TargetMachine;
 
-use super::contents::{Contents, MOST_SCALARS};
+use super::contents::Contents;
 use super::generate::{checked, module_error};
 use super::loops;
+use super::lower::Goal;
 use super::opt::Opt;
 use super::passes::{self, Facts, join};
 use crate::{Error, ErrorKind};
-
-/// The back end moves an aggregate scalar by scalar, in quadratic time, so a larger one gets `memcpy`.
-const MOST_SCALARS_MOVED_SINGLY: u64 = 256;
 
 /// Passes in the syntax of `opt -passes`, in two stages.
 #[derive(Clone, Default)]
@@ -23,42 +21,37 @@ pub(crate) struct Pipeline {
     within: String,
     /// Whether to unroll tiny loops afterwards.
     unrolls: bool,
-    /// Whether to make sure afterwards that no access is too wide to compile.
-    checks_width: bool,
-}
-
-/// Runs the passes that `opt` stands for.
-pub(crate) fn optimise(
-    module: &Module<'_>,
-    machine: &TargetMachine,
-    opt: Opt,
-) -> Result<(), Error> {
-    Pipeline::choose(opt, &Contents::of(module)).run(module, machine)
+    /// Lowers what a custom pipeline may have left, but the code generator cannot handle.
+    cleanup: String,
 }
 
 impl Pipeline {
-    pub(crate) fn choose(opt: Opt, contents: &Contents<'_>) -> Self {
-        // The code generator cannot handle these, and LLVM's own pipelines lower coroutines.
-        let coroutines = contents.uses_intrinsic("coro");
-        let matrices = contents.uses_intrinsic("matrix");
-        let mut pipeline = match opt {
-            Opt::None if coroutines => Self::whole("default<O0>"),
-            Opt::None if contents.has_dead_code => Self::whole("globaldce"),
-            Opt::None => Self::default(),
-            Opt::Default if !coroutines => Self::tailored(contents),
-            Opt::Default | Opt::Full => Self::whole("default<O3>"),
-            Opt::Custom(passes) => Self::whole(passes.0),
+    pub(super) fn choose(goal: Goal, contents: &Contents<'_>) -> Self {
+        // Each of LLVM's own pipelines lowers coroutines.
+        let coroutines = contents.uses_family("coro");
+        let matrices = match contents.uses_family("matrix") {
+            true => "function(lower-matrix-intrinsics)",
+            false => "",
         };
-        pipeline.checks_width = contents.widest_access > MOST_SCALARS;
-        if let Opt::Custom(_) = opt {
-            return pipeline;
-        }
-        if contents.widest_access > MOST_SCALARS_MOVED_SINGLY {
-            pipeline.across = join("function(memcpyopt)", &pipeline.across);
-        }
-        if matrices {
-            pipeline.across = join("function(lower-matrix-intrinsics)", &pipeline.across);
-        }
+        let opt = match goal {
+            Goal::Ir(opt) => Some(opt),
+            Goal::MachineCode(opt) => opt,
+        };
+        let mut pipeline = match opt {
+            None | Some(Opt::None) if coroutines => Self::whole("default<O0>"),
+            Some(Opt::None) if contents.has_dead_code => Self::whole("globaldce"),
+            None | Some(Opt::None) => Self::default(),
+            Some(Opt::Default) if !coroutines => Self::tailored(contents),
+            Some(Opt::Default | Opt::Full) => Self::whole("default<O3>"),
+            Some(Opt::Custom(passes)) => {
+                let mut pipeline = Self::whole(passes.0);
+                if let Goal::MachineCode(_) = goal {
+                    pipeline.cleanup = join(matrices, if coroutines { "default<O0>" } else { "" });
+                }
+                return pipeline;
+            }
+        };
+        pipeline.across = join(matrices, &pipeline.across);
         pipeline
     }
 
@@ -77,7 +70,9 @@ impl Pipeline {
             loops,
             calls,
             recursion: contents.has_recursion,
-            memory: contents.has_memory || contents.uses_intrinsic("memcpy"),
+            memory: contents.has_memory
+                || contents.uses_family("memcpy")
+                || contents.uses_family("memmove"),
             branches: contents.has_branches,
             globals: calls || contents.has_variables || contents.has_dead_code,
         };
@@ -85,7 +80,7 @@ impl Pipeline {
             across: passes::across(facts),
             within: passes::within(facts),
             unrolls: loops,
-            checks_width: false,
+            cleanup: String::new(),
         }
     }
 
@@ -105,13 +100,7 @@ impl Pipeline {
         if self.unrolls && loops::mark_for_unrolling(module) {
             run_passes(module, machine, loops::UNROLL)?;
         }
-        if self.checks_width && Contents::of(module).widest_access > MOST_SCALARS {
-            let problem = format!(
-                "it loads or stores more than {MOST_SCALARS} scalars as one value; use `llvm.memcpy` or single elements"
-            );
-            return Err(module_error(ErrorKind::Unsupported, module, &problem));
-        }
-        Ok(())
+        run_passes(module, machine, &self.cleanup)
     }
 }
 

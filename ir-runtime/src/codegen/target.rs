@@ -32,9 +32,16 @@ pub(crate) fn forget_cpu(module: &Module<'_>) {
     }
 }
 
+/// The triple that a module names. llvmlite's `unknown-unknown-unknown` names none.
+pub(crate) fn triple_of(module: &Module<'_>) -> Option<String> {
+    let triple = module.get_triple().as_str().to_string_lossy().into_owned();
+    let is_blank = |part| matches!(part, "" | "unknown");
+    (!triple.split('-').all(is_blank)).then_some(triple)
+}
+
 fn triple_conflict(module: &Module<'_>, wanted: &TargetTriple) -> Option<String> {
     let own = module.get_triple();
-    (!own.as_str().is_empty() && own != *wanted && abi(&own) != abi(wanted)).then(|| {
+    (own != *wanted && triple_of(module).is_some() && abi(&own) != abi(wanted)).then(|| {
         format!(
             "its target is `{}`, but the code is for `{}`; if the IR is portable, remove its `target` lines",
             own.as_str().to_string_lossy(),

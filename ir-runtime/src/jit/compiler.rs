@@ -11,6 +11,7 @@ use super::code::Code;
 use super::exports::Exports;
 use super::host::Host;
 use super::load::Load;
+use super::lower::missing_feature_symbol;
 use super::options::{Options, Symbols};
 use crate::Error;
 use crate::codegen::Opt;
@@ -63,7 +64,7 @@ impl Jit {
     /// If the module is invalid, needs something that the host lacks, or uses a symbol that nothing
     /// defines.
     pub fn compile(&self, module: Module<'_>) -> Result<Code, Error> {
-        let (exports, entries) = Exports::of(&module);
+        let (exports, entries) = Exports::of(&module, self.host);
         let name = module.get_name().to_string_lossy().into_owned();
         // The entries follow from the module.
         let load = self.load(&name, Symbols::new(), || {
@@ -90,9 +91,10 @@ impl Jit {
     pub(crate) fn load<'a>(
         &'a self,
         name: &'a str,
-        hosts: Symbols,
+        mut hosts: Symbols,
         source: impl FnOnce() -> Vec<u8>,
     ) -> Load<'a> {
+        hosts.extend([missing_feature_symbol()]);
         Load::new(self.host, &self.options, name, hosts, source)
     }
 }

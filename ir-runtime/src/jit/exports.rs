@@ -7,7 +7,10 @@ use inkwell::module::{Linkage, Module};
 use ir_core::typing;
 
 use super::adapter::entry;
+use super::host::Host;
+use super::lower::unrunnable;
 use super::shape::{Shape, signature};
+use crate::codegen::module_error;
 use crate::llvm::ir::{Unit, Val};
 use crate::{Error, ErrorKind};
 
@@ -18,11 +21,14 @@ enum Export {
     Callable(Vec<Shape>, usize),
     /// Why it is not.
     Uncallable(String),
+    /// It needs a feature that this CPU lacks.
+    Unrunnable(Error),
 }
 
 impl Exports {
     /// Adds adapters to the module where they are needed, and lists the entries to compile.
-    pub(super) fn of(module: &Module<'_>) -> (Self, Vec<String>) {
+    pub(super) fn of(module: &Module<'_>, host: &Host) -> (Self, Vec<String>) {
+        let unrunnable = unrunnable(module, host);
         let (mut exports, mut entries) = (BTreeMap::new(), Vec::new());
         for global in Unit::of(module)
             .globals()
@@ -32,6 +38,13 @@ impl Exports {
             let typing::Shape::Function { variadic, .. } = global.value_type().shape() else {
                 continue;
             };
+            if let Some(reason) = unrunnable.get(&global) {
+                let name = global.name_text();
+                let problem = format!("`@{name}` cannot run: {reason}");
+                let error = module_error(ErrorKind::Unsupported, module, &problem);
+                exports.insert(name, Export::Unrunnable(error));
+                continue;
+            }
             let export = match entry(global, variadic) {
                 Ok((shapes, entry)) => {
                     entries.push(entry.name_text());
@@ -73,6 +86,7 @@ impl Exports {
                 )
             }
             Some(Export::Uncallable(why)) => why.clone(),
+            Some(Export::Unrunnable(error)) => return Err(error.clone()),
             None => {
                 let message = format!(
                     "the module exports no function `{name}`; `get` finds those that it defines and that are not `private` or `internal`"

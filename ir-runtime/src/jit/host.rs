@@ -5,14 +5,14 @@ use std::fmt;
 use std::sync::{Mutex, OnceLock};
 
 use inkwell::OptimizationLevel;
-use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
 use inkwell::support::get_llvm_version;
 use inkwell::targets::{
     CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
 
-use crate::codegen::{Opt, adopt_target, forget_cpu, module_error};
+use super::lower::replace_unrunnable;
+use crate::codegen::{Opt, adopt_target, forget_cpu};
 use crate::llvm::orc::{Machine, lock};
 use crate::{Error, ErrorKind};
 
@@ -83,7 +83,8 @@ impl Host {
         result
     }
 
-    fn new_machine(&self, level: OptimizationLevel) -> Result<Machine, Error> {
+    /// A machine that is not shared with other modules.
+    pub(super) fn new_machine(&self, level: OptimizationLevel) -> Result<Machine, Error> {
         let triple = TargetTriple::create(&self.triple);
         let target = Target::from_triple(&triple).map_err(|why| no_jit(&why.to_string()))?;
         // Code lands anywhere in memory, so it must be position-independent.
@@ -94,41 +95,20 @@ impl Host {
             .ok_or_else(|| no_jit("it has no target machine"))
     }
 
-    /// Aims a module at this CPU, if it was written for one that can do no more.
+    /// Aims a module at this CPU. A function that was written for one that can do more will panic.
     pub(super) fn adopt(&self, module: &Module<'_>, opt: Opt) -> Result<(), Error> {
         self.with_machine(opt, |machine| adopt_target(module, machine))?;
-        self.check_features(module)?;
+        replace_unrunnable(module, self)?;
         forget_cpu(module);
         Ok(())
     }
 
-    fn check_features(&self, module: &Module<'_>) -> Result<(), Error> {
-        for function in module
-            .get_functions()
-            .filter(|function| function.count_basic_blocks() > 0)
-        {
-            let Some(wanted) =
-                function.get_string_attribute(AttributeLoc::Function, "target-features")
-            else {
-                continue;
-            };
-            let wanted = wanted.get_string_value().to_string_lossy();
-            let enabled = wanted
-                .split(',')
-                .filter_map(|feature| feature.strip_prefix('+'));
-            let lacking: Vec<_> = enabled
-                .filter(|&feature| self.absent_features.contains(feature))
-                .collect();
-            if !lacking.is_empty() {
-                let (name, cpu) = (function.get_name().to_string_lossy(), &self.cpu);
-                let problem = format!(
-                    "`@{name}` needs {}, which this CPU ({cpu}) lacks",
-                    lacking.join(", ")
-                );
-                return Err(module_error(ErrorKind::Unsupported, module, &problem));
-            }
-        }
-        Ok(())
+    pub(super) fn cpu(&self) -> &str {
+        &self.cpu
+    }
+
+    pub(super) fn lacks(&self, feature: &str) -> bool {
+        self.absent_features.contains(feature)
     }
 }
 

@@ -9,9 +9,9 @@ use super::loaded::Loaded;
 use super::options::{Options, Symbols};
 use super::translate::{Objects, translate};
 use super::{lower, perf};
-use crate::codegen::module_error;
+use crate::Error;
+use crate::codegen::verify;
 use crate::llvm::exit::delay_exit;
-use crate::{Error, ErrorKind};
 
 /// One module on its way into the process. It need not be built unless the cache lacks it.
 pub(crate) struct Load<'a> {
@@ -101,10 +101,7 @@ impl<'a> Load<'a> {
     fn objects(&self, module: &Module<'_>, entries: &[String]) -> Result<Objects, Error> {
         dump::input(module);
         let timing = Stopwatch::start(self.name, "verify and lower");
-        module.verify().map_err(|message| {
-            let problem = format!("LLVM's verifier refused it: {}", message.to_string_lossy());
-            module_error(ErrorKind::Invalid, module, &problem)
-        })?;
+        verify(module)?;
         self.host.adopt(module, self.options.opt)?;
         lower::lower(module, entries, &self.symbols, self.options.debug)?;
         drop(timing);

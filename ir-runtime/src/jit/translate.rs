@@ -4,16 +4,15 @@ use std::sync::Arc;
 use std::{panic, thread};
 
 use inkwell::context::Context;
-use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
 use super::dump::{self, Stopwatch};
 use super::host::Host;
 use super::split::{self, Split};
-use crate::codegen::{Contents, Opt, Pipeline, align, checked, generate};
+use crate::Error;
+use crate::codegen::{Goal, Opt, Pipeline, Snapshot, align, generate, lower};
 use crate::llvm::target::{blame, recover};
-use crate::{Error, ErrorKind};
 
 /// The optimiser recurses over chains of instructions, so a larger module gets a thread with a deep stack.
 const MOST_EFFORT_ON_CALLERS_STACK: usize = 1000;
@@ -27,13 +26,8 @@ struct Job {
     pipeline: Pipeline,
     /// The most object files to make, each on a core of its own.
     parts: usize,
-}
-
-/// A module in a form that can cross to another thread.
-#[derive(Clone)]
-struct Parcel {
-    name: String,
-    bitcode: Arc<[u8]>,
+    /// Whether the module could leave its settings in a target machine, and so needs its own.
+    configures_machine: bool,
 }
 
 pub(super) fn translate(
@@ -41,12 +35,13 @@ pub(super) fn translate(
     host: &'static Host,
     opt: Opt,
 ) -> Result<Objects, Error> {
-    let contents = Contents::of(module);
-    host.with_machine(opt, |machine| contents.check_support(module, machine))?;
+    let goal = Goal::MachineCode(Some(opt));
+    let (pipeline, contents) = host.with_machine(opt, |machine| lower(module, machine, goal))?;
     let job = Job {
         host,
         opt,
-        pipeline: Pipeline::choose(opt, &contents),
+        pipeline,
+        configures_machine: contents.configures_machine,
         parts: split::useful_parts(&contents, opt),
     };
     let is_routine = !contents.is_unusual
@@ -55,18 +50,28 @@ pub(super) fn translate(
     if is_routine {
         blame(&module.get_name().to_string_lossy(), || job.run(module))
     } else {
-        Parcel::of(module)?.guarded(move |module| job.run(module))
+        guarded(Snapshot::of(module), move |module| job.run(module))
     }
 }
 
 impl Job {
+    fn with_machine<T>(
+        &self,
+        work: impl FnOnce(&TargetMachine) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if self.configures_machine {
+            work(&self.host.new_machine(self.opt.level())?.0)
+        } else {
+            self.host.with_machine(self.opt, work)
+        }
+    }
+
     fn run(&self, module: &Module<'_>) -> Result<Objects, Error> {
         if self.parts == 1 {
             return Ok(vec![self.finish(module)?]);
         }
         let (across, pipeline) = self.pipeline.stages();
-        self.host
-            .with_machine(self.opt, |machine| optimise(module, machine, &across))?;
+        self.with_machine(|machine| optimise(module, machine, &across))?;
         let rest = Self {
             pipeline,
             ..self.clone()
@@ -78,12 +83,12 @@ impl Job {
     }
 
     fn finish_in_parts(&self, module: &Module<'_>, split: &Arc<Split>) -> Result<Objects, Error> {
-        let parcel = Parcel::of(module)?;
+        let copy = Snapshot::of(module);
         thread::scope(|scope| {
             let start = |part| {
-                let (job, split, parcel) = (self.clone(), Arc::clone(split), parcel.clone());
+                let (job, split, copy) = (self.clone(), Arc::clone(split), copy.clone());
                 scope.spawn(move || {
-                    parcel.guarded(move |module| job.finish_part(module, &split, part))
+                    guarded(copy, move |module| job.finish_part(module, &split, part))
                 })
             };
             let others: Vec<_> = (1..split.parts()).map(start).collect();
@@ -106,7 +111,7 @@ impl Job {
     }
 
     fn finish(&self, module: &Module<'_>) -> Result<Vec<u8>, Error> {
-        self.host.with_machine(self.opt, |machine| {
+        self.with_machine(|machine| {
             optimise(module, machine, &self.pipeline)?;
             if self.opt != Opt::None {
                 align(module);
@@ -127,30 +132,16 @@ fn optimise(
     pipeline.run(module, machine)
 }
 
-impl Parcel {
-    fn of(module: &Module<'_>) -> Result<Self, Error> {
-        Ok(Self {
-            name: module.get_name().to_string_lossy().into_owned(),
-            // The writer parses module assembly, and reports its mistakes.
-            bitcode: checked(module, || module.write_bitcode_to_memory())?
-                .as_slice()
-                .into(),
-        })
-    }
-
-    /// Runs `work` on a copy of the module, on a thread where a fatal error becomes an [`Error`].
-    fn guarded<T: Send + 'static>(
-        self,
-        work: impl FnOnce(&Module<'_>) -> Result<T, Error> + Send + 'static,
-    ) -> Result<T, Error> {
-        let name = self.name.clone();
-        recover(move || {
-            let context = Context::create();
-            let buffer = MemoryBuffer::create_from_memory_range(&self.bitcode, &self.name);
-            let module = Module::parse_bitcode_from_buffer(&buffer, &context)
-                .map_err(|why| Error::new(ErrorKind::Compile, why.to_string()))?;
-            Ok(work(&module))
-        })
-        .map_err(|fatal| Error::new(fatal.kind(), format!("in module `{name}`: {fatal}")))?
-    }
+/// Runs `work` on a copy of a module, on a thread where a fatal error becomes an [`Error`].
+fn guarded<T: Send + 'static>(
+    snapshot: Snapshot,
+    work: impl FnOnce(&Module<'_>) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let copy = snapshot.clone();
+    recover(move || {
+        Ok(copy
+            .restore(&Context::create())
+            .and_then(|module| work(&module)))
+    })
+    .map_err(|fatal| snapshot.error(fatal.kind(), &fatal.to_string()))?
 }

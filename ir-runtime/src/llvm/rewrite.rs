@@ -1,18 +1,45 @@
 //! Replaces and deletes parts of a finished module.
 
+use std::ffi::CStr;
 use std::ptr;
 
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::comdat::LLVMSetComdat;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMComdatRef;
+use inkwell::llvm_sys::prelude::{LLVMComdatRef, LLVMNamedMDNodeRef};
 use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_core::model::Flags;
 use ir_core::typing::Shape;
 
-use super::bind::bind;
-use super::ir::{Build, Class, Slot, Ty, Val};
+use super::bind::{Lower, bind};
+use super::ir::{Build, Class, Slot, Ty, Unit, Val};
+
+unsafe extern "C" {
+    /// `llvm::NamedMDNode::clearOperands()`. The C API can only add to named metadata.
+    #[cfg_attr(
+        not(target_env = "msvc"),
+        link_name = "_ZN4llvm11NamedMDNode13clearOperandsEv"
+    )]
+    #[cfg_attr(
+        target_env = "msvc",
+        link_name = "?clearOperands@NamedMDNode@llvm@@QEAAXXZ"
+    )]
+    fn clear_operands(this: LLVMNamedMDNodeRef);
+}
+
+impl Unit<'_> {
+    /// Empties named metadata, if the module has it. The nodes stay valid, as the context owns them.
+    pub(crate) fn clear_named_metadata(self, name: &CStr) {
+        // SAFETY: the module is live, and the C API's handle is a pointer to the C++ object.
+        unsafe {
+            let list = LLVMGetNamedMetadata(self.lower(), name.as_ptr(), name.count_bytes());
+            if !list.is_null() {
+                clear_operands(list);
+            }
+        }
+    }
+}
 
 /// Of functions, variables and ifuncs.
 impl Val<'_> {

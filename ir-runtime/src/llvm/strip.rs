@@ -43,19 +43,26 @@ impl<'ctx> Val<'ctx> {
             .map(Slot::Param)
             .chain([Slot::Function, Slot::Result])
         {
-            for key in self
-                .attributes_at(slot)
-                .into_iter()
-                .map(Attr::key)
-                .filter(|&key| !keep(key))
-            {
-                match (key, self.is_function()) {
-                    (Key::Kind(kind), true) => self.remove_kind(slot, kind),
-                    (Key::Kind(kind), false) => self.remove_call_kind(slot, kind),
-                    (Key::String(key), true) => self.remove_string(slot, key),
-                    (Key::String(key), false) => self.remove_call_string(slot, key),
-                }
+            let keys = self.attributes_at(slot).into_iter().map(Attr::key);
+            for key in keys.filter(|&key| !keep(key)) {
+                self.remove_attribute(slot, key);
             }
+        }
+    }
+
+    /// Of a function or a call: removes every attribute from one of its parts.
+    pub(crate) fn clear_attributes(self, slot: Slot) {
+        for attribute in self.attributes_at(slot) {
+            self.remove_attribute(slot, attribute.key());
+        }
+    }
+
+    fn remove_attribute(self, slot: Slot, key: Key<'ctx>) {
+        match (key, self.is_function()) {
+            (Key::Kind(kind), true) => self.remove_kind(slot, kind),
+            (Key::Kind(kind), false) => self.remove_call_kind(slot, kind),
+            (Key::String(key), true) => self.remove_string(slot, key),
+            (Key::String(key), false) => self.remove_call_string(slot, key),
         }
     }
 
@@ -112,7 +119,7 @@ impl<'ctx> Val<'ctx> {
 
     bind! {
         fn param_count(self) -> usize = LLVMCountParams(self);
-        fn argument_count(self) -> usize = LLVMGetNumArgOperands(self);
+        pub(super) fn argument_count(self) -> usize = LLVMGetNumArgOperands(self);
         fn count_at(self, slot: Slot) -> usize = LLVMGetAttributeCountAtIndex(self, slot);
         fn call_count_at(self, slot: Slot) -> usize = LLVMGetCallSiteAttributeCount(self, slot);
         fn remove_kind(self, slot: Slot, kind: u32) = LLVMRemoveEnumAttributeAtIndex(self, slot, kind);

@@ -7,9 +7,10 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTailCallKind};
 use inkwell::values::InstructionOpcode;
+use ir_core::typing::{Constness, Shape};
 
 use super::bind::{Lift, Lower, bind};
-use super::ir::{Class, Ty, Unit, Val};
+use super::ir::{Attr, Class, Ctx, Slot, Ty, Unit, Val};
 
 impl<'ctx> Unit<'ctx> {
     /// The functions, variables, aliases and ifuncs.
@@ -27,6 +28,21 @@ impl<'ctx> Unit<'ctx> {
             .collect()
     }
 
+    /// Those of every function.
+    pub(crate) fn instructions(self) -> impl Iterator<Item = Val<'ctx>> {
+        iter::successors(self.first_function(), |&last| Self::function_after(last))
+            .flat_map(Val::blocks)
+            .flat_map(Val::instructions)
+    }
+
+    /// The nodes of named metadata, such as `llvm.module.flags`.
+    pub(crate) fn named_metadata(self, name: &CStr) -> Vec<Val<'ctx>> {
+        let mut raw: Vec<LLVMValueRef> = vec![ptr::null_mut(); self.named_len(name)];
+        // SAFETY: the module is live, and there is room for as many as LLVM has just counted.
+        unsafe { LLVMGetNamedMetadataOperands(self.lower(), name.as_ptr(), raw.as_mut_ptr()) };
+        raw.into_iter().map(Lift::lift).collect()
+    }
+
     pub(crate) fn has_assembly(self) -> bool {
         let mut len = 0;
         // SAFETY: the module is live.
@@ -35,6 +51,7 @@ impl<'ctx> Unit<'ctx> {
     }
 
     bind! {
+        fn named_len(self, name: &CStr) -> usize = LLVMGetNamedMetadataNumOperands(self, name);
         fn first_function(self) -> Option<Val<'ctx>> = LLVMGetFirstFunction(self);
         fn first_variable(self) -> Option<Val<'ctx>> = LLVMGetFirstGlobal(self);
         fn first_alias(self) -> Option<Val<'ctx>> = LLVMGetFirstGlobalAlias(self);
@@ -79,6 +96,48 @@ impl<'ctx> Val<'ctx> {
             .then(|| self.called_value())
     }
 
+    /// Whether it calls anything but an intrinsic.
+    pub(crate) fn is_ordinary_call(self) -> bool {
+        self.called().is_some_and(|callee| {
+            (callee.as_function()).is_none_or(|function| function.get_intrinsic_id() == 0)
+        })
+    }
+
+    /// The instructions that call this function directly.
+    pub(crate) fn callers(self) -> impl Iterator<Item = Self> {
+        (self.users()).filter(move |user| user.called() == Some(self) && user.block().is_some())
+    }
+
+    /// Of a call.
+    pub(crate) fn arguments(self) -> impl ExactSizeIterator<Item = Self> {
+        (0..self.argument_count()).map(move |index| self.operand(index).expect("it is an operand"))
+    }
+
+    /// Of a call: what an argument points to if it is `byval`, and the alignment if one is stated.
+    pub(crate) fn byval(self, index: usize) -> Option<(Ty<'ctx>, Option<u32>)> {
+        let attribute = |name| {
+            let (slot, kind) = (Slot::Param(index), Ctx::attribute_kind(name)?);
+            let callee = self.called().filter(|callee| callee.is_function());
+            (self.call_attribute(slot, kind)).or_else(|| callee?.attribute(slot, kind))
+        };
+        let ty = Self::type_of_attribute(attribute("byval")?);
+        let alignment = attribute("align").map(Self::value_of_attribute);
+        Some((ty, alignment.and_then(|bytes| bytes.try_into().ok())))
+    }
+
+    /// Of an instruction that is in a function.
+    pub(crate) fn enclosing_function(self) -> Self {
+        (self.block().and_then(Val::function)).expect("the instruction is in a function")
+    }
+
+    /// The value of an integer constant, or `u64::MAX` if it is greater.
+    pub(crate) fn integer(self) -> Option<u64> {
+        match (self.ty().shape(), self.constness()) {
+            (Shape::Int(_), Constness::Int(value)) => Some(value),
+            _ => None,
+        }
+    }
+
     /// Of a load or a store.
     pub(crate) fn is_atomic_access(self) -> bool {
         self.access_ordering() != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic
@@ -93,12 +152,24 @@ impl<'ctx> Val<'ctx> {
 
     /// The operands of a metadata node; none for any other value, or if one is `null`.
     pub(crate) fn node_operands(self) -> Option<Vec<Self>> {
-        // `LLVMIsAMDNode` is also true of a wrapped value.
-        self.if_node().filter(|_| self.if_wrapped().is_none())?;
+        self.is_node()
+            .then(|| self.node_fields().into_iter().collect())?
+    }
+
+    /// The operands of a metadata node, with none for `null`. Any other value has no fields.
+    pub(crate) fn node_fields(self) -> Vec<Option<Self>> {
+        if !self.is_node() {
+            return Vec::new();
+        }
         let mut raw: Vec<LLVMValueRef> = vec![ptr::null_mut(); self.node_len()];
         // SAFETY: the value is a node, and there is room for its operands.
         unsafe { LLVMGetMDNodeOperands(self.lower(), raw.as_mut_ptr()) };
-        raw.into_iter().map(<Option<Self>>::lift).collect()
+        raw.into_iter().map(Lift::lift).collect()
+    }
+
+    pub(crate) fn is_node(self) -> bool {
+        // `LLVMIsAMDNode` is also true of a wrapped value.
+        self.if_node().is_some() && self.if_wrapped().is_none()
     }
 
     /// The text of a metadata string; none for any other value.
@@ -148,6 +219,15 @@ impl<'ctx> Val<'ctx> {
         fn access_ordering(self) -> LLVMAtomicOrdering = LLVMGetOrdering(self);
         fn section_name(self) -> *const c_char = LLVMGetSection(self);
 
+        fn call_attribute(self, slot: Slot, kind: u32) -> Option<Attr<'ctx>> = LLVMGetCallSiteEnumAttribute(self, slot, kind);
+        fn type_of_attribute(attribute: Attr<'ctx>) -> Ty<'ctx> = LLVMGetTypeAttributeValue(attribute);
+        fn value_of_attribute(attribute: Attr<'ctx>) -> u64 = LLVMGetEnumAttributeValue(attribute);
+
+        pub(crate) fn is_undef_or_poison(self) -> bool = LLVMIsUndef(self);
+        /// Of a load or a store.
+        pub(crate) fn is_volatile_access(self) -> bool = LLVMGetVolatile(self);
+        /// Of a load, a store or an `alloca`.
+        pub(crate) fn access_alignment(self) -> u32 = LLVMGetAlignment(self);
         /// Of a call.
         pub(crate) fn call_site_convention(self) -> u32 = LLVMGetInstructionCallConv(self);
     }

@@ -1,4 +1,4 @@
-//! The pipeline: copy, retarget, link, optimise, encode.
+//! The pipeline: copy, retarget, link, compile, encode.
 
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
@@ -7,11 +7,12 @@ use inkwell::targets::{FileType, TargetMachine};
 
 use super::assembly::without_prefalign;
 use super::link::link;
-use super::source::{Bitcode, Source};
+use super::source::Source;
 use super::target::{self, Request};
 use super::{Format, picture};
-use crate::codegen::{self, Opt};
+use crate::codegen::{self, Goal, Opt, Snapshot};
 use crate::error::Error;
+use crate::llvm::diagnostics::capture;
 use crate::llvm::target::recover;
 
 /// The settings of an output.
@@ -51,7 +52,7 @@ pub(super) fn render(
         .transpose()?;
     let copies = sources
         .iter()
-        .map(|source| source.with_module(machine.as_ref(), |module| Ok(Bitcode::of(module))))
+        .map(|source| source.with_module(machine.as_ref(), |module| Ok(Snapshot::of(module))))
         .collect::<Result<Vec<_>, _>>()?;
     let result = recover(move || Ok(transform(&copies, &options, format)));
     result.map_err(|fatal| match &machine {
@@ -65,7 +66,7 @@ pub(super) fn render(
 
 fn first_triple(sources: &[Source<'_>]) -> Result<Option<String>, Error> {
     let triple =
-        |source: &Source<'_>| source.with_module(None, |module| Ok(target::triple_of(module)));
+        |source: &Source<'_>| source.with_module(None, |module| Ok(codegen::triple_of(module)));
     sources
         .iter()
         .find_map(|source| triple(source).transpose())
@@ -75,18 +76,18 @@ fn first_triple(sources: &[Source<'_>]) -> Result<Option<String>, Error> {
 /// A machine cannot move between threads, so the one that finds any fatal error is thrown away.
 fn try_machine(options: &Options) -> Result<TargetMachine, Error> {
     let trial = options.clone();
-    recover(move || trial.machine().map(drop))?;
+    recover(move || trial.target.check_names())?;
     options.machine()
 }
 
-fn transform(copies: &[Bitcode], options: &Options, format: Format) -> Result<Vec<u8>, Error> {
+fn transform(copies: &[Snapshot], options: &Options, format: Format) -> Result<Vec<u8>, Error> {
     let context = Context::create();
     let machine = options
         .needs_machine(format)
         .then(|| options.machine())
         .transpose()?;
-    let load = |copy: &Bitcode| {
-        let module = copy.parse(&context)?;
+    let load = |copy: &Snapshot| {
+        let module = copy.restore(&context)?;
         machine
             .iter()
             .try_for_each(|machine| target::retarget(&module, machine))?;
@@ -96,8 +97,13 @@ fn transform(copies: &[Bitcode], options: &Options, format: Format) -> Result<Ve
     for copy in &copies[1..] {
         link(&module, load(copy)?)?;
     }
-    if let (Some(machine), Some(opt)) = (&machine, options.opt) {
-        codegen::optimise(&module, machine, opt)?;
+    let goal = match format.is_machine_code() {
+        true => Some(Goal::MachineCode(options.opt)),
+        false => options.opt.map(Goal::Ir),
+    };
+    if let (Some(machine), Some(goal)) = (&machine, goal) {
+        let (pipeline, _) = codegen::lower(&module, machine, goal)?;
+        pipeline.run(&module, machine)?;
     }
     encode(&module, machine.as_ref(), options, format)
 }
@@ -109,10 +115,11 @@ fn encode(
     format: Format,
 ) -> Result<Vec<u8>, Error> {
     let function = options.function.as_deref();
-    let generate = |kind| generate(module, machine.expect("machine code has a machine"), kind);
+    let generate =
+        |kind| codegen::generate(module, machine.expect("machine code has a machine"), kind);
     match format {
         Format::Ir => Ok(module.print_to_string().to_bytes().to_vec()),
-        Format::Bitcode => Ok(Bitcode::of(module).bytes),
+        Format::Bitcode => Ok(bitcode(module)),
         Format::Assembly => generate(FileType::Assembly).map(without_prefalign),
         Format::Object => generate(FileType::Object),
         Format::Dot => picture::dot(module, function).map(String::into_bytes),
@@ -120,11 +127,12 @@ fn encode(
     }
 }
 
-fn generate(
-    module: &Module<'_>,
-    machine: &TargetMachine,
-    kind: FileType,
-) -> Result<Vec<u8>, Error> {
-    codegen::check_support(module, machine)?;
-    codegen::generate(module, machine, kind)
+fn bitcode(module: &Module<'_>) -> Vec<u8> {
+    // The writer parses the module's assembly for an optional symbol table, and would exit on a
+    // mistake in it. That mistake is for the code generator to report.
+    let mut bytes = Vec::new();
+    _ = capture(module, || {
+        bytes = module.write_bitcode_to_memory().as_slice().to_vec()
+    });
+    bytes
 }

@@ -1,4 +1,4 @@
-//! Where a module comes from, and its copy as bitcode.
+//! Where a module comes from.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -9,8 +9,8 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
+use crate::codegen::verify;
 use crate::error::{Error, ErrorKind};
-use crate::llvm::diagnostics::capture;
 use crate::llvm::target::recover;
 
 type Build<'a> =
@@ -50,7 +50,7 @@ impl Source<'_> {
                 result.expect("`lend` calls its borrower")
             }
             Self::Deferred(build) => read(&build(&Context::create(), machine)?),
-            Self::File(path) => read(&Bitcode::load(path)?.parse(&Context::create())?),
+            Self::File(path) => read(&read_bitcode(path, &Context::create())?),
         }
     }
 }
@@ -64,61 +64,37 @@ impl fmt::Debug for Source<'_> {
     }
 }
 
-/// A copy of a module that can move to another context and thread.
-pub(super) struct Bitcode {
-    name: String,
-    pub(super) bytes: Vec<u8>,
+fn read_bitcode<'ctx>(path: &Path, context: &'ctx Context) -> Result<Module<'ctx>, Error> {
+    let name = path.display().to_string();
+    let failed = |kind, cause: &dyn std::error::Error| {
+        Error::new(kind, format!("cannot read `{name}`: {cause}"))
+    };
+    let bytes = fs::read(path).map_err(|error| failed(ErrorKind::Io, &error))?;
+    // LLVM's reader treats some damage as fatal, so it first runs where that does no harm.
+    let trial = move || {
+        parse_bitcode(&bytes, "", &Context::create())
+            .map(drop)
+            .map(|()| bytes)
+    };
+    let bytes = recover(trial).map_err(|error| failed(ErrorKind::Invalid, &error))?;
+    parse_bitcode(&bytes, &name, context)
 }
 
-impl Bitcode {
-    pub(super) fn of(module: &Module<'_>) -> Self {
-        // The writer parses the module's assembly for an optional symbol table, and would exit on
-        // a mistake in it. That mistake is for the code generator to report.
-        let mut bytes = Vec::new();
-        let _ = capture(module, || {
-            bytes = module.write_bitcode_to_memory().as_slice().to_vec()
-        });
-        Self {
-            name: name(module),
-            bytes,
-        }
-    }
-
-    fn load(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let failed = |kind, cause: &dyn std::error::Error| {
-            Error::new(kind, format!("cannot read `{}`: {cause}", path.display()))
-        };
-        let bytes = fs::read(path).map_err(|error| failed(ErrorKind::Io, &error))?;
-        // LLVM's reader treats some damage as fatal, so it first runs where that does no harm.
-        let file = Self { name, bytes };
-        recover(move || file.parse(&Context::create()).map(drop).map(|()| file))
-            .map_err(|error| failed(ErrorKind::Invalid, &error))
-    }
-
-    pub(super) fn parse<'ctx>(&self, context: &'ctx Context) -> Result<Module<'ctx>, Error> {
-        let buffer = MemoryBuffer::create_from_memory_range_copy(&self.bytes, &self.name);
-        Module::parse_bitcode_from_buffer(&buffer, context).map_err(|reason| {
-            Error::new(
-                ErrorKind::Invalid,
-                format!("not valid bitcode: {}", reason.to_string()),
-            )
-        })
-    }
+fn parse_bitcode<'ctx>(
+    bytes: &[u8],
+    name: &str,
+    context: &'ctx Context,
+) -> Result<Module<'ctx>, Error> {
+    let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, name);
+    Module::parse_bitcode_from_buffer(&buffer, context).map_err(|reason| {
+        Error::new(
+            ErrorKind::Invalid,
+            format!("not valid bitcode: {}", reason.to_string()),
+        )
+    })
 }
 
 /// What messages call the module.
 pub(super) fn name(module: &Module<'_>) -> String {
     module.get_name().to_string_lossy().into_owned()
-}
-
-fn verify(module: &Module<'_>) -> Result<(), Error> {
-    module.verify().map_err(|reason| {
-        let message = format!(
-            "module `{}` is invalid: {}",
-            name(module),
-            reason.to_string().trim_end()
-        );
-        Error::new(ErrorKind::Invalid, message)
-    })
 }

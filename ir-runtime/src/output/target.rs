@@ -1,5 +1,6 @@
 //! Sets up the machine that an output is for, and moves modules to it.
 
+use std::collections::BTreeSet;
 use std::iter;
 use std::sync::Once;
 
@@ -13,6 +14,7 @@ use inkwell::values::FunctionValue;
 
 use crate::codegen;
 use crate::error::{Error, ErrorKind};
+use crate::llvm::target::warnings_of;
 
 /// The object formats that a triple can end in, and how the names of the targets that write each
 /// one start. Every target that has no format of its own writes ELF.
@@ -71,6 +73,32 @@ impl Request {
             .ok_or_else(unknown)
     }
 
+    /// Fails if LLVM does not know the triple, the CPU or a feature. It can be a fatal error too.
+    pub(super) fn check_names(&self) -> Result<(), Error> {
+        let create = |request: &Self| request.machine(OptimizationLevel::None).map(drop);
+        // The host's own names come from LLVM.
+        let named = Self {
+            cpu: self.cpu.clone().filter(|cpu| cpu != "native"),
+            ..self.clone()
+        };
+        if named.cpu.is_some() || named.features.is_some() {
+            let probe = named.clone();
+            // LLVM only warns, with lines such as `'x' is not a recognized processor for this target`.
+            let warnings = warnings_of(move || create(&probe))?;
+            if let Some(warning) = warnings
+                .lines()
+                .find(|line| line.contains("not a recognized"))
+            {
+                let problem = warning.split(" (ignoring").next().unwrap_or(warning);
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    problem.replace('\'', "`"),
+                ));
+            }
+        }
+        create(self)
+    }
+
     fn cpu_and_features(&self, target: &Target) -> Result<(String, String), Error> {
         let unsupported = |message| Err(Error::new(ErrorKind::Unsupported, message));
         let features = self
@@ -100,6 +128,8 @@ impl Request {
             "native" => unsupported(
                 "the CPU `native` is the host's, but the target is another architecture".into(),
             ),
+            "help" => unsupported("`help` is not a CPU; `llc -mcpu=help` lists them".into()),
+            cpu if cpu.contains('\0') => unsupported("the name of a CPU cannot hold a NUL".into()),
             cpu => Ok((cpu.to_owned(), features)),
         }
     }
@@ -145,11 +175,6 @@ fn unknown_triple(triple: &str) -> Error {
     Error::new(ErrorKind::Unsupported, message)
 }
 
-/// The triple that the module names, if any.
-pub(super) fn triple_of(module: &Module<'_>) -> Option<String> {
-    Some(text(&module.get_triple())).filter(|triple| !triple.is_empty())
-}
-
 fn text(triple: &TargetTriple) -> String {
     triple.as_str().to_string_lossy().into_owned()
 }
@@ -165,10 +190,15 @@ pub(super) fn describe(machine: &TargetMachine) -> String {
 
 /// Gives `module` the triple, layout, CPU and features of `machine`.
 pub(super) fn retarget(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
-    let foreign = triple_of(module).is_some()
+    let foreign = codegen::triple_of(module).is_some()
         && Target::from_triple(&module.get_triple()).ok() != Some(machine.get_target());
     if foreign {
         codegen::forget_cpu(module);
+    }
+    if linker_dialect(&module.get_triple()) != linker_dialect(&machine.get_triple())
+        && codegen::triple_of(module).is_some()
+    {
+        codegen::forget_linker_options(module);
     }
     for function in module
         .get_functions()
@@ -176,8 +206,33 @@ pub(super) fn retarget(module: &Module<'_>, machine: &TargetMachine) -> Result<(
     {
         set_cpu(function, module, machine);
     }
+    check_own_cpus(module, machine)?;
     module.set_triple(&machine.get_triple());
     codegen::adopt_target(module, machine)
+}
+
+/// Apple's systems, Windows and the rest each have their own syntax for linker options.
+fn linker_dialect(triple: &TargetTriple) -> [bool; 2] {
+    ["-apple", "-windows"].map(|system| text(triple).contains(system))
+}
+
+/// Fails if a function names a CPU that LLVM does not know.
+fn check_own_cpus(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
+    let cpus: BTreeSet<_> = (module.get_functions())
+        .filter(|function| function.get_first_basic_block().is_some())
+        .filter_map(|function| function.get_string_attribute(AttributeLoc::Function, "target-cpu"))
+        .map(|cpu| cpu.get_string_value().to_string_lossy().into_owned())
+        .filter(|cpu| *cpu != machine.get_cpu().to_string())
+        .collect();
+    cpus.into_iter().try_for_each(|cpu| {
+        let request = Request {
+            triple: Some(text(&machine.get_triple())),
+            cpu: Some(cpu),
+            features: None,
+        };
+        (request.check_names())
+            .map_err(|error| codegen::module_error(error.kind(), module, &error.to_string()))
+    })
 }
 
 /// A function's attributes override the machine, and they are all that `.ll` and `.bc` files keep.

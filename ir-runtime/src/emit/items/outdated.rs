@@ -1,11 +1,13 @@
 //! What LLVM rewrites when it reads a module, and what it must not be given to read.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 
 use inkwell::attributes::AttributeLoc;
+use inkwell::module::Module;
 use ir_core::model::{AttributeKind, GlobalKind, Metadata, Tables};
+use ir_core::typing::Shape;
 
-use crate::llvm::ir::{Ctx, Ty, Unit};
+use crate::llvm::ir::{Build, Ctx, Ty, Unit};
 
 /// Under these names, LLVM's upgrader takes for granted that a function has one of the old types.
 const TRUSTED_BY_LLVM: &str = "aarch64. amdgcn. arm. nvvm. riscv. wasm. x86. convert.from.fp16 convert.to.fp16 ctlz. cttz. \
@@ -32,15 +34,39 @@ pub(super) fn is_safe_to_read(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
     known.is_some_and(|known| known.admits(&ty.context(), &signature)) || is_current(name, id, ty)
 }
 
-/// The C API cannot match a signature, but LLVM gives a new function its intrinsic's attributes
-/// only if the type is right.
+/// The C API cannot match a signature, but LLVM 22 gives a new function its intrinsic's attributes
+/// only if the type is right. An older LLVM is asked through its verifier.
 fn is_current(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
     if id == 0 || !Ctx::is_overloaded(id) {
         return id != 0 && ty.context().intrinsic_type(id) == ty;
     }
     let module = ty.context().inkwell().create_module("");
+    if !cfg!(llvm_at_least = "22") {
+        return verifier_accepts_type(&module, name, ty);
+    }
     let function = Unit::of(&module).add_function(name, ty, None).as_function();
     function.is_some_and(|function| function.count_attributes(AttributeLoc::Function) > 0)
+}
+
+/// The verifier checks an intrinsic's type where it is called, and then its name. So if a wrong
+/// suffix is the first complaint, the type is right.
+fn verifier_accepts_type<'ctx>(module: &Module<'ctx>, name: &CStr, ty: Ty<'ctx>) -> bool {
+    let (unit, context) = (Unit::of(module), ty.context());
+    let misnamed = CString::new([name.to_bytes(), b".unmangled"].concat()).expect("it has no NUL");
+    let intrinsic = unit.add_function(&misnamed, ty, None);
+    let caller = unit.add_function(c"", context.void_type().function(&[], false), None);
+    let argument = |ty: Ty<'ctx>| match ty.shape() {
+        Shape::Metadata => context.metadata_value(context.node(&[])),
+        // An argument that must be a constant may not be poison.
+        Shape::Int(_) | Shape::Float(_) | Shape::Token => ty.zero(),
+        _ => ty.poison(),
+    };
+    let arguments: Vec<_> = ty.params().into_iter().map(argument).collect();
+    let builder = context.inkwell().create_builder();
+    builder.position_at_end(context.append_block(caller).as_block());
+    Build(&builder).call(ty, intrinsic, &arguments, &[]);
+    builder.build_unreachable().is_ok()
+        && (module.verify()).is_err_and(|why| why.to_string().contains("not mangled correctly"))
 }
 
 /// Whether LLVM's parser might change the module for its target's sake.

@@ -1,5 +1,6 @@
 //! Rewrites what a dynamic loader would take care of, since the JIT's linker does not.
 
+mod features;
 mod ifunc;
 mod lifecycle;
 mod linkage;
@@ -12,9 +13,11 @@ use inkwell::module::{Linkage, Module};
 
 use super::names;
 use super::options::Symbols;
-use crate::codegen::module_error;
+use crate::codegen::{forget_linker_options, forget_stack_alignment, module_error};
 use crate::llvm::ir::{Build, Ctx, Slot, Ty, Unit, Val};
 use crate::{Error, ErrorKind};
+
+pub(super) use features::{missing_feature_symbol, replace_unrunnable, unrunnable};
 
 /// Leaves a verified module with one exported symbol, the table of its constructor and `entries`.
 pub(super) fn lower(
@@ -26,14 +29,23 @@ pub(super) fn lower(
     if !debug && module.get_global_metadata_size("llvm.dbg.cu") > 0 {
         module.strip_debug_info();
     }
+    // No system linker runs, and the code shares its stack with Rust.
+    forget_linker_options(module);
+    forget_stack_alignment(module);
     let lowering = Lowering::new(module);
     lowering
         .run(entries, symbols, debug)
-        .map_err(|Refusal(kind, problem)| module_error(kind, module, &problem))
+        .map_err(|refusal| refusal.about(module))
 }
 
 /// Why a module cannot be lowered.
 struct Refusal(ErrorKind, String);
+
+impl Refusal {
+    fn about(self, module: &Module<'_>) -> Error {
+        module_error(self.0, module, &self.1)
+    }
+}
 
 impl From<BuilderError> for Refusal {
     fn from(error: BuilderError) -> Self {

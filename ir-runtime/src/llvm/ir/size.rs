@@ -20,31 +20,6 @@ impl Ty<'_> {
         }
     }
 
-    /// How many scalars a value of this type holds, or some number above `limit`.
-    pub(crate) fn scalars(self, limit: u64) -> u64 {
-        let (mut total, mut pending) = (0_u64, vec![(self, 1_u64)]);
-        while let Some((ty, copies)) = pending.pop().filter(|_| total <= limit) {
-            match ty.shape() {
-                Shape::Array {
-                    len: Some(len),
-                    element,
-                }
-                | Shape::Vector {
-                    len: Some(len),
-                    element,
-                    ..
-                } => {
-                    pending.push((element, copies.saturating_mul(len.max(1))));
-                }
-                Shape::Struct { fields: 1.., .. } => {
-                    pending.extend(ty.parts().into_iter().map(|field| (field, copies)))
-                }
-                _ => total = total.saturating_add(copies),
-            }
-        }
-        total
-    }
-
     /// The distance between two in an array, if the type has a fixed size. Asking LLVM for any
     /// other size is a fatal error.
     pub(crate) fn fixed_size(self, layout: &TargetData) -> Option<u64> {

@@ -2,6 +2,8 @@
 
 mod fatal;
 mod link;
+mod warnings;
 
 pub(crate) use fatal::{blame, recover};
 pub(crate) use link::link;
+pub(crate) use warnings::warnings_of;

@@ -1,14 +1,12 @@
 //! Refuses valid IR that would crash a target's back end instead of raising an error in it.
 
-use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 use ir_core::model::FloatKind;
 use ir_core::typing::Shape;
 
-use super::contents::Contents;
-use super::generate::module_error;
+use super::{Check, triple};
+use crate::codegen::contents::Contents;
 use crate::llvm::ir::Ty;
-use crate::{Error, ErrorKind};
 
 /// Each family of target intrinsics and types, and how the names of the targets that have it start.
 const TARGET_FAMILIES: &[(&str, &[&str])] = &[
@@ -32,15 +30,25 @@ const TARGET_FAMILIES: &[(&str, &[&str])] = &[
     ("xcore", &["xcore"]),
 ];
 
-/// Intrinsics that need a profiler, link-time optimisation or another scheme of exceptions.
+/// Families of intrinsics that need a profiler, link-time optimisation or another scheme of
+/// exceptions, or that only LLVM's own passes may insert.
 const UNLOWERED_INTRINSICS: &[&str] = &[
     "icall.branch.funnel",
     "instrprof",
     "public.type.test",
     "type.checked.load",
     "type.test",
+    "x86.seh",
     "xray",
     "eh.sjlj.setup.dispatch",
+];
+
+/// Families of intrinsics for the exceptions of Windows.
+const WINDOWS_INTRINSICS: &[&str] = &[
+    "eh.exceptioncode",
+    "eh.exceptionpointer",
+    "eh.recoverfp",
+    "seh",
 ];
 
 /// Intrinsics whose tokens every target can deal with.
@@ -76,30 +84,21 @@ fn targets_of_family(family: &str) -> Option<&'static [&'static str]> {
 }
 
 /// Fails if the module uses an intrinsic or a type of another target, or something that none has.
-pub(crate) fn check_support(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
-    Contents::of(module).check_support(module, machine)
+pub(super) fn check(contents: &Contents<'_>, machine: &TargetMachine) -> Check {
+    (contents.obstacle.clone())
+        .or_else(|| contents.unlowered(machine))
+        .or_else(|| contents.foreign(machine))
+        .or_else(|| contents.stray_token(machine))
+        .map_or(Ok(()), Err)
 }
 
 impl Contents<'_> {
-    /// [`check_support`] for a module that has been walked already.
-    pub(crate) fn check_support(
-        &self,
-        module: &Module<'_>,
-        machine: &TargetMachine,
-    ) -> Result<(), Error> {
-        let problem = (self.obstacle.clone())
-            .or_else(|| self.unlowered())
-            .or_else(|| self.foreign(machine))
-            .or_else(|| self.stray_token(machine));
-        problem.map_or(Ok(()), |problem| {
-            Err(module_error(ErrorKind::Unsupported, module, &problem))
-        })
-    }
-
-    fn unlowered(&self) -> Option<String> {
-        let family = UNLOWERED_INTRINSICS
-            .iter()
-            .find(|family| self.uses_intrinsic(family))?;
+    fn unlowered(&self, machine: &TargetMachine) -> Option<String> {
+        let is_used = |family: &&&str| self.uses_family(family);
+        let family = UNLOWERED_INTRINSICS.iter().find(is_used).or_else(|| {
+            let family = WINDOWS_INTRINSICS.iter().find(is_used);
+            family.filter(|_| !triple(machine).contains("-windows"))
+        })?;
         Some(format!("no machine code can be made for `@llvm.{family}`"))
     }
 
@@ -107,10 +106,10 @@ impl Contents<'_> {
         self.types
             .iter()
             .find(|ty| matches!(ty.shape(), Shape::Token))?;
-        let triple = machine.get_triple().as_str().to_string_lossy().into_owned();
+        let triple = triple(machine);
         let is_lowered = TOKEN_INTRINSICS
             .iter()
-            .any(|family| self.uses_intrinsic(family))
+            .any(|family| self.uses_family(family))
             || TOKEN_TRIPLES.iter().any(|part| triple.contains(part));
         (!is_lowered).then(|| format!("`token` values, as funclets, `preallocated` and convergence control use, do not exist on {triple}"))
     }
@@ -119,7 +118,7 @@ impl Contents<'_> {
         let target = machine.get_target();
         let target = target.get_name().to_string_lossy();
         let lacks = |targets: &[&str]| !targets.iter().any(|start| target.starts_with(start));
-        let intrinsics = self.intrinsics.iter().filter(|name| {
+        let intrinsics = self.intrinsics.iter().map(|it| &it.name).filter(|name| {
             let family = name.split('.').next().unwrap_or_default();
             targets_of_family(family).is_some_and(lacks)
         });

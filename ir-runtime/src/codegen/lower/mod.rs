@@ -1,0 +1,42 @@
+//! The second stage: turns a verified module into one that LLVM can compile, or refuses it.
+
+mod copies;
+mod stack;
+
+use inkwell::module::Module;
+use inkwell::targets::TargetMachine;
+
+use super::check;
+use super::contents::Contents;
+use super::generate::module_error;
+use super::opt::Opt;
+use super::pipeline::Pipeline;
+use crate::{Error, ErrorKind};
+
+pub(super) use stack::secure_outgoing_arguments;
+
+/// What a module is compiled to.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
+    /// Optimised IR, which may keep what only a later tool can lower.
+    Ir(Opt),
+    /// Machine code. With no level, the IR stays as written, as far as that can be compiled.
+    MachineCode(Option<Opt>),
+}
+
+/// Checks and rewrites a verified module that has adopted the machine's target. Gives the passes to
+/// run next, and what the module contains.
+pub(crate) fn lower<'ctx>(
+    module: &Module<'ctx>,
+    machine: &TargetMachine,
+    goal: Goal,
+) -> Result<(Pipeline, Contents<'ctx>), Error> {
+    let mut contents = Contents::of(module);
+    if contents.may_have_wide_values() {
+        copies::lower_wide_copies(module, &machine.get_target_data())
+            .map_err(|error| module_error(ErrorKind::Compile, module, &error.to_string()))?;
+        contents = Contents::of(module);
+    }
+    check::check(module, &contents, machine, goal)?;
+    Ok((Pipeline::choose(goal, &contents), contents))
+}

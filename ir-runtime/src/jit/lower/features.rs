@@ -1,0 +1,172 @@
+//! Functions that need a feature which this CPU lacks. Each becomes a panic, so that the rest of its
+//! module still runs.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::CStr;
+
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::{Linkage, Module};
+use inkwell::values::InstructionOpcode;
+
+use super::{Lowering, Refusal};
+use crate::boundary::let_panics_through;
+use crate::jit::host::Host;
+use crate::llvm::ir::{Build, Class, Cursor, Slot, Val};
+use crate::{Error, safety};
+
+/// The symbol that such a function calls with its message, and the address behind it.
+pub(in crate::jit) fn missing_feature_symbol() -> (String, usize) {
+    /// # Safety
+    /// `message` points to `len` bytes.
+    unsafe extern "C-unwind" fn report(message: *const u8, len: usize) -> ! {
+        // SAFETY: as the caller says.
+        unsafe { safety::fault(message, len) }
+    }
+    (
+        REPORT.to_string_lossy().into_owned(),
+        report as *const () as usize,
+    )
+}
+
+const REPORT: &CStr = c"ir.jit.missing_feature";
+
+/// The functions that this CPU cannot run, in the module's order, each with the reason.
+fn lacking<'ctx>(module: &Module<'ctx>, host: &Host) -> Vec<(Val<'ctx>, String)> {
+    let mut needs: HashMap<Val<'ctx>, Vec<String>> = HashMap::new();
+    let mut note = |function, feature: &str| {
+        if host.lacks(feature) {
+            let features = needs.entry(function).or_default();
+            if !features.iter().any(|known| known == feature) {
+                features.push(feature.to_owned());
+            }
+        }
+    };
+    for function in module.get_functions() {
+        let value = Val::of(&function);
+        if value.entry_block().is_none() {
+            if let Some(feature) = feature_of_intrinsic(&function.get_name().to_string_lossy()) {
+                (value.callers()).for_each(|call| note(call.enclosing_function(), feature));
+            }
+        } else if let Some(list) =
+            function.get_string_attribute(AttributeLoc::Function, "target-features")
+        {
+            (list.get_string_value().to_string_lossy().split(','))
+                .filter_map(|feature| feature.strip_prefix('+'))
+                .for_each(|feature| note(value, feature));
+        }
+    }
+    let functions = module.get_functions().map(|function| Val::of(&function));
+    functions
+        .filter_map(|function| {
+            let (features, name) = (needs.get(&function)?.join(", "), function.name_text());
+            let cpu = host.cpu();
+            Some((
+                function,
+                format!("`@{name}` needs {features}, which this CPU ({cpu}) lacks"),
+            ))
+        })
+        .collect()
+}
+
+/// Most of x86's intrinsics are named after their feature, as `llvm.x86.xop.vpshad` is.
+fn feature_of_intrinsic(name: &str) -> Option<&str> {
+    match name.strip_prefix("llvm.x86.")?.split('.').next()? {
+        "avx512" => Some("avx512f"),
+        family => Some(family),
+    }
+}
+
+/// The functions that can never return on this CPU, each with the reason. One that chooses at run
+/// time whether to call such a function is not among them.
+pub(in crate::jit) fn unrunnable<'ctx>(
+    module: &Module<'ctx>,
+    host: &Host,
+) -> HashMap<Val<'ctx>, String> {
+    let mut reasons: HashMap<_, _> = HashMap::new();
+    let mut pending = Vec::new();
+    for (function, reason) in lacking(module, host) {
+        reasons.insert(function, reason);
+        pending.push(function);
+    }
+    while let Some(callee) = pending.pop() {
+        let aliases = callee.users().filter(|user| user.class() == Class::Alias);
+        let callers: HashSet<_> = callee.callers().map(Val::enclosing_function).collect();
+        for user in aliases.chain(callers) {
+            if !reasons.contains_key(&user) && !(user.is_function() && can_return(user, &reasons)) {
+                reasons.insert(user, reasons[&callee].clone());
+                pending.push(user);
+            }
+        }
+    }
+    reasons
+}
+
+/// Whether a path leads from the entry to a `ret` without a call of one of `unrunnable`.
+fn can_return<'ctx>(function: Val<'ctx>, unrunnable: &HashMap<Val<'ctx>, String>) -> bool {
+    let mut pending: Vec<_> = function.entry_block().into_iter().collect();
+    let mut seen = HashSet::new();
+    while let Some(block) = pending.pop() {
+        let mut callees = block.instructions().filter_map(Val::called);
+        if callees.any(|callee| unrunnable.contains_key(&callee)) {
+            continue;
+        }
+        if block.terminator().map(Val::class) == Some(Class::Instruction(InstructionOpcode::Return))
+        {
+            return true;
+        }
+        pending.extend(block.targets().filter(|&target| seen.insert(target)));
+    }
+    false
+}
+
+/// Replaces each function that this CPU cannot run by one that panics.
+pub(in crate::jit) fn replace_unrunnable(module: &Module<'_>, host: &Host) -> Result<(), Error> {
+    let functions = lacking(module, host);
+    if functions.is_empty() {
+        return Ok(());
+    }
+    let lowering = Lowering::new(module);
+    for (function, reason) in functions {
+        (lowering.replace_by_panic(function, &reason)).map_err(|refusal| refusal.about(module))?;
+    }
+    let_panics_through(module);
+    Ok(())
+}
+
+impl<'ctx> Lowering<'ctx> {
+    fn replace_by_panic(&self, function: Val<'ctx>, reason: &str) -> Result<(), Refusal> {
+        let linkage = match function.as_global().get_linkage() {
+            // Its body was only for inlining, but it must not be looked for in the process.
+            Linkage::AvailableExternally => Linkage::Internal,
+            linkage => linkage,
+        };
+        let stub = function.redeclare();
+        stub.as_global().set_linkage(linkage);
+        stub.clear_attributes(Slot::Function);
+        self.mark(stub, "cold", 0);
+        Cursor::at_end(self.context.append_block(stub)).place(&self.builder);
+
+        let text = self
+            .context
+            .inkwell()
+            .const_string(reason.as_bytes(), false);
+        let message = self.add_variable(c"ir.jit.message", Val::of(&text));
+        message.as_global().set_linkage(Linkage::Private);
+        message.as_global().set_constant(true);
+        let size = self.context.int_type(usize::BITS);
+        let len = size
+            .zero()
+            .as_int()
+            .get_type()
+            .const_int(reason.len() as u64, false);
+        let ty = self
+            .context
+            .void_type()
+            .function(&[self.pointer, size], false);
+        let report =
+            (self.unit.find(REPORT)).unwrap_or_else(|| self.unit.add_function(REPORT, ty, None));
+        Build(&self.builder).call(ty, report, &[message, Val::of(&len)], &[]);
+        self.builder.build_unreachable()?;
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! What passes LLVM's verifier, and would then crash it.
+
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::{ErrorKind, Jit};
+
+use crate::{accepted, assembly, compile, refused, sample};
+
+#[test]
+fn module_flags_and_linker_options() {
+    for (list, node, expected) in [
+        (
+            "module.flags",
+            r#"i32 2, !"PIE Level", !"big""#,
+            "`PIE Level` must be an integer",
+        ),
+        (
+            "module.flags",
+            r#"i32 1, !"Code Model", i32 99"#,
+            "from 0 to 4",
+        ),
+        (
+            "module.flags",
+            r#"i32 1, !"Dwarf Version", float 4.0"#,
+            "`Dwarf Version`",
+        ),
+        ("module.flags", r#"i32 1, !"target-abi", i32 1"#, "a string"),
+        (
+            "module.flags",
+            r#"i32 1, !"override-stack-alignment", i32 24"#,
+            "power of two",
+        ),
+        ("linker.options", "i32 1, i32 2", "list of strings"),
+        ("dependent-libraries", "", "list of strings"),
+    ] {
+        refused(
+            &format!("!llvm.{list} = !{{!0}}\n!0 = !{{{node}}}"),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn an_intrinsic_whose_lanes_disagree() {
+    refused(
+        "declare <2 x float> @llvm.ldexp.v2f32.i32(<2 x float>, i32)
+         define <2 x float> @f(<2 x float> %x, i32 %e) {
+             %r = call <2 x float> @llvm.ldexp.v2f32.i32(<2 x float> %x, i32 %e)
+             ret <2 x float> %r
+         }",
+        "cannot have the type",
+    );
+}
+
+#[test]
+fn an_intrinsic_is_not_taken_for_one_that_its_name_starts_with() {
+    let text = "declare void @llvm.memset.element.unordered.atomic.p0.i64(ptr, i8, i64, i32)
+        define void @f(ptr %p, i64 %n) {
+            call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 64 %p, i8 0, i64 %n, i32 64)
+            ret void
+        }";
+    let error = compile(ir_runtime::Opt::None, text).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn patch_points() {
+    let patch = |arguments: &str| {
+        format!(
+            "declare void @llvm.experimental.patchpoint.void(i64, i32, ptr, i32, ...)
+             define void @f(ptr %p, [2 x i64] %pair) {{
+                 call void (i64, i32, ptr, i32, ...) @llvm.experimental.patchpoint.void(i64 1, {arguments})
+                 ret void
+             }}"
+        )
+    };
+    accepted(&patch("i32 16, ptr null, i32 1, ptr %p"));
+    accepted(&patch(
+        "i32 13, ptr inttoptr (i64 81985529216486895 to ptr), i32 0",
+    ));
+    refused(&patch("i32 16, ptr null, i32 3, ptr %p"), "fewer arguments");
+    refused(&patch("i32 16, ptr %p, i32 0"), "constant address");
+    refused(
+        &patch("i32 2, ptr inttoptr (i64 8 to ptr), i32 0"),
+        "at least 13 bytes",
+    );
+    refused(&patch("i32 -1, ptr null, i32 0"), "limited");
+    refused(
+        &patch("i32 16, ptr null, i32 0, [2 x i64] %pair"),
+        "`[2 x i64]`",
+    );
+}
+
+#[test]
+fn the_exceptions_of_windows() {
+    refused(
+        "declare void @llvm.x86.seh.ehguard(ptr)
+         define void @f(ptr %p) { call void @llvm.x86.seh.ehguard(ptr %p)  ret void }",
+        "`@llvm.x86.seh`",
+    );
+    let landing = "declare i32 @__CxxFrameHandler3(...)
+        declare void @g()
+        define void @f() personality ptr @__CxxFrameHandler3 {
+            invoke void @g() to label %done unwind label %pad
+        pad:
+            %p = landingpad { ptr, i32 } cleanup
+            unreachable
+        done:
+            ret void
+        }";
+    refused(landing, "uses funclets");
+    let on_windows = format!("target triple = \"x86_64-pc-windows-msvc\"\n{landing}");
+    assert!(
+        assembly(&on_windows)
+            .unwrap_err()
+            .to_string()
+            .contains("uses funclets")
+    );
+    let funclet = on_windows.replace(
+        "landingpad { ptr, i32 } cleanup",
+        "cleanuppad within none []",
+    );
+    assert!(assembly(&funclet).unwrap().contains(".seh_handler"));
+}
+
+#[test]
+fn debug_info() {
+    let text = r#"
+        define void @f() !dbg !3 {
+            %slot = alloca i32
+            #dbg_declare(ptr %slot, !5, !DIExpression(), !7)
+            ret void, !dbg !7
+        }
+        !llvm.dbg.cu = !{!1}
+        !llvm.module.flags = !{!0}
+        !0 = !{i32 2, !"Debug Info Version", i32 3}
+        !1 = distinct !DICompileUnit(language: DW_LANG_C, file: !2, emissionKind: FullDebug)
+        !2 = !DIFile(filename: "f.c", directory: "")
+        !3 = distinct !DISubprogram(name: "f", scope: !2, type: !4, spFlags: DISPFlagDefinition, unit: !1)
+        !4 = !DISubroutineType(types: !{})
+        !5 = !DILocalVariable(name: "a, type: b", scope: !3, type: !6)
+        !6 = !DIDerivedType(tag: DW_TAG_typedef, name: "t", baseType: !8)
+        !7 = !DILocation(line: 1, scope: !3)
+        !8 = !DICompositeType(tag: DW_TAG_structure_type, name: "s", elements: !{})"#;
+    let jit = Jit::builder().debug(true).build().unwrap();
+    let compile = |text: &str| jit.compile(sample(&Context::create(), text));
+    compile(text).unwrap();
+    for (from, to, expected) in [
+        (", type: !4", "", "needs a `type`"),
+        (", type: !6", "", "needs a `type`"),
+        ("scope: !2", "scope: !3", "is its own `scope`"),
+        ("baseType: !8", "baseType: !6", "is its own `baseType`"),
+        ("elements: !{}", "elements: !{!0}", "`elements`"),
+    ] {
+        let text = text.replace(from, to);
+        let error = compile(&text).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+        assert_eq!(assembly(&text).unwrap_err(), error);
+    }
+}

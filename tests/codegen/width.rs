@@ -1,0 +1,96 @@
+//! The limit on the width of a value.
+
+use crate::{accepted, call, refused};
+
+const TOO_WIDE: &str = "wider than the limit";
+
+#[test]
+fn the_limit_covers_results_parameters_and_instructions() {
+    for ty in [
+        "[1025 x i8]",
+        "<4097 x i8>",
+        "[3 x <2048 x float>]",
+        "i8193",
+        "[4294967295 x {}]",
+    ] {
+        for text in [
+            "define T @f() { ret T zeroinitializer }",
+            "define void @f(T %x) { ret void }",
+            "define void @f(ptr %g) { call void %g(T zeroinitializer)  ret void }",
+            "define void @f() { %x = freeze T poison  ret void }",
+            "define void @f(ptr %p) { store volatile T zeroinitializer, ptr %p  ret void }",
+        ] {
+            refused(&text.replace('T', ty), TOO_WIDE);
+        }
+    }
+}
+
+#[test]
+fn arguments_count_together() {
+    let arguments = ["[60 x i8] zeroinitializer"; 18].join(", ");
+    refused(
+        &format!("define void @f(ptr %g) {{ call void (...) %g({arguments})  ret void }}"),
+        "arguments of a call together",
+    );
+    refused(
+        "define void @f([600 x i8] %a, [600 x i8] %b) { ret void }",
+        "parameters together",
+    );
+}
+
+#[test]
+fn values_at_the_limit_compile() {
+    let text = "define void @double(ptr %p) {
+                    %v = load <4096 x i8>, ptr %p, align 1
+                    %w = add <4096 x i8> %v, %v
+                    store <4096 x i8> %w, ptr %p, align 1
+                    ret void
+                }
+                define i8 @last([1024 x i8] %a) { %x = extractvalue [1024 x i8] %a, 1023  ret i8 %x }";
+    for code in accepted(text) {
+        let mut bytes = [3_u8; 4096];
+        call!(code, "double", fn(*mut u8), bytes.as_mut_ptr());
+        assert_eq!(bytes, [6; 4096]);
+    }
+}
+
+#[test]
+fn copies_and_fills_have_no_limit() {
+    const LEN: usize = 70_000;
+    let text = r#"
+        define void @shift(ptr %from, ptr %to) noinline optnone {
+            %a = load T, ptr %from
+            store T %a, ptr %to
+            store T zeroinitializer, ptr %from
+            ret void
+        }
+        define i8 @swap(ptr %p, ptr %q) {
+            %a = load T, ptr %p
+            %b = load T, ptr %q
+            store T %b, ptr %p
+            store T %a, ptr %q
+            %last = extractvalue T %a, 69999
+            ret i8 %last
+        }
+        define void @fill(ptr %p) { store T c"BYTES", ptr %p  ret void }"#;
+    let text = text.replace("BYTES", &"ab".repeat(LEN / 2));
+    for code in accepted(&text.replace('T', &format!("[{LEN} x i8]"))) {
+        let (mut p, mut q) = (vec![7_u8; LEN], vec![1_u8; LEN]);
+        let (to_p, to_q) = (p.as_mut_ptr(), q.as_mut_ptr());
+        assert_eq!(
+            call!(code, "swap", fn(*mut u8, *mut u8) -> u8, to_p, to_q),
+            7
+        );
+        assert!(p == [1; LEN] && q == [7; LEN]);
+        call!(
+            code,
+            "shift",
+            fn(*mut u8, *mut u8),
+            p.as_mut_ptr(),
+            q.as_mut_ptr()
+        );
+        assert!(p == [0; LEN] && q == [1; LEN]);
+        call!(code, "fill", fn(*mut u8), p.as_mut_ptr());
+        assert!(p == b"ab".repeat(LEN / 2));
+    }
+}
