@@ -28,7 +28,7 @@ const AGGREGATES: &[&str] = &[
 /// Near the proof's limits, and far beyond them.
 #[rustfmt::skip]
 pub const WIDE_AGGREGATES: &[&str] = &[
-    "[1023 x i8]", "[31 x i1024]", "[2 x <1023 x i1>]", "[15 x <128 x i64>]", "[600 x <1024 x i64>]",
+    "[256 x i8]", "[1023 x i8]", "[31 x i1024]", "[2 x <1023 x i1>]", "[15 x <128 x i64>]", "[600 x <1024 x i64>]",
 ];
 
 /// A type: a vector of `element` if it has `lanes`, or else `element` itself.

@@ -10,7 +10,8 @@ const MAX_BITS: u32 = 1024;
 const MAX_LANES: u64 = 1024;
 /// For integers that no CPU has vectors of, such as `i24` and `i128`. LLVM's time on them is quadratic or worse.
 const MAX_EMULATED_LANES: u64 = 128;
-const MAX_PARTS: u64 = 1024;
+/// An array of 256 numbers, and the array itself. A `select` of 1,000 parts takes LLVM over ten seconds.
+const MAX_PARTS: u64 = 257;
 const MAX_DEPTH: u32 = 64;
 /// The most scalars in one value.
 const MAX_WIDTH: u64 = 2048;
@@ -35,6 +36,8 @@ pub(super) struct Traits {
     pub whole: bool,
     /// Storing it gives every byte a number: it is whole, and has no padding and no pointer.
     pub dense: bool,
+    /// It is or holds a `<1 x i1>`, which LLVM aborts on in a call if the CPU has AVX-512.
+    pub has_one_bit_vector: bool,
     parts: u64,
     /// How many scalars the code generator counts it as.
     width: u64,
@@ -127,6 +130,7 @@ impl<'a> Measures<'a> {
             ordinary,
             whole,
             dense,
+            has_one_bit_vector: false,
             parts: 1,
             width: stored.div_ceil(16).saturating_pow(2),
             depth: 0,
@@ -151,6 +155,7 @@ impl<'a> Measures<'a> {
                 let ordinary = parts[0].ordinary && element != TypeId::PTR && len <= most;
                 let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
                 return Some(Traits {
+                    has_one_bit_vector: len == 1 && bits == Some(1),
                     width: parts[0].width.saturating_mul(len),
                     ..leaf(ordinary, whole, whole)
                 });
@@ -172,6 +177,7 @@ impl<'a> Measures<'a> {
         };
         Some(Traits {
             ordinary: depth <= MAX_DEPTH && parts.iter().all(|part| part.ordinary),
+            has_one_bit_vector: parts.iter().any(|part| part.has_one_bit_vector),
             whole: parts.iter().all(|part| part.whole),
             dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
             parts: total(|part| part.parts, copies).saturating_add(1),

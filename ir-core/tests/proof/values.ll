@@ -123,3 +123,11 @@ define void @emulated_lanes() {
 define void @many_parameters(%wide, %wide, i8) { ; refused: this wide in all
   ret void
 }
+define void @many_parts(i1 %c) {
+  %a = select i1 %c, [256 x i8] zeroinitializer, [256 x i8] zeroinitializer
+  %b = select i1 %c, [257 x i8] zeroinitializer, [257 x i8] zeroinitializer ; refused: values of type
+  ret void
+}
+define void @one_bit({ <1 x i1> } %a) { ; refused: the types in this signature
+  ret void
+}
