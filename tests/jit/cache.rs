@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, panic};
 
+use ir_runtime::inkwell::context::Context;
 use ir_runtime::{ErrorKind, Jit, JitBuilder, Opt, ir};
 use tempfile::tempdir;
 
-use crate::{call, child_task, compile, rerun};
+use crate::{call, child_task, compile, rerun, sample};
 
 fn cached(folder: &Path) -> JitBuilder {
     Jit::builder().cache_dir(folder)
@@ -195,4 +196,29 @@ fn temporary_files_of_killed_writers_are_swept() {
         });
     constant(cached(folder.path()), 1);
     assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
+}
+
+#[test]
+fn a_nul_or_a_line_break_in_a_name_hides_nothing_from_the_key() {
+    let folder = tempdir().unwrap();
+    let jit = cached(folder.path()).build().unwrap();
+    for name in ["a\0", "a\0b", "a\n"] {
+        for value in [1, 2] {
+            let text = format!("define i32 @f() {{ ret i32 {value} }}");
+            let context = Context::create();
+            let module = sample(&context, text);
+            module.set_name(name);
+            assert_eq!(call!(jit.compile(module).unwrap(), "f", fn() -> i32), value);
+        }
+    }
+}
+
+#[test]
+fn an_invalid_module_is_an_error_with_a_cache_too() {
+    let (folder, context) = (tempdir().unwrap(), Context::create());
+    let module = context.create_module("unfinished");
+    let function = module.add_function("f", context.void_type().fn_type(&[], false), None);
+    context.append_basic_block(function, "empty");
+    let error = cached(folder.path()).build().unwrap().compile(module);
+    assert_eq!(error.unwrap_err().kind(), ErrorKind::Invalid);
 }

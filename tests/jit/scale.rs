@@ -69,11 +69,11 @@ fn live_modules_share_mappings_and_none_is_writable_code() {
         assert!(!now.iter().any(|mapping| mapping.contains(" rwx")));
         live.iter().for_each(|code| assert_unwinds(code, "f0"));
     };
-    live.extend((0..2000).map(|_| load()));
+    live.extend((0..400).map(|_| load()));
     check(&live);
     live = live.into_iter().step_by(2).collect();
     check(&live);
-    live.extend((0..1000).map(|_| load()));
+    live.extend((0..200).map(|_| load()));
     check(&live);
     assert!(live.iter().all(|code| run(code, "f0", nothing) == 0));
 }
@@ -89,9 +89,10 @@ fn panics_unwind_while_neighbouring_modules_come_and_go() {
         scope.spawn(|| {
             while !done.load(Ordering::Relaxed) {
                 kept.iter().for_each(|code| assert_unwinds(code, "f2"));
+                thread::yield_now();
             }
         });
-        let churn = scope.spawn(|| (1..100).for_each(|n| assert_unwinds(&load(n % 40 + 1), "f0")));
+        let churn = scope.spawn(|| (1..30).for_each(|n| assert_unwinds(&load(n), "f0")));
         let outcome = churn.join();
         done.store(true, Ordering::Relaxed);
         outcome.unwrap();

@@ -36,6 +36,12 @@ impl Snapshot {
         }
     }
 
+    /// Bytes that differ whenever the module does, apart from its name. Printed IR would not do: some
+    /// strings in it are not escaped, and the C API cuts it off at a NUL.
+    pub(crate) fn key(&self) -> Vec<u8> {
+        [self.triple.as_bytes_with_nul(), &self.bitcode].concat()
+    }
+
     pub(crate) fn restore<'ctx>(&self, context: &'ctx Context) -> Result<Module<'ctx>, Error> {
         let buffer = MemoryBuffer::create_from_memory_range_copy(&self.bitcode, &self.name);
         let module = Module::parse_bitcode_from_buffer(&buffer, context).map_err(|why| {

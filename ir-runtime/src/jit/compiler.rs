@@ -14,7 +14,7 @@ use super::load::Load;
 use super::lower::missing_feature_symbol;
 use super::options::{Options, Symbols};
 use crate::Error;
-use crate::codegen::Opt;
+use crate::codegen::{Opt, Snapshot, verify};
 
 /// Compiles modules to machine code for this CPU.
 ///
@@ -66,10 +66,12 @@ impl Jit {
     pub fn compile(&self, module: Module<'_>) -> Result<Code, Error> {
         let (exports, entries) = Exports::of(&module, self.host);
         let name = module.get_name().to_string_lossy().into_owned();
+        if self.options.cache_dir.is_some() {
+            // Only a valid module can be written as bitcode.
+            verify(&module)?;
+        }
         // The entries follow from the module.
-        let load = self.load(&name, Symbols::new(), || {
-            module.print_to_string().to_bytes().to_vec()
-        });
+        let load = self.load(&name, Symbols::new(), || Snapshot::of(&module).key());
         let loaded = load.cached_or(entries.len(), || load.compile(&module, &entries))?;
         Ok(Code::new(loaded, exports))
     }
