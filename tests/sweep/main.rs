@@ -18,6 +18,7 @@ use std::{env, fs};
 
 use fastrand::Rng;
 use ir_core::safety::Mode;
+use ir_runtime::inkwell::context::Context;
 use rows::Row;
 use shapes::Shape;
 use support::child::{child_task, rerun};
@@ -33,6 +34,14 @@ const METADATA: &str = "!0 = !{!1}\n!1 = distinct !{!1, !2}\n!2 = distinct !{!2}
 fn is_proved(case: &str) -> bool {
     let metadata = if case.contains('!') { METADATA } else { "" };
     text::try_all_safe(format!("{case}{metadata}").as_bytes(), Mode::Checked).unwrap_or(false)
+}
+
+/// Whether the LLVM in use lacks the operation, and so refuses to build it.
+fn needs_newer_llvm(case: &str) -> bool {
+    let text = module(&[case.to_owned()]);
+    let (module, _) = text::blueprint(text.as_bytes(), &[], Mode::Checked).unwrap();
+    let error = module.build(&Context::create()).err();
+    error.is_some_and(|error| error.to_string().contains("cannot be built with LLVM"))
 }
 
 /// One module of many cases. `@main` gives out their addresses, so that none is optimised away.
@@ -117,7 +126,7 @@ fn every_proved_operation_compiles() {
         let mut cases: Vec<_> = shapes.flat_map(|shape| row.cases(shape, rng)).collect();
         cases.sort();
         cases.dedup();
-        cases.retain(|case| is_proved(case));
+        cases.retain(|case| is_proved(case) && !needs_newer_llvm(case));
         if cases.is_empty() {
             continue;
         }
