@@ -8,6 +8,7 @@ use std::{fs, thread};
 use ir_runtime::Opt;
 use ir_runtime::inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module};
 
+use crate::support::child::runner;
 use crate::{call, child_task, jit, printed, rerun, sample};
 
 /// Resident KiB, and the number of mappings.
@@ -92,6 +93,11 @@ fn run(threads: usize, modules: Range<i32>) -> (usize, usize) {
 }
 
 fn soak(threads: usize, modules: i32, slack_kib: usize) {
+    if !runner().is_empty() {
+        // The memory would be an emulator's, so only the modules' results are checked.
+        run(threads, 0..100);
+        return;
+    }
     if child_task().is_none() {
         return print!("{}", printed(&mut rerun(&[], "soak")).0);
     }

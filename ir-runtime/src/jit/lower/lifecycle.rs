@@ -21,6 +21,8 @@ const REGISTRARS: &[Registrar] = &[
     (c"__cxa_atexit", 3, names::AT_EXIT, 2),
     (c"__cxa_thread_atexit", 3, names::AT_THREAD_EXIT, 2),
     (c"__cxa_thread_atexit_impl", 3, names::AT_THREAD_EXIT, 2),
+    // Apple's `__cxa_thread_atexit`. clang gives it the same three arguments.
+    (c"_tlv_atexit", 3, names::AT_THREAD_EXIT, 2),
 ];
 
 /// glibc has the first of each kind in `libc_nonshared.a`, where it passes the caller's handle on.
