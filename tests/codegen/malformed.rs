@@ -150,6 +150,16 @@ fn debug_info() {
         (", type: !6", "", "needs a `type`"),
         ("scope: !2", "scope: !3", "is its own `scope`"),
         ("baseType: !8", "baseType: !6", "is its own `baseType`"),
+        (
+            "scope: !3)",
+            "scope: !9)  !9 = distinct !DILexicalBlock(scope: !3, file: !4)",
+            "`!DIFile`",
+        ),
+        (
+            "FullDebug)",
+            "FullDebug, imports: !{!9})  !9 = !DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !3, entity: !8)",
+            "`retainedNodes`",
+        ),
         ("elements: !{}", "elements: !{!0}", "`elements`"),
     ] {
         let text = text.replace(from, to);

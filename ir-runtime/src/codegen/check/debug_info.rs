@@ -21,6 +21,8 @@ const REQUIRED: &[(&str, &str)] = &[
 /// The fields that LLVM follows from node to node until one lacks them.
 const CHAINS: [&str; 3] = ["baseType", "inlinedAt", "scope"];
 
+const LOCAL_SCOPES: [&str; 3] = ["DILexicalBlock", "DILexicalBlockFile", "DISubprogram"];
+
 struct Node<'a> {
     /// Empty for a plain list.
     kind: &'a str,
@@ -90,6 +92,15 @@ fn check_node(node: &Node<'_>, nodes: &Nodes<'_>) -> Check {
     }
     if node.field("file").is_some() && !target("file").is_some_and(|file| file.is("DIFile")) {
         return Err("needs a `!DIFile` as its `file`".into());
+    }
+    let is_local = |item| {
+        let scope = nodes
+            .get(item)
+            .and_then(|import| nodes.get(import.field("scope")?));
+        scope.is_some_and(|scope| LOCAL_SCOPES.contains(&scope.kind))
+    };
+    if target("imports").is_some_and(|list| list.items().any(is_local)) {
+        return Err("has a function's import, which belongs in its `retainedNodes`".into());
     }
     let is_entry = |item| nodes.get(item).is_some_and(|it| it.kind.starts_with("DI"));
     match target("elements") {
