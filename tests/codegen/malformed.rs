@@ -1,7 +1,7 @@
 //! What passes LLVM's verifier, and would then crash it.
 
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::{ErrorKind, Jit};
+use ir_runtime::{ErrorKind, Jit, ir};
 
 use crate::{accepted, assembly, compile, refused, sample};
 
@@ -155,11 +155,6 @@ fn debug_info() {
             "scope: !9)  !9 = distinct !DILexicalBlock(scope: !3, file: !4)",
             "`!DIFile`",
         ),
-        (
-            "FullDebug)",
-            "FullDebug, imports: !{!9})  !9 = !DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !3, entity: !8)",
-            "`retainedNodes`",
-        ),
         ("elements: !{}", "elements: !{!0}", "`elements`"),
     ] {
         let text = text.replace(from, to);
@@ -167,4 +162,27 @@ fn debug_info() {
         assert!(error.to_string().contains(expected), "{error}");
         assert_eq!(assembly(&text).unwrap_err(), error);
     }
+
+    // A file is made from a copy, in which LLVM's reader has moved this import to its function.
+    let import = "!DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !3, entity: !8)";
+    let text = text.replace("FullDebug", &format!("FullDebug, imports: !{{{import}}}"));
+    let error = compile(&text).unwrap_err();
+    assert!(error.to_string().contains("`retainedNodes`"), "{error}");
+    assembly(&text).unwrap();
+}
+
+#[test]
+fn a_mistyped_intrinsic_of_one_target_never_reaches_the_reader() {
+    ir! {
+        mod typed {
+            declare <4 x i32> @llvm.aarch64.neon.smax.v4i32(<4 x i32>, <4 x i32>)
+        }
+        mod mistyped {
+            declare i32 @llvm.aarch64.neon.bfdot.v2f32.v8i8()
+        }
+    }
+    let context = Context::create();
+    typed::module().build(&context).unwrap();
+    let error = mistyped::module().build(&context).unwrap_err().to_string();
+    assert!(error.contains("no current form has that type"), "{error}");
 }

@@ -50,7 +50,11 @@ fn an_old_layout_is_not_silently_replaced() {
         mod kernel {
             target datalayout = "e-p:64:64-p3:32:32-p5:32:32-i64:64-n32:64-S32-A5-ni:7"
             target triple = "amdgcn-amd-amdhsa"
-            define amdgpu_kernel void @idle() { ret void }
+            declare i32 @llvm.ctlz.i32(i32)
+            define amdgpu_kernel void @old(i32 %x) {
+                %n = call i32 @llvm.ctlz.i32(i32 %x)
+                ret void
+            }
         }
     }
     let error = moved::module().bytes(Format::Object).unwrap_err();

@@ -25,14 +25,24 @@ pub(crate) fn upgrade<'ctx>(
     context: Ctx<'ctx>,
 ) -> Result<Module<'ctx>, String> {
     rename_attributes(&module, KEPT);
+    let layout = module.get_data_layout().as_str().to_owned();
+    // The reader can turn an old layout of AMD's GPUs into one that it then refuses.
+    if module
+        .get_triple()
+        .as_str()
+        .to_bytes()
+        .starts_with(b"amdgcn")
+    {
+        Unit::of(&module).set_layout(c"");
+    }
     let copy =
         Module::parse_bitcode_from_buffer(&module.write_bitcode_to_memory(), context.inkwell());
     let copy = copy.map_err(|error| error.to_string())?;
     rename_attributes(&copy, KEPT.map(|[own, other]| [other, own]));
     // Reading bitcode also renames the module and modernises its layout.
     copy.set_name(&module.get_name().to_string_lossy());
-    copy.set_data_layout(&module.get_data_layout());
-    Ok(copy)
+    Unit::of(&copy).set_layout(&layout);
+    Ok(Unit::renew(copy))
 }
 
 fn rename_attributes(module: &Module<'_>, names: [[&[u8]; 2]; KEPT.len()]) {
