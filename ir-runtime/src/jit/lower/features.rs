@@ -92,7 +92,8 @@ pub(in crate::jit) fn unrunnable<'ctx>(
         let aliases = callee.users().filter(|user| user.class() == Class::Alias);
         let callers: HashSet<_> = callee.callers().map(Val::enclosing_function).collect();
         for user in aliases.chain(callers) {
-            if !reasons.contains_key(&user) && !(user.is_function() && can_return(user, &reasons)) {
+            let is_runnable = || user.is_function() && can_return(user, &reasons);
+            if !reasons.contains_key(&user) && !is_runnable() {
                 reasons.insert(user, reasons[&callee].clone());
                 pending.push(user);
             }
