@@ -116,7 +116,7 @@ translations! {
 
 #[test]
 fn the_newest_llvm_has_every_intrinsic_that_the_macro_knows() {
-    let lacking: Vec<_> = ir_core::intrinsic::all()
+    let lacking: Vec<_> = ir_model::intrinsic::all()
         .filter(|known| {
             !known.is_former && Intrinsic::find(&format!("llvm.{}", known.name)).is_none()
         })

@@ -3,10 +3,10 @@
 use std::env;
 use std::path::PathBuf;
 
-use ir_core::check::Checked;
-use ir_core::model::{Role, Splice, SpliceId};
-use ir_core::plan::{Plan, Step};
-use ir_core::source::{self, Source};
+use ir_front::check::Checked;
+use ir_front::source::{self, Source};
+use ir_model::plan::{Plan, Step};
+use ir_model::{Role, Splice, SpliceId};
 use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
 
@@ -21,7 +21,7 @@ pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) 
     let arguments: Vec<_> = (checked.splices.iter())
         .map(|(id, splice)| evaluate(input, id, splice, "Data"))
         .collect();
-    let (mut plan, steps) = Plan::new(checked, &input.sources);
+    let (mut plan, steps) = ir_front::plan(checked, &input.sources);
     // The macro is built with the user's profile, whose release binaries must hold no path of this machine.
     if cfg!(debug_assertions) {
         plan.folders = folders(input);

@@ -95,10 +95,11 @@ macro_rules! ir {
 /// What generated code calls. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use ir_macros::expand;
+
     pub use crate::boundary::*;
     pub use crate::emit::*;
     pub use crate::fragment::*;
     pub use crate::safety::*;
     pub use crate::shared::{Bare, Shared};
-    pub use ir_macros::expand;
 }

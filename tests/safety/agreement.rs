@@ -1,6 +1,6 @@
 //! Undefined behaviour would show as a difference between levels of optimisation.
 
-use ir_core::safety::{Borrow, Mode};
+use ir_front::safety::{Borrow, Mode};
 use ir_runtime::__private::Bare;
 use ir_runtime::{Jit, Opt};
 

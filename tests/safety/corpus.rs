@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ir_core::safety::Mode;
+use ir_front::safety::Mode;
 use ir_runtime::inkwell::context::Context;
 
 use crate::support::corpus;

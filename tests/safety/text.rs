@@ -1,12 +1,11 @@
 //! Does at run time what the macro does, for IR that a test generates or reads.
 
-use ir_core::check::{Checked, Lints};
-use ir_core::diagnostic::Diagnostics;
-use ir_core::model::Name;
-use ir_core::parse::Grammar;
-use ir_core::plan::Plan;
-use ir_core::safety::{Borrow, Mode, RustSide, prove};
-use ir_core::source::{Source, Sources};
+use ir_front::check::{Checked, Lints};
+use ir_front::diagnostic::Diagnostics;
+use ir_front::parse::Grammar;
+use ir_front::safety::{Borrow, Mode, RustSide, prove};
+use ir_front::source::{Source, Sources};
+use ir_model::Name;
 use ir_runtime::__private::{Bare, Entry, Interface, Recipe, fault};
 use ir_runtime::Blueprint;
 
@@ -36,7 +35,7 @@ pub fn blueprint(
         .and_then(|main| proof.verdicts.get(&main))
         .is_some_and(|verdict| verdict.is_safe());
 
-    let (plan, steps) = Plan::new(module, &sources);
+    let (plan, steps) = ir_front::plan(module, &sources);
     let proved: Vec<&str> = proof.proved.into_iter().map(|name| &*name.leak()).collect();
     let interface = Interface {
         entries: &[Entry("main", &[])],
@@ -80,6 +79,6 @@ fn analyse(sources: &Sources) -> Result<Checked, String> {
         },
         Diagnostics::default(),
     );
-    ir_core::analyse(sources, Grammar::Module, lints, &mut diagnostics)
+    ir_front::analyse(sources, Grammar::Module, lints, &mut diagnostics)
         .map_err(|_| diagnostics.into_sorted()[0].render(sources))
 }

@@ -1,10 +1,10 @@
 //! From text to a module without rustc, for IR that a test generates.
 
-use ir_core::check::Lints;
-use ir_core::diagnostic::Diagnostics;
-use ir_core::parse::Grammar;
-use ir_core::plan::Plan;
-use ir_core::source::{Source, Sources};
+use ir_front::check::Lints;
+use ir_front::diagnostic::Diagnostics;
+use ir_front::parse::Grammar;
+use ir_front::source::{Source, Sources};
+use ir_model::plan::Plan;
 use ir_runtime::__private::Recipe;
 
 /// What the macro would expand the text to, under the name `module`, or else its first error.
@@ -15,10 +15,10 @@ pub fn recipe(text: &[u8]) -> Result<Recipe, String> {
         allow_undefined_behavior: true,
         ..Lints::default()
     };
-    let Ok(module) = ir_core::analyse(&sources, Grammar::Module, lints, &mut diagnostics) else {
+    let Ok(module) = ir_front::analyse(&sources, Grammar::Module, lints, &mut diagnostics) else {
         return Err(diagnostics.into_sorted()[0].render(&sources));
     };
-    let (plan, steps) = Plan::new(module, &sources);
+    let (plan, steps) = ir_front::plan(module, &sources);
     Ok(Recipe::from_steps(
         Box::leak(Box::new(Plan::from_bytes(&plan.to_bytes()))),
         steps,

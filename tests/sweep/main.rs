@@ -17,7 +17,7 @@ mod text;
 use std::{env, fs};
 
 use fastrand::Rng;
-use ir_core::safety::Mode;
+use ir_front::safety::Mode;
 use ir_runtime::inkwell::context::Context;
 use rows::Row;
 use shapes::Shape;

@@ -1,10 +1,10 @@
 //! Functions that use one opcode or one intrinsic. Many are ill-typed, and the checker sorts those out.
 
 use fastrand::Rng;
-use ir_core::intrinsic::{self, Intrinsic, Slot};
-use ir_core::keyword::Keyword;
-use ir_core::model::{FloatPredicate, IntPredicate, Update};
-use ir_core::opcode::{Form, Opcode};
+use ir_model::intrinsic::{self, Intrinsic, Slot};
+use ir_model::keyword::Keyword;
+use ir_model::opcode::{Form, Opcode};
+use ir_model::{FloatPredicate, IntPredicate, Update};
 
 use crate::shapes::{Shape, partners};
 

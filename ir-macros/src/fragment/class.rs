@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use ir_core::model::{
+use ir_model::opcode::{Form, Opcode};
+use ir_model::{
     Body, Detail, Instruction, LocalId, Module, Operand, SpliceId, Type, TypeId, Value,
 };
-use ir_core::opcode::{Form, Opcode};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 

@@ -1,14 +1,14 @@
 //! A checked fragment as a block of Rust: splices, holes and emitter calls in the order of the text.
 
-use ir_core::check::Checked;
-use ir_core::diagnostic::Diagnostics;
-use ir_core::model::{
+use ir_front::check::Checked;
+use ir_front::diagnostic::Diagnostics;
+use ir_front::parse::Grammar;
+use ir_model::opcode::Opcode;
+use ir_model::plan::Step;
+use ir_model::{
     Body, Definition, Detail, Flags, Id, Instruction, Module, Name, Operand, SpliceId, TypeId,
     Value,
 };
-use ir_core::opcode::Opcode;
-use ir_core::parse::Grammar;
-use ir_core::plan::{Plan, Step};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
@@ -77,7 +77,7 @@ fn variable(body: &Body, operand: &Operand, input: &Input) -> Option<Ident> {
     // The name's own token has the hygiene that the block's uses of it have.
     identifier(
         &name,
-        input.span(ir_core::source::Span {
+        input.span(ir_front::source::Span {
             start: operand.span.end - 1,
             ..operand.span
         }),
@@ -92,7 +92,7 @@ pub fn fragment(
     input: &Input,
 ) -> TokenStream {
     let module: Module = (*checked).clone();
-    let (plan, steps) = Plan::new(checked, &input.sources);
+    let (plan, steps) = ir_front::plan(checked, &input.sources);
     let (emitter, builder, plan) = (emitter(), &places.builder, body::lazy_plan(&plan));
     let mut writer = Writer {
         builder,

@@ -3,8 +3,8 @@
 mod class;
 mod expand;
 
-use ir_core::check::Lints;
-use ir_core::parse::Grammar;
+use ir_front::check::Lints;
+use ir_front::parse::Grammar;
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 

@@ -1,7 +1,7 @@
 //! `;` comments. Rust's lexer has made tokens of them, so positions say where they end.
 
-use ir_core::keyword::Keyword;
-use ir_core::opcode::Opcode;
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
 use proc_macro2::{LineColumn, Span, TokenTree};
 
 use super::place::Place;

@@ -11,14 +11,13 @@ mod text;
 
 use std::ops::Range;
 
-use ir_core::check::{Checked, Lints};
-use ir_core::diagnostic::{Diagnostic, Diagnostics};
-use ir_core::model::{Module, SpliceId, Table};
-use ir_core::parse::Grammar;
-use ir_core::source::{self, Source, Sources};
+use ir_front::check::{Checked, Lints};
+use ir_front::diagnostic::{Diagnostic, Diagnostics};
+use ir_front::parse::Grammar;
+use ir_front::source::{self, Source, Sources};
+use ir_model::{Module, SpliceId, Table};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
-
 pub use spell::Speller;
 pub use string::is_raw_string;
 
@@ -68,7 +67,7 @@ impl Input {
     /// Reads and checks the IR, and reports its mistakes.
     pub fn analyse(&mut self, grammar: Grammar, lints: Lints) -> Result<Checked, Box<Module>> {
         let mut diagnostics = Diagnostics::default();
-        let result = ir_core::analyse(&self.sources, grammar, lints, &mut diagnostics);
+        let result = ir_front::analyse(&self.sources, grammar, lints, &mut diagnostics);
         if !self.garbled {
             for diagnostic in diagnostics.into_sorted() {
                 self.report(&diagnostic);

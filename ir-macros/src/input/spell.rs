@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use ir_core::source::Opaque;
+use ir_front::source::Opaque;
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
 use super::comment::{self, Comments};

@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ir_core::check::Lints;
-use ir_core::parse::Grammar;
-use ir_core::plan::Plan;
-use ir_core::source::Source;
+use ir_front::check::Lints;
+use ir_front::parse::Grammar;
+use ir_front::source::Source;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -19,7 +18,7 @@ fn outcome(mut input: Input) -> Option<(Vec<u8>, String)> {
         ..Lints::default()
     };
     let checked = input.analyse(Grammar::Module, lints).ok()?;
-    let (mut plan, steps) = Plan::new(checked, &input.sources);
+    let (mut plan, steps) = ir_front::plan(checked, &input.sources);
     // Tokens start after any opening comments, and have no file here.
     (plan.files, plan.line) = Default::default();
     Some((plan.to_bytes(), format!("{steps:?}")))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ir_core::source::{Opaque, Source};
+use ir_front::source::{Opaque, Source};
 use proc_macro2::Span;
 
 use super::Input;

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ir_core::diagnostic::nearest;
-use ir_core::model::{Body, Function, Global, GlobalId, GlobalKind, Module};
+use ir_front::diagnostic::nearest;
+use ir_model::{Body, Function, Global, GlobalId, GlobalKind, Module};
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use ir_core::model::GlobalId;
-use ir_core::safety::{Borrow, RustSide, Verdict};
-use ir_core::source;
+use ir_front::safety::{Borrow, RustSide, Verdict};
+use ir_front::source;
+use ir_model::GlobalId;
 use proc_macro2::Ident;
 
 use super::borrow::PlainBorrow;

@@ -1,6 +1,6 @@
 //! What can be told of a parameter from the spelling of its type.
 
-use ir_core::safety::Borrow;
+use ir_front::safety::Borrow;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprLit, Lit, PathArguments, Type};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ir_core::source::{Sources, Span};
+use ir_front::source::{Sources, Span};
 
 use super::bindings::Wrapper;
 use super::signature::Claim;

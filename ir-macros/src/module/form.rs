@@ -1,6 +1,6 @@
 //! The Rust form of IR types.
 
-use ir_core::model::{
+use ir_model::{
     Attribute, AttributeKind, CONVENTIONS, Count, Fields, FloatKind, Function, Global, StructBody,
     Type, TypeId, Types,
 };

@@ -1,7 +1,7 @@
 //! What comes before a module's body: its attributes, name and parameters.
 
-use ir_core::check::Lints;
-use ir_core::safety::Mode;
+use ir_front::check::Lints;
+use ir_front::safety::Mode;
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};

@@ -1,6 +1,6 @@
 //! The items that a module expands to.
 
-use ir_core::safety::Mode;
+use ir_front::safety::Mode;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;

@@ -16,16 +16,16 @@ mod variable;
 mod verdict;
 mod wrapper;
 
-use ir_core::parse::Grammar;
-use ir_core::safety;
+use bind::bind;
+use header::Header;
+use ir_front::parse::Grammar;
+use ir_front::safety;
+use items::Expansion;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
 use crate::body;
 use crate::input::Input;
-use bind::bind;
-use header::Header;
-use items::Expansion;
 
 /// Expands a bare body, or any number of `mod`s.
 pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>) -> TokenStream {

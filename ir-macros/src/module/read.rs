@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use ir_core::source::{MAX_BYTES, Source};
+use ir_front::source::{MAX_BYTES, Source};
 use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
 use syn::LitStr;
 

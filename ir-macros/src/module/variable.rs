@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use ir_core::layout::{Layout, Sizes};
-use ir_core::model::{Global, GlobalKind, Module, Type};
+use ir_model::layout::{Layout, Sizes};
+use ir_model::{Global, GlobalKind, Module, Type};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;

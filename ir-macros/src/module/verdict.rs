@@ -1,7 +1,7 @@
 //! Gives each wrapper the proof's verdict, and refuses safe signatures that it does not bear out.
 
-use ir_core::diagnostic::Diagnostic;
-use ir_core::safety::{Obstacle, Proof, UNKNOWN_POINTER};
+use ir_front::diagnostic::Diagnostic;
+use ir_front::safety::{Obstacle, Proof, UNKNOWN_POINTER};
 
 use super::bindings::{Bindings, Wrapper};
 use super::borrow;

@@ -2,7 +2,7 @@
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
-use ir_core::safety::FAULT;
+use ir_model::plan::FAULT;
 
 use super::adapter::{Adapters, host_symbol};
 use super::{unwind, variable};

@@ -24,11 +24,12 @@ pub use variable::layout_of;
 
 /// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.
 pub mod rust {
-    pub use ::core;
     pub use core::ffi::{c_char, c_double, c_float, c_int, c_uchar, c_uint, c_void};
     pub use core::mem::{MaybeUninit, transmute};
     pub use core::primitive::{
         bool, char, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize,
     };
     pub use std::vec;
+
+    pub use ::core;
 }

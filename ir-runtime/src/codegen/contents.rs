@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionOpcode};
-use ir_core::model::FloatKind;
-use ir_core::typing::Shape;
+use ir_model::FloatKind;
+use ir_model::typing::Shape;
 
 use super::check::width::{MAX_WIDTH, NARROW, width};
 use super::metadata;

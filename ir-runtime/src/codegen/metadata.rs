@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use inkwell::module::Module;
-use ir_core::model::FlagValue;
+use ir_model::FlagValue;
 
 use crate::llvm::ir::{Unit, Val};
 

@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use inkwell::builder::Builder;
-use ir_core::model::LocalId;
-use ir_core::opcode::Opcode;
-use ir_core::plan::Plan;
+use ir_model::LocalId;
+use ir_model::opcode::Opcode;
+use ir_model::plan::Plan;
 
 use super::code::{Code, Writer};
 use super::fault::{Fault, Made};
@@ -129,7 +129,7 @@ impl<'ctx> Emitter<'ctx> {
         self.write(builder, |writer| writer.start_block(LocalId(label)));
     }
 
-    /// Builds an instruction. The indices are those of [`Step::Instruction`](ir_core::plan::Step).
+    /// Builds an instruction. The indices are those of [`Step::Instruction`](ir_model::plan::Step).
     pub fn instruction(
         &mut self,
         builder: &Builder<'ctx>,

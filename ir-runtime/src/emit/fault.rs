@@ -3,8 +3,8 @@
 use std::ffi::CString;
 use std::fmt::Display;
 
-use ir_core::plan::{Line, Plan};
-use ir_core::typing::Mismatch;
+use ir_model::plan::{Line, Plan};
+use ir_model::typing::Mismatch;
 
 use crate::llvm::ir::Ty;
 use crate::{Error, ErrorKind};

@@ -6,7 +6,7 @@ use inkwell::debug_info::{
     DWARFSourceLanguage, DebugInfoBuilder, debug_metadata_version,
 };
 use inkwell::module::{FlagBehavior, Module};
-use ir_core::plan::{Line, Plan};
+use ir_model::plan::{Line, Plan};
 
 use crate::llvm::ir::{Ctx, Val};
 

@@ -14,7 +14,7 @@ pub(crate) mod splice;
 
 pub(crate) use emitter::Work;
 pub use emitter::{Emitter, LazyPlan};
-pub use ir_core::opcode::Opcode::*;
+pub use ir_model::opcode::Opcode::*;
 pub use recipe::Recipe;
 pub(crate) use recipe::Setting;
 pub use splice::Argument;

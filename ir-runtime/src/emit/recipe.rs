@@ -5,8 +5,8 @@ use std::sync::Arc;
 use inkwell::builder::Builder;
 use inkwell::context::Context;
 use inkwell::module::Module;
-use ir_core::model::{GlobalKind, Id, SpliceId};
-use ir_core::plan::{Plan, Step};
+use ir_model::plan::{Plan, Step};
+use ir_model::{GlobalKind, Id, SpliceId};
 
 use super::fault::{Fault, Made, c_string};
 use super::items::{Items, has_old_conventions};
@@ -186,7 +186,7 @@ impl Recipe {
     fn add_header(&self, unit: Unit<'_>, setting: &Setting<'_>) -> Made<()> {
         let tables = &self.plan.tables;
         let (triple, layout) = setting.target.unzip();
-        let stated = |text: &'static Option<ir_core::model::Text>| {
+        let stated = |text: &'static Option<ir_model::Text>| {
             text.as_ref()
                 .map(|text| &text.bytes[..])
                 .filter(|text| !text.is_empty())

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ir_core::model::{Float, Int};
-use ir_core::opcode::Opcode;
+use ir_model::opcode::Opcode;
+use ir_model::{Float, Int};
 
 use crate::llvm::ir::{Ty, Val};
 

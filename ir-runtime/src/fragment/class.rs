@@ -5,13 +5,12 @@
 
 pub use Option::Some;
 pub use Result::Ok;
-
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{
     ArrayValue, BasicValueEnum, FloatValue, InstructionValue, IntValue, PhiValue, PointerValue,
     ScalableVectorValue, StructValue, VectorValue,
 };
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
 
 use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind};

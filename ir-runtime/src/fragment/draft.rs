@@ -11,7 +11,7 @@ use inkwell::DLLStorageClass;
 use inkwell::builder::Builder;
 use inkwell::module::Linkage;
 use inkwell::values::AsValueRef;
-use ir_core::plan::Plan;
+use ir_model::plan::Plan;
 
 use crate::emit::code::seal;
 use crate::emit::fault::{Fault, Made};

@@ -3,7 +3,7 @@
 use inkwell::builder::Builder;
 use inkwell::module::Module;
 use inkwell::values::FunctionValue;
-use ir_core::model::{Global, GlobalId, GlobalKind};
+use ir_model::{Global, GlobalId, GlobalKind};
 
 use super::draft::{self, Draft, Origin};
 use crate::Error;

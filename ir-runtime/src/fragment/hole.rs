@@ -1,7 +1,7 @@
 //! `rust T (…) { … }`: Rust code that runs in the middle of a fragment.
 
 use inkwell::builder::Builder;
-use ir_core::model::{Head, TypeId};
+use ir_model::{Head, TypeId};
 
 use super::class::{Class, Outputs};
 use super::role::{Operand, Splice};

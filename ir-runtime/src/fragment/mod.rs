@@ -10,7 +10,7 @@ pub mod role;
 
 use inkwell::builder::Builder;
 use inkwell::module::Module;
-use ir_core::model::SpliceId;
+use ir_model::SpliceId;
 
 use self::class::{Class, Outputs};
 pub use self::hole::Outcome;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use inkwell::basic_block::BasicBlock;
 use inkwell::types::*;
 use inkwell::values::*;
-use ir_core::model::{Float, FloatKind, Int};
+use ir_model::{Float, FloatKind, Int};
 
 use super::class;
 use super::repeat::Single;

@@ -4,7 +4,7 @@ use std::iter;
 
 use inkwell::builder::BuilderError;
 use inkwell::values::{BasicValue, FunctionValue};
-use ir_core::typing;
+use ir_model::typing;
 
 use super::shape::Shape;
 use crate::llvm::ir::{Build, Class, Ctx, Slot, Ty, Val};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::iter;
 
 use inkwell::module::{Linkage, Module};
-use ir_core::typing;
+use ir_model::typing;
 
 use super::adapter::entry;
 use super::host::Host;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use ir_core::model::FloatKind;
-use ir_core::typing;
+use ir_model::FloatKind;
+use ir_model::typing;
 
 use crate::llvm::ir::Ty;
 

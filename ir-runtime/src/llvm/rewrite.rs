@@ -9,8 +9,8 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMComdatRef, LLVMNamedMDNodeRef};
 use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionOpcode};
-use ir_core::model::Flags;
-use ir_core::typing::Shape;
+use ir_model::Flags;
+use ir_model::typing::Shape;
 
 use super::bind::{Lower, bind};
 use super::ir::{Build, Class, Slot, Ty, Unit, Val};

@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTailCallKind};
 use inkwell::values::InstructionOpcode;
-use ir_core::typing::{Constness, Shape};
+use ir_model::typing::{Constness, Shape};
 
 use super::bind::{Lift, Lower, bind};
 use super::ir::{Attr, Class, Ctx, Slot, Ty, Unit, Val};

@@ -4,14 +4,13 @@ mod library;
 mod lock;
 mod promises;
 
-pub use lock::{GlobalsLock, unlocked};
-
 use inkwell::module::{Linkage, Module};
-use ir_core::safety::FAULT;
+use ir_model::plan::FAULT;
+pub use lock::{GlobalsLock, unlocked};
+use promises::Stripper;
 
 use crate::llvm::ir::{Ctx, Slot, Unit, Val};
 use crate::{Error, ErrorKind};
-use promises::Stripper;
 
 /// The proof measures types as these hosts do.
 const HOST_FITS_PROOF: bool = cfg!(all(target_pointer_width = "64", target_endian = "little"));

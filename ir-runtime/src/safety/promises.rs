@@ -1,7 +1,7 @@
 //! Strips proved code of all that could lie to the optimiser.
 
-use ir_core::safety::BINDING;
-use ir_core::typing::{Constness, Shape};
+use ir_model::attribute_table::BINDING;
+use ir_model::typing::{Constness, Shape};
 
 use crate::llvm::ir::{Ctx, Val};
 use crate::llvm::strip::Key;

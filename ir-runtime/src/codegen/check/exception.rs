@@ -2,7 +2,7 @@
 
 use inkwell::targets::TargetMachine;
 use inkwell::values::InstructionOpcode::{CatchSwitch, CleanupPad, LandingPad, Resume};
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
 
 use super::{Check, located, triple};
 use crate::codegen::contents::Contents;

@@ -1,7 +1,7 @@
 //! Rules for calls of intrinsics that LLVM's verifier does not enforce.
 
 use inkwell::values::InstructionOpcode;
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
 
 use super::width::MAX_WIDTH;
 use super::{Check, located};
@@ -25,7 +25,7 @@ pub(super) fn check(contents: &Contents<'_>) -> Check {
 fn check_type(intrinsic: &Intrinsic<'_>) -> Check {
     let ty = intrinsic.function.value_type();
     let signature = ty.parts();
-    let known = ir_core::intrinsic::find(&intrinsic.function.name());
+    let known = ir_model::intrinsic::find(&intrinsic.function.name());
     if known.is_none_or(|known| known.admits(&ty.context(), &signature)) {
         return Ok(());
     }
@@ -92,7 +92,7 @@ fn check_stack_map(call: Val<'_>, fixed_arguments: usize) -> Check {
 }
 
 fn fits_register(ty: Ty<'_>) -> bool {
-    use ir_core::model::FloatKind::{Double, Float};
+    use ir_model::FloatKind::{Double, Float};
     matches!(
         ty.shape(),
         Shape::Int(..=64) | Shape::Pointer(_) | Shape::Float(Float | Double)

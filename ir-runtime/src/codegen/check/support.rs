@@ -1,8 +1,8 @@
 //! Refuses valid IR that would crash a target's back end instead of raising an error in it.
 
 use inkwell::targets::TargetMachine;
-use ir_core::model::FloatKind;
-use ir_core::typing::Shape;
+use ir_model::FloatKind;
+use ir_model::typing::Shape;
 
 use super::{Check, triple};
 use crate::codegen::contents::Contents;

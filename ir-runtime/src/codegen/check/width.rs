@@ -3,7 +3,7 @@
 //! The back end splits a value into registers. Passing 2,000 of them takes it many seconds, and it
 //! crashes at 65,536.
 
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
 
 use super::{Check, located};
 use crate::codegen::contents::Contents;

@@ -6,8 +6,8 @@ use inkwell::builder::{Builder, BuilderError};
 use inkwell::module::{Linkage, Module};
 use inkwell::targets::TargetData;
 use inkwell::values::{InstructionOpcode, IntValue};
-use ir_core::model::Flags;
-use ir_core::typing::Shape;
+use ir_model::Flags;
+use ir_model::typing::Shape;
 
 use crate::codegen::check::width::{MAX_WIDTH, NARROW, width};
 use crate::llvm::ir::{Build, Class, Cursor, Ty, Unit, Val};

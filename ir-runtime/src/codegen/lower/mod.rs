@@ -5,6 +5,7 @@ mod stack;
 
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
+pub(super) use stack::secure_outgoing_arguments;
 
 use super::check;
 use super::contents::Contents;
@@ -12,8 +13,6 @@ use super::generate::module_error;
 use super::opt::Opt;
 use super::pipeline::Pipeline;
 use crate::{Error, ErrorKind};
-
-pub(super) use stack::secure_outgoing_arguments;
 
 /// What a module is compiled to.
 #[derive(Clone, Copy)]

@@ -9,8 +9,8 @@ use inkwell::builder::BuilderError;
 use inkwell::module::{Linkage, Module};
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
-use ir_core::model::Flags;
-use ir_core::typing::Shape;
+use ir_model::Flags;
+use ir_model::typing::Shape;
 
 use crate::llvm::ir::{Build, Class, Ctx, Cursor, Slot, Ty, Val};
 

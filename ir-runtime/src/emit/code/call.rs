@@ -1,8 +1,8 @@
 //! `call`, `invoke` and `callbr`.
 
-use ir_core::model::{Call, GlobalKind, Head, Name, Value};
-use ir_core::opcode::Opcode;
-use ir_core::typing::Shape;
+use ir_model::opcode::Opcode;
+use ir_model::typing::Shape;
+use ir_model::{Call, GlobalKind, Head, Name, Value};
 use smallvec::SmallVec;
 
 use super::operand::Use;
@@ -15,7 +15,7 @@ use crate::llvm::ir::{Bundle, Ctx, Slot, Ty, Val};
 enum Callee<'ctx> {
     Value(Val<'ctx>),
     Intrinsic(&'static Name),
-    Assembly(&'static ir_core::model::Assembly),
+    Assembly(&'static ir_model::Assembly),
 }
 
 impl<'ctx> Writer<'_, 'ctx> {
@@ -108,7 +108,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             Callee::Value(value) => Ok(value),
             Callee::Intrinsic(name) => self.items.intrinsic(name, ty),
             Callee::Assembly(assembly) => {
-                ir_core::typing::assembly_fits(
+                ir_model::typing::assembly_fits(
                     &self.items.context,
                     &assembly.constraints,
                     ty,
@@ -171,7 +171,7 @@ impl<'ctx> Writer<'_, 'ctx> {
     ) -> Val<'ctx> {
         let parts = call.split(values);
         let mut inputs = parts.inputs;
-        let mut bundle = |bundle: &ir_core::model::Bundle| {
+        let mut bundle = |bundle: &ir_model::Bundle| {
             Bundle::new(
                 &bundle.tag,
                 inputs

@@ -1,10 +1,10 @@
 //! The steps of one instruction: operands, type rule, builder call, flags and name.
 
-use ir_core::keyword::Keyword;
-use ir_core::model::{Detail, Head, TypeId};
-use ir_core::opcode::{Form, Opcode};
-use ir_core::plan::Site;
-use ir_core::typing::{self, Operation, Shape};
+use ir_model::keyword::Keyword;
+use ir_model::opcode::{Form, Opcode};
+use ir_model::plan::Site;
+use ir_model::typing::{self, Operation, Shape};
+use ir_model::{Detail, Head, TypeId};
 
 use super::operand::Use;
 use super::{Values, Writer};

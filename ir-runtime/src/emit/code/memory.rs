@@ -1,10 +1,10 @@
 //! Instructions that allocate, read, write or order memory.
 
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
-use ir_core::keyword::Keyword;
-use ir_core::model::{Access, Detail, Flags, Head, Ordering, Update};
-use ir_core::opcode::Opcode;
-use ir_core::typing::Shape;
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
+use ir_model::typing::Shape;
+use ir_model::{Access, Detail, Flags, Head, Ordering, Update};
 
 use super::Writer;
 use crate::emit::fault::{Fault, Made};

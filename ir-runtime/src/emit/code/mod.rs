@@ -13,8 +13,8 @@ mod split;
 use std::collections::HashMap;
 
 use inkwell::builder::Builder;
-use ir_core::model::{Id, LocalId, Name};
-use ir_core::plan::{Scope, Site};
+use ir_model::plan::{Scope, Site};
+use ir_model::{Id, LocalId, Name};
 use smallvec::SmallVec;
 
 pub(crate) use self::operand::Values;

@@ -1,7 +1,7 @@
 //! From the expansion's operand indices to values.
 
-use ir_core::model::{Id, LocalId, Metadata, Operand, Value};
-use ir_core::plan::is_plain;
+use ir_model::plan::is_plain;
+use ir_model::{Id, LocalId, Metadata, Operand, Value};
 use smallvec::SmallVec;
 
 use super::{Binding, Writer};
@@ -47,7 +47,7 @@ impl Use {
 }
 
 impl<'ctx> Writer<'_, 'ctx> {
-    /// Reads indices as [`Step::Instruction`](ir_core::plan::Step) defines them.
+    /// Reads indices as [`Step::Instruction`](ir_model::plan::Step) defines them.
     #[inline]
     pub(super) fn uses(&mut self, indices: &[i32]) -> Made<SmallVec<[Use; 4]>> {
         let (mut uses, mut position) = (SmallVec::new(), 0);

@@ -2,10 +2,10 @@
 
 use inkwell::values::InstructionOpcode;
 use inkwell::{FloatPredicate, IntPredicate};
-use ir_core::keyword::Keyword;
-use ir_core::model::{Detail, Head};
-use ir_core::opcode::Opcode;
-use ir_core::typing::Shape;
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
+use ir_model::typing::Shape;
+use ir_model::{Detail, Head};
 
 use super::Writer;
 use crate::emit::fault::{Fault, Made};

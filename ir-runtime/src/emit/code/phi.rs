@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use ir_core::model::{Head, Id, LocalId};
-use ir_core::opcode::Opcode;
-use ir_core::plan::Line;
+use ir_model::opcode::Opcode;
+use ir_model::plan::Line;
+use ir_model::{Head, Id, LocalId};
 use smallvec::SmallVec;
 
 use super::operand::Use;

@@ -1,7 +1,7 @@
 //! Where the builder stands: starting blocks, and following Rust code that moves it.
 
 use inkwell::builder::Builder;
-use ir_core::model::LocalId;
+use ir_model::LocalId;
 
 use super::{Tail, Writer};
 use crate::emit::fault::{Fault, Made};

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use ir_core::model::LocalId;
+use ir_model::LocalId;
 
 use super::Writer;
 use crate::emit::fault::Fault;

@@ -1,7 +1,7 @@
 //! Attributes.
 
-use ir_core::model::attribute_table::{Fallback, fallback};
-use ir_core::model::{Attribute, AttributeKind, Attributes};
+use ir_model::attribute_table::{Fallback, fallback};
+use ir_model::{Attribute, AttributeKind, Attributes};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made};

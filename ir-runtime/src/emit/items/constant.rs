@@ -1,7 +1,7 @@
 //! Constants, and values that splices bring.
 
-use ir_core::model::{Float, FloatKind, Int, Operand, SpliceId, Type, Value};
-use ir_core::typing::{self, Shape};
+use ir_model::typing::{self, Shape};
+use ir_model::{Float, FloatKind, Int, Operand, SpliceId, Type, Value};
 use smallvec::SmallVec;
 
 use super::Items;

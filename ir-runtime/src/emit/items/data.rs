@@ -1,7 +1,7 @@
 //! Rust data as constants.
 
-use ir_core::model::{Float, FloatKind, Int};
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
+use ir_model::{Float, FloatKind, Int};
 
 use super::Items;
 use super::constant::{aggregate, byte, float, integer};

@@ -1,10 +1,10 @@
 //! Constant expressions. Those that the C API has no call for are read by LLVM's parser.
 
-use ir_core::keyword::Keyword;
-use ir_core::model::{Detail, Expression, GlobalId, TypeId};
-use ir_core::opcode::{Form, Opcode};
-use ir_core::plan::is_plain;
-use ir_core::typing::{self, Operation, Shape, TypeSystem, Typed};
+use ir_model::keyword::Keyword;
+use ir_model::opcode::{Form, Opcode};
+use ir_model::plan::is_plain;
+use ir_model::typing::{self, Operation, Shape, TypeSystem, Typed};
+use ir_model::{Detail, Expression, GlobalId, TypeId};
 use smallvec::SmallVec;
 
 use super::Items;

@@ -4,11 +4,11 @@ use std::ffi::CStr;
 
 use inkwell::module::Linkage as Link;
 use inkwell::{DLLStorageClass, GlobalVisibility, ThreadLocalMode};
-use ir_core::model::{
+use ir_model::plan::Scope;
+use ir_model::{
     DllStorage, Function, Global, GlobalId, GlobalKind, Id, Linkage, Name, Symbol, ThreadLocal,
     Type, UnnamedAddress, Variable, Visibility,
 };
-use ir_core::plan::Scope;
 
 use super::Items;
 use super::intrinsic::older_name;
@@ -184,8 +184,8 @@ impl<'ctx> Items<'ctx> {
     }
 
     fn complete_variable(&mut self, value: Val<'ctx>, variable: &'static Variable) -> Made<()> {
-        let is_empty = |attribute: &ir_core::model::Attribute| match attribute.kind {
-            ir_core::model::AttributeKind::Group(id) => self.plan.tables.groups[id]
+        let is_empty = |attribute: &ir_model::Attribute| match attribute.kind {
+            ir_model::AttributeKind::Group(id) => self.plan.tables.groups[id]
                 .attributes
                 .iter()
                 .all(Vec::is_empty),
@@ -246,11 +246,11 @@ impl<'ctx> Items<'ctx> {
             self.unit.set_comdat(
                 value,
                 &c_string(&comdat.name)?,
-                comdat.selection.unwrap_or(ir_core::model::Selection::Any),
+                comdat.selection.unwrap_or(ir_model::Selection::Any),
             );
         }
         if let Some(bytes) = symbol.align {
-            value.set_alignment(self.alignment(ir_core::model::Count::Known(bytes))?);
+            value.set_alignment(self.alignment(ir_model::Count::Known(bytes))?);
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::ffi::{CStr, CString};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use inkwell::context::Context;
-use ir_core::model::{Global, GlobalKind, Name};
-use ir_core::typing::{Shape, TypeSystem};
+use ir_model::typing::{Shape, TypeSystem};
+use ir_model::{Global, GlobalKind, Name};
 
 use super::Items;
 use super::outdated::is_safe_to_read;
@@ -95,7 +95,7 @@ impl<'ctx> Items<'ctx> {
             Standing::Mistyped => !self.is_fragment,
             Standing::Current(_) | Standing::Outdated => false,
         };
-        if is_newer && ir_core::intrinsic::find(name.to_bytes()).is_some() {
+        if is_newer && ir_model::intrinsic::find(name.to_bytes()).is_some() {
             let name = name.to_string_lossy();
             return Err(Fault::unsupported(format_args!("`@{name}` as `{ty}`")));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ir_core::model::{Attachment, Metadata, NodeId};
+use ir_model::{Attachment, Metadata, NodeId};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made, c_string};

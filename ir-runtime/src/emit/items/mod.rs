@@ -13,8 +13,8 @@ mod types;
 
 use std::collections::HashMap;
 
-use ir_core::model::{Count, GlobalId, Id, Int, Name, NodeId, SpliceId, TypeId};
-use ir_core::plan::{Line, Plan};
+use ir_model::plan::{Line, Plan};
+use ir_model::{Count, GlobalId, Id, Int, Name, NodeId, SpliceId, TypeId};
 use smallvec::SmallVec;
 
 pub(crate) use self::expression::{cast_without_bytes, is_identity, typed};

@@ -4,8 +4,8 @@ use std::ffi::{CStr, CString};
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
-use ir_core::model::{AttributeKind, GlobalKind, Metadata, Tables};
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
+use ir_model::{AttributeKind, GlobalKind, Metadata, Tables};
 
 use crate::llvm::ir::{Build, Ctx, Ty, Unit};
 
@@ -30,7 +30,7 @@ pub(super) fn is_safe_to_read(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
         return true;
     }
     let signature: Vec<_> = [ty.result()].into_iter().chain(ty.params()).collect();
-    let known = ir_core::intrinsic::find(name.to_bytes());
+    let known = ir_model::intrinsic::find(name.to_bytes());
     known.is_some_and(|known| known.admits(&ty.context(), &signature)) || is_current(name, id, ty)
 }
 

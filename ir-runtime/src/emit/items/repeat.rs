@@ -1,6 +1,6 @@
 //! Spelling out `#( … ),*`.
 
-use ir_core::model::{Count, Id, Operand, SpliceId, Type, TypeId, Value};
+use ir_model::{Count, Id, Operand, SpliceId, Type, TypeId, Value};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made};
@@ -99,7 +99,7 @@ impl<'ctx> Items<'ctx> {
                 }
                 self.splices_in(*element, splices);
             }
-            Type::Struct(ir_core::model::Fields { types, .. }) | Type::Repeat(types) => {
+            Type::Struct(ir_model::Fields { types, .. }) | Type::Repeat(types) => {
                 types
                     .iter()
                     .for_each(|&member| self.splices_in(member, splices));

@@ -1,7 +1,7 @@
 //! Types.
 
-use ir_core::model::{Fields, Name, StructBody, StructId, Type, TypeId};
-use ir_core::typing::{self, Shape};
+use ir_model::typing::{self, Shape};
+use ir_model::{Fields, Name, StructBody, StructId, Type, TypeId};
 
 use super::Items;
 use crate::emit::fault::{Fault, Made, c_string};

@@ -1,6 +1,6 @@
 //! An ifunc becomes a jump through a slot that the constructor fills.
 
-use ir_core::model::Flags;
+use ir_model::Flags;
 
 use super::{Lowering, Refusal};
 use crate::ErrorKind;

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use ir_core::typing::Constness;
+use ir_model::typing::Constness;
 
 use super::ifunc::Resolver;
 use super::{Lowering, Refusal};

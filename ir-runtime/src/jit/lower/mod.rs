@@ -8,6 +8,7 @@ mod thread_local;
 
 use std::ffi::{CStr, CString};
 
+pub(super) use features::{missing_feature_symbol, replace_unrunnable, unrunnable};
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::module::{Linkage, Module};
 
@@ -16,8 +17,6 @@ use super::options::Symbols;
 use crate::codegen::{forget_linker_options, forget_stack_alignment, module_error};
 use crate::llvm::ir::{Build, Ctx, Slot, Ty, Unit, Val};
 use crate::{Error, ErrorKind};
-
-pub(super) use features::{missing_feature_symbol, replace_unrunnable, unrunnable};
 
 /// Leaves a verified module with one exported symbol, the table of its constructor and `entries`.
 pub(super) fn lower(

@@ -8,7 +8,7 @@ use inkwell::llvm_sys::{
     LLVMGEPNoWrapFlags, LLVMTailCallKind,
 };
 use inkwell::{AtomicOrdering, AtomicRMWBinOp};
-use ir_core::model::Flags;
+use ir_model::Flags;
 
 use super::{Meta, Ty, Val};
 use crate::llvm::bind::{Lower, bind};

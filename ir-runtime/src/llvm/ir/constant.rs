@@ -2,8 +2,8 @@
 
 use inkwell::llvm_sys::LLVMInlineAsmDialect::{LLVMInlineAsmDialectATT, LLVMInlineAsmDialectIntel};
 use inkwell::llvm_sys::core::*;
-use ir_core::model::{Assembly, Flags};
-use ir_core::opcode::Opcode;
+use ir_model::opcode::Opcode;
+use ir_model::{Assembly, Flags};
 
 use super::build::gep_flags;
 use super::{Ctx, Ty, Val};

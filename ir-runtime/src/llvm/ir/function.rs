@@ -156,7 +156,7 @@ impl<'ctx> Val<'ctx> {
         }
         let copy = self.duplicate();
         for (index, operand) in self.operands().enumerate() {
-            if operand.ty().shape() != ir_core::typing::Shape::Metadata {
+            if operand.ty().shape() != ir_model::typing::Shape::Metadata {
                 copy.set_operand(index, operand.ty().poison());
             }
         }

@@ -11,7 +11,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMComdatRef;
 use inkwell::module::Module;
 use inkwell::values::GlobalValue;
-use ir_core::model::Selection;
+use ir_model::Selection;
 
 use super::{Ctx, Ty, Val};
 use crate::llvm::bind::{Lift, Lower, bind, handle};

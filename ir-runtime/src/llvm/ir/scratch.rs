@@ -9,8 +9,8 @@ use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::values::AnyValue;
-use ir_core::model::Quoted;
-use ir_core::typing::Shape;
+use ir_model::Quoted;
+use ir_model::typing::Shape;
 
 use super::{Attr, Ctx, Meta, Owner, Ty, Unit, Val};
 use crate::llvm::bind::{Lift, Lower};

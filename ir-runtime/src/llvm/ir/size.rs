@@ -4,7 +4,7 @@ use std::iter;
 
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMOffsetOfElement};
 use inkwell::targets::TargetData;
-use ir_core::typing::Shape;
+use ir_model::typing::Shape;
 
 use super::Ty;
 use crate::llvm::bind::bind;

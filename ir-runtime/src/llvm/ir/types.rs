@@ -7,8 +7,8 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMTypeRef;
 use inkwell::llvm_sys::{LLVMContext, LLVMType, LLVMTypeKind};
 use inkwell::types::{AnyType, AsTypeRef, BasicType};
-use ir_core::model::FloatKind;
-use ir_core::typing::{Shape, TypeSystem};
+use ir_model::FloatKind;
+use ir_model::typing::{Shape, TypeSystem};
 use smallvec::SmallVec;
 
 use crate::llvm::bind::{Lift, Lower, bind, handle};

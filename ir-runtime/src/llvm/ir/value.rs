@@ -9,7 +9,7 @@ use inkwell::values::{
     FunctionValue, InstructionValue, IntMathValue, IntValue, PhiValue, PointerValue,
     VectorBaseValue,
 };
-use ir_core::typing::{Constness, Shape};
+use ir_model::typing::{Constness, Shape};
 
 use super::Ty;
 use crate::llvm::bind::{Lift, Lower, bind, handle};

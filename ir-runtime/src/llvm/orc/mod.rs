@@ -19,9 +19,8 @@ mod session;
 use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use inkwell::targets::TargetMachine;
-
 pub(crate) use imports::Resolver;
+use inkwell::targets::TargetMachine;
 pub(crate) use library::{Library, LinkError};
 
 /// A target machine that can move to another thread.

@@ -1,0 +1,59 @@
+//! The metadata that tells which accesses may overlap: `!tbaa`, scopes and access groups.
+
+use ir_model::{Metadata, NodeId};
+
+use super::attachment::{Verdict, needs};
+use super::checker::Checker;
+
+impl Checker<'_> {
+    /// Checks the top of a tag. The graph of types below it is left to LLVM.
+    pub(super) fn access_tag(&self, tag: &[Metadata]) -> Verdict {
+        let fits = match tag {
+            // A scalar type and its parent: an old form, which LLVM upgrades.
+            [Metadata::String(_), Metadata::Node(_), ..] => true,
+            [Metadata::Node(_), Metadata::Node(_), numbers @ ..] => {
+                (1..=3).contains(&numbers.len())
+                    && numbers.iter().all(|number| self.integer(number).is_some())
+            }
+            _ => false,
+        };
+        needs(fits, "takes a base type, an access type and an offset")
+    }
+
+    pub(super) fn scopes(&self, list: &[Metadata]) -> Verdict {
+        let fits = list
+            .iter()
+            .all(|scope| self.is_node(scope, |id, scope| self.is_scope(id, scope)));
+        needs(
+            fits,
+            "takes a list of scopes, each of the form `!{!\"name\", !domain}`",
+        )
+    }
+
+    pub(super) fn access_groups(&self, list: &[Metadata]) -> Verdict {
+        let is_group =
+            |id: NodeId, group: &[Metadata]| group.is_empty() && self.tables.nodes[id].distinct;
+        needs(
+            list.iter().all(|group| self.is_node(group, is_group)),
+            "takes `distinct !{}`, or a list of such nodes",
+        )
+    }
+
+    fn is_scope(&self, id: NodeId, scope: &[Metadata]) -> bool {
+        let is_domain = |id, domain: &[Metadata]| match domain {
+            [first] | [first, Metadata::String(_)] => identifies(first, id),
+            _ => false,
+        };
+        match scope {
+            [first, domain] | [first, domain, Metadata::String(_)] => {
+                identifies(first, id) && self.is_node(domain, is_domain)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether a node's first operand sets it apart from all others: a name, or the node itself.
+fn identifies(first: &Metadata, node: NodeId) -> bool {
+    matches!(first, Metadata::String(_)) || matches!(*first, Metadata::Node(id) if id == node)
+}

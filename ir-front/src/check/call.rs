@@ -1,0 +1,234 @@
+//! What a call must observe beyond its type rule.
+
+use ir_model::layout::Sizes;
+use ir_model::opcode::Opcode;
+use ir_model::typing::{self, Constraint, Shape, TypeSystem};
+use ir_model::{
+    Assembly, Attribute, Call, CallOperands, Count, Detail, Flags, Global, Instruction, Operand,
+    Type, TypeId, Value,
+};
+
+use super::attribute::{Signature, find, has};
+use super::checker::{Checker, Code, Place, header, producer};
+use super::function::convention_rules;
+use super::operand::has_repetition;
+
+/// A call, taken apart.
+pub struct Site<'a> {
+    pub instruction: &'a Instruction,
+    pub call: &'a Call,
+    pub operands: CallOperands<'a, Operand>,
+    /// The function type.
+    pub ty: TypeId,
+    /// The callee, if it is named.
+    pub callee: Option<&'a Global>,
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, code: Code<'_>, place: Place, instruction: &Instruction) {
+        let Detail::Call(call) = &instruction.head.detail else {
+            return;
+        };
+        let ty = typing::call_type(&self.types, instruction);
+        let operands = call.split(&instruction.operands);
+        let site = &Site {
+            instruction,
+            call,
+            ty: self.types.intern(ty),
+            callee: self.global(operands.callee),
+            operands,
+        };
+        match (
+            site.callee.filter(|callee| callee.name.is_reserved()),
+            &site.operands.callee.value,
+        ) {
+            (Some(intrinsic), _) => self.intrinsic_call(code, site, intrinsic),
+            (_, Value::Assembly(assembly)) => self.assembly(site, assembly),
+            (_, Value::Splice(_) | Value::Error) => {}
+            _ => self.ordinary_call(site),
+        }
+        self.call_attributes(code, site);
+        self.bundles(site);
+        if instruction.head.flags.contains(Flags::MUSTTAIL) {
+            self.tail_call(code, place, site);
+        }
+    }
+
+    fn ordinary_call(&mut self, site: &Site<'_>) {
+        let Instruction {
+            opcode,
+            span,
+            ref head,
+            ..
+        } = *site.instruction;
+        self.require(
+            opcode != Opcode::CallBr,
+            site.operands.callee.span,
+            "`callbr` can only call inline assembly",
+        );
+        let callable = site
+            .call
+            .convention
+            .is_none_or(|convention| convention_rules(convention).callable);
+        self.require(
+            callable,
+            span,
+            "a function of this calling convention is an entry point, and cannot be called",
+        );
+        let result = (self.returns(site.ty), head.type_span);
+        let arguments = site
+            .operands
+            .arguments
+            .iter()
+            .map(|argument| (argument.ty, argument.type_span));
+        // A named callee's own header has been checked for this.
+        if site.callee.is_none() {
+            let fixed = arguments
+                .clone()
+                .take(self.fixed_arguments(site).unwrap_or(usize::MAX));
+            let checked: Vec<_> = fixed
+                .filter(|&(ty, _)| self.types[ty] != Type::Amx)
+                .collect();
+            for (ty, span) in checked.into_iter().chain([result]) {
+                self.ordinary_type(ty, span);
+            }
+        }
+        for (ty, span) in arguments.chain([result]) {
+            let message = "a call cannot pass a vector that is aligned to more than 2^32 bytes";
+            self.require(!self.is_huge_vector(ty), span, message);
+        }
+    }
+
+    /// How many arguments come before the `...`, if the call is variadic.
+    fn fixed_arguments(&self, site: &Site<'_>) -> Option<usize> {
+        match self.types.shape(site.ty) {
+            Shape::Function {
+                params,
+                variadic: true,
+                ..
+            } => Some(params),
+            _ => None,
+        }
+    }
+
+    fn is_huge_vector(&self, ty: TypeId) -> bool {
+        matches!(
+            self.types[ty],
+            Type::Vector {
+                len: Count::Known(4096..),
+                ..
+            }
+        ) && Sizes::new(&self.types, &self.layout)
+            .of(ty)
+            .is_some_and(|extent| extent.align > 1 << 32)
+    }
+
+    fn assembly(&mut self, site: &Site<'_>, assembly: &Assembly) {
+        let (opcode, span) = (site.instruction.opcode, site.operands.callee.span);
+        let labels = if opcode == Opcode::CallBr {
+            site.operands.labels.len().saturating_sub(1)
+        } else {
+            0
+        };
+        if has_repetition(&site.instruction.operands) {
+            return;
+        }
+        self.require(
+            opcode != Opcode::CallBr || !assembly.unwinds,
+            span,
+            "the assembly of a `callbr` cannot `unwind`",
+        );
+        let constraints =
+            match typing::assembly_fits(&self.types, &assembly.constraints, site.ty, labels) {
+                Ok(constraints) => constraints,
+                Err(message) => return self.error_once(span, message),
+            };
+        let constraints = constraints
+            .iter()
+            .filter(|constraint| Constraint::takes_argument(constraint));
+        for (index, (constraint, argument)) in constraints.zip(site.operands.arguments).enumerate()
+        {
+            let typed = site
+                .call
+                .attributes
+                .params
+                .get(index)
+                .is_some_and(|list| has(self.tables, list, "elementtype"));
+            let message =
+                "an argument has `elementtype` exactly if its constraint is indirect, as `*m` is";
+            self.require(typed == constraint.indirect, argument.span, message);
+        }
+    }
+
+    fn call_attributes(&mut self, code: Code<'_>, site: &Site<'_>) {
+        let attributes = &site.call.attributes;
+        let params: Vec<_> = super::flow::members(site.operands.arguments)
+            .map(|argument| argument.ty)
+            .collect();
+        let fixed = self.fixed_arguments(site).unwrap_or(params.len());
+        let signature = Signature {
+            result: self.returns(site.ty),
+            params: &params,
+            fixed,
+            exact: !has_repetition(site.operands.arguments),
+            special: site.callee.is_some_and(|callee| callee.name.is_reserved())
+                || matches!(
+                    site.operands.callee.value,
+                    Value::Assembly(_) | Value::Splice(_)
+                ),
+            owner: None,
+        };
+        self.attributes(attributes, &signature);
+        self.speculatable(site);
+        for (index, (list, argument)) in attributes
+            .params
+            .iter()
+            .zip(site.operands.arguments)
+            .enumerate()
+        {
+            if index >= fixed
+                && let Some(attribute) = find(self.tables, list, "sret")
+            {
+                self.error_once(attribute.span, "a variadic argument cannot be `sret`");
+            }
+            self.special_slot(code, list, argument);
+        }
+    }
+
+    fn speculatable(&mut self, site: &Site<'_>) {
+        let Some(attribute) = find(self.tables, &site.call.attributes.function, "speculatable")
+        else {
+            return;
+        };
+        // An intrinsic has attributes that its declaration need not show.
+        let fits = match site
+            .callee
+            .filter(|callee| !callee.name.is_reserved())
+            .and_then(header)
+        {
+            Some(callee) => has(self.tables, &callee.attributes.function, "speculatable"),
+            None => !matches!(site.operands.callee.value, Value::Local(_)),
+        };
+        self.require(
+            fits,
+            attribute.span,
+            "a call can be `speculatable` only if its callee is",
+        );
+    }
+
+    /// Some attributes of an argument need a like flag on the `alloca` that it comes from.
+    fn special_slot(&mut self, code: Code<'_>, list: &[Attribute], argument: &Operand) {
+        let slot = producer(code.body, argument).filter(|slot| slot.opcode == Opcode::Alloca);
+        for (name, flag) in [
+            ("inalloca", Flags::INALLOCA),
+            ("swifterror", Flags::SWIFTERROR),
+        ] {
+            if has(self.tables, list, name)
+                && slot.is_some_and(|slot| !slot.head.flags.contains(flag))
+            {
+                let message = format!("this is `{name}`, so it must come from `alloca {name}`");
+                self.error_once(argument.span, message);
+            }
+        }
+    }
+}

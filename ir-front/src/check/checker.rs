@@ -1,0 +1,168 @@
+//! The state that all rules share.
+
+use ir_model::hash::Set;
+use ir_model::layout::Layout;
+use ir_model::typing::ModelTypes;
+use ir_model::{
+    Body, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local, Metadata, Name,
+    NodeId, Operand, Tables, Types, Value,
+};
+
+use super::dominators::Dominators;
+use super::flow::Flow;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::parse::Grammar;
+use crate::source::Span;
+
+/// Checks one module. Each file of this folder adds the rules of one topic.
+pub struct Checker<'a> {
+    /// All but the types, which are in `types`.
+    pub tables: &'a Tables,
+    pub types: ModelTypes<'a>,
+    pub layout: Layout,
+    pub grammar: Grammar,
+    /// Whether earlier stages found mistakes, and so may have left gaps.
+    pub recovering: bool,
+    /// Each `blockaddress` so far, to be checked once all bodies have been.
+    pub addresses: Vec<(Span, GlobalId, Name)>,
+    /// The groups that have been checked as all of a call's function attributes.
+    pub checked_groups: Set<GroupId>,
+    /// The nodes that have been checked as lists of scopes or of access groups.
+    pub checked_lists: Set<(NodeId, bool)>,
+    reported: Set<Span>,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(
+        tables: &'a Tables,
+        types: &'a mut Types,
+        grammar: Grammar,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        Self {
+            tables,
+            types: ModelTypes::new(types),
+            layout: Layout::of(tables),
+            grammar,
+            recovering: !diagnostics.is_empty(),
+            addresses: Vec::new(),
+            checked_groups: Set::default(),
+            checked_lists: Set::default(),
+            reported: Set::default(),
+            diagnostics,
+        }
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.reported.insert(span);
+        self.diagnostics.error(span, message)
+    }
+
+    /// Reports a mistake unless its token already has one, as a shared node or attribute group may.
+    pub fn error_once(&mut self, span: Span, message: impl Into<String>) {
+        if !self.is_reported(span) {
+            self.error(span, message);
+        }
+    }
+
+    pub fn is_reported(&self, span: Span) -> bool {
+        self.reported.contains(&span)
+    }
+
+    pub fn require(&mut self, holds: bool, span: Span, message: &str) {
+        if !holds {
+            self.error_once(span, message);
+        }
+    }
+
+    /// Whether there are so few errors that each can afford a search for a path or a name.
+    pub fn can_elaborate(&self) -> bool {
+        self.reported.len() < 64
+    }
+
+    /// Whether the code goes into a module of the user's, of which nothing is known.
+    pub fn is_fragment(&self) -> bool {
+        self.grammar != Grammar::Module
+    }
+
+    /// The global that an operand names.
+    pub fn global(&self, operand: &Operand) -> Option<&'a Global> {
+        match operand.value {
+            Value::Global(id) => Some(&self.tables.globals[id]),
+            _ => None,
+        }
+    }
+
+    /// The operands of a node; none if they may have been lost to a mistake.
+    pub fn node(&self, id: NodeId) -> Option<&'a [Metadata]> {
+        let operands = &self.tables.nodes[id].operands;
+        (!self.recovering || !operands.is_empty()).then_some(operands)
+    }
+}
+
+/// A body whose locals have their types, with its graph.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    pub body: &'a Body,
+    pub flow: &'a Flow,
+    pub dominators: &'a Dominators,
+    /// The function, unless this is a fragment for a builder or its header was lost to a mistake.
+    pub function: Option<(&'a Global, &'a Function)>,
+}
+
+/// An instruction's block, and its index there.
+pub type Place = (usize, usize);
+
+impl<'a> Code<'a> {
+    pub fn new(
+        tables: &'a Tables,
+        body: &'a Body,
+        flow: &'a Flow,
+        dominators: &'a Dominators,
+    ) -> Self {
+        let function = body
+            .function
+            .and_then(|id| Some((&tables.globals[id], header(&tables.globals[id])?)));
+        Self {
+            body,
+            flow,
+            dominators,
+            function,
+        }
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = (Place, &'a Instruction)> {
+        self.body
+            .blocks
+            .iter()
+            .enumerate()
+            .flat_map(|(block, code)| {
+                code.instructions
+                    .iter()
+                    .enumerate()
+                    .map(move |(index, instruction)| ((block, index), instruction))
+            })
+    }
+
+    /// A block's label.
+    pub fn label(self, block: usize) -> &'a Local {
+        &self.body.locals[self.body.blocks[block].label]
+    }
+}
+
+/// The instruction whose result an operand is.
+pub fn producer<'a>(body: &'a Body, operand: &Operand) -> Option<&'a Instruction> {
+    match operand.value {
+        Value::Local(local) => body.producer(local),
+        _ => None,
+    }
+}
+
+/// The header of a global that is a function.
+pub fn header(global: &Global) -> Option<&Function> {
+    match &global.kind {
+        GlobalKind::Function(function) => Some(function),
+        _ => None,
+    }
+}

@@ -1,0 +1,163 @@
+//! Every use must be reached only through its definition.
+
+use ir_model::opcode::Opcode;
+use ir_model::{Definition, Local, Operand, Value};
+
+use super::checker::{Checker, Code, Place};
+use super::flow::{label, members};
+
+/// A use of a result.
+#[derive(Clone, Copy)]
+struct Use<'a> {
+    operand: &'a Operand,
+    /// Where the value must be available: at the user, or for a phi at the end of the predecessor.
+    place: Place,
+    /// The block of the phi that uses it.
+    phi: Option<usize>,
+}
+
+impl Checker<'_> {
+    pub(super) fn dominance(&mut self, code: Code<'_>) {
+        if code.body.damaged {
+            return;
+        }
+        let mut reported = code.body.locals.map(|_| false);
+        let mut visit = |used: Use<'_>| {
+            if let Value::Local(local) = used.operand.value
+                && let Definition::Result { block, index } = code.body.locals[local].definition
+                && let definition = (block as usize, index as usize)
+                && !is_available(code, definition, used)
+                && !std::mem::replace(&mut reported[local], true)
+            {
+                self.unavailable(code, &code.body.locals[local], definition, used);
+            }
+        };
+        for (place, instruction) in code.instructions() {
+            if !matches!(instruction.opcode, Opcode::Phi) {
+                members(&instruction.operands).for_each(|operand| {
+                    visit(Use {
+                        operand,
+                        place,
+                        phi: None,
+                    })
+                });
+                continue;
+            }
+            let mut operands = members(&instruction.operands);
+            while let (Some(operand), Some(source)) = (operands.next(), operands.next()) {
+                if let Some(end) =
+                    label(code.body, source).and_then(|from| departure(code, from, place.0))
+                {
+                    visit(Use {
+                        operand,
+                        place: end,
+                        phi: Some(place.0),
+                    });
+                }
+            }
+        }
+    }
+
+    fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Place, used: Use<'_>) {
+        let name = &local.name;
+        let message = if definition == used.place {
+            format!(
+                "`%{name}` is used in its own definition; \
+                 give the new value a new name, and carry it round a loop with a `phi`"
+            )
+        } else if definition.0 == used.place.0 && used.phi.is_none() {
+            format!(
+                "`%{name}` is used before it is defined; \
+                 move its definition up, or carry it round a loop with a `phi`"
+            )
+        } else {
+            let path = if self.can_elaborate() {
+                bypass(code, definition, used)
+            } else {
+                None
+            };
+            let path = path.map_or("a path".into(), |path| format!("the path {path}"));
+            let fix = match used.phi {
+                Some(_) => {
+                    "an entry of a `phi` must be defined by the end of the block that it names"
+                }
+                None => "merge the values of all paths with a `phi`",
+            };
+            format!(
+                "`%{name}` is not defined on every path to this use: {path} skips its \
+                 definition; {fix}"
+            )
+        };
+        let block = &code.label(definition.0).name;
+        self.error(used.operand.span, message)
+            .note(local.span, format!("`%{name}` is defined in `%{block}`"));
+    }
+}
+
+/// Where control leaves one block for another, if it does. A phi's entry for any other block is its own mistake.
+fn departure(code: Code<'_>, from: usize, to: usize) -> Option<Place> {
+    let end = (from, code.body.blocks[from].instructions.len());
+    let node = code.flow.node(end.0, end.1);
+    // Predecessors are in order.
+    code.flow.predecessors[to]
+        .binary_search(&node)
+        .is_ok()
+        .then_some(end)
+}
+
+fn is_available(code: Code<'_>, definition: Place, used: Use<'_>) -> bool {
+    let (above, node) = (
+        code.flow.node(definition.0, definition.1),
+        code.flow.node(used.place.0, used.place.1),
+    );
+    if !code.dominators.is_reachable(node) {
+        return true;
+    }
+    match normal_edge(code, definition) {
+        Some(normal) if above == node => used.phi == Some(normal),
+        Some(normal) => {
+            let only_way_in =
+                |&before: &usize| before == above || code.dominators.dominates(normal, before);
+            code.dominators.dominates(normal, node)
+                && code.flow.predecessors[normal].iter().all(only_way_in)
+        }
+        None if above == node => definition.1 < used.place.1,
+        None => code.dominators.dominates(above, node),
+    }
+}
+
+/// Where an `invoke` goes when it returns. Its result exists only along that edge.
+fn normal_edge(code: Code<'_>, (block, index): Place) -> Option<usize> {
+    let instruction = &code.body.blocks[block].instructions[index];
+    match (instruction.opcode, instruction.operands.as_slice()) {
+        (Opcode::Invoke, [.., normal, _]) => label(code.body, normal),
+        _ => None,
+    }
+}
+
+/// A path to a use that avoids the definition, spelled out.
+fn bypass(code: Code<'_>, definition: Place, used: Use<'_>) -> Option<String> {
+    const ENDS: usize = 5;
+    let (above, normal) = (
+        code.flow.node(definition.0, definition.1),
+        normal_edge(code, definition),
+    );
+    let open = |from, to| from != above || normal.is_some_and(|normal| normal != to);
+    let nodes = code
+        .flow
+        .path(code.flow.node(used.place.0, used.place.1), open)?;
+    let mut blocks: Vec<_> = nodes
+        .into_iter()
+        .map(|node| code.flow.block(node))
+        .collect();
+    blocks.dedup();
+    blocks.extend(used.phi);
+    let mut names: Vec<_> = blocks
+        .into_iter()
+        .map(|block| format!("`%{}`", code.label(block).name))
+        .collect();
+    if names.len() > 2 * ENDS + 1 {
+        names.splice(ENDS..names.len() - ENDS, ["…".into()]);
+    }
+    Some(names.join(" -> "))
+}

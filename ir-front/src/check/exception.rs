@@ -1,0 +1,140 @@
+//! `invoke`, `landingpad` and `resume`.
+
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
+use ir_model::typing::TypeSystem;
+use ir_model::{Function, Instruction, Local, TypeId};
+
+use super::checker::{Checker, Code};
+use super::flow::targets;
+use crate::source::Span;
+
+impl Checker<'_> {
+    pub(super) fn exceptions(&mut self, code: Code<'_>) {
+        let is_involved = |instruction: &Instruction| {
+            matches!(
+                instruction.opcode,
+                Opcode::Invoke | Opcode::LandingPad | Opcode::Resume
+            )
+        };
+        if code.body.damaged
+            || !code
+                .instructions()
+                .any(|(_, instruction)| is_involved(instruction))
+        {
+            return;
+        }
+        let pads: Vec<_> = code
+            .body
+            .blocks
+            .iter()
+            .map(|block| {
+                block
+                    .instructions
+                    .iter()
+                    .any(|instruction| instruction.opcode == Opcode::LandingPad)
+            })
+            .collect();
+        let mut first = None;
+        for ((block, index), instruction) in code.instructions() {
+            match instruction.opcode {
+                Opcode::LandingPad => {
+                    let before = &code.body.blocks[block].instructions[..index];
+                    let leads = before
+                        .iter()
+                        .rev()
+                        .all(|earlier| earlier.opcode == Opcode::Phi);
+                    self.require(
+                        leads,
+                        instruction.span,
+                        "only phis may come before a `landingpad` in its block",
+                    );
+                    let in_entry = block == 0 && code.body.function.is_some();
+                    self.require(
+                        !in_entry,
+                        instruction.span,
+                        "a `landingpad` cannot be in the entry block",
+                    );
+                    self.exception(
+                        code,
+                        instruction,
+                        (instruction.head.ty, instruction.head.type_span),
+                        &mut first,
+                    );
+                }
+                Opcode::Resume => {
+                    let value = &instruction.operands[0];
+                    self.exception(code, instruction, (value.ty, value.type_span), &mut first);
+                }
+                opcode if opcode.is_terminator() => self.edges_to_pads(code, instruction, &pads),
+                _ => {}
+            }
+        }
+    }
+
+    /// Checks an instruction that takes or gives an exception against the function's `first` such.
+    fn exception(
+        &mut self,
+        code: Code<'_>,
+        instruction: &Instruction,
+        (ty, span): (TypeId, Span),
+        first: &mut Option<(TypeId, Span)>,
+    ) {
+        if first.is_none()
+            && let Some((
+                global,
+                Function {
+                    personality: None, ..
+                },
+            )) = code.function
+        {
+            let message = format!(
+                "`{}` needs `@{}` to have a personality; \
+                 add one such as `personality ptr @__gxx_personality_v0` before its `{{`",
+                instruction.opcode.keyword(),
+                global.name
+            );
+            self.error(instruction.span, message);
+        }
+        let (expected, place) = *first.get_or_insert((ty, span));
+        if !self.types.same(ty, expected) {
+            let [found, expected] = [ty, expected].map(|ty| self.types.spell(ty));
+            let message = format!(
+                "the exceptions of this function are `{expected}`, but this one is `{found}`"
+            );
+            self.error(span, message)
+                .note(place, "their type is first given");
+        }
+    }
+
+    fn edges_to_pads(&mut self, code: Code<'_>, jump: &Instruction, pads: &[bool]) {
+        let unwind = jump
+            .operands
+            .last()
+            .filter(|_| jump.opcode == Opcode::Invoke);
+        for (target, operand) in targets(code.body, jump) {
+            let unwinds = unwind.is_some_and(|unwind| std::ptr::eq(unwind, operand));
+            let Local { name, span, .. } = code.label(target);
+            // A hole may emit the pad, and so may whoever goes on in an open block.
+            let may_get_pad = || {
+                let first = code.body.blocks[target]
+                    .instructions
+                    .iter()
+                    .find(|instruction| instruction.opcode != Opcode::Phi);
+                first.is_none_or(|first| matches!(first.opcode, Opcode::Rust | Opcode::Yield))
+            };
+            let message = match (unwinds, pads[target]) {
+                (true, false) if !may_get_pad() => format!(
+                    "this `invoke` unwinds to `%{name}`, which must start with a `landingpad`"
+                ),
+                (false, true) if target > 0 => format!(
+                    "`%{name}` has a `landingpad`, so only the `unwind` edge of an `invoke` \
+                     may enter it"
+                ),
+                _ => continue,
+            };
+            self.error(operand.span, message)
+                .note(*span, format!("`%{name}` starts"));
+        }
+    }
+}

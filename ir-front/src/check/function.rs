@@ -1,0 +1,151 @@
+//! The headers of functions.
+
+use ir_model::typing::{Shape, TypeSystem};
+use ir_model::{Function, Global, Type, TypeId};
+
+use super::attribute::{Signature, find, has};
+use super::checker::Checker;
+use crate::source::Span;
+
+/// What a calling convention allows.
+pub struct ConventionRules {
+    pub variadic: bool,
+    pub returns: bool,
+    pub callable: bool,
+    /// `tailcc` and `swifttailcc`, under which caller and callee may take different parameters.
+    pub for_tail_calls: bool,
+}
+
+const X86_INTERRUPT: u32 = 83;
+
+/// The rules of a convention, by LLVM's number.
+pub fn convention_rules(convention: u32) -> ConventionRules {
+    // `spir_kernel`, `amdgpu_kernel` and the two `amdgpu_cs_chain`.
+    let kernel = matches!(convention, 76 | 91 | 104 | 105);
+    // `amdgpu_vs`, `gs`, `ps`, `cs` and `hs`.
+    let shader = matches!(convention, 87..=90 | 93);
+    // `fastcc`, `coldcc`, `ptx_kernel`, `ptx_device` and `intel_ocl_bicc`.
+    let fixed = matches!(convention, 8 | 9 | 71 | 72 | 77);
+    ConventionRules {
+        variadic: !(kernel || shader || fixed),
+        returns: !kernel,
+        // `amdgpu_ls` and `es` too.
+        callable: !(kernel || shader || matches!(convention, 95 | 96)),
+        for_tail_calls: matches!(convention, 18 | 20),
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn function(&mut self, global: &Global, function: &Function) {
+        let (span, special) = (global.span, global.name.is_reserved());
+        self.require(
+            !special || !function.defined,
+            span,
+            "names that start with `llvm.` are kept for intrinsics, which cannot be defined",
+        );
+        self.intrinsic_declaration(global);
+        for operand in [&function.prefix, &function.prologue, &function.personality]
+            .into_iter()
+            .flatten()
+        {
+            self.constant(operand);
+        }
+        if let Some(personality) = &function.personality {
+            self.require(
+                function.defined,
+                personality.span,
+                "a declaration cannot have a `personality`",
+            );
+        }
+        let Type::Function {
+            result,
+            params,
+            variadic,
+        } = self.types[global.ty].clone()
+        else {
+            return;
+        };
+        let spans = function.param_spans.iter().copied();
+        for (ty, span) in params
+            .iter()
+            .copied()
+            .zip(spans)
+            .chain([(result, function.result_span)])
+        {
+            self.require(
+                ty != TypeId::INFER,
+                span,
+                "nothing tells this type; write it, or splice it as `#ty`",
+            );
+            if !special {
+                self.ordinary_type(ty, span);
+            }
+        }
+        let exact = self.types.shape(global.ty) != Shape::Unknown;
+        let params: Vec<_> = params
+            .iter()
+            .flat_map(|param| match &self.types[*param] {
+                Type::Repeat(members) => members.clone(),
+                _ => vec![*param],
+            })
+            .collect();
+        let signature = Signature {
+            result,
+            params: &params,
+            fixed: params.len(),
+            exact,
+            special,
+            owner: Some(global),
+        };
+        self.attributes(&function.attributes, &signature);
+        let returns_value = !matches!(self.types.shape(result), Shape::Void | Shape::Unknown);
+        if returns_value
+            && let Some(sret) = function
+                .attributes
+                .params
+                .iter()
+                .find_map(|list| find(self.tables, list, "sret"))
+        {
+            self.error_once(
+                sret.span,
+                "a function with an `sret` parameter must return `void`",
+            );
+        }
+        let rules = convention_rules(function.convention);
+        self.require(
+            rules.returns || !returns_value,
+            function.result_span,
+            "a function of this calling convention must return `void`",
+        );
+        self.require(
+            rules.variadic || !variadic,
+            span,
+            "a function of this calling convention cannot be variadic",
+        );
+        if function.convention == X86_INTERRUPT && !params.is_empty() {
+            let by_value = function
+                .attributes
+                .params
+                .first()
+                .is_some_and(|list| has(self.tables, list, "byval"));
+            self.require(
+                by_value,
+                span,
+                "the first parameter of an interrupt handler must be `byval`",
+            );
+        }
+    }
+
+    /// Refuses the types that only intrinsics may take or return.
+    pub(super) fn ordinary_type(&mut self, ty: TypeId, span: Span) {
+        if matches!(self.types[ty], Type::Token | Type::Metadata | Type::Amx) {
+            self.error_once(
+                span,
+                format!(
+                    "only an intrinsic can take or return `{}`",
+                    self.types.spell(ty)
+                ),
+            );
+        }
+    }
+}

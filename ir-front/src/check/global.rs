@@ -1,0 +1,219 @@
+//! What all globals must observe, and variables.
+
+use ir_model::keyword::Keyword;
+use ir_model::typing::{Shape, TypeSystem, parts};
+use ir_model::{
+    DllStorage, Global, GlobalKind, Int, Linkage, Operand, TypeId, Value, Variable, Visibility,
+};
+
+use super::checker::{Checker, header};
+
+impl Checker<'_> {
+    pub(super) fn globals(&mut self) {
+        for &id in &self.tables.order {
+            let global = &self.tables.globals[id];
+            match &global.kind {
+                GlobalKind::Undefined => continue,
+                GlobalKind::Function(function) => self.function(global, function),
+                GlobalKind::Variable(variable) => self.variable(global, variable),
+                GlobalKind::Alias(target) => self.alias(global, target),
+                GlobalKind::IFunc(resolver) => self.ifunc(resolver),
+            }
+            self.linkage(global);
+            self.symbol(global);
+            self.global_attachments(global);
+        }
+        self.alias_cycles();
+    }
+
+    fn linkage(&mut self, global: &Global) {
+        use Linkage::*;
+        let linkage = global.symbol.linkage;
+        let (fits, what) = match (&global.kind, linkage) {
+            _ if is_declaration(global) => {
+                (matches!(linkage, External | ExternWeak), "a declaration")
+            }
+            (_, ExternWeak) => (false, "a definition"),
+            (GlobalKind::Variable(_), Appending) => (
+                matches!(
+                    self.types.shape(global.ty),
+                    Shape::Array { .. } | Shape::Unknown
+                ),
+                "a variable that is no array",
+            ),
+            (GlobalKind::Variable(_), _) => return,
+            (GlobalKind::IFunc(_), AvailableExternally) => (false, "an ifunc"),
+            _ => (
+                !matches!(linkage, Common | Appending),
+                "anything but a variable",
+            ),
+        };
+        if !fits {
+            self.error_once(
+                global.span,
+                format!("{what} cannot have `{}` linkage", linkage.keyword()),
+            );
+        }
+    }
+
+    fn symbol(&mut self, global: &Global) {
+        let Global { symbol, span, .. } = global;
+        let (local, visible) = (
+            symbol.linkage.is_local(),
+            symbol.visibility == Visibility::Default,
+        );
+        let imported = symbol.dll_storage == DllStorage::Import;
+        let elsewhere = is_declaration(global) || symbol.linkage == Linkage::AvailableExternally;
+        let conflicts = [
+            (
+                local && !visible,
+                "a `private` or `internal` global cannot be `hidden` or `protected`",
+            ),
+            (
+                local && symbol.dll_storage != DllStorage::Default,
+                "a `private` or `internal` global cannot be `dllimport` or `dllexport`",
+            ),
+            (
+                symbol.dll_storage == DllStorage::Export && symbol.visibility == Visibility::Hidden,
+                "a `dllexport` global cannot be `hidden`",
+            ),
+            (
+                imported && !visible,
+                "a `dllimport` global cannot be `hidden` or `protected`",
+            ),
+            (
+                imported && symbol.dso_local,
+                "a `dllimport` global cannot be `dso_local`",
+            ),
+            (
+                imported && !elsewhere,
+                "a `dllimport` global cannot be defined here",
+            ),
+            (
+                elsewhere && symbol.comdat.is_some(),
+                "a global that is defined elsewhere cannot be in a comdat",
+            ),
+        ];
+        if let Some((_, message)) = conflicts.into_iter().find(|(conflicts, _)| *conflicts) {
+            self.error_once(*span, message);
+        }
+    }
+
+    fn variable(&mut self, global: &Global, variable: &Variable) {
+        let Global { ty, span, .. } = *global;
+        let shape = self.types.shape(ty);
+        let storable = (shape.is_value() || shape == Shape::OpaqueStruct)
+            && !matches!(shape, Shape::Token | Shape::Special);
+        let sized = variable.initializer.is_none() || self.types.is_sized(ty);
+        if !storable || !sized || self.types.is_scalable(ty) {
+            let message = format!(
+                "a variable needs a type of fixed size, but this is `{}`",
+                self.types.spell(ty)
+            );
+            return self.error_once(
+                variable
+                    .initializer
+                    .as_ref()
+                    .map_or(span, |initializer| initializer.type_span),
+                message,
+            );
+        }
+        let Some(initializer) = &variable.initializer else {
+            return;
+        };
+        if self.constant(initializer) && is_list(global) {
+            self.list(global, initializer);
+        }
+        if global.symbol.linkage == Linkage::Common {
+            self.require(
+                may_be_zero(initializer),
+                initializer.span,
+                "a `common` variable must start as zero",
+            );
+            self.require(
+                !variable.constant,
+                span,
+                "a `common` variable cannot be `constant`",
+            );
+            self.require(
+                global.symbol.comdat.is_none(),
+                span,
+                "a `common` variable cannot be in a comdat",
+            );
+        }
+    }
+
+    /// Checks one of the arrays that [`is_list`] knows.
+    fn list(&mut self, global: &Global, initializer: &Operand) {
+        let name = &global.name;
+        if global.symbol.linkage != Linkage::Appending {
+            return self.error_once(
+                global.span,
+                format!("`@{name}` must have `appending` linkage"),
+            );
+        }
+        let Shape::Array { element, .. } = self.types.shape(global.ty) else {
+            return;
+        };
+        let is_pointer = |ty| self.types.shape(ty).may_be_pointer();
+        let (fits, members) = if name.text().is_some_and(|name| name.ends_with(b"used")) {
+            let is_named = |member: &Operand| match member.value {
+                Value::Global(id) => self.tables.globals[id].name.text().is_some(),
+                _ => matches!(member.value, Value::Expression(_) | Value::Error),
+            };
+            let listed = matches!(initializer.value, Value::Aggregate(..))
+                && initializer.value.parts().iter().all(is_named);
+            (is_pointer(element) && listed, "pointers to named globals")
+        } else {
+            let fits = match *parts(&self.types, element) {
+                [TypeId::I32, function, data] => is_pointer(function) && is_pointer(data),
+                _ => false,
+            };
+            (
+                fits,
+                "`{ i32, ptr, ptr }`: a priority, a function and its data",
+            )
+        };
+        if !fits && !self.types.is_open(element) {
+            self.error_once(
+                initializer.type_span,
+                format!("`@{name}` must be an array of {members}"),
+            );
+        }
+    }
+}
+
+/// Whether a global is one of the arrays through which a module instructs LLVM.
+pub fn is_list(global: &Global) -> bool {
+    matches!(
+        global.name.text(),
+        Some(b"llvm.used" | b"llvm.compiler.used" | b"llvm.global_ctors" | b"llvm.global_dtors")
+    )
+}
+
+pub fn is_declaration(global: &Global) -> bool {
+    match &global.kind {
+        GlobalKind::Variable(variable) => variable.initializer.is_none(),
+        _ => header(global).is_some_and(|function| !function.defined),
+    }
+}
+
+/// Whether the linker may put another definition in this one's place.
+pub fn is_interposable(global: &Global) -> bool {
+    matches!(
+        global.symbol.linkage,
+        Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::ExternWeak
+    )
+}
+
+fn may_be_zero(constant: &Operand) -> bool {
+    match &constant.value {
+        Value::Int(value) => *value == Int::Small(0),
+        Value::Bool(truth) => !truth,
+        Value::Float(float) => float.bits == 0,
+        Value::String(bytes) | Value::Data { bytes, .. } => bytes.iter().all(|&byte| byte == 0),
+        Value::Global(_) | Value::Undef | Value::Poison => false,
+        Value::Expression(_) => true,
+        other => other.parts().iter().all(may_be_zero),
+    }
+}

@@ -1,0 +1,364 @@
+//! Applies each instruction's type rule, and so gives every local its type.
+
+use ir_model::intrinsic::{self, Slot};
+use ir_model::keyword::Keyword;
+use ir_model::opcode::{Form, Opcode};
+use ir_model::typing::{self, Constness, Mismatch, Operation, Part, Shape, TypeSystem, Typed};
+use ir_model::{
+    Body, Definition, Detail, GlobalKind, Head, Instruction, LocalId, Metadata, Operand, Table,
+    Type, TypeId, Value,
+};
+
+use super::bundle::is_attached_call;
+use super::checker::{Checker, Place, header};
+use super::dominators::Dominators;
+use super::flow::members;
+use super::operand::has_repetition;
+
+/// How far the typing of a body has come.
+struct Progress {
+    /// Which locals have their type.
+    typed: Table<LocalId, bool>,
+    /// The positions of the operands that had no type yet when their instruction was checked.
+    postponed: Vec<(Place, Vec<usize>)>,
+    /// The operands of the current instruction, kept for their memory.
+    operands: Vec<Typed<TypeId>>,
+}
+
+impl Checker<'_> {
+    pub(super) fn instructions(&mut self, body: &mut Body, dominators: &Dominators) {
+        let mut progress = Progress {
+            typed: body
+                .locals
+                .map(|local| !matches!(local.definition, Definition::Result { .. })),
+            postponed: Vec::new(),
+            operands: Vec::new(),
+        };
+        // In this order few uses precede their definition.
+        let blocks = 0..body.blocks.len();
+        let reachable = dominators
+            .order
+            .iter()
+            .copied()
+            .filter(|node| blocks.contains(node));
+        let unreachable = blocks
+            .clone()
+            .filter(|&block| !dominators.is_reachable(block));
+        for block in reachable.chain(unreachable) {
+            for index in 0..body.blocks[block].instructions.len() {
+                self.instruction(body, (block, index), &mut progress);
+            }
+        }
+        for ((block, index), positions) in progress.postponed {
+            let instruction = &body.blocks[block].instructions[index];
+            let operands: Vec<_> = members(&instruction.operands).collect();
+            for position in positions {
+                self.operand(body, instruction, position, operands[position]);
+            }
+        }
+    }
+
+    fn instruction(&mut self, body: &mut Body, place: Place, progress: &mut Progress) {
+        let instruction = &body.blocks[place.0].instructions[place.1];
+        let (mut sound, mut early) = (true, Vec::new());
+        progress.operands.clear();
+        for (position, operand) in members(&instruction.operands).enumerate() {
+            match unwrapped(operand).value {
+                Value::Local(local) if !progress.typed[local] => early.push(position),
+                _ => sound &= self.operand(body, instruction, position, operand),
+            }
+            progress.operands.push(Typed {
+                ty: self.actual_type(body, operand),
+                constant: self.constness(operand),
+            });
+        }
+        if !early.is_empty() {
+            progress.postponed.push((place, early));
+        }
+        let ty = self.result(body, instruction, &progress.operands, sound);
+        if let Some(result) = instruction.head.result {
+            body.locals[result].ty = ty;
+            progress.typed[result] = true;
+        }
+    }
+
+    /// Checks an operand against its written type, and tells whether it fits.
+    fn operand(
+        &mut self,
+        body: &Body,
+        instruction: &Instruction,
+        position: usize,
+        operand: &Operand,
+    ) -> bool {
+        let operand = unwrapped(operand);
+        match &operand.value {
+            Value::Local(local) => {
+                let local = &body.locals[*local];
+                let fits = match instruction.opcode {
+                    _ if local.ty.0 == operand.ty.0 || operand.ty == TypeId::UNKNOWN => true,
+                    Opcode::Rust | Opcode::Yield => self.types.same(local.ty, operand.ty),
+                    _ => local.ty != TypeId::LABEL && self.types.same(local.ty, operand.ty),
+                };
+                if !fits && !self.mistyped_pair(body, instruction, position) {
+                    self.mistyped(body, (instruction.opcode, position), operand, local);
+                }
+                fits
+            }
+            Value::Global(id) if position == 0 && instruction.opcode.form() == Form::Call => {
+                self.global_fits(operand, &self.tables.globals[*id])
+            }
+            Value::Global(id)
+                if header(&self.tables.globals[*id]).is_some()
+                    && is_attached_call(instruction, operand) =>
+            {
+                self.global_fits(operand, &self.tables.globals[*id])
+            }
+            _ => self.constant(operand),
+        }
+    }
+
+    /// An operand's written type, or for `_` the type that it has.
+    pub(super) fn actual_type(&mut self, body: &Body, operand: &Operand) -> TypeId {
+        match operand.value {
+            _ if operand.ty.0 != TypeId::INFER.0 => operand.ty,
+            Value::Local(local) if body.locals[local].ty != TypeId::INFER => body.locals[local].ty,
+            Value::Bool(_) => TypeId::I1,
+            Value::Global(id) if !matches!(self.tables.globals[id].kind, GlobalKind::Undefined) => {
+                self.types
+                    .pointer(self.tables.globals[id].symbol.address_space)
+            }
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
+    /// The type of an instruction's value. If its operands are not `sound`, that has been reported.
+    fn result(
+        &mut self,
+        body: &Body,
+        instruction: &Instruction,
+        operands: &[Typed<TypeId>],
+        sound: bool,
+    ) -> TypeId {
+        let Instruction {
+            opcode, ref head, ..
+        } = *instruction;
+        let ty = self.named_type(instruction, operands);
+        if let Some(result) = self.without_rule(instruction, ty, operands) {
+            return result;
+        }
+        let returns = body.function.map_or(TypeId::UNKNOWN, |id| {
+            self.returns(self.tables.globals[id].ty)
+        });
+        let operation = Operation {
+            opcode,
+            flags: head.flags,
+            ty,
+            detail: &head.detail,
+            operands,
+            returns,
+        };
+        // Where an operand is not of its written type, either of the two may have been meant.
+        let follows_operands = matches!(opcode.form(), Form::Unary | Form::Binary)
+            || matches!(opcode, Opcode::Select | Opcode::Phi);
+        match typing::result_type(&mut self.types, &operation) {
+            Ok(TypeId::INFER) => TypeId::UNKNOWN,
+            Ok(result) if sound || !follows_operands => {
+                self.address_width(instruction, operands);
+                self.unusable_type(instruction, result);
+                result
+            }
+            Err(mismatch) if sound => {
+                self.broken_rule(body, instruction, operands, mismatch);
+                TypeId::UNKNOWN
+            }
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
+    /// The type that an instruction names, as its rule wants it.
+    fn named_type(&mut self, instruction: &Instruction, operands: &[Typed<TypeId>]) -> TypeId {
+        let Instruction {
+            opcode, ref head, ..
+        } = *instruction;
+        if head.ty.0 == TypeId::INFER.0
+            && !matches!(opcode, Opcode::Phi | Opcode::Rust)
+            && opcode.form() != Form::Call
+        {
+            let message = format!(
+                "nothing tells the type that this `{}` needs here; write it, or splice it as `#ty`",
+                opcode.keyword()
+            );
+            self.error(head.type_span, message);
+        }
+        if !matches!(head.detail, Detail::Call(_)) {
+            return head.ty;
+        }
+        let mut ty = typing::call_type(&self.types, instruction);
+        if let Type::Function {
+            result: result @ TypeId::INFER,
+            ..
+        } = &mut ty
+        {
+            *result = self
+                .callee_result(&instruction.operands[0], operands)
+                .unwrap_or(TypeId::UNKNOWN);
+        }
+        self.types.intern(ty)
+    }
+
+    /// What `call _` returns, where the callee is known.
+    fn callee_result(&self, callee: &Operand, operands: &[Typed<TypeId>]) -> Option<TypeId> {
+        let global = self.global(callee)?;
+        let result = match intrinsic::find(global.name.text()?) {
+            Some(intrinsic) => match intrinsic.forms[0][0] {
+                Slot::Same(position) => operands.get(position)?.ty,
+                _ => return None,
+            },
+            None => header(global).map(|_| self.returns(global.ty))?,
+        };
+        (result != TypeId::VOID).then_some(result)
+    }
+
+    pub(super) fn returns(&self, function: TypeId) -> TypeId {
+        match self.types[function] {
+            Type::Function { result, .. } => result,
+            _ => TypeId::UNKNOWN,
+        }
+    }
+
+    /// The result of an instruction whose rule must wait until run time.
+    fn without_rule(
+        &mut self,
+        instruction: &Instruction,
+        ty: TypeId,
+        operands: &[Typed<TypeId>],
+    ) -> Option<TypeId> {
+        if instruction.opcode.form() == Form::Cast {
+            // In a fragment, a cast to the type that a value turns out to have is that value.
+            let inferred = instruction.operands[0].ty == TypeId::INFER
+                || instruction.opcode == Opcode::SplicedCast;
+            return (inferred && operands[0].ty == ty).then_some(ty);
+        }
+        let repeats = has_repetition(&instruction.operands);
+        match instruction.opcode {
+            Opcode::Call | Opcode::Invoke | Opcode::CallBr
+                if repeats || self.types.shape(ty) == Shape::Unknown =>
+            {
+                Some(self.returns(ty))
+            }
+            Opcode::ExtractValue if repeats => Some(TypeId::UNKNOWN),
+            Opcode::InsertValue if repeats => Some(operands[0].ty),
+            Opcode::GetElementPtr if repeats => {
+                let scalar = operands[1..]
+                    .iter()
+                    .all(|index| matches!(self.types[index.ty], Type::Int(_)));
+                Some(if scalar {
+                    operands[0].ty
+                } else {
+                    TypeId::UNKNOWN
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn broken_rule(
+        &mut self,
+        body: &Body,
+        instruction: &Instruction,
+        operands: &[Typed<TypeId>],
+        mismatch: Mismatch,
+    ) {
+        let Mismatch { part, message } = mismatch;
+        let operand = |position| members(&instruction.operands).nth(position);
+        let (position, culprit) = match part {
+            Part::Opcode => return self.error_once(instruction.span, message),
+            Part::Type => return self.error_once(instruction.head.type_span, message),
+            Part::Operand(position) => (position, operand(position)),
+        };
+        // Where the type is not written for this operand alone, it is the operation that is in doubt.
+        let shared =
+            matches!(instruction.opcode.form(), Form::Binary | Form::Compare) && position == 0;
+        let span = culprit.map_or(instruction.span, |culprit| {
+            if shared {
+                culprit.type_span
+            } else {
+                culprit.span
+            }
+        });
+        let note = match (instruction.opcode, operands[position].constant) {
+            (Opcode::Ret, _) => body
+                .function
+                .and_then(|id| header(&self.tables.globals[id]))
+                .map(|function| (function.result_span, "its result type is given")),
+            (Opcode::Switch, case @ Constness::Int(_)) => {
+                let earlier = (2..position).find(|&earlier| operands[earlier].constant == case);
+                earlier
+                    .and_then(operand)
+                    .map(|earlier| (earlier.span, "the first is"))
+            }
+            _ => None,
+        };
+        let error = self.error(span, message);
+        if let Some((span, text)) = note {
+            error.note(span, text);
+        }
+    }
+
+    /// The types that an `alloca` cannot hold and a call cannot give, though others may use them.
+    fn unusable_type(&mut self, instruction: &Instruction, result: TypeId) {
+        let Head { ty, type_span, .. } = instruction.head;
+        let message = match (instruction.opcode, &self.types[ty]) {
+            (Opcode::Alloca, Type::Amx) => "an `alloca` cannot hold `x86_amx`; use `<256 x i32>`",
+            (Opcode::Call | Opcode::Invoke, _)
+                if matches!(self.types.shape(result), Shape::OpaqueStruct) =>
+            {
+                "a call cannot return an `opaque` struct; return a `ptr` to it"
+            }
+            _ => return,
+        };
+        self.error_once(type_span, message);
+    }
+
+    /// The one type rule that depends on the layout.
+    fn address_width(&mut self, instruction: &Instruction, operands: &[Typed<TypeId>]) {
+        if matches!(instruction.opcode, Opcode::PtrToAddr)
+            && !self.is_fragment()
+            && let (Shape::Pointer(space), Shape::Int(bits)) = (
+                self.types.lane(operands[0].ty),
+                self.types.lane(instruction.head.ty),
+            )
+            && let expected = self.layout.pointer(space).index_bits
+            && expected != bits
+        {
+            self.error(
+                instruction.head.type_span,
+                format!("`ptrtoaddr` gives a whole address, which is `i{expected}`, not `i{bits}`"),
+            );
+        }
+    }
+
+    /// Gives a local whose type waits on a splice the type that a use demands of it.
+    pub(super) fn narrow_by_uses(&self, body: &mut Body) {
+        if !self.is_fragment() {
+            return;
+        }
+        let instructions = body.blocks.iter().flat_map(|block| &block.instructions);
+        for operand in instructions.flat_map(|instruction| &instruction.operands) {
+            if let Value::Local(local) = operand.value
+                && body.locals[local].ty == TypeId::UNKNOWN
+                && !self.types.is_open(operand.ty)
+            {
+                body.locals[local].ty = operand.ty;
+            }
+        }
+    }
+}
+
+/// The value in `metadata i32 %x`, or else the operand itself.
+fn unwrapped(operand: &Operand) -> &Operand {
+    match &operand.value {
+        Value::Metadata(metadata) if let Metadata::Value(inner) = &**metadata => inner,
+        _ => operand,
+    }
+}

@@ -1,0 +1,286 @@
+//! What particular intrinsics require beyond their signatures.
+
+use ir_model::opcode::Opcode;
+use ir_model::typing::{Constness, Shape, TypeSystem};
+use ir_model::{
+    Attribute, AttributeKind, Definition, Global, GlobalKind, Metadata, Operand, Type, TypeId,
+    Value,
+};
+
+use super::attribute::find;
+use super::call::Site;
+use super::checker::{Checker, Code, producer};
+use super::origin::signed;
+
+/// The literal arguments that have limits: the intrinsic, the argument's index, and the range.
+const LIMITS: &[(&str, usize, i128, i128)] = &[
+    ("prefetch", 1, 0, 1),
+    ("prefetch", 2, 0, 3),
+    ("prefetch", 3, 0, 1),
+    ("is.fpclass", 1, 0, 1023),
+    ("experimental.get.vector.length", 1, 1, i32::MAX as i128),
+];
+
+/// The strings that constrained operations take as their rounding mode, predicate or exception behaviour.
+const MODES: &str = "round.dynamic round.tonearest round.tonearestaway round.downward round.upward \
+    round.towardzero fpexcept.ignore fpexcept.maytrap fpexcept.strict \
+    oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une";
+
+impl Checker<'_> {
+    /// Checks a call that has one of its intrinsic's forms.
+    pub(super) fn intrinsic_limits(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+        let (arguments, result) = (site.operands.arguments, self.returns(site.ty));
+        for &(_, index, least, most) in LIMITS.iter().filter(|limit| limit.0 == name) {
+            self.within(&arguments[index], least, most);
+        }
+        let span = site.instruction.head.type_span;
+        match (name, arguments, self.types.lane(result)) {
+            ("bswap", _, Shape::Int(bits)) => self.require(
+                bits % 16 == 0,
+                span,
+                "`@llvm.bswap` needs an even number of bytes",
+            ),
+            ("scmp" | "ucmp", _, Shape::Int(1)) => self.error_once(
+                span,
+                "the result is -1, 0 or 1, so it needs at least 2 bits",
+            ),
+            ("stepvector", _, Shape::Int(..8)) => {
+                self.error_once(span, "`@llvm.stepvector` needs elements of at least 8 bits")
+            }
+            (
+                "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat",
+                [.., scale],
+                Shape::Int(bits),
+            ) => self.within(scale, 0, i128::from(bits) - 1),
+            (
+                "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat",
+                [.., scale],
+                Shape::Int(bits),
+            ) => self.within(scale, 0, bits.into()),
+            ("ptrmask", [_, mask], Shape::Pointer(space)) if !self.is_fragment() => {
+                let bits = self.layout.pointer(space).index_bits;
+                if matches!(self.types.lane(mask.ty), Shape::Int(found) if found != bits) {
+                    self.error_once(
+                        mask.type_span,
+                        format!("the mask must be as wide as an address: `i{bits}`"),
+                    );
+                }
+            }
+            ("vector.extract", [whole, index], _) => self.subvector(whole.ty, result, index),
+            ("vector.insert", [whole, part, index], _) => self.subvector(whole.ty, part.ty, index),
+            ("memcpy" | "memmove" | "memset", [_, _, _, align, _], _)
+            | ("masked.store" | "masked.scatter", [_, _, align, _], _)
+            | ("masked.load" | "masked.gather", [_, align, _, _], _) => {
+                self.old_alignment(name, align)
+            }
+            (
+                "memcpy.element.unordered.atomic"
+                | "memmove.element.unordered.atomic"
+                | "memset.element.unordered.atomic",
+                [.., size],
+                _,
+            ) => self.atomic_elements(site, size),
+            ("lifetime.start" | "lifetime.end", [slot], _)
+                if !matches!(slot.value, Value::Poison) =>
+            {
+                self.own_slot(code, slot)
+            }
+            ("gcroot" | "gcread" | "gcwrite", ..) => self.collected(code, site, name),
+            ("va_start", ..) => {
+                let is_fixed = code.function.is_some_and(|(global, _)| {
+                    matches!(
+                        self.types.shape(global.ty),
+                        Shape::Function {
+                            variadic: false,
+                            ..
+                        }
+                    )
+                });
+                self.require(
+                    !is_fixed,
+                    site.operands.callee.span,
+                    "`@llvm.va_start` needs the parameters of its caller to end with `...`",
+                );
+            }
+            ("vector.splice" | "experimental.vector.splice", [.., offset], _) => {
+                let fits = matches!(
+                    offset.value,
+                    Value::Int(_) | Value::Zero | Value::Splice(_) | Value::Error
+                );
+                self.require(fits, offset.span, "this offset must be a plain number");
+            }
+            ("fptrunc.round", ..) => self.constrained_modes(site),
+            ("experimental.noalias.scope.decl", [list], _) => {
+                let is_single = |list| {
+                    self.is_node(list, |_, scopes| {
+                        scopes.len() == 1 && self.scopes(scopes).is_ok()
+                    })
+                };
+                let fits = !matches!(&list.value, Value::Metadata(list) if !is_single(list));
+                self.require(fits, list.span, "this intrinsic takes a list of one scope");
+            }
+            ("threadlocal.address", [variable], _) => self.thread_local(code, variable),
+            _ => {}
+        }
+    }
+
+    pub(super) fn constrained_modes(&mut self, site: &Site<'_>) {
+        let is_mode = |text: &[u8]| MODES.split_whitespace().any(|mode| mode.as_bytes() == text);
+        for argument in site.operands.arguments {
+            if let Value::Metadata(metadata) = &argument.value {
+                let known = matches!(&**metadata, Metadata::String(text) if is_mode(text));
+                let message = "expected a mode such as `!\"round.dynamic\"`, or a predicate";
+                self.require(known, argument.span, message);
+            }
+        }
+    }
+
+    /// Requires a literal to be in a range, read as signed or as unsigned.
+    pub(super) fn within(&mut self, argument: &Operand, least: i128, most: i128) {
+        if let (Some(value), Constness::Int(unsigned)) =
+            (signed(&self.types, argument), self.constness(argument))
+            && ![value, unsigned.into()]
+                .iter()
+                .any(|value| (least..=most).contains(value))
+        {
+            let message = format!("this argument must be from {least} to {most}, but is {value}");
+            self.error_once(argument.span, message);
+        }
+    }
+
+    fn subvector(&mut self, whole: TypeId, part: TypeId, index: &Operand) {
+        let (
+            Shape::Vector {
+                len: Some(len),
+                scalable,
+                element,
+            },
+            Shape::Vector {
+                len: Some(taken),
+                scalable: also_scalable,
+                element: also,
+            },
+            Constness::Int(start),
+        ) = (
+            self.types.shape(whole),
+            self.types.shape(part),
+            self.constness(index),
+        )
+        else {
+            return;
+        };
+        let inside = scalable != also_scalable || start.saturating_add(taken) <= len;
+        if !(self.types.same(element, also) && start.is_multiple_of(taken) && inside) {
+            let [whole, part] = [whole, part].map(|ty| self.types.spell(ty));
+            let rule = "a part has the same elements, and starts at a multiple of its length";
+            self.error_once(
+                index.span,
+                format!("`{whole}` has no `{part}` at index {start}; {rule}"),
+            );
+        }
+    }
+
+    /// LLVM turns this argument of an old form into an attribute, and aborts if it is no alignment.
+    fn old_alignment(&mut self, name: &str, align: &Operand) {
+        let optional = !matches!(name, "masked.load" | "masked.store");
+        let fits = match self.constness(align) {
+            Constness::Int(align) => align.is_power_of_two() || (align == 0 && optional),
+            _ => matches!(align.value, Value::Error),
+        };
+        self.require(
+            fits,
+            align.span,
+            "this alignment must be a power of two, written out",
+        );
+    }
+
+    fn atomic_elements(&mut self, site: &Site<'_>, size: &Operand) {
+        let Constness::Int(bytes) = self.constness(size) else {
+            return;
+        };
+        self.require(
+            bytes.is_power_of_two(),
+            size.span,
+            "the size of an element must be a power of two",
+        );
+        for (index, argument) in site.operands.arguments.iter().enumerate() {
+            let list = site
+                .call
+                .attributes
+                .params
+                .get(index)
+                .map_or(&[][..], Vec::as_slice);
+            let aligned = match find(self.tables, list, "align") {
+                Some(Attribute {
+                    kind: AttributeKind::Int(_, align),
+                    ..
+                }) => *align >= bytes,
+                _ => !matches!(self.types[argument.ty], Type::Pointer(_)),
+            };
+            self.require(
+                aligned,
+                argument.span,
+                "this needs an `align` of at least an element's size",
+            );
+        }
+    }
+
+    fn own_slot(&mut self, code: Code<'_>, slot: &Operand) {
+        let fits = match producer(code.body, slot) {
+            Some(producer) => matches!(producer.opcode, Opcode::Alloca | Opcode::Rust),
+            None => self.is_undecided(code, slot),
+        };
+        self.require(
+            fits,
+            slot.span,
+            "this intrinsic takes the result of an `alloca` itself",
+        );
+    }
+
+    fn collected(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+        let fits = code
+            .function
+            .is_none_or(|(_, function)| function.collector.is_some());
+        self.require(
+            fits,
+            site.operands.callee.span,
+            "this intrinsic needs its caller to name a `gc`",
+        );
+        if let ("gcroot", [root, data]) = (name, site.operands.arguments) {
+            // Old code casts the slot first.
+            if producer(code.body, root).is_none() {
+                self.own_slot(code, root);
+            }
+            let is_constant = self.constness(data) != Constness::Variable;
+            self.require(
+                is_constant,
+                data.span,
+                "the data of a root must be a constant",
+            );
+        }
+    }
+
+    fn thread_local(&mut self, code: Code<'_>, variable: &Operand) {
+        let fits = match self.global(variable) {
+            Some(Global {
+                kind: GlobalKind::Undefined,
+                ..
+            }) => true,
+            Some(global) => global.symbol.thread_local.is_some(),
+            None => self.is_undecided(code, variable),
+        };
+        self.require(
+            fits,
+            variable.span,
+            "this intrinsic takes a `thread_local` global",
+        );
+    }
+
+    /// Whether an operand may turn out to be anything: a splice, an expression or an undefined name.
+    fn is_undecided(&self, code: Code<'_>, operand: &Operand) -> bool {
+        match operand.value {
+            Value::Local(local) => code.body.locals[local].definition == Definition::Missing,
+            _ => self.constness(operand) == Constness::Unknown,
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What to say of a local that is used with another type than its own.
+
+use ir_model::keyword::Keyword;
+use ir_model::opcode::{Form, Opcode};
+use ir_model::typing::{self, TypeSystem};
+use ir_model::{Body, Definition, Instruction, Local, Name, Operand, Type, TypeId, Value};
+
+use super::checker::{Checker, producer};
+
+impl Checker<'_> {
+    /// Reports one mistake that spoils two operands, if the one at `position` is part of such a pair.
+    pub(super) fn mistyped_pair(
+        &mut self,
+        body: &Body,
+        instruction: &Instruction,
+        position: usize,
+    ) -> bool {
+        let Some([first, second]) = instruction.operands.as_chunks().0.get(position / 2) else {
+            return false;
+        };
+        let (&Value::Local(a), &Value::Local(b)) = (&first.value, &second.value) else {
+            return false;
+        };
+        let (opcode, a, b) = (instruction.opcode, &body.locals[a], &body.locals[b]);
+        let (span, message) = match (opcode.form(), a.ty, b.ty) {
+            (_, TypeId::LABEL, other) if opcode == Opcode::Phi && other != TypeId::LABEL => (
+                first.span.to(second.span),
+                format!(
+                    "the value comes before its block; write `[%{}, %{}]`",
+                    b.name, a.name
+                ),
+            ),
+            (Form::Binary | Form::Compare, found, other)
+                if found == other && found != TypeId::LABEL && found != TypeId::PTR =>
+            {
+                let [found, written] = [found, first.ty].map(|ty| self.types.spell(ty));
+                let user = opcode.keyword();
+                (
+                    first.type_span,
+                    format!(
+                        "both operands are `{found}`, but this `{user}` takes `{written}`; write `{found}`, or convert them"
+                    ),
+                )
+            }
+            _ => return false,
+        };
+        self.error_once(span, message);
+        true
+    }
+
+    /// Reports a local whose type is not the one that it is written with.
+    pub(super) fn mistyped(
+        &mut self,
+        body: &Body,
+        (opcode, position): (Opcode, usize),
+        operand: &Operand,
+        local: &Local,
+    ) {
+        let (name, user) = (&local.name, opcode.keyword());
+        let [found, written] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
+        let shares_type =
+            matches!(opcode.form(), Form::Binary | Form::Compare) || opcode == Opcode::Phi;
+        // Where an address belongs, a pointer needs nothing but its own type.
+        let is_address = matches!(
+            (opcode, position),
+            (Opcode::Load | Opcode::GetElementPtr, 0) | (Opcode::Store, 1)
+        ) && matches!(self.types[local.ty], Type::Pointer(_));
+        let repair = self.repair(body, operand, local).filter(|_| !is_address);
+        let message = match (&self.types[local.ty], &self.types[operand.ty]) {
+            (Type::Label, _) => {
+                format!("`%{name}` is a label, but this `{user}` takes a value of type `{written}`")
+            }
+            (_, Type::Label) => {
+                let entry = &body.locals[body.blocks[0].label].name;
+                let fix = match (name, entry, local.definition) {
+                    (Name::Number(_), Name::Number(_), Definition::Param(_)) => {
+                        format!("; the entry block is `%{entry}`")
+                    }
+                    _ => String::new(),
+                };
+                format!(
+                    "`%{name}` is a value of type `{found}`, but this `{user}` takes a label{fix}"
+                )
+            }
+            _ if operand.type_span == operand.span && opcode.form() == Form::Call => {
+                format!("`%{name}` is `{found}`, but a callee is `{written}`")
+            }
+            _ => match (shares_type, repair) {
+                (true, Some(fix)) => {
+                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`; {fix}")
+                }
+                (true, None) => {
+                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`")
+                }
+                (false, Some(fix)) => format!(
+                    "`%{name}` is `{found}`, but is used as `{written}`; write `{found}`, or {fix}"
+                ),
+                (false, None) => {
+                    format!("`%{name}` is `{found}`, but is used as `{written}`; write `{found}`")
+                }
+            },
+        };
+        self.error(operand.span, message)
+            .note(local.span, format!("`%{name}` is defined"));
+    }
+
+    /// How to get a value of the written type from a local.
+    fn repair(&self, body: &Body, operand: &Operand, local: &Local) -> Option<String> {
+        let [from, to] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
+        let name = &local.name;
+        let producer = producer(body, operand).map(|instruction| instruction.opcode);
+        if matches!(producer, Some(Opcode::Alloca | Opcode::GetElementPtr))
+            && !self.types.lane(operand.ty).may_be_pointer()
+        {
+            return Some(format!(
+                "read what it points to with `load {to}, {from} %{name}`"
+            ));
+        }
+        if operand.ty == TypeId::I1 && matches!(self.types[local.ty], Type::Int(_)) {
+            return Some(format!("test it with `icmp ne {from} %{name}, 0`"));
+        }
+        let casts = typing::conversion(&self.types, local.ty, operand.ty);
+        let verb = match casts.first()? {
+            Opcode::SExt | Opcode::ZExt | Opcode::FPExt => "widen",
+            Opcode::Trunc | Opcode::FPTrunc => "narrow",
+            _ => "convert",
+        };
+        let or = casts
+            .get(1)
+            .map_or(String::new(), |other| format!(" or `{}`", other.keyword()));
+        Some(format!(
+            "{verb} it with `{} {from} %{name} to {to}`{or}",
+            casts[0].keyword()
+        ))
+    }
+}

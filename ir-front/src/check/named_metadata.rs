@@ -1,0 +1,137 @@
+//! The constants in nodes, module flags, and the other named metadata that LLVM reads.
+
+use ir_model::hash::Map;
+use ir_model::typing::TypeSystem;
+use ir_model::{FlagValue, Metadata, Value};
+
+use super::attachment::{Verdict, needs};
+use super::checker::Checker;
+use crate::source::Span;
+
+// How a flag is merged when modules are linked.
+const REQUIRE: u64 = 3;
+const APPEND: u64 = 5;
+const APPEND_UNIQUE: u64 = 6;
+const MAX: u64 = 7;
+const MIN: u64 = 8;
+
+/// Flags that mean something only together.
+const PAIRED: [&str; 2] = [
+    "aarch64-elf-pauthabi-platform",
+    "aarch64-elf-pauthabi-version",
+];
+
+impl<'a> Checker<'a> {
+    pub(super) fn named_metadata(&mut self) {
+        let tables = self.tables;
+        for operand in tables.nodes.iter().flat_map(|(_, node)| &node.operands) {
+            // Metadata may name intrinsics, so this is not quite a constant's rule.
+            if let Metadata::Value(value) = operand {
+                match self.global(value) {
+                    Some(global) => self.global_fits(value, global),
+                    None => self.constant(value),
+                };
+            }
+        }
+        let mut flags = Map::default();
+        for named in &tables.named_metadata {
+            for &id in &named.nodes {
+                let Some(node) = self.node(id) else { continue };
+                let span = tables.nodes[id].span;
+                let verdict = match named.name.as_slice() {
+                    b"llvm.ident" | b"llvm.commandline" | b"llvm.dependent-libraries" => needs(
+                        matches!(node, [Metadata::String(_)]),
+                        "must hold exactly one string",
+                    ),
+                    b"llvm.linker.options" => needs(
+                        node.iter()
+                            .all(|option| matches!(option, Metadata::String(_))),
+                        "must hold only strings",
+                    ),
+                    b"llvm.module.flags" => self.flag(node, span, &mut flags),
+                    _ => break,
+                };
+                if let Err(problem) = verdict {
+                    self.error_once(
+                        span,
+                        format!("this member of `!{}` {problem}", named.name.escape_ascii()),
+                    );
+                }
+            }
+        }
+        if let [Some(&span), None] | [None, Some(&span)] =
+            PAIRED.map(|name| flags.get(name.as_bytes()))
+        {
+            self.error_once(
+                span,
+                format!(
+                    "the flags `\"{}\"` and `\"{}\"` must be given together",
+                    PAIRED[0], PAIRED[1]
+                ),
+            );
+        }
+    }
+
+    fn flag_value(&self, name: &[u8], value: &Metadata) -> Verdict {
+        let Some(kind) = FlagValue::of(name) else {
+            return Ok(());
+        };
+        // A constant expression may have an integer type, but is no `ConstantInt`.
+        let is_integer = matches!(value, Metadata::Value(operand)
+            if self.types.shape(operand.ty).may_be_int()
+                && matches!(operand.value, Value::Int(_) | Value::Bool(_) | Value::Zero | Value::Splice(_) | Value::Error));
+        match kind {
+            FlagValue::String => needs(
+                matches!(value, Metadata::String(_)),
+                "must have a string as its value",
+            ),
+            _ if !is_integer => Err("must have an integer as its value"),
+            FlagValue::Integer => Ok(()),
+            FlagValue::UpTo(last) => needs(
+                self.integer(value).is_some_and(|number| number <= last),
+                "has a value that LLVM does not define for this flag",
+            ),
+        }
+    }
+
+    fn flag(&self, node: &'a [Metadata], span: Span, seen: &mut Map<&'a [u8], Span>) -> Verdict {
+        let [behavior, name, value] = node else {
+            return Err("must have three operands: a behaviour, a name and a value");
+        };
+        let behavior = self
+            .integer(behavior)
+            .filter(|behavior| (1..=MIN).contains(behavior));
+        let behavior = behavior.ok_or("must start with a behaviour, an integer from 1 to 8")?;
+        let Metadata::String(name) = name else {
+            return Err("must have a string as its name");
+        };
+        needs(
+            behavior == REQUIRE || seen.insert(name, span).is_none(),
+            "has the name of an earlier one",
+        )?;
+        self.flag_value(name, value)?;
+        match (behavior, name.as_slice()) {
+            (REQUIRE, _) => needs(
+                self.is_node(value, |_, pair| matches!(pair, [Metadata::String(_), _])),
+                "must require a pair of a name and a value",
+            ),
+            (MAX | MIN, _) => needs(
+                self.integer(value).is_some(),
+                "must have an integer as its value",
+            ),
+            (_, b"CG Profile") => {
+                let is_edge =
+                    |_, edge: &[Metadata]| edge.len() == 3 && self.integer(&edge[2]).is_some();
+                let fits = self.is_node(value, |_, edges| {
+                    edges.iter().all(|edge| self.is_node(edge, is_edge))
+                });
+                needs(fits, "must list nodes of a caller, a callee and a count")
+            }
+            (APPEND | APPEND_UNIQUE, _) => needs(
+                matches!(value, Metadata::Node(_)),
+                "must have a node as its value",
+            ),
+            _ => Ok(()),
+        }
+    }
+}

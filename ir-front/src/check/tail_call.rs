@@ -1,0 +1,132 @@
+//! `musttail`: a call that is sure to reuse its caller's frame.
+
+use ir_model::opcode::Opcode;
+use ir_model::typing::{Shape, TypeSystem};
+use ir_model::{Attribute, Function, Global, Instruction, Value};
+
+use super::attribute::{find, has};
+use super::call::Site;
+use super::checker::{Checker, Code, Place};
+use super::function::convention_rules;
+
+/// The attributes that decide how an argument is passed.
+const PASSING: &[&str] = &[
+    "sret",
+    "byval",
+    "inalloca",
+    "inreg",
+    "alignstack",
+    "swiftself",
+    "swiftasync",
+    "swifterror",
+    "preallocated",
+    "byref",
+];
+
+/// Those of them that a convention made for tail calls does not support.
+const UNSUPPORTED: &[&str] = &["inalloca", "inreg", "swifterror", "preallocated", "byref"];
+
+impl Checker<'_> {
+    pub(super) fn tail_call(&mut self, code: Code<'_>, (block, index): Place, site: &Site<'_>) {
+        let span = site.instruction.span;
+        let is_assembly = matches!(site.operands.callee.value, Value::Assembly(_));
+        self.require(
+            !is_assembly,
+            span,
+            "inline assembly cannot be a `musttail` call",
+        );
+        let returned = is_returned(
+            site.instruction,
+            &code.body.blocks[block].instructions[index + 1..],
+        );
+        self.require(
+            returned || self.recovering,
+            span,
+            "a `musttail` call must be followed at once by a `ret` of its result",
+        );
+        if let Some((global, caller)) = code.function
+            && let Some(difference) = self.difference(global, caller, site)
+        {
+            let message = format!("a `musttail` call must match its caller, but {difference}");
+            self.error(span, message)
+                .note(global.span, format!("`@{}` is defined", global.name));
+        }
+    }
+
+    fn difference(&self, global: &Global, caller: &Function, site: &Site<'_>) -> Option<String> {
+        let (
+            Shape::Function {
+                result: ours,
+                params,
+                variadic,
+            },
+            Shape::Function {
+                result: theirs,
+                variadic: also_variadic,
+                ..
+            },
+        ) = (self.types.shape(global.ty), self.types.shape(site.ty))
+        else {
+            return None;
+        };
+        let inherited = self.is_fragment().then_some(caller.convention);
+        if site.call.convention.or(inherited).unwrap_or(0) != caller.convention {
+            return Some("their calling conventions differ".into());
+        }
+        let made_for_it = convention_rules(caller.convention).for_tail_calls;
+        let any_params = made_for_it || site.callee.is_some_and(|callee| callee.name.is_reserved());
+        if variadic != also_variadic
+            || !self.types.same(ours, theirs)
+            || !(any_params || self.types.same(global.ty, site.ty))
+        {
+            let [ours, theirs] = [global.ty, site.ty].map(|ty| self.types.spell(ty));
+            return Some(format!(
+                "its type is `{theirs}` and the caller's is `{ours}`"
+            ));
+        }
+        let (ours, theirs) = (&caller.attributes.params, &site.call.attributes.params);
+        if made_for_it {
+            let name = UNSUPPORTED.iter().find(|name| {
+                ours.iter()
+                    .chain(theirs)
+                    .any(|list| has(self.tables, list, name))
+            })?;
+            return Some(format!(
+                "this convention cannot do so with an `{name}` parameter"
+            ));
+        }
+        let kind = |lists: &'_ [Vec<Attribute>], index: usize, name| {
+            Some(find(self.tables, lists.get(index)?, name)?.kind.clone())
+        };
+        (0..params).find_map(|index| {
+            let name = PASSING
+                .iter()
+                .find(|name| kind(ours, index, name) != kind(theirs, index, name))?;
+            Some(format!(
+                "they differ in `{name}` on parameter {}",
+                index + 1
+            ))
+        })
+    }
+}
+
+fn is_returned(call: &Instruction, rest: &[Instruction]) -> bool {
+    let uses = |user: &Instruction, producer: &Instruction| match user
+        .operands
+        .first()
+        .map(|operand| &operand.value)
+    {
+        Some(Value::Local(local)) => producer.head.result == Some(*local),
+        Some(Value::Undef | Value::Poison | Value::Error) | None => true,
+        Some(_) => false,
+    };
+    match rest {
+        [cast, ret, ..] if cast.opcode == Opcode::BitCast => {
+            ret.opcode == Opcode::Ret && uses(cast, call) && uses(ret, cast)
+        }
+        [ret, ..] if ret.opcode == Opcode::Ret => uses(ret, call),
+        // A hole, or whoever goes on in an open block, may emit the `ret`.
+        [next, ..] => matches!(next.opcode, Opcode::Rust | Opcode::Yield),
+        [] => true,
+    }
+}

@@ -1,0 +1,139 @@
+//! Debug info, which is skipped as it is read. What pointed to it is cleared up at the end.
+
+use ir_model::hash::Set;
+use ir_model::{Attachment, Metadata, NodeId};
+
+use super::attribute::Place;
+use super::{Parsed, Parser};
+use crate::lex::Kind;
+
+#[derive(Default)]
+pub(super) struct DebugInfo {
+    /// Whether the text has any.
+    seen: bool,
+    /// The ids that stand for nodes of debug info. They stay empty.
+    pub nodes: Set<NodeId>,
+    /// The one that stands for all which need no id of their own.
+    placeholder: Option<NodeId>,
+}
+
+impl Parser<'_> {
+    /// Whether a node such as `!DILocation(…)` starts here.
+    pub(super) fn at_debug_node(&self) -> bool {
+        let text = self.slice(self.token.span);
+        (text.starts_with(b"!DI") || text == b"!GenericDINode")
+            && self.peek(1).kind == Kind::OpenParen
+    }
+
+    pub(super) fn skip_debug_node(&mut self) -> Parsed {
+        self.debug.seen = true;
+        self.bump();
+        self.skip_parentheses()
+    }
+
+    pub(super) fn debug_placeholder(&mut self) -> NodeId {
+        let id = self
+            .debug
+            .placeholder
+            .unwrap_or_else(|| self.empty_node(self.previous));
+        self.debug.placeholder = Some(id);
+        self.debug.nodes.insert(id);
+        id
+    }
+
+    /// Skips `!dbg !7`, if it is there. The node need not be defined, as listings often leave those out.
+    pub(super) fn skip_debug_attachment(&mut self) -> Parsed<bool> {
+        if !matches!(
+            self.slice(self.token.span),
+            b"!dbg" | b"!DIAssignID" | b"!heapallocsite"
+        ) {
+            return Ok(false);
+        }
+        self.debug.seen = true;
+        self.bump();
+        match self.token.kind {
+            Kind::Node if !self.at_assignment() => drop(self.bump()),
+            _ => drop(self.node()?),
+        }
+        Ok(true)
+    }
+
+    /// Skips a `#dbg_value(…)` record or a call to `@llvm.dbg.value`, if one is there.
+    pub(super) fn skip_debug_statement(&mut self) -> Parsed<bool> {
+        if self.at(Kind::Record) {
+            return self.skip_debug_node().map(|()| true);
+        }
+        let call = usize::from(self.word == "tail");
+        if self.peek_word(call) != "call" || !self.skip_debug_intrinsic(call + 1)? {
+            return Ok(false);
+        }
+        while self.at(Kind::Comma) && self.peek(1).kind == Kind::MetadataName {
+            self.bump();
+            self.attachment(&mut Vec::new())?;
+        }
+        Ok(true)
+    }
+
+    /// Skips through `void @llvm.dbg.value(…)` and its attributes, if that starts this far ahead.
+    pub(super) fn skip_debug_intrinsic(&mut self, ahead: usize) -> Parsed<bool> {
+        if self.peek_word(ahead) != "void"
+            || !self
+                .slice(self.peek(ahead + 1).span)
+                .starts_with(b"@llvm.dbg.")
+        {
+            return Ok(false);
+        }
+        self.seek(self.at + ahead + 1);
+        self.skip_debug_node()?;
+        self.unnamed_address();
+        self.attributes(Place::Function).map(|_| true)
+    }
+
+    pub(super) fn drop_debug_info(&mut self) {
+        if !self.debug.seen {
+            return;
+        }
+        let mut dropped = std::mem::take(&mut self.debug.nodes);
+        let tables = &mut self.module.tables;
+        let mut emptied = Vec::new();
+        for (index, node) in tables.nodes.values_mut().enumerate() {
+            let (id, before) = (NodeId(index as u32), node.operands.len());
+            node.operands.retain(
+                |operand| !matches!(operand, Metadata::Node(other) if dropped.contains(other)),
+            );
+            // A loop's node starts with itself, and may have had nothing else but locations.
+            let is_empty = node
+                .operands
+                .iter()
+                .all(|operand| matches!(operand, Metadata::Node(other) if *other == id));
+            let is_version = matches!(&node.operands[..], [_, Metadata::String(key), _] if key == b"Debug Info Version");
+            if is_version || (is_empty && node.operands.len() < before) {
+                emptied.push(id);
+            }
+        }
+        dropped.extend(emptied);
+        tables.named_metadata.retain_mut(|list| {
+            let was_empty = list.nodes.is_empty();
+            list.nodes.retain(|node| !dropped.contains(node));
+            !list.name.starts_with(b"llvm.dbg.")
+                && list.name != b"llvm.gcov"
+                && (was_empty || !list.nodes.is_empty())
+        });
+        let keep = |attachment: &Attachment| !dropped.contains(&attachment.node);
+        tables
+            .globals
+            .values_mut()
+            .for_each(|global| global.symbol.attachments.retain(keep));
+        for block in self
+            .module
+            .bodies
+            .iter_mut()
+            .flat_map(|body| &mut body.blocks)
+        {
+            block
+                .instructions
+                .iter_mut()
+                .for_each(|it| it.head.attachments.retain(keep));
+        }
+    }
+}

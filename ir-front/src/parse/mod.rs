@@ -1,0 +1,123 @@
+//! Tokens to a module, by recursive descent.
+//!
+//! A mistake whose meaning is plain is reported and read as it was meant. Any other gives up the
+//! instruction or the top-level entity, and `recover` finds the next.
+
+mod attribute;
+mod body;
+mod call;
+mod constant;
+mod control;
+mod convention;
+mod cursor;
+mod data;
+mod debug;
+mod entity;
+mod flags;
+mod function;
+mod instruction;
+mod memory;
+mod metadata;
+mod names;
+mod operand;
+mod recover;
+mod scope;
+mod slips;
+mod splice;
+mod symbol;
+mod types;
+mod variable;
+
+use ir_model::Module;
+use ir_model::layout::Layout;
+
+use crate::diagnostic::{Diagnostics, Suggester};
+use crate::lex::{Token, Tokens};
+use crate::source::{Sources, Span};
+
+/// What the text is expected to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grammar {
+    /// A whole module, which may splice Rust data.
+    Module,
+    /// One instruction with no result name, for a builder. It becomes a body of one block.
+    Instruction,
+    /// Instructions and labels for a builder. The last block may be left open.
+    Blocks,
+    /// One `define` or `declare`, for the user's module.
+    Function,
+}
+
+/// A construct was given up, and the reason has been reported.
+#[derive(Clone, Copy, Debug)]
+struct Reported;
+
+type Parsed<T = ()> = Result<T, Reported>;
+
+struct Parser<'a> {
+    sources: &'a Sources,
+    text: &'a [u8],
+    tokens: &'a [Token],
+    grammar: Grammar,
+    diagnostics: &'a mut Diagnostics,
+    suggester: Suggester,
+
+    /// The index of `token`.
+    at: usize,
+    token: Token,
+    /// The text of `token` if it is a word, and otherwise empty.
+    word: &'a str,
+    /// The span of the token before.
+    previous: Span,
+    /// How many types, constants and nodes are open.
+    depth: usize,
+    /// Inside a repetition, whether it has had a splice yet.
+    repetition: Option<bool>,
+
+    module: Module,
+    layout: Layout,
+    names: names::Names,
+    scope: scope::Scope,
+    debug: debug::DebugInfo,
+    /// How deeply each type nests, by its id.
+    type_depths: Vec<usize>,
+    /// The unsupported constructs that have been reported.
+    refused: Vec<&'static str>,
+}
+
+pub(crate) fn parse(
+    sources: &Sources,
+    tokens: &Tokens,
+    grammar: Grammar,
+    diagnostics: &mut Diagnostics,
+) -> Module {
+    let mut parser = Parser {
+        sources,
+        text: &tokens.text,
+        tokens: &tokens.list,
+        grammar,
+        diagnostics,
+        suggester: Suggester::default(),
+        at: 0,
+        token: tokens.list[0],
+        word: "",
+        previous: tokens.list[0].span,
+        depth: 0,
+        repetition: None,
+        module: Module {
+            splices: splice::table(sources),
+            ..Module::default()
+        },
+        layout: Layout::default(),
+        names: names::Names::default(),
+        scope: scope::Scope::default(),
+        debug: debug::DebugInfo::default(),
+        type_depths: Vec::new(),
+        refused: Vec::new(),
+    };
+    parser.seek(0);
+    parser.input();
+    parser.report_undefined_nodes();
+    parser.drop_debug_info();
+    parser.module
+}

@@ -1,0 +1,85 @@
+//! Names to definitions. The parser gives every name an id; this reports those that nothing defines,
+//! and then brings old spellings up to date.
+
+mod globals;
+mod locals;
+mod structs;
+mod upgrade;
+
+use std::cell::OnceCell;
+
+use ir_model::hash::{Map, Set};
+use ir_model::{Definition, Module, Name};
+
+use crate::diagnostic::{Diagnostics, Suggester};
+use crate::parse::Grammar;
+use crate::source::Span;
+
+pub(crate) fn resolve(module: &mut Module, grammar: Grammar, diagnostics: &mut Diagnostics) {
+    let mut resolver = Resolver::new(module, diagnostics);
+    for body in &resolver.module.bodies {
+        resolver.undefined_locals(body);
+    }
+    // A fragment's globals and structs are looked up in the user's module.
+    if grammar == Grammar::Module {
+        resolver.undefined_globals();
+        resolver.undefined_structs();
+    }
+    resolver.undefined_comdats();
+    structs::bound_nesting(module, diagnostics);
+    upgrade::upgrade(module);
+}
+
+struct Resolver<'a> {
+    module: &'a Module,
+    diagnostics: &'a mut Diagnostics,
+    suggester: Suggester,
+    /// Built for the first mistake that needs it.
+    index: OnceCell<Index<'a>>,
+}
+
+/// Where each name is defined, for advice on one that has the wrong sigil or scope.
+struct Index<'a> {
+    globals: Set<&'a Name>,
+    locals: Map<&'a Name, Span>,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(module: &'a Module, diagnostics: &'a mut Diagnostics) -> Self {
+        Self {
+            module,
+            diagnostics,
+            suggester: Suggester::default(),
+            index: OnceCell::new(),
+        }
+    }
+
+    fn index(&self) -> &Index<'a> {
+        self.index.get_or_init(|| {
+            let tables = &self.module.tables;
+            let locals = self
+                .module
+                .bodies
+                .iter()
+                .flat_map(|body| body.locals.iter());
+            let locals = locals.filter(|(_, local)| local.definition != Definition::Missing);
+            Index {
+                globals: tables
+                    .order
+                    .iter()
+                    .map(|&id| &tables.globals[id].name)
+                    .collect(),
+                locals: locals.map(|(_, local)| (&local.name, local.span)).collect(),
+            }
+        })
+    }
+
+    /// "; did you mean …?", if one of `candidates` is near `name`.
+    fn suggestion(&mut self, sigil: char, name: &Name, candidates: &[&[u8]]) -> Option<String> {
+        let near = self.suggester.nearest(name.text()?, candidates)?;
+        Some(format!(
+            "; did you mean `{sigil}{}`?",
+            Name::Text(near.to_vec())
+        ))
+    }
+}

@@ -1,0 +1,83 @@
+//! Named structs that hold themselves or nest too deeply. Later stages recurse over types, so such a
+//! struct loses its fields.
+
+use ir_model::{MAX_DEPTH, Module, StructBody, StructId, Type, TypeId};
+
+use crate::diagnostic::Diagnostics;
+
+#[derive(Clone, Copy)]
+enum State {
+    Unseen,
+    Open,
+    Depth(usize),
+    /// It holds a struct that has been reported, and nests this deeply without it.
+    Excused(usize),
+}
+
+pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) {
+    let mut states = module.tables.types.all().map(|_| State::Unseen);
+    let mut stack: Vec<(TypeId, bool)> = (0..states.len() as u32)
+        .rev()
+        .map(|id| (TypeId(id), false))
+        .collect();
+    // The structs that are open, innermost last.
+    let mut path: Vec<StructId> = Vec::new();
+    while let Some((ty, leaving)) = stack.pop() {
+        let types = &module.tables.types;
+        let named = match types[ty] {
+            Type::Named(id) => Some(id),
+            _ => None,
+        };
+        match (leaving, states[ty]) {
+            (false, State::Unseen) => {
+                states[ty] = State::Open;
+                path.extend(named);
+                stack.push((ty, true));
+                stack.extend(types.parts(ty).map(|part| (part, false)));
+            }
+            (false, State::Open) => {
+                if let Some(&id) = path.last() {
+                    cut(
+                        module,
+                        diagnostics,
+                        id,
+                        Some("holds itself, so it has no size; hold a `ptr` to it instead"),
+                    );
+                }
+            }
+            (false, _) => {}
+            (true, _) => {
+                let (mut depth, mut excused) = (0, false);
+                for part in types.parts(ty) {
+                    if let State::Depth(inner) | State::Excused(inner) = states[part] {
+                        depth = depth.max(inner + 1);
+                    }
+                    excused |= matches!(states[part], State::Excused(_));
+                }
+                if let Some(id) = named.and_then(|_| path.pop())
+                    && depth > MAX_DEPTH
+                {
+                    let fault =
+                        format!("nests more than {MAX_DEPTH} deep, which is the limit for types");
+                    cut(module, diagnostics, id, (!excused).then_some(&fault));
+                    (depth, excused) = (0, true);
+                }
+                states[ty] = if excused {
+                    State::Excused(depth)
+                } else {
+                    State::Depth(depth)
+                };
+            }
+        }
+    }
+}
+
+fn cut(module: &mut Module, diagnostics: &mut Diagnostics, id: StructId, fault: Option<&str>) {
+    let named = &mut module.tables.types.structs[id];
+    named.body = StructBody::Undefined;
+    if module.lost.insert(named.span)
+        && let Some(fault) = fault
+    {
+        diagnostics.error(named.span, format!("`%{}` {fault}", named.name));
+    }
+}

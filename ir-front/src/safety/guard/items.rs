@@ -1,0 +1,226 @@
+//! The globals that guards add to a module.
+
+use ir_model::hash::Map;
+use ir_model::plan::FAULT;
+use ir_model::*;
+
+use crate::safety::program::attribute_name;
+use crate::source::{Sources, Span};
+
+/// How much of an instruction a message quotes.
+const MAX_QUOTE: usize = 200;
+
+/// What a function that may panic cannot promise.
+#[rustfmt::skip]
+const PROMISES: &[&[u8]] = &[
+    b"argmemonly", b"inaccessiblemem_or_argmemonly", b"inaccessiblememonly", b"memory", b"nofree", b"nosync",
+    b"nounwind", b"readnone", b"readonly", b"speculatable", b"willreturn", b"writeonly",
+];
+
+pub(super) struct Items<'a> {
+    pub tables: Tables,
+    /// [`FAULT`], once a guard needs it.
+    pub fault: Option<GlobalId>,
+    sources: &'a Sources,
+    intrinsics: Map<String, GlobalId>,
+}
+
+impl<'a> Items<'a> {
+    pub fn new(tables: Tables, sources: &'a Sources) -> Self {
+        Self {
+            tables,
+            fault: None,
+            sources,
+            intrinsics: Map::default(),
+        }
+    }
+
+    pub fn int(&mut self, bits: u32) -> TypeId {
+        self.tables.types.intern(Type::Int(bits))
+    }
+
+    pub fn bytes(&mut self, len: u64) -> TypeId {
+        let element = self.int(8);
+        self.tables.types.intern(Type::Array {
+            len: Count::Known(len),
+            element,
+        })
+    }
+
+    /// `lane`, or a vector of them if `like` is a vector.
+    pub fn shaped_like(&mut self, like: TypeId, lane: TypeId) -> TypeId {
+        match self.tables.types[like] {
+            Type::Vector { len, scalable, .. } => self.tables.types.intern(Type::Vector {
+                len,
+                scalable,
+                element: lane,
+            }),
+            _ => lane,
+        }
+    }
+
+    /// An intrinsic by its unmangled name. Each call declares it for its own types.
+    pub fn intrinsic(&mut self, name: &str, span: Span) -> GlobalId {
+        if let Some(&id) = self.intrinsics.get(name) {
+            return id;
+        }
+        let id = self.add(
+            format!("llvm.{name}"),
+            GlobalKind::Undefined,
+            TypeId::UNKNOWN,
+            span,
+        );
+        self.intrinsics.insert(name.to_owned(), id);
+        id
+    }
+
+    pub fn fault(&mut self, span: Span) -> GlobalId {
+        if let Some(id) = self.fault {
+            return id;
+        }
+        let params = vec![TypeId::PTR, self.int(64)];
+        let ty = self.tables.types.intern(Type::Function {
+            result: TypeId::VOID,
+            params,
+            variadic: false,
+        });
+        let flag = |name: &str| Attribute {
+            kind: AttributeKind::Flag(name.into()),
+            span,
+        };
+        let attributes = Attributes {
+            function: vec![flag("cold"), flag("noreturn")],
+            result: Vec::new(),
+            params: vec![Vec::new(); 2],
+        };
+        let function = Function {
+            defined: true,
+            attributes,
+            param_spans: vec![span; 2],
+            ..Function::default()
+        };
+        let id = self.add(
+            FAULT.into(),
+            GlobalKind::Function(Box::new(function)),
+            ty,
+            span,
+        );
+        *self.fault.insert(id)
+    }
+
+    /// A constant that says what went wrong in the instruction at `span`, and its length.
+    pub fn message(&mut self, problem: &str, span: Span) -> (GlobalId, u64) {
+        let file = self
+            .sources
+            .find(span)
+            .map_or("", |(source, _)| &source.file);
+        let text = String::from_utf8_lossy(self.sources.text(span));
+        let quote: String = text
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .chars()
+            .take(MAX_QUOTE)
+            .collect();
+        let message = format!(
+            "{problem} in `{quote}` at {file}:{}",
+            self.sources.locate(span).line
+        );
+
+        let len = message.len() as u64;
+        let ty = self.bytes(len);
+        let initializer = Some(Operand {
+            ty,
+            value: Value::String(message.into_bytes()),
+            span,
+            type_span: span,
+        });
+        let variable = Variable {
+            constant: true,
+            initializer,
+            ..Variable::default()
+        };
+        let name = format!("ir.checked.message.{}", self.tables.globals.len());
+        let id = self.add(name, GlobalKind::Variable(Box::new(variable)), ty, span);
+        self.tables.globals[id].symbol.align = Some(1);
+        (id, len)
+    }
+
+    /// The header of a copy of a function, with more parameters.
+    pub fn copy_function(&mut self, original: GlobalId, extra: &[TypeId]) -> GlobalId {
+        let Global {
+            name,
+            mut kind,
+            ty,
+            span,
+            whole,
+            ..
+        } = self.tables.globals[original].clone();
+        let mut ty = self.tables.types[ty].clone();
+        if let (GlobalKind::Function(function), Type::Function { params, .. }) =
+            (&mut kind, &mut ty)
+        {
+            params.extend(extra);
+            function.attributes.params.resize(params.len(), Vec::new());
+            function.param_spans.resize(params.len(), span);
+        }
+        let name = format!(
+            "ir.checked.{}.{}",
+            self.tables.globals.len(),
+            String::from_utf8_lossy(name.text().unwrap_or_default())
+        );
+        let ty = self.tables.types.intern(ty);
+        let id = self.add(name, kind, ty, span);
+        self.tables.globals[id].symbol.linkage = Linkage::Internal;
+        self.tables.globals[id].whole = whole;
+        id
+    }
+
+    fn add(&mut self, name: String, kind: GlobalKind, ty: TypeId, span: Span) -> GlobalId {
+        let is_defined = !matches!(kind, GlobalKind::Undefined);
+        let symbol = Symbol {
+            linkage: if is_defined {
+                Linkage::Private
+            } else {
+                Linkage::External
+            },
+            ..Symbol::default()
+        };
+        let id = self.tables.globals.push(Global {
+            name: Name::Text(name.into_bytes()),
+            kind,
+            ty,
+            symbol,
+            span,
+            whole: span,
+        });
+        self.tables.order.extend(is_defined.then_some(id));
+        id
+    }
+
+    /// Takes back the promises that would let LLVM delete a guard, or stop its panic from unwinding.
+    pub fn allow_panics(&mut self, bodies: &mut [Body]) {
+        let retract = |list: &mut Vec<Attribute>| {
+            list.retain(|attribute| !PROMISES.contains(&attribute_name(attribute)))
+        };
+        self.tables
+            .groups
+            .values_mut()
+            .filter_map(|group| group.attributes.as_mut())
+            .for_each(retract);
+        for global in self.tables.globals.values_mut() {
+            if let GlobalKind::Function(function) = &mut global.kind {
+                retract(&mut function.attributes.function);
+            }
+        }
+        for instruction in bodies
+            .iter_mut()
+            .flat_map(|body| &mut body.blocks)
+            .flat_map(|block| &mut block.instructions)
+        {
+            if let Detail::Call(call) = &mut instruction.head.detail {
+                retract(&mut call.attributes.function);
+            }
+        }
+    }
+}

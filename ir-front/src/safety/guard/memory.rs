@@ -1,0 +1,105 @@
+//! The guards of accesses. A guarded access takes its address from the bounds that were tested.
+
+use ir_model::IntPredicate::*;
+use ir_model::opcode::Opcode::{self, *};
+use ir_model::*;
+
+use super::bounds::Bounds;
+use super::writer::Writer;
+use crate::safety::program::Touch;
+use crate::safety::regions::Region;
+
+const OUT_OF_BOUNDS: &str = "access out of bounds";
+
+impl Writer<'_, '_> {
+    /// The address to use, once the access is known to be valid.
+    pub fn guard_access(&mut self, touch: Touch, bounds: &Bounds, region: Region) -> Operand {
+        let [offset, _, size, writable] = bounds;
+        let is_outside = match touch.size.div_ceil(region.unit()) {
+            1 => self.icmp(Uge, offset, size),
+            units => {
+                let end = self.intrinsic(
+                    "usub.sat",
+                    self.i64,
+                    vec![size.clone(), self.int(self.i64, units - 1)],
+                );
+                self.icmp(Uge, offset, &end)
+            }
+        };
+        self.fault_if(is_outside, OUT_OF_BOUNDS);
+        if touch.writes {
+            self.guard_writable(writable);
+        }
+
+        // Slots and variables are as aligned as any access claims, and memory from Rust may not be.
+        let address = self.address(bounds, region, Flags::INBOUNDS);
+        let position = if region.rust_align.is_some_and(|align| align < touch.align) {
+            self.cast(PtrToInt, &address, self.i64)
+        } else if !region.unit().is_multiple_of(touch.align) {
+            self.binary(Mul, offset, &self.int(self.i64, region.unit()))
+        } else {
+            return address;
+        };
+        let excess = self.binary(And, &position, &self.int(self.i64, touch.align - 1));
+        let is_misaligned = self.icmp(Ne, &excess, &self.int(self.i64, 0));
+        self.fault_if(is_misaligned, "misaligned access");
+        address
+    }
+
+    /// The address to use, once `length` bytes from it are known to be within the object.
+    pub fn guard_range(
+        &mut self,
+        length: &Operand,
+        bounds: &Bounds,
+        region: Region,
+        writes: bool,
+    ) -> Operand {
+        let [offset, _, size, writable] = bounds;
+        let left = self.intrinsic("usub.sat", self.i64, vec![size.clone(), offset.clone()]);
+        let left = self.binary(Mul, &left, &self.int(self.i64, region.unit()));
+        let length = self.cast(ZExt, length, self.i64);
+        let is_outside = self.icmp(Ugt, &length, &left);
+        self.fault_if(is_outside, OUT_OF_BOUNDS);
+        if writes {
+            self.guard_writable(writable);
+        }
+        // An empty range may be anywhere.
+        self.address(bounds, region, Flags::empty())
+    }
+
+    fn guard_writable(&mut self, writable: &Operand) {
+        if !matches!(writable.value, Value::Bool(true)) {
+            let is_read_only = self.binary(Xor, writable, &self.bool(true));
+            self.fault_if(is_read_only, "write to read-only memory");
+        }
+    }
+
+    fn address(&mut self, [offset, base, ..]: &Bounds, region: Region, flags: Flags) -> Operand {
+        let unit = self.items.bytes(region.unit());
+        self.compute(
+            GetElementPtr,
+            TypeId::PTR,
+            vec![base.clone(), offset.clone()],
+            |head| (head.ty, head.flags) = (unit, flags),
+        )
+    }
+
+    /// Appends a load that reads `ty` instead, and may freeze it, with its own result made from that.
+    pub fn load_as(&mut self, mut load: Instruction, ty: TypeId, freezes: bool) {
+        let (result, wanted) = (load.head.result, load.head.ty);
+        let raw = self.fresh(ty, "raw");
+        (load.head.result, load.head.ty) = (Some(raw), ty);
+        load.head.attachments.clear();
+        self.push(load);
+        let mut value = self.local(raw);
+        if freezes && ty != wanted {
+            value = self.compute(Freeze, ty, vec![value], |_| ());
+        }
+        let (last, named): (Opcode, _) = if ty == wanted {
+            (Freeze, TypeId::VOID)
+        } else {
+            (Trunc, wanted)
+        };
+        self.emit(last, vec![value], result).ty = named;
+    }
+}

@@ -1,0 +1,93 @@
+//! What the proof is told of the Rust side, and what it answers.
+
+use std::collections::{HashMap, HashSet};
+
+use ir_model::GlobalId;
+
+use crate::source::Span;
+
+/// Whether code gets run-time guards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// The module stays as it is written.
+    Plain,
+    /// `#[checked]`
+    Checked,
+}
+
+/// What the Rust side of a module guarantees.
+#[derive(Clone, Debug, Default)]
+pub struct RustSide {
+    /// The references and slices of plain data that each function's wrapper takes.
+    pub borrows: HashMap<GlobalId, Vec<Borrow>>,
+    /// The declarations that have a Rust function behind them. The proof takes them to be safe `fn`s
+    /// of plain values.
+    pub hosts: Vec<GlobalId>,
+}
+
+/// A reference or a slice of plain data: no padding, no pointers, and every bit pattern valid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Borrow {
+    /// The index of the `ptr` among the IR function's parameters.
+    pub param: usize,
+    /// Whether the next parameter is an `i64` that counts elements.
+    pub slice: bool,
+    /// Whether it is `&mut`.
+    pub mutable: bool,
+    /// The size in bytes of the referent, or of one element.
+    pub size: u64,
+    /// The alignment that Rust guarantees.
+    pub align: u64,
+}
+
+/// What the proof found of one function and all that it can reach.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    /// The first few things in the way, the function's own before its callees'.
+    pub obstacles: Vec<Obstacle>,
+    /// Whether it uses a mutable global, so that a safe wrapper must hold the instance's lock.
+    pub needs_lock: bool,
+}
+
+impl Verdict {
+    /// Whether no argument can lead to undefined behaviour.
+    pub fn is_safe(&self) -> bool {
+        self.obstacles.is_empty()
+    }
+}
+
+/// Something that is not on the allow-list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    /// The instruction, or the part of a definition.
+    pub span: Span,
+    /// What can go wrong, as a clause: "the divisor may be zero".
+    pub reason: String,
+    /// Whether `#[checked]` would remove it.
+    pub checked_helps: bool,
+}
+
+/// What the proof found of a module.
+#[derive(Clone, Debug, Default)]
+pub struct Proof {
+    /// A verdict for each function that the text defines.
+    pub verdicts: HashMap<GlobalId, Verdict>,
+    /// The names of the proved functions and of the Rust functions that they call. The verdicts hold
+    /// only once `compile` has stripped these of their promises.
+    pub proved: Vec<String>,
+    /// The functions that each function calls directly, in blocks that can run.
+    pub(super) callees: HashMap<GlobalId, Vec<GlobalId>>,
+}
+
+impl Proof {
+    /// These functions and all that they call, directly or not, declarations included.
+    pub fn reachable_from(&self, roots: impl IntoIterator<Item = GlobalId>) -> HashSet<GlobalId> {
+        let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(roots));
+        while let Some(function) = pending.pop() {
+            if reached.insert(function) {
+                pending.extend(self.callees.get(&function).into_iter().flatten());
+            }
+        }
+        reached
+    }
+}

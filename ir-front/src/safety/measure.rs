@@ -1,0 +1,272 @@
+//! What the proof needs to know of types.
+
+use ir_model::layout::{Extent, Layout, Sizes};
+use ir_model::typing::{Memo, fields};
+use ir_model::{Count, FloatKind, Operand, SpliceId, Type, TypeId, Types};
+
+use crate::check::origin::signed;
+
+/// Code generation is slow, or aborts, on values far beyond these.
+const MAX_BITS: u32 = 1024;
+const MAX_LANES: u64 = 1024;
+/// For integers that no CPU has vectors of, such as `i24` and `i128`. LLVM's time on them is quadratic or worse.
+const MAX_EMULATED_LANES: u64 = 128;
+/// An array of 256 numbers, and the array itself. A `select` of 1,000 parts takes LLVM over ten seconds.
+const MAX_PARTS: u64 = 257;
+const MAX_DEPTH: u32 = 64;
+/// The most scalars in one value.
+const MAX_WIDTH: u64 = 2048;
+/// The most scalars in all the parameters of a function, which is the code generator's own limit.
+const MAX_CALL_WIDTH: u64 = 4096;
+/// Under `#[checked]`, a pointer is passed with the four values of its bounds.
+const POINTER_PARAMETER_WIDTH: u64 = 5;
+
+/// Measures the types of a module.
+pub(super) struct Measures<'a> {
+    pub types: &'a Types,
+    pub sizes: Sizes<'a>,
+    traits: Memo<Traits>,
+}
+
+/// What follows from the parts of a type.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits {
+    /// It is made of integers, `half`, `float`, `double`, `ptr` and vectors of numbers.
+    pub ordinary: bool,
+    /// Each number in it fills whole bytes.
+    pub whole: bool,
+    /// Storing it gives every byte a number: it is whole, and has no padding and no pointer.
+    pub dense: bool,
+    /// It is or holds a `<1 x i1>`, which LLVM aborts on in a call if the CPU has AVX-512.
+    pub has_one_bit_vector: bool,
+    parts: u64,
+    /// How many scalars the code generator counts it as.
+    width: u64,
+    depth: u32,
+}
+
+/// What one index of a `getelementptr` adds, in bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Term<'a> {
+    Constant(i128),
+    Scaled(&'a Operand, u64),
+}
+
+impl<'a> Measures<'a> {
+    pub fn new(types: &'a Types, layout: &'a Layout) -> Self {
+        Self {
+            types,
+            sizes: Sizes::new(types, layout),
+            traits: Memo::default(),
+        }
+    }
+
+    pub fn traits(&self, ty: TypeId) -> Traits {
+        self.traits.get(self.types, ty, |ty, parts| {
+            self.combine(ty, parts).unwrap_or_default()
+        })
+    }
+
+    /// The room that an ordinary type takes.
+    pub fn extent(&self, ty: TypeId) -> Option<Extent> {
+        self.sizes.of(ty).filter(|_| self.traits(ty).ordinary)
+    }
+
+    /// The element and the length of `[#n x T]`; any other type is its own.
+    pub fn unspliced(&self, ty: TypeId) -> (TypeId, Option<SpliceId>) {
+        match self.types[ty] {
+            Type::Array {
+                len: Count::Splice(len),
+                element,
+            } => (element, Some(len)),
+            _ => (ty, None),
+        }
+    }
+
+    /// Whether a type is ordinary, and small enough to be the type of a value.
+    pub fn fits_a_value(&self, ty: TypeId) -> bool {
+        let traits = self.traits(ty);
+        traits.ordinary && traits.parts <= MAX_PARTS && traits.width <= MAX_WIDTH
+    }
+
+    /// Whether values of these types are few and small enough to be passed in one call.
+    pub fn fit_a_call(&self, params: &[TypeId]) -> bool {
+        let width = |&ty: &TypeId| match ty {
+            TypeId::PTR => POINTER_PARAMETER_WIDTH,
+            _ => self.traits(ty).width,
+        };
+        params.iter().map(width).fold(0, u64::saturating_add) <= MAX_CALL_WIDTH
+    }
+
+    /// The type of each lane of a vector; any other type is its own.
+    pub fn lane(&self, ty: TypeId) -> TypeId {
+        match self.types[ty] {
+            Type::Vector { element, .. } => element,
+            _ => ty,
+        }
+    }
+
+    /// The length of an ordinary vector; 1 for any other type.
+    pub fn lanes(&self, ty: TypeId) -> u64 {
+        match self.types[ty] {
+            Type::Vector {
+                len: Count::Known(len),
+                ..
+            } => len,
+            _ => 1,
+        }
+    }
+
+    /// The width of an integer, or of each lane of a vector of them.
+    pub fn bits(&self, ty: TypeId) -> Option<u32> {
+        match self.types[self.lane(ty)] {
+            Type::Int(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    fn combine(&self, ty: TypeId, parts: &[Traits]) -> Option<Traits> {
+        let stored = self.sizes.of(ty)?.stored;
+        let leaf = |ordinary, whole, dense| Traits {
+            ordinary,
+            whole,
+            dense,
+            has_one_bit_vector: false,
+            parts: 1,
+            width: stored.div_ceil(16).saturating_pow(2),
+            depth: 0,
+        };
+        let (copies, members) = match &self.types[ty] {
+            &Type::Int(bits) => return Some(leaf(bits <= MAX_BITS, bits % 8 == 0, bits % 8 == 0)),
+            Type::Float(FloatKind::Half | FloatKind::Float | FloatKind::Double) => {
+                return Some(leaf(true, true, true));
+            }
+            Type::Pointer(0) => return Some(leaf(true, true, false)),
+            &Type::Vector {
+                len: Count::Known(len),
+                element,
+                ..
+            } => {
+                let bits = self.bits(element);
+                let most = match bits {
+                    None | Some(1 | 8 | 16 | 32 | 64) => MAX_LANES,
+                    Some(..=128) => MAX_EMULATED_LANES,
+                    Some(_) => 0,
+                };
+                let ordinary = parts[0].ordinary && element != TypeId::PTR && len <= most;
+                let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
+                return Some(Traits {
+                    has_one_bit_vector: len == 1 && bits == Some(1),
+                    width: parts[0].width.saturating_mul(len),
+                    ..leaf(ordinary, whole, whole)
+                });
+            }
+            Type::Array {
+                len: Count::Known(len),
+                element,
+            } => (*len, std::slice::from_ref(element)),
+            _ => (1, &fields(self.types, ty)?.types[..]),
+        };
+        let filled: Option<u64> = members
+            .iter()
+            .map(|&member| Some(self.sizes.of(member)?.stored))
+            .sum();
+        let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
+        let total = |count: fn(&Traits) -> u64, copies: u64| {
+            let each = parts.iter().map(count).fold(0, u64::saturating_add);
+            each.saturating_mul(copies)
+        };
+        Some(Traits {
+            ordinary: depth <= MAX_DEPTH && parts.iter().all(|part| part.ordinary),
+            has_one_bit_vector: parts.iter().any(|part| part.has_one_bit_vector),
+            whole: parts.iter().all(|part| part.whole),
+            dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
+            parts: total(|part| part.parts, copies).saturating_add(1),
+            width: total(|part| part.width, copies.max(1)).max(1),
+            depth,
+        })
+    }
+
+    /// What each index of a scalar `getelementptr` over an ordinary type adds.
+    pub fn terms<'o>(&self, mut ty: TypeId, mut indices: &'o [Operand]) -> Option<Vec<Term<'o>>> {
+        // An address within the first `[#n x T]` does not depend on the length.
+        if let ((element, Some(_)), [first, rest @ ..]) = (self.unspliced(ty), indices)
+            && signed(self.types, first) == Some(0)
+        {
+            (ty, indices) = (element, rest);
+        }
+        self.extent(ty)?;
+        let mut terms = Vec::with_capacity(indices.len());
+        for index in indices {
+            let Type::Int(_) = self.types[index.ty] else {
+                return None;
+            };
+            let constant = signed(self.types, index).and_then(|value| i64::try_from(value).ok());
+            match self.types[ty] {
+                _ if terms.is_empty() => {}
+                Type::Array { element, .. } => ty = element,
+                Type::Vector { element, .. } if self.traits(ty).whole => ty = element,
+                _ => {
+                    let field = usize::try_from(constant?).ok()?;
+                    terms.push(Term::Constant(self.sizes.offset(ty, field)?.into()));
+                    ty = fields(self.types, ty)?.types[field];
+                    continue;
+                }
+            }
+            let stride = self.sizes.of(ty)?.size;
+            terms.push(match constant {
+                Some(value) => Term::Constant(i128::from(value) * i128::from(stride)),
+                None => Term::Scaled(index, stride),
+            });
+        }
+        Some(terms)
+    }
+
+    /// Whether an array of `ty` has a `wanted` at this offset.
+    pub fn holds(&self, ty: TypeId, offset: u64, wanted: TypeId) -> bool {
+        let start = || Some((ty, offset.checked_rem(self.extent(ty)?.size)?));
+        std::iter::successors(start(), |&(ty, offset)| self.part_at(ty, offset))
+            .any(|part| part == (wanted, 0))
+    }
+
+    fn part_at(&self, ty: TypeId, offset: u64) -> Option<(TypeId, u64)> {
+        if let Type::Array { element, .. } = self.types[ty] {
+            let inside = offset < self.sizes.of(ty)?.size;
+            return Some((element, offset.checked_rem(self.sizes.of(element)?.size)?))
+                .filter(|_| inside);
+        }
+        let members = &fields(self.types, ty)?.types;
+        let (mut first, mut end) = (0, members.len());
+        while first + 1 < end {
+            let middle = first.midpoint(end);
+            *(if self.sizes.offset(ty, middle)? <= offset {
+                &mut first
+            } else {
+                &mut end
+            }) = middle;
+        }
+        let (member, rest) = (*members.get(first)?, offset - self.sizes.offset(ty, first)?);
+        (rest < self.sizes.of(member)?.size).then_some((member, rest))
+    }
+
+    /// The offset of each number, vector and pointer in a value that starts at `start`.
+    pub fn leaves(&self, ty: TypeId, start: u64) -> Vec<u64> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![(ty, start)]);
+        while let Some((ty, start)) = pending.pop() {
+            if let Type::Array {
+                len: Count::Known(len),
+                element,
+            } = self.types[ty]
+            {
+                let stride = self.sizes.of(element).map_or(0, |extent| extent.size);
+                pending.extend((0..len).map(|index| (element, start + index * stride)));
+            } else if let Some(fields) = fields(self.types, ty) {
+                let place = |(index, &field)| Some((field, start + self.sizes.offset(ty, index)?));
+                pending.extend(fields.types.iter().enumerate().filter_map(place));
+            } else {
+                leaves.push(start);
+            }
+        }
+        leaves
+    }
+}

@@ -1,0 +1,146 @@
+//! The intrinsics that every target has: their names and signatures.
+
+mod signature;
+mod table;
+
+use std::sync::LazyLock;
+
+pub use signature::Slot;
+
+use crate::hash::Map;
+use crate::typing::TypeSystem;
+
+/// An intrinsic whose signature is known.
+#[derive(Clone, Copy, Debug)]
+pub struct Intrinsic {
+    /// The name, without `llvm.` and without the types that it is mangled with.
+    pub name: &'static str,
+    /// The result and then the parameters: first as they are today, then in each form that LLVM upgrades.
+    pub forms: &'static [&'static [Slot]],
+    /// Whether the name exists only to be upgraded.
+    pub is_former: bool,
+}
+
+impl Intrinsic {
+    /// Whether LLVM rewrites some form of it.
+    pub fn is_upgraded(self) -> bool {
+        self.is_former || self.forms.len() > 1
+    }
+
+    /// Whether a result and parameters, in that order, are one of its forms.
+    pub fn admits<S: TypeSystem>(self, types: &S, signature: &[S::Type]) -> bool {
+        self.forms.iter().any(|form| {
+            form.len() == signature.len()
+                && form
+                    .iter()
+                    .zip(signature)
+                    .all(|(slot, &ty)| slot.admits(types, ty, signature))
+        })
+    }
+}
+
+static BY_NAME: LazyLock<Map<&'static str, Intrinsic>> =
+    LazyLock::new(|| all().map(|intrinsic| (intrinsic.name, intrinsic)).collect());
+
+/// Every intrinsic whose signature is known.
+pub fn all() -> impl Iterator<Item = Intrinsic> {
+    let rows = table::SIGNATURES.iter().chain(table::FORMER).enumerate();
+    rows.flat_map(|(row, &(names, forms))| {
+        let is_former = row >= table::SIGNATURES.len();
+        names.split_whitespace().map(move |name| Intrinsic {
+            name,
+            forms,
+            is_former,
+        })
+    })
+}
+
+/// The intrinsic that a name such as `llvm.ctpop.i32` stands for, if its signature is known. In a
+/// checked module, each call to it has one of its forms.
+pub fn find(name: &[u8]) -> Option<Intrinsic> {
+    let intrinsic = *BY_NAME.get(base_name(name)?)?;
+    // Only a name whose types may vary can be mangled.
+    let is_fixed = |slot: &Slot| {
+        matches!(
+            slot,
+            Slot::Void | Slot::Metadata | Slot::Int(_) | Slot::Literal(_)
+        )
+    };
+    let is_mangled = name.len() > "llvm.".len() + intrinsic.name.len();
+    (!is_mangled || !intrinsic.forms[0].iter().all(is_fixed)).then_some(intrinsic)
+}
+
+/// `ctpop` for `llvm.ctpop.i32`; none for a name that does not start with `llvm.`.
+pub fn base_name(name: &[u8]) -> Option<&str> {
+    let name = str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+    let mut dots = name.match_indices('.').map(|(dot, _)| dot);
+    Some(
+        &name[..dots
+            .find(|dot| starts_with_type(&name[dot + 1..]))
+            .unwrap_or(name.len())],
+    )
+}
+
+/// Whether a name that starts with `llvm.` is surely no intrinsic.
+pub fn is_unknown(name: &[u8]) -> bool {
+    base_name(name).is_some_and(|base| {
+        let covers = |word: &str| word == base || (word.ends_with('.') && base.starts_with(word));
+        !BY_NAME.contains_key(base) && !table::LEFT_TO_LLVM.split_whitespace().any(covers)
+    })
+}
+
+fn starts_with_type(text: &str) -> bool {
+    let sized = |prefix| {
+        text.strip_prefix(prefix)
+            .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    // This one is the version of an old reduction, not a vector.
+    if text.starts_with("v2.") {
+        return false;
+    }
+    ["i", "b", "f", "bf", "ppcf", "p", "v", "nxv", "a"]
+        .into_iter()
+        .any(sized)
+        || text.starts_with("s_")
+        || text.starts_with("sl_")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mangling_is_told_from_the_name() {
+        let name = |text: &str| find(text.as_bytes()).map(|intrinsic| intrinsic.name);
+        assert_eq!(name("llvm.memcpy.p0.p0.i64"), Some("memcpy"));
+        assert_eq!(name("llvm.memcpy.inline.p0.p0.i64"), Some("memcpy.inline"));
+        assert_eq!(
+            name("llvm.vector.reduce.fadd.nxv4f32"),
+            Some("vector.reduce.fadd")
+        );
+        assert_eq!(name("llvm.trap.i32"), None);
+        assert_eq!(name("llvm.memcpy.of.another.kind.p0"), None);
+    }
+
+    #[test]
+    #[ignore = "needs LLVM 22's headers, and its llvm-config on PATH"]
+    fn the_table_has_the_names_that_llvm_has() {
+        let folder = std::process::Command::new("llvm-config")
+            .arg("--includedir")
+            .output()
+            .unwrap()
+            .stdout;
+        let path = format!(
+            "{}/llvm/IR/IntrinsicEnums.inc",
+            str::from_utf8(&folder).unwrap().trim()
+        );
+        let header = std::fs::read_to_string(path).unwrap();
+        let names: Vec<_> = header
+            .split_whitespace()
+            .filter(|word| word.starts_with("llvm."))
+            .collect();
+        for name in &names {
+            assert!(!is_unknown(name.as_bytes()), "{name} is missing");
+        }
+    }
+}

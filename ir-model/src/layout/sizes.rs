@@ -1,0 +1,229 @@
+//! Sizes, alignments and field offsets.
+
+use std::cell::RefCell;
+
+use super::Layout;
+use crate::hash::Map;
+use crate::typing::{Memo, fields};
+use crate::{Count, Fields, FloatKind, Type, TypeId, Types};
+
+/// The room that a type takes, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// What a load or a store touches.
+    pub stored: u64,
+    /// With padding: the distance between the elements of an array.
+    pub size: u64,
+    /// The ABI alignment.
+    pub align: u64,
+    /// Whether these figures, and the offsets within the type, hold wherever the module may run:
+    /// the module states its layout, or all 64-bit hosts agree on them.
+    pub certain: bool,
+}
+
+/// Measures the types of a module, each only once.
+#[derive(Debug)]
+pub struct Sizes<'a> {
+    types: &'a Types,
+    layout: &'a Layout,
+    extents: Memo<Option<Extent>>,
+    offsets: RefCell<Map<TypeId, Vec<u64>>>,
+}
+
+impl<'a> Sizes<'a> {
+    /// Measures `types` by `layout`.
+    pub fn new(types: &'a Types, layout: &'a Layout) -> Self {
+        Self {
+            types,
+            layout,
+            extents: Memo::default(),
+            offsets: RefCell::default(),
+        }
+    }
+
+    /// The layout.
+    pub fn layout(&self) -> &'a Layout {
+        self.layout
+    }
+
+    /// The room that a type takes; none if it is unsized, scalable or spliced, or takes 2^61 bytes or more.
+    pub fn of(&self, ty: TypeId) -> Option<Extent> {
+        self.extents
+            .get(self.types, ty, |ty, parts| self.measure(ty, parts))
+    }
+
+    /// Where a field of a struct starts.
+    pub fn offset(&self, ty: TypeId, field: usize) -> Option<u64> {
+        self.of(ty)?;
+        let offsets = &mut *self.offsets.borrow_mut();
+        let offsets = offsets.entry(ty).or_insert_with(|| {
+            let mut offsets = Vec::new();
+            if let Some(fields) = fields(self.types, ty) {
+                let parts: Vec<_> = fields.types.iter().map(|&field| self.of(field)).collect();
+                self.structure(fields, &parts, |offset| offsets.push(offset));
+            }
+            offsets
+        });
+        offsets.get(field).copied()
+    }
+
+    fn measure(&self, ty: TypeId, parts: &[Option<Extent>]) -> Option<Extent> {
+        let layout = self.layout;
+        match self.types[ty] {
+            Type::Int(bits) | Type::Byte(bits) => {
+                // The next wider integer that is listed decides, or else the widest.
+                let distance =
+                    |&(&listed, _): &(&u32, &u64)| (listed < bits, listed.abs_diff(bits));
+                let (_, &align) = layout.integers.iter().min_by_key(distance)?;
+                self.extent(u64::from(bits).div_ceil(8), align, bits <= 64)
+            }
+            Type::Float(kind) => {
+                let common = matches!(
+                    kind,
+                    FloatKind::Half | FloatKind::BFloat | FloatKind::Float | FloatKind::Double
+                );
+                self.listed(&layout.floats, kind.bits().into(), common)
+            }
+            Type::Pointer(space) => {
+                let pointer = layout.pointer(space);
+                self.extent(
+                    u64::from(pointer.bits).div_ceil(8),
+                    pointer.align,
+                    space == 0,
+                )
+            }
+            Type::Vector {
+                len: Count::Known(len),
+                scalable: false,
+                element,
+            } => {
+                let lane = match self.types[element] {
+                    Type::Int(bits) | Type::Byte(bits) => bits,
+                    Type::Float(kind) => kind.bits(),
+                    Type::Pointer(space) => layout.pointer(space).bits,
+                    _ => return None,
+                };
+                // s390x alone aligns 16-byte vectors to 8, which changes offsets but never a vector's size.
+                let bits = len.checked_mul(lane.into())?;
+                self.listed(
+                    &layout.vectors,
+                    bits,
+                    parts[0]?.certain && !(65..=128).contains(&bits),
+                )
+            }
+            Type::Array {
+                len: Count::Known(len),
+                ..
+            } => {
+                let element = parts[0]?;
+                self.extent(
+                    len.checked_mul(element.size)?,
+                    element.align,
+                    element.certain,
+                )
+            }
+            _ => self.structure(fields(self.types, ty)?, parts, |_| ()),
+        }
+    }
+
+    /// Floats and vectors that the layout does not list are aligned naturally.
+    fn listed(&self, aligns: &Map<u32, u64>, bits: u64, common: bool) -> Option<Extent> {
+        let stored = bits.div_ceil(8);
+        let listed = u32::try_from(bits).ok().and_then(|bits| aligns.get(&bits));
+        self.extent(
+            stored,
+            listed.map_or(stored.next_power_of_two(), |&align| align),
+            common,
+        )
+    }
+
+    fn structure(
+        &self,
+        fields: &Fields,
+        parts: &[Option<Extent>],
+        mut place: impl FnMut(u64),
+    ) -> Option<Extent> {
+        let (mut end, mut align, mut certain) = (0_u64, 1, true);
+        for part in parts {
+            let part = (*part)?;
+            if !fields.packed {
+                end = end.checked_next_multiple_of(part.align)?;
+                align = align.max(part.align);
+            }
+            place(end);
+            end = end.checked_add(part.size)?;
+            certain &= part.certain;
+        }
+        let least = if fields.packed {
+            1
+        } else {
+            self.layout.aggregate_align
+        };
+        self.extent(
+            end.checked_next_multiple_of(align)?,
+            align.max(least),
+            certain,
+        )
+    }
+
+    fn extent(&self, stored: u64, align: u64, common: bool) -> Option<Extent> {
+        // LLVM counts bits in 64 bits, and wraps around beyond.
+        let size = stored
+            .checked_next_multiple_of(align)
+            .filter(|&size| size < 1 << 61)?;
+        Some(Extent {
+            stored,
+            size,
+            align,
+            certain: common || !self.layout.assumed,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn structure(types: &mut Types, fields: &[TypeId], packed: bool) -> TypeId {
+        types.intern(Type::Struct(Fields {
+            types: fields.to_vec(),
+            packed,
+        }))
+    }
+
+    #[test]
+    fn fields_are_padded_as_the_layout_says() {
+        let mut types = Types::default();
+        let fields = [8, 64, 128, 24].map(|bits| types.intern(Type::Int(bits)));
+        let [padded, packed] = [false, true].map(|packed| structure(&mut types, &fields, packed));
+        for (layout, ty, offsets, size, certain) in [
+            (Layout::default(), padded, [0, 4, 12, 28], 32, true),
+            (Layout::host(), padded, [0, 8, 16, 32], 48, false),
+            (Layout::default(), packed, [0, 1, 9, 25], 29, true),
+        ] {
+            let sizes = Sizes::new(&types, &layout);
+            assert_eq!(
+                [0, 1, 2, 3].map(|field| sizes.offset(ty, field)),
+                offsets.map(Some)
+            );
+            assert_eq!(
+                sizes.of(ty).map(|extent| (extent.size, extent.certain)),
+                Some((size, certain))
+            );
+        }
+    }
+
+    #[test]
+    fn doubling_ends_in_no_size_rather_than_a_wrong_one() {
+        let mut types = Types::default();
+        let mut chain = vec![TypeId::I32];
+        for depth in 0..20_000 {
+            chain.push(structure(&mut types, &[chain[depth]; 2], false));
+        }
+        let layout = Layout::host();
+        let sizes = Sizes::new(&types, &layout);
+        assert_eq!(sizes.of(chain[20_000]), None);
+        assert_eq!(sizes.of(chain[58]).map(|extent| extent.size), Some(1 << 60));
+        assert_eq!(sizes.of(chain[59]), None);
+    }
+}

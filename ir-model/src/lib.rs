@@ -1,0 +1,20 @@
+//! A module of LLVM IR as data, with the tables and type rules that the macro and the emitter share.
+//!
+//! It is an implementation detail with no stable API; depend on `ir-runtime` instead.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+pub mod keyword;
+
+pub mod hash;
+pub mod intrinsic;
+pub mod layout;
+mod module;
+pub mod opcode;
+pub mod plan;
+mod span;
+pub mod typing;
+
+pub use module::*;
+pub use span::Span;

@@ -1,0 +1,55 @@
+//! Attributes of functions, calls, parameters and variables.
+
+use nanoserde::{DeBin, SerBin};
+
+use super::{Bytes, GroupId, TypeId};
+use crate::Span;
+
+/// One attribute.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Attribute {
+    /// What it says.
+    pub kind: AttributeKind,
+    /// Its tokens.
+    pub span: Span,
+}
+
+/// The forms that an attribute takes. Names are spelled as in the text.
+#[derive(Clone, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum AttributeKind {
+    /// `nounwind`. `nocapture` stays one of these, as its upgrade depends on LLVM's version.
+    Flag(String),
+    /// `align 8`, `dereferenceable(4)`: a name and a plain number.
+    Int(String, u64),
+    /// `byval(%T)`
+    Type(String, TypeId),
+    /// `memory(read)`, `range(i8 0, 2)`, `uwtable`: one whose encoding is private to LLVM, which
+    /// therefore reads it from this text. The text is valid, on one line, and starts with the name.
+    Spelled(String),
+    /// `"key"="value"`
+    String(Bytes, Bytes),
+    /// `#0`
+    Group(GroupId),
+}
+
+/// The attributes of a function or a call. Of two with one name, the later counts.
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Attributes {
+    /// Of the function itself.
+    pub function: Vec<Attribute>,
+    /// Of its result.
+    pub result: Vec<Attribute>,
+    /// Of each parameter or argument as written: each member of a repetition has one entry.
+    pub params: Vec<Vec<Attribute>>,
+}
+
+/// `attributes #0 = { … }`
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct AttributeGroup {
+    /// The number after `#`.
+    pub number: u32,
+    /// The members; none if the group is never defined.
+    pub attributes: Option<Vec<Attribute>>,
+    /// The number at its definition, or at its first use if there is none.
+    pub span: Span,
+}
