@@ -120,7 +120,7 @@ impl Request {
             .flat_map(|folder| libraries_in(&folder))
             .filter(|(major, _)| self.majors.contains(major));
         let installed = (self.majors.clone())
-            .filter(|_| self.search_system && self.prefixes.is_empty())
+            .filter(|_| self.search_system && self.prefixes.is_empty() && !is_cross_build())
             .filter_map(|major| Some((major, installed_library(major)?)));
         in_folders.chain(installed)
     }
@@ -159,7 +159,7 @@ fn libraries_in(folder: &Path) -> Vec<(u32, PathBuf)> {
     libraries
 }
 
-/// Asks the target's C compiler, which knows the system's folders in a cross build too.
+/// Asks the C compiler, which knows the system's folders. In a cross build it may name the host's.
 fn installed_library(major: u32) -> Option<PathBuf> {
     let mut compiler = cc::Build::new().try_get_compiler().ok()?.to_command();
     let file = run(compiler.arg(format!("-print-file-name=libLLVM.so.{major}.1"))).ok()?;
