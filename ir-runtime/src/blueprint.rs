@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
-use inkwell::context::Context;
-use inkwell::module::Module;
+use ir_llvm::emit::Recipe;
+use ir_llvm::inkwell::context::Context;
+use ir_llvm::inkwell::module::Module;
 
 use crate::boundary::{Instance, Interface};
-use crate::emit::{Recipe, Setting};
 use crate::{Error, Format, Jit, Opt, Output};
 
 /// A module of `ir!`, with its parameters filled in. Its `module()` function gives one.
@@ -66,41 +66,13 @@ impl<C> Blueprint<C> {
     /// # Errors
     /// As for [`build`](Self::build), and if a symbol is missing or the host cannot run the code.
     pub fn compile(&self, jit: &Jit) -> Result<C, Error> {
-        let source = || [self.interface.key(), self.recipe.key()].concat();
-        let load = jit.load(self.recipe.name(), self.interface.symbols(), source);
-        let code = load.cached_or(self.interface.entries.len(), || {
-            let context = Context::create();
-            let setting = Setting {
-                target: Some((jit.triple(), jit.layout())),
-                lines: jit.is_debug(),
-            };
-            let module = self.recipe.emit(&context, &setting)?;
-            load.compile(&module, &self.interface.fit(&module)?)
-        })?;
+        let code = self.recipe.compile(&self.interface, jit)?;
         Ok((self.wrap)(Instance::new(code)))
     }
 
     /// The module as an [`Output`], which has every option for files and pictures.
     pub fn output<'a>(&self) -> Output<'a> {
-        let recipe = self.recipe.clone();
-        Output::deferred(move |context, machine| {
-            let Some(machine) = machine else {
-                return recipe.build(context);
-            };
-            let (triple, layout) = (
-                machine.get_triple(),
-                machine.get_target_data().get_data_layout(),
-            );
-            let (triple, layout) = (
-                triple.as_str().to_string_lossy(),
-                layout.as_str().to_string_lossy(),
-            );
-            let setting = Setting {
-                target: Some((&triple, &layout)),
-                ..Setting::default()
-            };
-            recipe.emit(context, &setting)
-        })
+        self.recipe.output()
     }
 
     /// Writes a file in the format that its extension names.

@@ -4,24 +4,15 @@
 //! Start at [`ir!`]. A module's [`Blueprint`] can be built, compiled by a [`Jit`], or written through an
 //! [`Output`]. The [`inkwell`] that this crate uses is re-exported.
 
-mod atomic;
 mod blueprint;
 mod boundary;
-mod codegen;
-mod emit;
-mod error;
-mod fragment;
-mod jit;
-mod llvm;
-mod output;
-mod safety;
 mod shared;
 
 pub use blueprint::Blueprint;
-pub use error::{Error, ErrorKind};
-pub use inkwell;
-pub use jit::*;
-pub use output::*;
+pub use ir_llvm::{
+    Code, Error, ErrorKind, Format, Function, Jit, JitBuilder, Opt, Output, Passes, Scalar,
+    Signature, inkwell,
+};
 
 /// Checks LLVM IR at compile time, and expands to the calls that build it.
 ///
@@ -95,11 +86,10 @@ macro_rules! ir {
 /// What generated code calls. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use ir_llvm::emit::*;
+    pub use ir_llvm::fragment::*;
     pub use ir_macros::expand;
 
     pub use crate::boundary::*;
-    pub use crate::emit::*;
-    pub use crate::fragment::*;
-    pub use crate::safety::*;
     pub use crate::shared::{Bare, Shared};
 }

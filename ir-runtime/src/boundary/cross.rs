@@ -45,6 +45,11 @@ pub const fn assert_width<T>(bytes: usize) {
     );
 }
 
+/// The size and the alignment of a static, for the expansion to check against the IR's.
+pub const fn layout_of<T>(_: *const T) -> (u64, u64) {
+    (size_of::<T>() as u64, align_of::<T>() as u64)
+}
+
 /// A type that is two parameters in IR: a `ptr`, and an `i64` that counts elements.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a slice, so it cannot stand for both a `ptr` and an `i64`",

@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use crate::jit::Loaded;
-use crate::safety::GlobalsLock;
+use ir_llvm::Loaded;
+
+use super::lock::GlobalsLock;
 
 /// The code inside the `Compiled` type `C`. The parameter keeps one module's wrappers from being pointed
 /// at another's code.

@@ -4,23 +4,18 @@
 //! packed in memory. Rust types convert to and from forms through [`Crosses`], and IR functions are
 //! fitted to the same convention by adapters. Neither side ever meets the C ABI's rules for structs.
 
-mod adapter;
 mod cross;
 mod form;
 mod host;
 mod instance;
-mod interface;
-mod marshal;
-mod unwind;
-mod variable;
+mod lock;
 
-pub use cross::{AlwaysValid, Crosses, Never, Slice, assert_width};
+pub use cross::{AlwaysValid, Crosses, Never, Slice, assert_width, layout_of};
 pub use form::Form;
 pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
 pub use instance::Instance;
-pub use interface::{Entry, Hosts, Interface};
-pub(crate) use unwind::let_panics_through;
-pub use variable::layout_of;
+pub use ir_llvm::boundary::*;
+pub use lock::{fault, unlocked};
 
 /// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.
 pub mod rust {

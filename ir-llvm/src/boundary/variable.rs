@@ -6,11 +6,6 @@ use super::adapter::host_symbol;
 use crate::llvm::ir::{Class, Val};
 use crate::{Error, ErrorKind};
 
-/// The size and the alignment of a static, for the expansion to check against the IR's.
-pub const fn layout_of<T>(_: *const T) -> (u64, u64) {
-    (size_of::<T>() as u64, align_of::<T>() as u64)
-}
-
 /// Makes a variable's declaration refer to the static at `address`.
 pub(super) fn bind(variable: Val<'_>, address: usize) -> Result<(), Error> {
     let name = variable.name_text();

@@ -19,6 +19,7 @@ mod names;
 mod options;
 mod perf;
 mod process;
+mod recipe;
 mod shape;
 mod split;
 mod thread_local;
@@ -27,7 +28,7 @@ mod translate;
 pub use code::Code;
 pub use compiler::{Jit, JitBuilder};
 pub use function::{Function, Scalar, Signature};
-pub(crate) use loaded::Loaded;
+pub use loaded::Loaded;
 pub(crate) use options::Symbols;
 
 pub use crate::codegen::{Opt, Passes};

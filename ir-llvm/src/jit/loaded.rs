@@ -12,7 +12,7 @@ use crate::llvm::orc::{Library, LinkError, Resolver, lock};
 use crate::{Error, ErrorKind};
 
 /// Machine code and its globals. Dropping it runs the module's destructors and frees both.
-pub(crate) struct Loaded {
+pub struct Loaded {
     instance: Arc<Instance>,
     addresses: Vec<usize>,
     constructor: Option<unsafe extern "C-unwind" fn()>,
@@ -69,7 +69,7 @@ impl Loaded {
     /// The index must be that of an entry. The module's constructors, and its destructors later on,
     /// must be sound to run.
     #[inline(always)]
-    pub(crate) unsafe fn entry(&self, index: usize) -> *const () {
+    pub unsafe fn entry(&self, index: usize) -> *const () {
         // SAFETY: as the caller says.
         ptr::with_exposed_provenance(unsafe {
             if self.constructor.is_some() && !self.started.is_completed() {

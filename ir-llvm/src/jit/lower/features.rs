@@ -9,10 +9,10 @@ use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
 
 use super::{Lowering, Refusal};
+use crate::Error;
 use crate::boundary::let_panics_through;
 use crate::jit::host::Host;
 use crate::llvm::ir::{Build, Class, Cursor, Slot, Val};
-use crate::{Error, safety};
 
 /// The symbol that such a function calls with its message, and the address behind it.
 pub(in crate::jit) fn missing_feature_symbol() -> (String, usize) {
@@ -20,7 +20,8 @@ pub(in crate::jit) fn missing_feature_symbol() -> (String, usize) {
     /// `message` points to `len` bytes.
     unsafe extern "C-unwind" fn report(message: *const u8, len: usize) -> ! {
         // SAFETY: as the caller says.
-        unsafe { safety::fault(message, len) }
+        let message = unsafe { std::slice::from_raw_parts(message, len) };
+        panic!("{}", String::from_utf8_lossy(message))
     }
     (
         REPORT.to_string_lossy().into_owned(),
@@ -93,7 +94,7 @@ pub(in crate::jit) fn unrunnable<'ctx>(
         let callers: HashSet<_> = callee.callers().map(Val::enclosing_function).collect();
         for user in aliases.chain(callers) {
             let is_runnable = || user.is_function() && can_return(user, &reasons);
-            if !reasons.contains_key(&user) && !is_runnable() {
+            if !(reasons.contains_key(&user) || is_runnable()) {
                 reasons.insert(user, reasons[&callee].clone());
                 pending.push(user);
             }

@@ -9,7 +9,9 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
+use super::Output;
 use crate::codegen::verify;
+use crate::emit::{Recipe, Setting};
 use crate::error::{Error, ErrorKind};
 use crate::llvm::target::recover;
 
@@ -97,4 +99,29 @@ fn parse_bitcode<'ctx>(
 /// What messages call the module.
 pub(super) fn name(module: &Module<'_>) -> String {
     module.get_name().to_string_lossy().into_owned()
+}
+
+impl Recipe {
+    /// The module as an output, which builds it once the target is known.
+    pub fn output<'a>(&self) -> Output<'a> {
+        let recipe = self.clone();
+        Output::deferred(move |context, machine| {
+            let Some(machine) = machine else {
+                return recipe.build(context);
+            };
+            let (triple, layout) = (
+                machine.get_triple(),
+                machine.get_target_data().get_data_layout(),
+            );
+            let (triple, layout) = (
+                triple.as_str().to_string_lossy(),
+                layout.as_str().to_string_lossy(),
+            );
+            let setting = Setting {
+                target: Some((&triple, &layout)),
+                ..Setting::default()
+            };
+            recipe.emit(context, &setting)
+        })
+    }
 }

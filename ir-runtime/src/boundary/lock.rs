@@ -39,9 +39,20 @@ pub fn unlocked<R>(run: impl FnOnce() -> R) -> R {
     run()
 }
 
+/// Panics with a failed guard's message.
+///
+/// # Safety
+/// `message` points to `len` bytes.
+#[track_caller]
+pub unsafe fn fault(message: *const u8, len: usize) -> ! {
+    // SAFETY: as the caller says.
+    let message = unsafe { std::slice::from_raw_parts(message, len) };
+    panic_unlocked(&String::from_utf8_lossy(message))
+}
+
 /// Panics without the lock, since the panic hook is the user's code and may call into the instance.
 #[track_caller]
-pub(super) fn panic_unlocked(message: &str) -> ! {
+fn panic_unlocked(message: &str) -> ! {
     let _restore = Restore(switch_to(None));
     panic!("{message}")
 }

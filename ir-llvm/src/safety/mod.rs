@@ -1,12 +1,10 @@
 //! The run-time half of the proof: what must be done to a module, and around a call, for it to hold.
 
 mod library;
-mod lock;
 mod promises;
 
 use inkwell::module::{Linkage, Module};
 use ir_model::plan::FAULT;
-pub use lock::{GlobalsLock, unlocked};
 use promises::Stripper;
 
 use crate::llvm::ir::{Ctx, Slot, Unit, Val};
@@ -62,7 +60,7 @@ fn probe_stack(function: Val<'_>) {
     );
 }
 
-/// What a failed guard calls, with its message. Each checked module has its own, which calls [`fault`],
+/// What a failed guard calls, with its message. Each checked module has its own, which calls `fault`,
 /// so that the panic's location is the user's `ir!`.
 pub type OnFault = unsafe extern "C-unwind" fn(*const u8, usize) -> !;
 
@@ -74,15 +72,4 @@ fn route_faults(module: &Module<'_>) {
     {
         Val::of(&trap).redeclare();
     }
-}
-
-/// Panics with a failed guard's message.
-///
-/// # Safety
-/// `message` points to `len` bytes.
-#[track_caller]
-pub unsafe fn fault(message: *const u8, len: usize) -> ! {
-    // SAFETY: as the caller says.
-    let message = unsafe { std::slice::from_raw_parts(message, len) };
-    lock::panic_unlocked(&String::from_utf8_lossy(message))
 }
