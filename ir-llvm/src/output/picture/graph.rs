@@ -121,7 +121,11 @@ fn graph(function: FunctionValue<'_>, text: &FunctionText<'_>) -> Graph {
 
 /// The label of each of the block's `count` successors.
 fn edge_labels(block: Val<'_>, text: &BlockText<'_>, count: usize) -> Vec<Option<String>> {
-    use InstructionOpcode::{Br, CallBr, CatchSwitch, CleanupRet, Invoke, Switch};
+    #[cfg(not(feature = "llvm23-1"))]
+    use InstructionOpcode::Br;
+    #[cfg(feature = "llvm23-1")]
+    use InstructionOpcode::CondBr as Br;
+    use InstructionOpcode::{CallBr, CatchSwitch, CleanupRet, Invoke, Switch};
     let Some(Class::Instruction(opcode)) = block.terminator().map(Val::class) else {
         return Vec::new();
     };
