@@ -10,6 +10,8 @@ fn the_limit_covers_results_parameters_and_instructions() {
         "[1025 x i8]",
         "<4097 x i8>",
         "[3 x <2048 x float>]",
+        "<1025 x i24>",
+        "<513 x i65>",
         "i8193",
         "[4294967295 x {}]",
     ] {
@@ -27,13 +29,13 @@ fn the_limit_covers_results_parameters_and_instructions() {
 
 #[test]
 fn arguments_count_together() {
-    let arguments = ["[60 x i8] zeroinitializer"; 18].join(", ");
+    let arguments = ["[60 x i8] zeroinitializer"; 69].join(", ");
     refused(
         &format!("define void @f(ptr %g) {{ call void (...) %g({arguments})  ret void }}"),
         "arguments of a call together",
     );
     refused(
-        "define void @f([600 x i8] %a, [600 x i8] %b) { ret void }",
+        "define void @f([900 x i8], [900 x i8], [900 x i8], [900 x i8], [900 x i8]) { ret void }",
         "parameters together",
     );
 }
@@ -92,5 +94,31 @@ fn copies_and_fills_have_no_limit() {
         assert!(p == [0; LEN] && q == [1; LEN]);
         call!(code, "fill", fn(*mut u8), p.as_mut_ptr());
         assert!(p == b"ab".repeat(LEN / 2));
+    }
+}
+
+#[test]
+fn vectors_of_one_bit_are_passed() {
+    let text = "
+        define i8 @pick(<1 x i1> %a, { i8, [7 x <1 x i1>] } %b) noinline optnone {
+            %first = extractelement <1 x i1> %a, i32 0
+            %in.memory = extractvalue { i8, [7 x <1 x i1>] } %b, 1, 6
+            %last = extractelement <1 x i1> %in.memory, i32 0
+            %byte = extractvalue { i8, [7 x <1 x i1>] } %b, 0
+            %both = and i1 %first, %last
+            %r = select i1 %both, i8 %byte, i8 0
+            ret i8 %r
+        }
+        define i8 @f(i1 %x, i1 %y) noinline optnone {
+            %a = insertelement <1 x i1> poison, i1 %x, i32 0
+            %v = insertelement <1 x i1> poison, i1 %y, i32 0
+            %b = insertvalue { i8, [7 x <1 x i1>] } { i8 9, [7 x <1 x i1>] zeroinitializer }, <1 x i1> %v, 1, 6
+            %r = call i8 @pick(<1 x i1> %a, { i8, [7 x <1 x i1>] } %b)
+            ret i8 %r
+        }";
+    for code in accepted(text) {
+        let inputs = [(false, false), (false, true), (true, false), (true, true)];
+        let results = inputs.map(|(x, y)| call!(code, "f", fn(bool, bool) -> u8, x, y));
+        assert_eq!(results, [0, 0, 0, 9]);
     }
 }

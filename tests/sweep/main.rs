@@ -84,8 +84,11 @@ fn failures(cases: &[String]) -> usize {
     }
 }
 
-/// A case on the longest vector of some element that the proof accepts.
+/// A case on the longest vector of some element that the proof accepts. That takes seconds, so seven
+/// times in eight the vector is a quarter as long.
 fn long_vector_case(row: Row, rng: &mut Rng) -> Option<String> {
+    let shorter = u32::from(rng.bool());
+    let divisor = if rng.u8(..8) == 0 { 1 } else { 4 };
     shapes::shuffled_elements(rng)
         .into_iter()
         .find_map(|element| {
@@ -96,7 +99,9 @@ fn long_vector_case(row: Row, rng: &mut Rng) -> Option<String> {
                 cases.into_iter().find(|case| is_proved(case))
             };
             proved(2)?;
-            shapes::LONG_LENGTHS.iter().copied().find_map(proved)
+            let mut lengths = shapes::LONG_LENGTHS.iter().copied();
+            let longest = lengths.find(|&lanes| proved(lanes).is_some())?;
+            proved(longest / divisor - shorter)
         })
 }
 

@@ -18,17 +18,17 @@ const ELEMENTS: &[&str] = &[
 const SHORT_LENGTHS: &[u32] = &[1, 2, 3, 4, 5, 7, 8, 9, 17];
 
 /// Longest first, so that the first that the proof accepts is near its limit.
-pub const LONG_LENGTHS: &[u32] = &[4096, 1024, 1023, 512, 511, 256, 255, 128, 127, 64, 63, 33];
+pub const LONG_LENGTHS: &[u32] = &[8192, 4096, 2048, 1024, 512, 256, 128, 64];
 
 #[rustfmt::skip]
 const AGGREGATES: &[&str] = &[
-    "{}", "[0 x i32]", "[3 x half]", "{ i1, i65, ptr }", "<{ i8, <3 x double>, [2 x i24] }>",
+    "{}", "[0 x i32]", "[3 x half]", "[2 x <1 x i1>]", "{ i1, i65, ptr }", "<{ i8, <3 x double>, [2 x i24] }>",
 ];
 
 /// Near the proof's limits, and far beyond them.
 #[rustfmt::skip]
 pub const WIDE_AGGREGATES: &[&str] = &[
-    "[256 x i8]", "[1023 x i8]", "[31 x i1024]", "[2 x <1023 x i1>]", "[15 x <128 x i64>]", "[600 x <1024 x i64>]",
+    "[1024 x i8]", "[1025 x i8]", "[64 x i1024]", "[4 x <1023 x i1>]", "[15 x <128 x i64>]", "[600 x <1024 x i64>]",
 ];
 
 /// A type: a vector of `element` if it has `lanes`, or else `element` itself.

@@ -1,31 +1,25 @@
 //! What the proof needs to know of types.
 
 use ir_model::layout::{Extent, Layout, Sizes};
+use ir_model::typing::width::{MAX_WIDTH, SCALAR, WidthTable, check_together, check_value};
 use ir_model::typing::{Memo, fields};
 use ir_model::{Count, FloatKind, Operand, SpliceId, Type, TypeId, Types};
 
 use crate::check::origin::signed;
 
-/// Code generation is slow, or aborts, on values far beyond these.
+/// Some operations on wider integers take LLVM minutes.
 const MAX_BITS: u32 = 1024;
-const MAX_LANES: u64 = 1024;
-/// For integers that no CPU has vectors of, such as `i24` and `i128`. LLVM's time on them is quadratic or worse.
-const MAX_EMULATED_LANES: u64 = 128;
-/// An array of 256 numbers, and the array itself. A `select` of 1,000 parts takes LLVM over ten seconds.
-const MAX_PARTS: u64 = 257;
+const MAX_LANE_BITS: u32 = 128;
 const MAX_DEPTH: u32 = 64;
-/// The most scalars in one value.
-const MAX_WIDTH: u64 = 2048;
-/// The most scalars in all the parameters of a function, which is the code generator's own limit.
-const MAX_CALL_WIDTH: u64 = 4096;
 /// Under `#[checked]`, a pointer is passed with the four values of its bounds.
-const POINTER_PARAMETER_WIDTH: u64 = 5;
+const POINTER_PARAMETER_WIDTH: u64 = 5 * SCALAR;
 
 /// Measures the types of a module.
 pub(super) struct Measures<'a> {
     pub types: &'a Types,
     pub sizes: Sizes<'a>,
     traits: Memo<Traits>,
+    widths: WidthTable,
 }
 
 /// What follows from the parts of a type.
@@ -37,11 +31,6 @@ pub(super) struct Traits {
     pub whole: bool,
     /// Storing it gives every byte a number: it is whole, and has no padding and no pointer.
     pub dense: bool,
-    /// It is or holds a `<1 x i1>`, which LLVM aborts on in a call if the CPU has AVX-512.
-    pub has_one_bit_vector: bool,
-    parts: u64,
-    /// How many scalars the code generator counts it as.
-    width: u64,
     depth: u32,
 }
 
@@ -58,6 +47,7 @@ impl<'a> Measures<'a> {
             types,
             sizes: Sizes::new(types, layout),
             traits: Memo::default(),
+            widths: WidthTable::default(),
         }
     }
 
@@ -85,17 +75,31 @@ impl<'a> Measures<'a> {
 
     /// Whether a type is ordinary, and small enough to be the type of a value.
     pub fn fits_a_value(&self, ty: TypeId) -> bool {
-        let traits = self.traits(ty);
-        traits.ordinary && traits.parts <= MAX_PARTS && traits.width <= MAX_WIDTH
+        self.traits(ty).ordinary && self.width(ty) <= MAX_WIDTH
+    }
+
+    /// Fails if no machine code can be made for a value of this type.
+    pub fn check_width(&self, ty: TypeId) -> Result<(), String> {
+        check_value(self.width(ty), || self.types.spell(ty))
+    }
+
+    /// Fails if no machine code can be made for a function of this type.
+    pub fn check_signature(&self, result: TypeId, params: &[TypeId]) -> Result<(), String> {
+        (params.iter().chain([&result])).try_for_each(|&ty| self.check_width(ty))?;
+        check_together("parameters", params.iter().map(|&ty| self.width(ty)))
+    }
+
+    fn width(&self, ty: TypeId) -> u64 {
+        self.widths.of(self.types, ty)
     }
 
     /// Whether values of these types are few and small enough to be passed in one call.
     pub fn fit_a_call(&self, params: &[TypeId]) -> bool {
         let width = |&ty: &TypeId| match ty {
             TypeId::PTR => POINTER_PARAMETER_WIDTH,
-            _ => self.traits(ty).width,
+            _ => self.width(ty),
         };
-        params.iter().map(width).fold(0, u64::saturating_add) <= MAX_CALL_WIDTH
+        check_together("parameters", params.iter().map(width)).is_ok()
     }
 
     /// The type of each lane of a vector; any other type is its own.
@@ -131,9 +135,6 @@ impl<'a> Measures<'a> {
             ordinary,
             whole,
             dense,
-            has_one_bit_vector: false,
-            parts: 1,
-            width: stored.div_ceil(16).saturating_pow(2),
             depth: 0,
         };
         let (copies, members) = match &self.types[ty] {
@@ -143,23 +144,17 @@ impl<'a> Measures<'a> {
             }
             Type::Pointer(0) => return Some(leaf(true, true, false)),
             &Type::Vector {
-                len: Count::Known(len),
+                len: Count::Known(_),
                 element,
                 ..
             } => {
                 let bits = self.bits(element);
-                let most = match bits {
-                    None | Some(1 | 8 | 16 | 32 | 64) => MAX_LANES,
-                    Some(..=128) => MAX_EMULATED_LANES,
-                    Some(_) => 0,
-                };
-                let ordinary = parts[0].ordinary && element != TypeId::PTR && len <= most;
+                let ordinary = parts[0].ordinary
+                    && element != TypeId::PTR
+                    && bits <= Some(MAX_LANE_BITS)
+                    && self.width(ty) <= MAX_WIDTH;
                 let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
-                return Some(Traits {
-                    has_one_bit_vector: len == 1 && bits == Some(1),
-                    width: parts[0].width.saturating_mul(len),
-                    ..leaf(ordinary, whole, whole)
-                });
+                return Some(leaf(ordinary, whole, whole));
             }
             Type::Array {
                 len: Count::Known(len),
@@ -172,17 +167,10 @@ impl<'a> Measures<'a> {
             .map(|&member| Some(self.sizes.of(member)?.stored))
             .sum();
         let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        let total = |count: fn(&Traits) -> u64, copies: u64| {
-            let each = parts.iter().map(count).fold(0, u64::saturating_add);
-            each.saturating_mul(copies)
-        };
         Some(Traits {
             ordinary: depth <= MAX_DEPTH && parts.iter().all(|part| part.ordinary),
-            has_one_bit_vector: parts.iter().any(|part| part.has_one_bit_vector),
             whole: parts.iter().all(|part| part.whole),
             dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
-            parts: total(|part| part.parts, copies).saturating_add(1),
-            width: total(|part| part.width, copies.max(1)).max(1),
             depth,
         })
     }

@@ -107,27 +107,33 @@ define [2 x <1024 x i64>] @widest([2 x <1024 x i64>] %a) {
   ret [2 x <1024 x i64>] %a
 }
 define void @many_lanes() {
-  %v = extractvalue [3 x <1024 x i1>] zeroinitializer, 2 ; refused: values of type
+  %u = extractvalue [4 x <1024 x i1>] zeroinitializer, 2
+  %v = extractvalue [5 x <1024 x i1>] zeroinitializer, 2 ; refused: values of type
   ret void
 }
 define void @wide_integers() {
-  %v = freeze [33 x i1024] zeroinitializer ; refused: values of type
+  %v = freeze [65 x i1024] zeroinitializer ; refused: wider than the limit
   ret void
 }
 define void @emulated_lanes() {
-  %a = lshr <128 x i24> zeroinitializer, splat (i24 3)
-  %b = lshr <129 x i24> zeroinitializer, splat (i24 3) ; refused: values of type
+  %a = lshr <1024 x i24> zeroinitializer, splat (i24 3)
+  %b = lshr <1025 x i24> zeroinitializer, splat (i24 3) ; refused: wider than the limit
+  %c = lshr <512 x i128> zeroinitializer, splat (i128 3)
+  %d = lshr <513 x i65> zeroinitializer, splat (i65 3) ; refused: wider than the limit
   ret void
 }
-%wide = type [2 x <1024 x i64>]
-define void @many_parameters(%wide, %wide, i8) { ; refused: this wide in all
+%wide = type [4 x <1024 x i64>]
+define void @many_parameters(%wide, %wide, %wide, %wide, i8) { ; refused: together are wider
   ret void
 }
-define void @many_parts(i1 %c) {
-  %a = select i1 %c, [256 x i8] zeroinitializer, [256 x i8] zeroinitializer
-  %b = select i1 %c, [257 x i8] zeroinitializer, [257 x i8] zeroinitializer ; refused: values of type
+define void @many_parts(i1 %c, [1024 x i8] %x, [1024 x i8] %y) {
+  %a = select i1 %c, [1024 x i8] %x, [1024 x i8] %y
+  %b = select i1 %c, [1025 x i8] zeroinitializer, [1025 x i8] zeroinitializer ; refused: wider than the limit
   ret void
 }
-define void @one_bit({ <1 x i1> } %a) { ; refused: the types in this signature
+define void @one_bit({ <1 x i1> } %a) {
+  ret void
+}
+define void @many_pointers(%wide, %wide, %wide, <4092 x i8>, ptr) { ; refused: this wide in all
   ret void
 }

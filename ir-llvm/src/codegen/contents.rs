@@ -7,8 +7,9 @@ use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_model::FloatKind;
 use ir_model::typing::Shape;
+use ir_model::typing::width::MAX_CALL_WIDTH;
 
-use super::check::width::{MAX_WIDTH, NARROW, width};
+use super::check::width::{NARROW, width};
 use super::metadata;
 use crate::llvm::ir::{Class, Ctx, Ty, Unit, Val};
 
@@ -188,7 +189,7 @@ impl<'ctx> Contents<'ctx> {
         }
         if let Some(callee) = instruction.called() {
             let is_recursive = instruction.block().and_then(Val::function) == Some(callee);
-            self.has_long_call |= instruction.arguments().len() as u64 > MAX_WIDTH / NARROW;
+            self.has_long_call |= instruction.arguments().len() as u64 > MAX_CALL_WIDTH / NARROW;
             self.has_recursion |= is_recursive;
             self.is_indivisible |= callee.class() == Class::Assembly;
             self.has_inner_calls |=

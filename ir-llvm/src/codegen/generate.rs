@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
-use super::lower::secure_outgoing_arguments;
+use super::lower::{adapt_arguments, secure_outgoing_arguments};
 use crate::llvm::diagnostics::capture;
 use crate::{Error, ErrorKind};
 
@@ -19,6 +19,7 @@ pub(crate) fn generate(
         .to_bytes()
         .starts_with(b"x86")
     {
+        adapt_arguments(module);
         secure_outgoing_arguments(module, &machine.get_target_data())
             .map_err(|error| failure(module, &error.to_string()))?;
     }

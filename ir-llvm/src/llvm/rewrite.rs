@@ -142,7 +142,39 @@ impl<'ctx> Build<'_, 'ctx> {
         }
     }
 
+    /// Replaces a `call` or an `invoke` by one that passes other arguments, which may have other types.
+    /// One of assembly, or with operand bundles, stays.
+    pub(crate) fn replace_call(self, call: Val<'ctx>, arguments: &[Val<'ctx>]) {
+        let callee = call.called().expect("it is a call");
+        if callee.class() == Class::Assembly || call.is_constrained_call() {
+            return;
+        }
+        let Shape::Function {
+            params, variadic, ..
+        } = Self::called_type(call).shape()
+        else {
+            unreachable!("a call has a function type")
+        };
+        let params: Vec<_> = arguments[..params].iter().map(|it| it.ty()).collect();
+        let ty = call.ty().function(&params, variadic);
+        let new = if call.ends_block() {
+            let labels: Vec<_> = call.block().into_iter().flat_map(Val::targets).collect();
+            self.invoke(ty, callee, arguments, &[], &labels)
+        } else {
+            self.call(ty, callee, arguments, &[])
+        };
+        new.set_call_convention(call.call_site_convention());
+        let params = (0..arguments.len()).map(Slot::Param);
+        new.copy_attributes(call, params.chain([Slot::Function, Slot::Result]));
+        call.replace_uses(new);
+        call.erase();
+    }
+
     bind! {
+        pub(crate) fn extract_part(self, whole: Val<'ctx>, index: usize) -> Val<'ctx> = LLVMBuildExtractValue(self, whole, index, c"");
+        pub(crate) fn insert_part(self, whole: Val<'ctx>, part: Val<'ctx>, index: usize) -> Val<'ctx> =
+            LLVMBuildInsertValue(self, whole, part, index, c"");
+        fn called_type(call: Val<'ctx>) -> Ty<'ctx> = LLVMGetCalledFunctionType(call);
         fn any_binary(self, opcode: LLVMOpcode, a: Val<'ctx>, b: Val<'ctx>) -> Val<'ctx> = LLVMBuildBinOp(self, opcode, a, b, c"");
         fn any_cast(self, opcode: LLVMOpcode, value: Val<'ctx>, to: Ty<'ctx>) -> Val<'ctx> = LLVMBuildCast(self, opcode, value, to, c"");
     }

@@ -49,7 +49,7 @@ fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> Tok
     let recipe = analysed.ok().and_then(|checked| {
         let rust_side = bindings.rust_side();
         let (checked, proof) = safety::prove(checked, &input.sources, &rust_side, header.mode);
-        verdict::apply(proof, &mut bindings, &mut input);
+        verdict::apply(proof, header.lints, &mut bindings, &mut input);
         let sound = input.errors.is_empty();
         sound.then(|| body::recipe(krate, &header.module_name(), checked, &input))
     });

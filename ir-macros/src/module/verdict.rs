@@ -1,14 +1,16 @@
 //! Gives each wrapper the proof's verdict, and refuses safe signatures that it does not bear out.
 
+use ir_front::check::Lints;
 use ir_front::diagnostic::Diagnostic;
 use ir_front::safety::{Obstacle, Proof, UNKNOWN_POINTER};
+use ir_model::typing::width::TOO_WIDE;
 
 use super::bindings::{Bindings, Wrapper};
 use super::borrow;
 use super::signature::Claim;
 use crate::input::Input;
 
-pub fn apply(proof: Proof, bindings: &mut Bindings, input: &mut Input) {
+pub fn apply(proof: Proof, lints: Lints, bindings: &mut Bindings, input: &mut Input) {
     for wrapper in &mut bindings.wrappers {
         let Some(callee) = &wrapper.callee else {
             continue;
@@ -16,6 +18,10 @@ pub fn apply(proof: Proof, bindings: &mut Bindings, input: &mut Input) {
         wrapper.verdict = proof.verdicts[&callee.id].clone();
         if let (Claim::Safe, [first, ..]) = (wrapper.claim(), &*wrapper.verdict.obstacles) {
             input.report(&refusal(wrapper, first));
+        } else if wrapper.signature.is_none() && !lints.allow_undefined_behavior {
+            too_wide(wrapper)
+                .iter()
+                .for_each(|error| input.report(error));
         }
     }
     let reachable = |test: fn(&Wrapper) -> bool| {
@@ -29,6 +35,19 @@ pub fn apply(proof: Proof, bindings: &mut Bindings, input: &mut Input) {
         host.may_hold_lock = from_locking.contains(&host.id);
     }
     bindings.proved = proof.proved;
+}
+
+/// Every call of such a wrapper would panic, and to make it `unsafe` would hide why.
+fn too_wide(wrapper: &Wrapper) -> Option<Diagnostic> {
+    let obstacle = (wrapper.verdict.obstacles.iter()).find(|it| it.reason.contains(TOO_WIDE))?;
+    Some(Diagnostic {
+        span: obstacle.span,
+        message: format!(
+            "`{}` cannot be compiled: {}\nif only its IR is wanted, give it an `unsafe fn` signature",
+            wrapper.name, obstacle.reason
+        ),
+        notes: Vec::new(),
+    })
 }
 
 fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {

@@ -15,6 +15,7 @@ mod memory;
 mod model;
 mod rule;
 mod traits;
+pub mod width;
 
 pub use assembly::{Constraint, ConstraintKind, assembly_fits};
 pub use cast::conversion;

@@ -46,12 +46,6 @@ impl<'a> ModelTypes<'a> {
         self.traits.of(self.types, ty)
     }
 
-    fn repeats(&self, members: &[TypeId]) -> bool {
-        members
-            .iter()
-            .any(|&member| matches!(self.types[member], Type::Repeat(_)))
-    }
-
     /// Whether the outermost layers of two types may be equal. Their parts go on `pending`.
     fn layers_agree(&self, a: TypeId, b: TypeId, pending: &mut Vec<(TypeId, TypeId)>) -> bool {
         let lengths = |a: Option<u64>, b: Option<u64>| a.is_none() || b.is_none() || a == b;
@@ -98,6 +92,61 @@ impl<'a> ModelTypes<'a> {
     }
 }
 
+/// The outermost layer of a type.
+pub(super) fn shape_of(types: &Types, ty: TypeId) -> Shape<TypeId> {
+    let known = |len| match len {
+        Count::Known(len) => Some(len),
+        Count::Splice(_) => None,
+    };
+    match types[ty] {
+        Type::Int(bits) => Shape::Int(bits),
+        Type::Byte(bits) => Shape::Byte(bits),
+        Type::Pointer(space) => Shape::Pointer(space),
+        Type::Float(kind) => Shape::Float(kind),
+        Type::Void => Shape::Void,
+        Type::Label => Shape::Label,
+        Type::Token => Shape::Token,
+        Type::Metadata => Shape::Metadata,
+        Type::Amx => Shape::Special,
+        Type::Array { len, element } => Shape::Array {
+            len: known(len),
+            element,
+        },
+        Type::Vector {
+            len,
+            scalable,
+            element,
+        } => Shape::Vector {
+            len: known(len),
+            scalable,
+            element,
+        },
+        Type::Function {
+            result,
+            ref params,
+            variadic,
+        } if !repeats(types, params) => Shape::Function {
+            result,
+            params: params.len(),
+            variadic,
+        },
+        Type::Struct(ref fields) if repeats(types, &fields.types) => Shape::Unknown,
+        Type::Named(id) if matches!(types.structs[id].body, StructBody::Opaque) => {
+            Shape::OpaqueStruct
+        }
+        _ => fields(types, ty).map_or(Shape::Unknown, |fields| Shape::Struct {
+            fields: fields.types.len(),
+            packed: fields.packed,
+        }),
+    }
+}
+
+fn repeats(types: &Types, members: &[TypeId]) -> bool {
+    members
+        .iter()
+        .any(|&member| matches!(types[member], Type::Repeat(_)))
+}
+
 impl std::ops::Deref for ModelTypes<'_> {
     type Target = Types;
 
@@ -111,51 +160,7 @@ impl TypeSystem for ModelTypes<'_> {
     type Type = TypeId;
 
     fn shape(&self, ty: TypeId) -> Shape<TypeId> {
-        let known = |len| match len {
-            Count::Known(len) => Some(len),
-            Count::Splice(_) => None,
-        };
-        match self.types[ty] {
-            Type::Int(bits) => Shape::Int(bits),
-            Type::Byte(bits) => Shape::Byte(bits),
-            Type::Pointer(space) => Shape::Pointer(space),
-            Type::Float(kind) => Shape::Float(kind),
-            Type::Void => Shape::Void,
-            Type::Label => Shape::Label,
-            Type::Token => Shape::Token,
-            Type::Metadata => Shape::Metadata,
-            Type::Amx => Shape::Special,
-            Type::Array { len, element } => Shape::Array {
-                len: known(len),
-                element,
-            },
-            Type::Vector {
-                len,
-                scalable,
-                element,
-            } => Shape::Vector {
-                len: known(len),
-                scalable,
-                element,
-            },
-            Type::Function {
-                result,
-                ref params,
-                variadic,
-            } if !self.repeats(params) => Shape::Function {
-                result,
-                params: params.len(),
-                variadic,
-            },
-            Type::Struct(ref fields) if self.repeats(&fields.types) => Shape::Unknown,
-            Type::Named(id) if matches!(self.types.structs[id].body, StructBody::Opaque) => {
-                Shape::OpaqueStruct
-            }
-            _ => fields(self.types, ty).map_or(Shape::Unknown, |fields| Shape::Struct {
-                fields: fields.types.len(),
-                packed: fields.packed,
-            }),
-        }
+        shape_of(self.types, ty)
     }
 
     fn member(&self, ty: TypeId, index: usize) -> TypeId {

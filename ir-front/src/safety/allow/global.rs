@@ -25,10 +25,10 @@ pub(in crate::safety) fn function_obstacles(program: &Program, id: GlobalId) -> 
     else {
         return vec![(global.span, "this is not a function".into())];
     };
-    let is_ordinary = |&ty: &TypeId| {
-        let measures = &program.measures;
-        ty == TypeId::VOID || (measures.fits_a_value(ty) && !measures.traits(ty).has_one_bit_vector)
-    };
+    if let Err(problem) = program.measures.check_signature(*result, params) {
+        return vec![(global.span, problem)];
+    }
+    let is_ordinary = |&ty: &TypeId| ty == TypeId::VOID || program.measures.fits_a_value(ty);
     let has_data = function.prefix.is_some() || function.prologue.is_some();
     let problems = [
         (

@@ -24,10 +24,15 @@ impl<'a> Judge<'a> {
         let strange =
             types.find(|&ty| ty != TypeId::LABEL && !self.program.measures.fits_a_value(ty));
         if let Some(ty) = strange {
-            self.refuse(format!(
-                "the proof does not cover values of type `{}`",
-                self.program.tables.types.spell(ty)
-            ));
+            // Plain copies have no limit, and an intrinsic's results count one by one.
+            let is_limited = !matches!(instruction.opcode, Load | Store | ExtractValue | Call);
+            self.refuse(match self.program.measures.check_width(ty) {
+                Err(problem) if is_limited => problem,
+                _ => format!(
+                    "the proof does not cover values of type `{}`",
+                    self.program.tables.types.spell(ty)
+                ),
+            });
         }
         strange.is_none()
     }

@@ -2,8 +2,8 @@
 
 use inkwell::values::InstructionOpcode;
 use ir_model::typing::Shape;
+use ir_model::typing::width::MAX_WIDTH;
 
-use super::width::MAX_WIDTH;
 use super::{Check, located};
 use crate::codegen::contents::{Contents, Intrinsic};
 use crate::llvm::ir::{Class, Ty, Val};

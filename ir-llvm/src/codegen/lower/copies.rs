@@ -8,8 +8,9 @@ use inkwell::targets::TargetData;
 use inkwell::values::{InstructionOpcode, IntValue};
 use ir_model::Flags;
 use ir_model::typing::Shape;
+use ir_model::typing::width::MAX_WIDTH;
 
-use crate::codegen::check::width::{MAX_WIDTH, NARROW, width};
+use crate::codegen::check::width::{NARROW, width};
 use crate::llvm::ir::{Build, Class, Cursor, Ty, Unit, Val};
 
 /// The most stack that a loaded value may take while it waits for its uses.

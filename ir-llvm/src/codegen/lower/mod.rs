@@ -1,8 +1,10 @@
 //! The second stage: turns a verified module into one that LLVM can compile, or refuses it.
 
+mod arguments;
 mod copies;
 mod stack;
 
+pub(super) use arguments::adapt_arguments;
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 pub(super) use stack::secure_outgoing_arguments;
