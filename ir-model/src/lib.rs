@@ -8,6 +8,7 @@
 pub mod keyword;
 
 pub mod hash;
+pub mod interface;
 pub mod intrinsic;
 pub mod layout;
 mod module;

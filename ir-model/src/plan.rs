@@ -76,7 +76,7 @@ pub struct Line {
 }
 
 /// One call of the expansion.
-#[derive(Debug, Hash)]
+#[derive(Clone, Debug, Hash, SerBin, DeBin)]
 pub enum Step {
     /// Start the body with this index, in its first block.
     Body(u32),
