@@ -118,7 +118,8 @@ translations! {
 fn the_newest_llvm_has_every_intrinsic_that_the_macro_knows() {
     let lacking: Vec<_> = ir_model::intrinsic::all()
         .filter(|known| {
-            !known.is_former && Intrinsic::find(&format!("llvm.{}", known.name)).is_none()
+            !known.has(ir_model::intrinsic::Property::Former)
+                && Intrinsic::find(&format!("llvm.{}", known.name)).is_none()
         })
         .map(|known| known.name)
         .collect();

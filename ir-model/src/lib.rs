@@ -7,6 +7,8 @@
 #[macro_use]
 pub mod keyword;
 
+pub mod attribute;
+pub mod convention;
 pub mod hash;
 pub mod interface;
 pub mod intrinsic;

@@ -1,6 +1,6 @@
 //! The operand bundles that LLVM gives a meaning.
 
-use ir_model::attribute_table::{self, Syntax};
+use ir_model::attribute::{self, Syntax};
 use ir_model::intrinsic::Slot::{self, Any, Int, Literal};
 use ir_model::typing::{Constness, counted};
 use ir_model::{Bundle, Call, Detail, Instruction, Operand};
@@ -98,7 +98,7 @@ impl Checker<'_> {
     /// A bundle of `@llvm.assume` is an attribute, with the value that has it and its argument.
     fn assumption(&mut self, bundle: &Bundle, inputs: &[Operand]) {
         let tag = String::from_utf8_lossy(&bundle.tag);
-        let (counts, what) = match (&*tag, attribute_table::syntax(&tag)) {
+        let (counts, what) = match (&*tag, attribute::find(&tag).map(|row| row.syntax)) {
             ("ignore", _) => return,
             ("separate_storage", _) => (2..=2, "two pointers"),
             ("align", _) => (2..=3, "a pointer, an alignment and perhaps an offset"),

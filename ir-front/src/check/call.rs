@@ -1,5 +1,6 @@
 //! What a call must observe beyond its type rule.
 
+use ir_model::convention::{self, Property::EntryPoint};
 use ir_model::layout::Sizes;
 use ir_model::opcode::Opcode;
 use ir_model::typing::{self, Constraint, Shape, TypeSystem};
@@ -10,7 +11,6 @@ use ir_model::{
 
 use super::attribute::{Signature, find, has};
 use super::checker::{Checker, Code, Place, header, producer};
-use super::function::convention_rules;
 use super::operand::has_repetition;
 
 /// A call, taken apart.
@@ -66,12 +66,9 @@ impl Checker<'_> {
             site.operands.callee.span,
             "`callbr` can only call inline assembly",
         );
-        let callable = site
-            .call
-            .convention
-            .is_none_or(|convention| convention_rules(convention).callable);
+        let written = site.call.convention.unwrap_or(convention::C);
         self.require(
-            callable,
+            !convention::has(written, EntryPoint),
             span,
             "a function of this calling convention is an entry point, and cannot be called",
         );

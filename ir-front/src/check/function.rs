@@ -1,39 +1,12 @@
 //! The headers of functions.
 
+use ir_model::convention::{self, Property};
 use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Function, Global, Type, TypeId};
 
 use super::attribute::{Signature, find, has};
 use super::checker::Checker;
 use crate::source::Span;
-
-/// What a calling convention allows.
-pub struct ConventionRules {
-    pub variadic: bool,
-    pub returns: bool,
-    pub callable: bool,
-    /// `tailcc` and `swifttailcc`, under which caller and callee may take different parameters.
-    pub for_tail_calls: bool,
-}
-
-const X86_INTERRUPT: u32 = 83;
-
-/// The rules of a convention, by LLVM's number.
-pub fn convention_rules(convention: u32) -> ConventionRules {
-    // `spir_kernel`, `amdgpu_kernel` and the two `amdgpu_cs_chain`.
-    let kernel = matches!(convention, 76 | 91 | 104 | 105);
-    // `amdgpu_vs`, `gs`, `ps`, `cs` and `hs`.
-    let shader = matches!(convention, 87..=90 | 93);
-    // `fastcc`, `coldcc`, `ptx_kernel`, `ptx_device` and `intel_ocl_bicc`.
-    let fixed = matches!(convention, 8 | 9 | 71 | 72 | 77);
-    ConventionRules {
-        variadic: !(kernel || shader || fixed),
-        returns: !kernel,
-        // `amdgpu_ls` and `es` too.
-        callable: !(kernel || shader || matches!(convention, 95 | 96)),
-        for_tail_calls: matches!(convention, 18 | 20),
-    }
-}
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, global: &Global, function: &Function) {
@@ -111,18 +84,18 @@ impl Checker<'_> {
                 "a function with an `sret` parameter must return `void`",
             );
         }
-        let rules = convention_rules(function.convention);
+        let demands = |property| convention::has(function.convention, property);
         self.require(
-            rules.returns || !returns_value,
+            !demands(Property::ReturnsVoid) || !returns_value,
             function.result_span,
             "a function of this calling convention must return `void`",
         );
         self.require(
-            rules.variadic || !variadic,
+            !demands(Property::NotVariadic) || !variadic,
             span,
             "a function of this calling convention cannot be variadic",
         );
-        if function.convention == X86_INTERRUPT && !params.is_empty() {
+        if function.convention == convention::X86_INTERRUPT && !params.is_empty() {
             let by_value = function
                 .attributes
                 .params

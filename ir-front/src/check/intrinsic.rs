@@ -89,7 +89,7 @@ impl Checker<'_> {
                     message,
                 );
             } else if self.signature(code, site, intrinsic) {
-                self.intrinsic_limits(code, site, intrinsic.name);
+                self.intrinsic_limits(code, site, intrinsic);
             }
         } else if name.starts_with(b"llvm.experimental.constrained.") {
             self.constrained_modes(site);

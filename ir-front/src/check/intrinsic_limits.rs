@@ -1,5 +1,6 @@
 //! What particular intrinsics require beyond their signatures.
 
+use ir_model::intrinsic::{Intrinsic, Property};
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, Shape, TypeSystem};
 use ir_model::{
@@ -12,15 +13,6 @@ use super::call::Site;
 use super::checker::{Checker, Code, producer};
 use super::origin::signed;
 
-/// The literal arguments that have limits: the intrinsic, the argument's index, and the range.
-const LIMITS: &[(&str, usize, i128, i128)] = &[
-    ("prefetch", 1, 0, 1),
-    ("prefetch", 2, 0, 3),
-    ("prefetch", 3, 0, 1),
-    ("is.fpclass", 1, 0, 1023),
-    ("experimental.get.vector.length", 1, 1, i32::MAX as i128),
-];
-
 /// The strings that constrained operations take as their rounding mode, predicate or exception behaviour.
 const MODES: &str = "round.dynamic round.tonearest round.tonearestaway round.downward round.upward \
     round.towardzero fpexcept.ignore fpexcept.maytrap fpexcept.strict \
@@ -28,10 +20,18 @@ const MODES: &str = "round.dynamic round.tonearest round.tonearestaway round.dow
 
 impl Checker<'_> {
     /// Checks a call that has one of its intrinsic's forms.
-    pub(super) fn intrinsic_limits(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+    pub(super) fn intrinsic_limits(
+        &mut self,
+        code: Code<'_>,
+        site: &Site<'_>,
+        intrinsic: Intrinsic,
+    ) {
+        let name = intrinsic.name;
         let (arguments, result) = (site.operands.arguments, self.returns(site.ty));
-        for &(_, index, least, most) in LIMITS.iter().filter(|limit| limit.0 == name) {
-            self.within(&arguments[index], least, most);
+        for property in intrinsic.properties {
+            if let Property::Within(index, least, most) = *property {
+                self.within(&arguments[index], least.into(), most.into());
+            }
         }
         let span = site.instruction.head.type_span;
         match (name, arguments, self.types.lane(result)) {

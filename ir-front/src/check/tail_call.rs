@@ -1,5 +1,7 @@
 //! `musttail`: a call that is sure to reuse its caller's frame.
 
+use ir_model::attribute::{self, Property};
+use ir_model::convention::{self, Property::ForTailCalls};
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Attribute, Function, Global, Instruction, Value};
@@ -7,24 +9,6 @@ use ir_model::{Attribute, Function, Global, Instruction, Value};
 use super::attribute::{find, has};
 use super::call::Site;
 use super::checker::{Checker, Code, Place};
-use super::function::convention_rules;
-
-/// The attributes that decide how an argument is passed.
-const PASSING: &[&str] = &[
-    "sret",
-    "byval",
-    "inalloca",
-    "inreg",
-    "alignstack",
-    "swiftself",
-    "swiftasync",
-    "swifterror",
-    "preallocated",
-    "byref",
-];
-
-/// Those of them that a convention made for tail calls does not support.
-const UNSUPPORTED: &[&str] = &["inalloca", "inreg", "swifterror", "preallocated", "byref"];
 
 impl Checker<'_> {
     pub(super) fn tail_call(&mut self, code: Code<'_>, (block, index): Place, site: &Site<'_>) {
@@ -70,11 +54,12 @@ impl Checker<'_> {
             return None;
         };
         let inherited = self.is_fragment().then_some(caller.convention);
-        if site.call.convention.or(inherited).unwrap_or(0) != caller.convention {
+        if site.call.convention.or(inherited).unwrap_or(convention::C) != caller.convention {
             return Some("their calling conventions differ".into());
         }
-        let made_for_it = convention_rules(caller.convention).for_tail_calls;
-        let any_params = made_for_it || site.callee.is_some_and(|callee| callee.name.is_reserved());
+        let is_tail_convention = convention::has(caller.convention, ForTailCalls);
+        let any_params =
+            is_tail_convention || site.callee.is_some_and(|callee| callee.name.is_reserved());
         if variadic != also_variadic
             || !self.types.same(ours, theirs)
             || !(any_params || self.types.same(global.ty, site.ty))
@@ -85,8 +70,8 @@ impl Checker<'_> {
             ));
         }
         let (ours, theirs) = (&caller.attributes.params, &site.call.attributes.params);
-        if made_for_it {
-            let name = UNSUPPORTED.iter().find(|name| {
+        if is_tail_convention {
+            let name = attribute::with(Property::NotInTailConvention).find(|name| {
                 ours.iter()
                     .chain(theirs)
                     .any(|list| has(self.tables, list, name))
@@ -99,9 +84,8 @@ impl Checker<'_> {
             Some(find(self.tables, lists.get(index)?, name)?.kind.clone())
         };
         (0..params).find_map(|index| {
-            let name = PASSING
-                .iter()
-                .find(|name| kind(ours, index, name) != kind(theirs, index, name))?;
+            let name = attribute::with(Property::MatchedByTailCalls)
+                .find(|&name| kind(ours, index, name) != kind(theirs, index, name))?;
             Some(format!(
                 "they differ in `{name}` on parameter {}",
                 index + 1

@@ -14,7 +14,7 @@ pub fn nearest<T: AsRef<[u8]>>(word: &[u8], candidates: impl IntoIterator<Item =
 pub(crate) fn nearest_intrinsic(name: &[u8]) -> Option<String> {
     let base = intrinsic::base_name(name)?;
     let mangling = str::from_utf8(&name["llvm.".len() + base.len()..]).ok()?;
-    let current = intrinsic::all().filter(|intrinsic| !intrinsic.is_former);
+    let current = intrinsic::all().filter(|intrinsic| !intrinsic.has(intrinsic::Property::Former));
     // LLVM would take `ldexp.wide` for `ldexp`, whose signature has then not been checked.
     let mut prefixes = base.rmatch_indices('.').map(|(dot, _)| &base[..dot]);
     let known = nearest(base.as_bytes(), current.map(|intrinsic| intrinsic.name))

@@ -1,6 +1,6 @@
 //! Calling conventions.
 
-use ir_model::CONVENTIONS;
+use ir_model::convention;
 
 use super::{Parsed, Parser};
 use crate::lex::{Kind, literal};
@@ -32,10 +32,9 @@ impl Parser<'_> {
             .and_then(|digits| literal::unsigned(digits.as_bytes()))
         {
             Some(number @ 0..=MAX) => Some(number as u32),
-            _ => CONVENTIONS
-                .iter()
+            _ => convention::all()
                 .find(|(word, _)| *word == self.word)
-                .map(|(_, number)| *number),
+                .map(|(_, number)| number),
         };
         if number.is_some() {
             self.bump();

@@ -1,20 +1,10 @@
 //! Strips proved code of all that could lie to the optimiser.
 
-use ir_model::attribute_table::BINDING;
+use ir_model::attribute::{self, Property};
 use ir_model::typing::{Constness, Shape};
 
 use crate::llvm::ir::{Ctx, Val};
 use crate::llvm::strip::Key;
-
-/// The proof has seen that both sides agree on the first two. The rest are wishes, not claims.
-#[rustfmt::skip]
-const ATTRIBUTES: &[&str] = &[
-    "signext", "zeroext",
-    "alwaysinline", "cold", "hot", "inlinehint", "minsize", "noinline", "optnone", "optsize", "uwtable",
-];
-
-/// The JIT holds the first two against the host, and then replaces them.
-const STRING_ATTRIBUTES: &[&[u8]] = &[b"target-cpu", b"target-features", b"frame-pointer"];
 
 const METADATA: &[&[u8]] = &[b"dbg", b"prof", b"unpredictable"];
 
@@ -39,10 +29,7 @@ pub(super) struct Stripper {
 impl Stripper {
     pub(super) fn new(context: Ctx<'_>) -> Self {
         Self {
-            attributes: ATTRIBUTES
-                .iter()
-                .filter_map(|name| Ctx::attribute_kind(name))
-                .collect(),
+            attributes: kinds_with(Property::Kept),
             metadata: METADATA
                 .iter()
                 .map(|name| context.metadata_kind(name))
@@ -54,12 +41,8 @@ impl Stripper {
     /// Takes the promises off a declaration that unproved code makes, but that the optimiser may
     /// call from proved code, as it does `exp2` for `pow(2, x)`.
     pub(super) fn disarm(&self, declaration: Val<'_>) {
-        let binding: Vec<_> = BINDING
-            .iter()
-            .copied()
-            .filter_map(Ctx::attribute_kind)
-            .collect();
-        declaration.retain_attributes(|key| matches!(key, Key::Kind(kind) if self.attributes.contains(&kind) || binding.contains(&kind)));
+        let semantic = kinds_with(Property::Semantic);
+        declaration.retain_attributes(|key| matches!(key, Key::Kind(kind) if self.attributes.contains(&kind) || semantic.contains(&kind)));
     }
 
     pub(super) fn strip(&self, function: Val<'_>) {
@@ -68,7 +51,7 @@ impl Stripper {
             if value == function || value.called().is_some() {
                 value.retain_attributes(|key| match key {
                     Key::Kind(kind) => self.attributes.contains(&kind),
-                    Key::String(key) => STRING_ATTRIBUTES.contains(&key),
+                    Key::String(key) => attribute::string_has(key, Property::Kept),
                 });
             }
             value.retain_metadata(|kind, node| {
@@ -76,6 +59,13 @@ impl Stripper {
             });
         }
     }
+}
+
+/// LLVM's numbers for the attributes that have a property.
+fn kinds_with(property: Property) -> Vec<u32> {
+    attribute::with(property)
+        .filter_map(Ctx::attribute_kind)
+        .collect()
 }
 
 /// Whether a loop's node holds nothing but itself and hints.

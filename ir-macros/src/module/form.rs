@@ -1,8 +1,8 @@
 //! The Rust form of IR types.
 
 use ir_model::{
-    Attribute, AttributeKind, CONVENTIONS, Count, Fields, FloatKind, Function, Global, StructBody,
-    Type, TypeId, Types,
+    Attribute, AttributeKind, Count, Fields, FloatKind, Function, Global, StructBody, Type, TypeId,
+    Types, attribute, convention,
 };
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
@@ -46,7 +46,9 @@ impl Forms {
         if *variadic {
             return Err("it is variadic".into());
         }
-        if global.symbol.address_space != 0 || !is_callable(function.convention) {
+        if global.symbol.address_space != 0
+            || convention::has(function.convention, convention::Property::NotFromRust)
+        {
             return Err("code on the host cannot call it".into());
         }
         let attributes = |index| {
@@ -89,7 +91,7 @@ impl Form {
             };
             match (name.as_str(), &mut form) {
                 ("zeroext", Self::Int { unsigned, .. }) => *unsigned = true,
-                ("inalloca" | "preallocated" | "swifterror", _) => {
+                _ if attribute.has(attribute::Property::NotFromRust) => {
                     return Err(format!("Rust cannot pass a parameter that is `{name}`"));
                 }
                 _ => {}
@@ -196,16 +198,6 @@ impl Form {
             }
         }
     }
-}
-
-/// No `call` may have the convention of an interrupt handler, a shader or a GPU kernel.
-fn is_callable(convention: u32) -> bool {
-    let is_entry_point = |name: &str| {
-        name.ends_with("intrcc") || name.ends_with("kernel") || name.starts_with("amdgpu")
-    };
-    !CONVENTIONS
-        .iter()
-        .any(|&(name, number)| number == convention && is_entry_point(name))
 }
 
 /// A primitive type, by a path that no user's name shadows.

@@ -1,4 +1,4 @@
-//! The intrinsics that every target has: their names and signatures.
+//! The table of intrinsics: their names and signatures, and what they mean to each stage.
 
 mod signature;
 mod table;
@@ -10,6 +10,40 @@ pub use signature::Slot;
 use crate::hash::Map;
 use crate::typing::TypeSystem;
 
+/// A fact about an intrinsic whose signature is known, or about a family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Property {
+    /// The name exists only to be upgraded.
+    Former,
+    /// The literal argument at this index must be from the first number to the second.
+    Within(usize, i32, i32),
+    /// It is defined for every input, touches no memory and compiles for any host, so proved code may call it.
+    Total,
+    /// LLVM may abort if its result is wider than 128 bits.
+    UpTo128Bits,
+    /// It is total if its exponent is an `i32`, which is what the C library's function takes.
+    IntExponent,
+    /// It is total unless its last argument is `true`, which makes some results poison.
+    PoisonFlag,
+    /// It stops the program.
+    Traps,
+    /// Every CPU's back end can compile it.
+    Common,
+    /// Of a family: it exists, and its signatures are left to LLVM's verifier. Here a word without a
+    /// final dot names just one intrinsic.
+    Unchecked,
+    /// Of a family: LLVM's upgrader assumes that a declaration has one of the old types, and may crash if not.
+    UpgradedBlindly,
+    /// Of a family: only targets whose names start with one of these have it.
+    Targets(&'static [&'static str]),
+    /// Of a family: no back end compiles it without a profiler, link-time optimisation or the like.
+    Unlowered,
+    /// Of a family: it belongs to the exception handling of Windows.
+    WindowsOnly,
+    /// Of a family: every target can compile the `token` values that it uses.
+    PortableTokens,
+}
+
 /// An intrinsic whose signature is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Intrinsic {
@@ -17,14 +51,19 @@ pub struct Intrinsic {
     pub name: &'static str,
     /// The result and then the parameters: first as they are today, then in each form that LLVM upgrades.
     pub forms: &'static [&'static [Slot]],
-    /// Whether the name exists only to be upgraded.
-    pub is_former: bool,
+    /// All else that is known of it.
+    pub properties: &'static [Property],
 }
 
 impl Intrinsic {
+    /// Whether it has a property.
+    pub fn has(self, property: Property) -> bool {
+        self.properties.contains(&property)
+    }
+
     /// Whether LLVM rewrites some form of it.
     pub fn is_upgraded(self) -> bool {
-        self.is_former || self.forms.len() > 1
+        self.has(Property::Former) || self.forms.len() > 1
     }
 
     /// Whether a result and parameters, in that order, are one of its forms.
@@ -44,14 +83,30 @@ static BY_NAME: LazyLock<Map<&'static str, Intrinsic>> =
 
 /// Every intrinsic whose signature is known.
 pub fn all() -> impl Iterator<Item = Intrinsic> {
-    let rows = table::SIGNATURES.iter().chain(table::FORMER).enumerate();
-    rows.flat_map(|(row, &(names, forms))| {
-        let is_former = row >= table::SIGNATURES.len();
+    let rows = table::SIGNATURES.iter();
+    rows.flat_map(|&(names, properties, forms)| {
         names.split_whitespace().map(move |name| Intrinsic {
             name,
             forms,
-            is_former,
+            properties,
         })
+    })
+}
+
+/// The prefixes, without `llvm.`, of the families that have a property.
+pub fn families(property: Property) -> impl Iterator<Item = &'static str> {
+    (table::FAMILIES.iter())
+        .filter(move |(_, properties)| properties.contains(&property))
+        .flat_map(|(prefixes, _)| prefixes.split_whitespace())
+}
+
+/// How the names of the targets that have a family such as `x86` start, unless all targets have it.
+pub fn targets(family: &str) -> Option<&'static [&'static str]> {
+    let mut rows = table::FAMILIES.iter();
+    let (_, properties) = rows.find(|row| row.0.strip_suffix('.') == Some(family))?;
+    properties.iter().find_map(|property| match property {
+        Property::Targets(targets) => Some(*targets),
+        _ => None,
     })
 }
 
@@ -85,7 +140,7 @@ pub fn base_name(name: &[u8]) -> Option<&str> {
 pub fn is_unknown(name: &[u8]) -> bool {
     base_name(name).is_some_and(|base| {
         let covers = |word: &str| word == base || (word.ends_with('.') && base.starts_with(word));
-        !BY_NAME.contains_key(base) && !table::LEFT_TO_LLVM.split_whitespace().any(covers)
+        !BY_NAME.contains_key(base) && !families(Property::Unchecked).any(covers)
     })
 }
 
@@ -94,7 +149,7 @@ fn starts_with_type(text: &str) -> bool {
         text.strip_prefix(prefix)
             .is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
-    // This one is the version of an old reduction, not a vector.
+    // In `vector.reduce.v2.fadd`, `v2` is a version and not a vector type.
     if text.starts_with("v2.") {
         return false;
     }

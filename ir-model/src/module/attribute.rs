@@ -4,6 +4,7 @@ use nanoserde::{DeBin, SerBin};
 
 use super::{Bytes, GroupId, TypeId};
 use crate::Span;
+use crate::attribute::{self, Property};
 
 /// One attribute.
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -12,6 +13,26 @@ pub struct Attribute {
     pub kind: AttributeKind,
     /// Its tokens.
     pub span: Span,
+}
+
+impl Attribute {
+    /// The keyword that it starts with; empty for a string attribute or a group.
+    pub fn name(&self) -> &str {
+        use AttributeKind::*;
+        match &self.kind {
+            Flag(name) | Int(name, _) | Type(name, _) => name,
+            Spelled(text) => text.split_once('(').map_or(text, |(name, _)| name),
+            String(..) | Group(_) => "",
+        }
+    }
+
+    /// Whether the table gives it a property.
+    pub fn has(&self, property: Property) -> bool {
+        match &self.kind {
+            AttributeKind::String(key, _) => attribute::string_has(key, property),
+            _ => attribute::has(self.name(), property),
+        }
+    }
 }
 
 /// The forms that an attribute takes. Names are spelled as in the text.

@@ -3,8 +3,6 @@
 //! Names are interned as they are parsed, so every reference is an index from the start.
 
 mod attribute;
-pub mod attribute_table;
-mod convention;
 mod global;
 mod id;
 mod instruction;
@@ -17,7 +15,6 @@ mod types;
 mod value;
 
 pub use attribute::*;
-pub use convention::*;
 pub use global::*;
 pub use id::*;
 pub use instruction::*;

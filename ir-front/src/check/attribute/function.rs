@@ -1,11 +1,10 @@
 //! The attributes of a function or a call as a whole.
 
-use ir_model::attribute_table::{Also, of_values};
+use ir_model::attribute::{self, Property, Values};
 use ir_model::typing::TypeSystem;
 use ir_model::{Attribute, AttributeKind, Quoted, UnnamedAddress};
 
-use super::table::{self, Values};
-use super::{Checker, Signature, expand, has, name, spelled_arguments};
+use super::{Checker, Signature, expand, has, properties, spelled_arguments, type_class};
 
 impl Checker<'_> {
     pub(super) fn function_attributes(&mut self, list: &[Attribute], signature: &Signature<'_>) {
@@ -25,13 +24,13 @@ impl Checker<'_> {
                 AttributeKind::String(key, value) => bad_string(key, value),
                 _ => self
                     .bad_attribute(attribute, list, signature)
-                    .map(|problem| format!("`{}` {problem}", name(attribute))),
+                    .map(|problem| format!("`{}` {problem}", attribute.name())),
             };
             if let Some(problem) = problem {
                 self.error_once(attribute.span, problem);
             }
         }
-        self.exclusions(list, table::FUNCTION_EXCLUSIONS);
+        self.exclusions(list);
     }
 
     fn bad_attribute(
@@ -41,7 +40,7 @@ impl Checker<'_> {
         signature: &Signature<'_>,
     ) -> Option<&'static str> {
         let owner = signature.owner;
-        match name(attribute) {
+        match attribute.name() {
             "align" if owner.is_some() => None,
             "builtin" if owner.is_some() => Some("applies only to calls"),
             "optnone" if !has(self.tables, list, "noinline") => Some("needs `noinline` beside it"),
@@ -67,8 +66,9 @@ impl Checker<'_> {
             }
             "allockind" => bad_allocation_kind(&spelled_arguments(attribute)),
             "vscale_range" => bad_scale_range(&spelled_arguments(attribute)),
-            other => matches!(of_values(other), Some((_, Also::Nowhere | Also::Results)))
-                .then_some("does not apply to a function as a whole"),
+            _ => (type_class(properties(attribute)).is_some()
+                && !attribute.has(Property::OnFunctions))
+            .then_some("does not apply to a function as a whole"),
         }
     }
 }
@@ -93,7 +93,7 @@ fn bad_scale_range(words: &[&str]) -> Option<&'static str> {
 }
 
 fn bad_string(key: &[u8], value: &[u8]) -> Option<String> {
-    let values = table::of_strings(key)?;
+    let (values, _) = attribute::of_string(key);
     let text = String::from_utf8_lossy(value);
     let list = |words: &[&str]| {
         words

@@ -1,9 +1,9 @@
 //! Attributes: where each may stand, on which types, and beside which others.
 
 mod function;
-mod table;
 mod value;
 
+use ir_model::attribute::{self, Property, TypeClass};
 use ir_model::{Attribute, AttributeKind, Attributes, Global, Tables, TypeId};
 
 use super::checker::Checker;
@@ -29,22 +29,32 @@ impl Checker<'_> {
         self.value_attributes(attributes, signature);
     }
 
-    /// Refuses the later of each two attributes that one of `pairs` names.
-    fn exclusions(&mut self, list: &[Attribute], pairs: &[(&str, &str)]) {
-        let names: Vec<_> = expand(self.tables, list).map(name).collect();
-        for (first, second) in pairs
-            .iter()
-            .filter(|_| names.len() > 1)
-            .filter(|(a, b)| names.contains(a) && names.contains(b))
-        {
-            let spans = [first, second]
-                .map(|name| find(self.tables, list, name).map(|attribute| attribute.span));
-            self.error_once(
-                spans[0].max(spans[1]).unwrap_or_default(),
-                format!("`{first}` and `{second}` exclude each other"),
-            );
+    /// Reports the later of each two attributes that exclude each other.
+    fn exclusions(&mut self, list: &[Attribute]) {
+        for first in expand(self.tables, list) {
+            for property in properties(first) {
+                if let Property::Excludes(other) = property
+                    && let Some(second) = find(self.tables, list, other)
+                {
+                    let message = format!("`{}` and `{other}` exclude each other", first.name());
+                    self.error_once(first.span.max(second.span), message);
+                }
+            }
         }
     }
+}
+
+/// What the table says of an attribute that is a keyword.
+fn properties(attribute: &Attribute) -> &'static [Property] {
+    attribute::find(attribute.name()).map_or(&[], |row| row.properties)
+}
+
+/// The types of parameter that an attribute applies to; none if it is for functions only.
+fn type_class(properties: &[Property]) -> Option<TypeClass> {
+    properties.iter().find_map(|property| match property {
+        Property::OnParams(class) => Some(*class),
+        _ => None,
+    })
 }
 
 /// The attributes of a list, with each group in place of its number.
@@ -58,17 +68,6 @@ pub fn expand<'a>(
     })
 }
 
-/// The word that an attribute starts with; empty for a string.
-fn name(attribute: &Attribute) -> &str {
-    match &attribute.kind {
-        AttributeKind::Flag(name) | AttributeKind::Int(name, _) | AttributeKind::Type(name, _) => {
-            name
-        }
-        AttributeKind::Spelled(text) => text.split_once('(').map_or(text, |(name, _)| name),
-        AttributeKind::String(..) | AttributeKind::Group(_) => "",
-    }
-}
-
 /// The attribute of this name that counts, which is the last.
 pub fn find<'a>(tables: &'a Tables, list: &'a [Attribute], wanted: &str) -> Option<&'a Attribute> {
     // A plain loop, as this runs several times for each function and call.
@@ -80,7 +79,7 @@ pub fn find<'a>(tables: &'a Tables, list: &'a [Attribute], wanted: &str) -> Opti
                 found = find(tables, group.unwrap_or_default(), wanted).or(found);
             }
             AttributeKind::String(..) => {}
-            _ if name(attribute) == wanted => found = Some(attribute),
+            _ if attribute.name() == wanted => found = Some(attribute),
             _ => {}
         }
         rest = tail;

@@ -1,22 +1,22 @@
 //! The attributes of parameters, arguments and results.
 
-use ir_model::attribute_table::{Also, Class, of_values};
+use ir_model::attribute::{Property, TypeClass};
+use ir_model::hash::Map;
 use ir_model::typing::{Shape, TypeSystem, parts};
 use ir_model::{Attribute, AttributeKind, Attributes, Type, TypeId};
 
-use super::table;
-use super::{Checker, Signature, find, name, spelled_arguments};
+use super::{Checker, Signature, find, properties, spelled_arguments, type_class};
 
 impl Checker<'_> {
     pub(super) fn value_attributes(&mut self, attributes: &Attributes, signature: &Signature<'_>) {
         self.attributes_of(&attributes.result, signature.result, true);
-        let mut taken = [None; table::UNIQUE.len()];
+        let mut first_with = Map::default();
         for (index, (list, &ty)) in attributes.params.iter().zip(signature.params).enumerate() {
             self.attributes_of(list, ty, false);
             for attribute in list {
-                let name = name(attribute);
-                if let Some(row) = table::UNIQUE.iter().position(|&unique| unique == name)
-                    && *taken[row].get_or_insert(index) != index
+                let name = attribute.name();
+                if attribute.has(Property::Unique)
+                    && *first_with.entry(name).or_insert(index) != index
                 {
                     self.error_once(
                         attribute.span,
@@ -66,7 +66,7 @@ impl Checker<'_> {
             "immarg"
                 if list
                     .iter()
-                    .any(|other| !matches!(name(other), "immarg" | "range")) =>
+                    .any(|other| !matches!(other.name(), "immarg" | "range")) =>
             {
                 "excludes every other attribute but `range`"
             }
@@ -92,19 +92,21 @@ impl Checker<'_> {
     fn attributes_of(&mut self, list: &[Attribute], ty: TypeId, of_result: bool) {
         let mut passing = None;
         for attribute in list {
-            let name = name(attribute);
-            let problem = match of_values(name) {
+            let (name, properties) = (attribute.name(), properties(attribute));
+            let problem = match type_class(properties) {
                 _ if name.is_empty() => continue,
                 None => "applies to functions; write it after the parameters".into(),
-                Some((_, Also::Nowhere | Also::Functions)) if of_result => {
+                _ if of_result && !properties.contains(&Property::OnResults) => {
                     "does not apply to a result".into()
                 }
-                Some((class, _)) if !self.belongs(ty, class) => format!(
+                Some(class) if !self.belongs(ty, class) => format!(
                     "applies to {}, but this is `{}`",
                     describe(class),
                     self.types.spell(ty)
                 ),
-                _ if table::PASSING.contains(&name) && *passing.get_or_insert(name) != name => {
+                _ if properties.contains(&Property::PassingMode)
+                    && *passing.get_or_insert(name) != name =>
+                {
                     format!("and `{}` exclude each other", passing.unwrap_or_default())
                 }
                 _ => match self.bad_argument(attribute, ty) {
@@ -115,21 +117,20 @@ impl Checker<'_> {
             self.error_once(attribute.span, format!("`{name}` {problem}"));
         }
         if list.len() > 1 {
-            self.exclusions(list, table::VALUE_EXCLUSIONS);
+            self.exclusions(list);
         }
     }
 
     fn bad_argument(&self, attribute: &Attribute, ty: TypeId) -> Option<String> {
-        match (&attribute.kind, name(attribute), self.types.lane(ty)) {
-            (
-                AttributeKind::Type(_, pointee),
-                "byval" | "byref" | "inalloca" | "preallocated",
-                _,
-            ) if !self.types.is_sized(*pointee) => Some(format!(
-                "needs a type with a size, but `{}` has none",
-                self.types.spell(*pointee)
-            )),
-
+        match (&attribute.kind, attribute.name(), self.types.lane(ty)) {
+            (AttributeKind::Type(_, pointee), ..)
+                if attribute.has(Property::SizedType) && !self.types.is_sized(*pointee) =>
+            {
+                Some(format!(
+                    "needs a type with a size, but `{}` has none",
+                    self.types.spell(*pointee)
+                ))
+            }
             (AttributeKind::Type(_, TypeId::VOID), ..) => Some("cannot take `void`".into()),
             (_, "range", Shape::Int(bits)) => {
                 let written = *spelled_arguments(attribute).first()?;
@@ -140,18 +141,18 @@ impl Checker<'_> {
         }
     }
 
-    fn belongs(&self, ty: TypeId, class: Class) -> bool {
+    fn belongs(&self, ty: TypeId, class: TypeClass) -> bool {
         match class {
-            Class::Any => true,
-            Class::NotVoid => ty != TypeId::VOID,
-            Class::Integer => matches!(
+            TypeClass::Any => true,
+            TypeClass::NotVoid => ty != TypeId::VOID,
+            TypeClass::Integer => matches!(
                 self.types.shape(ty),
                 Shape::Int(_) | Shape::Byte(_) | Shape::Unknown
             ),
-            Class::Integers => self.types.lane(ty).may_be_int(),
-            Class::Pointer => self.types.shape(ty).may_be_pointer(),
-            Class::Pointers => self.types.lane(ty).may_be_pointer(),
-            Class::Floats => {
+            TypeClass::Integers => self.types.lane(ty).may_be_int(),
+            TypeClass::Pointer => self.types.shape(ty).may_be_pointer(),
+            TypeClass::Pointers => self.types.lane(ty).may_be_pointer(),
+            TypeClass::Floats => {
                 let inner = |&ty: &TypeId| {
                     parts(&self.types, ty)
                         .first()
@@ -166,13 +167,13 @@ impl Checker<'_> {
     }
 }
 
-fn describe(class: Class) -> &'static str {
+fn describe(class: TypeClass) -> &'static str {
     match class {
-        Class::Any | Class::NotVoid => "values",
-        Class::Integer => "integers",
-        Class::Integers => "integers and vectors of them",
-        Class::Floats => "floats",
-        Class::Pointer => "pointers",
-        Class::Pointers => "pointers and vectors of them",
+        TypeClass::Any | TypeClass::NotVoid => "values",
+        TypeClass::Integer => "integers",
+        TypeClass::Integers => "integers and vectors of them",
+        TypeClass::Floats => "floats",
+        TypeClass::Pointer => "pointers",
+        TypeClass::Pointers => "pointers and vectors of them",
     }
 }

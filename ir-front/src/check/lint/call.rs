@@ -3,8 +3,8 @@
 use ir_model::intrinsic;
 use ir_model::typing::{call_type, counted};
 use ir_model::{
-    CONVENTIONS, Call, CallOperands, Detail, Function, Global, GlobalKind, Instruction, Name, Type,
-    TypeId,
+    Call, CallOperands, Detail, Function, Global, GlobalKind, Instruction, Name, Type, TypeId,
+    convention,
 };
 
 use super::{Linter, callee};
@@ -66,9 +66,11 @@ impl Linter<'_> {
 
     fn convention_mistake(&self, call: &Call, name: &Name, callee: &Function) -> Option<String> {
         // In a fragment, a call that names no convention inherits its callee's.
-        let written = call.convention.or((!self.is_fragment).then_some(0))?;
+        let written = call
+            .convention
+            .or((!self.is_fragment).then_some(convention::C))?;
         (written != callee.convention).then(|| {
-            let [found, expected] = [written, callee.convention].map(convention);
+            let [found, expected] = [written, callee.convention].map(convention::spell);
             format!(
                 "`@{name}` is `{expected}`, but this call is `{found}`, which is undefined \
                  behaviour; write `{expected}` after the opcode"
@@ -158,9 +160,4 @@ impl Linter<'_> {
     fn differ(&self, a: TypeId, b: TypeId) -> bool {
         a != b && !self.traits.of(self.types, a).open && !self.traits.of(self.types, b).open
     }
-}
-
-fn convention(number: u32) -> String {
-    let named = CONVENTIONS.iter().find(|convention| convention.1 == number);
-    named.map_or_else(|| format!("cc {number}"), |convention| convention.0.into())
 }

@@ -1,6 +1,6 @@
 //! The arguments of attributes whose encoding is private to LLVM. Each is checked and spelled out again.
 
-use ir_model::attribute_table::Syntax;
+use ir_model::attribute::Syntax;
 use ir_model::{Int, Type};
 
 use crate::lex::Kind;

@@ -2,8 +2,8 @@
 
 mod argument;
 
-use ir_model::attribute_table::{self, Syntax};
-use ir_model::{Attribute, AttributeKind, CONVENTIONS, Linkage};
+use ir_model::attribute::{self, Syntax};
+use ir_model::{Attribute, AttributeKind, Linkage, convention};
 
 use super::constant::starts_constant;
 use super::cursor::spellings;
@@ -45,8 +45,8 @@ impl Parser<'_> {
                 Kind::Group if place == Place::Function => AttributeKind::Group(self.group()?),
                 Kind::String if self.at_string_attribute(place) => self.string_attribute()?,
                 Kind::Word if self.at_type_word() => break,
-                Kind::Word => match attribute_table::syntax(self.word) {
-                    Some(syntax) => self.named_attribute(syntax, place)?,
+                Kind::Word => match attribute::find(self.word) {
+                    Some(row) => self.named_attribute(row.syntax, place)?,
                     None if self.at_unknown_attribute(place) => {
                         self.unknown_attribute(place)?;
                         continue;
@@ -156,11 +156,11 @@ impl Parser<'_> {
     }
 
     fn nearest_attribute(&mut self, place: Place) -> Option<&'static str> {
-        let mut words: Vec<_> = attribute_table::names().collect();
+        let mut words: Vec<_> = attribute::names().collect();
         match place {
             Place::Result => {
                 words.extend(spellings::<Linkage>().chain(["dso_local", "hidden", "protected"]));
-                words.extend(CONVENTIONS.iter().map(|(name, _)| *name));
+                words.extend(convention::all().map(|(name, _)| name));
             }
             Place::Function => words.extend(
                 AFTER_ATTRIBUTES

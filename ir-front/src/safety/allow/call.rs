@@ -1,34 +1,18 @@
 //! The allowed calls.
 
+use ir_model::intrinsic::{Intrinsic, Property};
 use ir_model::typing::call_type;
-use ir_model::{Attribute, Attributes, Call, Detail, GlobalId, Instruction, TypeId};
+use ir_model::{
+    Attribute, Attributes, Call, Detail, GlobalId, Instruction, TypeId, attribute, convention,
+};
 
 use super::Judge;
-use super::global::{binding_attribute, function_obstacles};
+use super::global::{function_obstacles, semantic_attribute};
 use crate::safety::hazard::Hazard;
-use crate::safety::program::attribute_name;
 
 /// It takes metadata, and means nothing once `compile` has stripped that from the accesses.
 pub(super) const SCOPE: &str = "experimental.noalias.scope.decl";
 const DATA_CACHE: i128 = 1;
-
-/// Intrinsics that are defined for every input, touch no memory, and can be compiled for any host.
-#[rustfmt::skip]
-const HARMLESS: &[&str] = &[
-    "bitreverse", "bswap", "ctpop", "fshl", "fshr", "smax", "smin", "umax", "umin", "scmp", "ucmp",
-    "sadd.sat", "ssub.sat", "uadd.sat", "usub.sat", "fptosi.sat", "fptoui.sat",
-    "sadd.with.overflow", "ssub.with.overflow", "smul.with.overflow",
-    "uadd.with.overflow", "usub.with.overflow", "umul.with.overflow",
-    "fabs", "copysign", "sqrt", "fma", "fmuladd", "is.fpclass",
-    "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven",
-    "minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum",
-    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
-    "pow", "exp", "exp2", "exp10", "log", "log2", "log10",
-    "vector.reduce.add", "vector.reduce.mul", "vector.reduce.and", "vector.reduce.or", "vector.reduce.xor",
-    "vector.reduce.smax", "vector.reduce.smin", "vector.reduce.umax", "vector.reduce.umin",
-    "vector.reduce.fadd", "vector.reduce.fmul", "vector.reduce.fmax", "vector.reduce.fmin",
-    "vector.reduce.fmaximum", "vector.reduce.fminimum", "vector.reverse", "expect", "donothing", SCOPE,
-];
 
 impl<'a> Judge<'a> {
     /// The callee's own obstacles are added to the caller's later.
@@ -42,12 +26,12 @@ impl<'a> Judge<'a> {
         if !call.bundles.is_empty() {
             return self.refuse("the proof does not cover operand bundles");
         }
-        if let Some((_, reason)) = binding_attribute(self.program, &call.attributes) {
+        if let Some((_, reason)) = semantic_attribute(self.program, &call.attributes) {
             return self.refuse(reason);
         }
         match self.program.intrinsic(instruction) {
-            Some(intrinsic) if call.convention.unwrap_or(0) == 0 => {
-                self.intrinsic(intrinsic.name, instruction)
+            Some(intrinsic) if call.convention.unwrap_or(convention::C) == convention::C => {
+                self.intrinsic(intrinsic, instruction)
             }
             _ => {
                 if let Some(problem) = self.mismatch(callee, call, instruction, copy) {
@@ -60,7 +44,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn intrinsic(&mut self, name: &str, call: &Instruction) {
+    fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Instruction) {
+        let name = intrinsic.name;
         if let Some(bulk) = self.program.bulk(call) {
             return self.bulk(bulk, call);
         }
@@ -70,14 +55,14 @@ impl<'a> Judge<'a> {
             .map(|result| self.pointers.body.locals[result].ty);
         let is_wide = result.and_then(|ty| self.program.measures.bits(ty)) > Some(128);
         match (name, &call.operands[1..]) {
-            ("fshl" | "fshr" | "fptosi.sat" | "fptoui.sat", _) if is_wide => {
+            _ if is_wide && intrinsic.has(Property::UpTo128Bits) => {
                 self.refuse(format!("LLVM may abort on `@llvm.{name}` of over 128 bits"));
             }
-            _ if HARMLESS.contains(&name) => {}
-            // Code generation has only the library's form of these, which takes an `int`.
-            ("powi" | "ldexp", [_, exponent])
-                if self.program.measures.lane(exponent.ty) == TypeId::I32 => {}
-            ("abs" | "ctlz" | "cttz", [_, flag]) => {
+            _ if intrinsic.has(Property::Total) => {}
+            (_, [_, exponent])
+                if intrinsic.has(Property::IntExponent)
+                    && self.program.measures.lane(exponent.ty) == TypeId::I32 => {}
+            (_, [_, flag]) if intrinsic.has(Property::PoisonFlag) => {
                 self.hazard(
                     !self.each_lane(flag, |flag| flag == 0),
                     Hazard::PoisonArgument,
@@ -86,7 +71,7 @@ impl<'a> Judge<'a> {
             ("prefetch", [_, _, _, cache])
                 if self.each_lane(cache, |cache| cache == DATA_CACHE) => {}
             ("assume", [_]) => self.hazard(true, Hazard::Assumption),
-            ("trap" | "ubsantrap", _) => self.hazard(true, Hazard::Trap),
+            _ if intrinsic.has(Property::Traps) => self.hazard(true, Hazard::Trap),
             _ => self.refuse(format!(
                 "`@llvm.{name}` is not among the harmless intrinsics"
             )),
@@ -115,7 +100,7 @@ impl<'a> Judge<'a> {
             .is_some_and(|borrows| !borrows.is_empty());
         if call_type(types, instruction) != types[program.tables.globals[callee].ty] {
             Some("has another type than this call gives it")
-        } else if call.convention.unwrap_or(0) != function.convention
+        } else if call.convention.unwrap_or(convention::C) != function.convention
             || !self.extends_alike(&call.attributes, &function.attributes)
         {
             Some("takes its arguments by another convention than this call passes them")
@@ -133,15 +118,14 @@ impl<'a> Judge<'a> {
     /// `zeroext` and `signext` cannot be stripped, as other callers rely on them. Where a call says
     /// nothing, LLVM goes by the callee's.
     fn extends_alike(&self, call: &'a Attributes, callee: &'a Attributes) -> bool {
-        let has = |list, name: &[u8]| {
+        let has = |list, name: &str| {
             self.program
                 .attributes(list)
-                .any(|attribute| attribute_name(attribute) == name)
+                .any(|attribute| attribute.name() == name)
         };
         let agree = |call, callee| {
-            [b"zeroext", b"signext"]
-                .iter()
-                .all(|&name| !has(call, name) || has(callee, name))
+            attribute::with(attribute::Property::Extends)
+                .all(|name| !has(call, name) || has(callee, name))
         };
         let param = |index| {
             callee

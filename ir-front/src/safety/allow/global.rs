@@ -1,13 +1,9 @@
 //! The allowed function headers and variables.
 
-use ir_model::attribute_table::BINDING;
 use ir_model::*;
 
 use crate::safety::program::{MAX_ALIGN, MAX_VARIABLE, Program, attribute_name, is_final};
 use crate::source::Span;
-
-/// C's, `fastcc` and `coldcc`.
-const CONVENTIONS: &[u32] = &[0, 8, 9];
 
 pub(super) type Obstacles = Vec<(Span, String)>;
 
@@ -40,7 +36,7 @@ pub(in crate::safety) fn function_obstacles(program: &Program, id: GlobalId) -> 
             "linkage that lets another definition in",
         ),
         (
-            !CONVENTIONS.contains(&function.convention),
+            !convention::has(function.convention, convention::Property::Common),
             "this calling convention",
         ),
         (*variadic, "variable arguments"),
@@ -65,7 +61,7 @@ pub(in crate::safety) fn function_obstacles(program: &Program, id: GlobalId) -> 
     let problems =
         problems.map(|(_, what)| (global.span, format!("the proof does not cover {what}")));
     problems
-        .chain(binding_attribute(program, &function.attributes))
+        .chain(semantic_attribute(program, &function.attributes))
         .collect()
 }
 
@@ -75,7 +71,7 @@ pub(in crate::safety) fn proved_name(global: &Global) -> Option<&str> {
     (!name.is_empty() && !name.contains(char::is_control)).then_some(name)
 }
 
-pub(super) fn binding_attribute<'a>(
+pub(super) fn semantic_attribute<'a>(
     program: &Program<'a>,
     attributes: &'a Attributes,
 ) -> Option<(Span, String)> {
@@ -85,11 +81,10 @@ pub(super) fn binding_attribute<'a>(
         .chain([&attributes.result, &attributes.function]);
     lists
         .flat_map(|list| program.attributes(list))
-        .find_map(|attribute| {
-            let name = BINDING
-                .iter()
-                .find(|name| name.as_bytes() == attribute_name(attribute))?;
-            Some((attribute.span, format!("the proof does not cover `{name}`")))
+        .find(|attribute| attribute.has(attribute::Property::Semantic))
+        .map(|attribute| {
+            let name = attribute_name(attribute).escape_ascii();
+            (attribute.span, format!("the proof does not cover `{name}`"))
         })
 }
 

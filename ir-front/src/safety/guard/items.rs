@@ -4,18 +4,10 @@ use ir_model::hash::Map;
 use ir_model::plan::FAULT;
 use ir_model::*;
 
-use crate::safety::program::attribute_name;
 use crate::source::{Sources, Span};
 
 /// How much of an instruction a message quotes.
 const MAX_QUOTE: usize = 200;
-
-/// What a function that may panic cannot promise.
-#[rustfmt::skip]
-const PROMISES: &[&[u8]] = &[
-    b"argmemonly", b"inaccessiblemem_or_argmemonly", b"inaccessiblememonly", b"memory", b"nofree", b"nosync",
-    b"nounwind", b"readnone", b"readonly", b"speculatable", b"willreturn", b"writeonly",
-];
 
 pub(super) struct Items<'a> {
     pub tables: Tables,
@@ -201,7 +193,7 @@ impl<'a> Items<'a> {
     /// Takes back the promises that would let LLVM delete a guard, or stop its panic from unwinding.
     pub fn allow_panics(&mut self, bodies: &mut [Body]) {
         let retract = |list: &mut Vec<Attribute>| {
-            list.retain(|attribute| !PROMISES.contains(&attribute_name(attribute)))
+            list.retain(|attribute| !attribute.has(attribute::Property::BrokenByPanic))
         };
         self.tables
             .groups

@@ -1,6 +1,6 @@
 //! Attributes.
 
-use ir_model::attribute_table::{Fallback, fallback};
+use ir_model::attribute::{self, Fallback};
 use ir_model::{Attribute, AttributeKind, Attributes};
 
 use super::Items;
@@ -99,7 +99,7 @@ impl<'ctx> Items<'ctx> {
                 .string_attribute(key.as_bytes(), value.as_bytes());
             to.add_attribute(slot, string);
         };
-        match fallback(name) {
+        match attribute::find(name).map_or(Fallback::Refuse, |row| row.fallback) {
             Fallback::Refuse => {
                 return Err(Fault::unsupported(format_args!("`{text}` ({reason})")));
             }

@@ -4,15 +4,11 @@ use std::ffi::{CStr, CString};
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
+use ir_model::intrinsic::{self, Property};
 use ir_model::typing::Shape;
 use ir_model::{AttributeKind, GlobalKind, Metadata, Tables};
 
 use crate::llvm::ir::{Build, Ctx, Ty, Unit};
-
-/// Under these names, LLVM's upgrader takes for granted that a function has one of the old types.
-const TRUSTED_BY_LLVM: &str = "aarch64. amdgcn. arm. nvvm. riscv. wasm. x86. convert.from.fp16 convert.to.fp16 ctlz. cttz. \
-    experimental.stepvector experimental.vector. flt.rounds invariant.group.barrier lifetime. masked. \
-    dbg. objectsize. stackprotectorcheck vector.splice";
 
 /// LLVM moves these from ARM's module flags to functions, and respells them there.
 const BRANCH_PROTECTION: [&[u8]; 4] = [
@@ -25,12 +21,13 @@ const BRANCH_PROTECTION: [&[u8]; 4] = [
 /// Whether LLVM survives reading a declaration of an `@llvm.…` name, and calls to it.
 pub(super) fn is_safe_to_read(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
     let base = name.to_bytes().strip_prefix(b"llvm.").unwrap_or_default();
-    let is_trusted = |prefix: &str| base.starts_with(prefix.as_bytes());
-    if !TRUSTED_BY_LLVM.split_whitespace().any(is_trusted) {
+    if !intrinsic::families(Property::UpgradedBlindly)
+        .any(|start| base.starts_with(start.as_bytes()))
+    {
         return true;
     }
     let signature: Vec<_> = [ty.result()].into_iter().chain(ty.params()).collect();
-    let known = ir_model::intrinsic::find(name.to_bytes());
+    let known = intrinsic::find(name.to_bytes());
     known.is_some_and(|known| known.admits(&ty.context(), &signature)) || is_current(name, id, ty)
 }
 

@@ -1,6 +1,7 @@
 //! What a module takes from outside, and what it shows.
 
 use inkwell::module::Linkage;
+use ir_model::convention::{C, COLD};
 
 use super::Lowering;
 use crate::jit::names;
@@ -9,9 +10,6 @@ use crate::llvm::ir::{Class, Val};
 
 /// The value of `uwtable(async)`.
 const ASYNCHRONOUS: u64 = 2;
-/// The numbers of two calling conventions.
-const C: u32 = 0;
-const COLD: u32 = 9;
 
 impl<'ctx> Lowering<'ctx> {
     pub(super) fn bind_imports(&self, symbols: &Symbols) {
