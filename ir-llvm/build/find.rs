@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::config::{LlvmConfig, leading_number, run};
-use crate::{cargo_variable, has_feature, is_cross_build, setting};
+use crate::{cargo_variable, has_feature, is_check_only, is_cross_build, setting};
 
 /// What the features and the environment ask for.
 #[derive(Clone)]
@@ -42,8 +42,7 @@ impl Request {
             false => return Ok(None),
         };
         let (search_system, search_toolchain) = match setting("IR_LLVM").as_deref() {
-            _ if setting("DOCS_RS").is_some() => return Ok(None),
-            Some("none") => return Ok(None),
+            _ if is_check_only() => return Ok(None),
             // The toolchain has no static LLVM.
             _ if is_static => (true, false),
             None => (true, true),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use crate::config::{LlvmConfig, run};
 use crate::{cargo_variable, setting};
@@ -115,6 +115,23 @@ fn compile_glue(build: &mut cc::Build, translate: bool) -> Result<(), String> {
         .define("NATIVE", format!("\"{native}\"").as_str())
         .link_lib_modifier("+whole-archive")
         .try_compile("ir_llvm_glue")
+        .map_err(no_compiler)
+}
+
+/// Compiles `exit.c` where a program can interpose on glibc, and sets `cfg(interposes_exit)` there.
+pub fn exit_interposer() -> Result<(), String> {
+    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    if cargo_variable("CARGO_CFG_TARGET_OS") != "linux"
+        || cargo_variable("CARGO_CFG_TARGET_ENV") != "gnu"
+        || features.contains("crt-static")
+    {
+        return Ok(());
+    }
+    println!("cargo::rustc-cfg=interposes_exit");
+    cc::Build::new()
+        .file("build/exit.c")
+        .link_lib_modifier("+whole-archive")
+        .try_compile("ir_llvm_exit")
         .map_err(no_compiler)
 }
 

@@ -3,14 +3,16 @@
  * Four functions of LLVM 23's C API return enumerators that those bindings lack or number
  * differently, and such a value in a Rust enum is undefined behaviour. The definitions here take
  * their place in the program, call LLVM's own, and answer in LLVM 22's terms.
- * `TRANSLATED` in link.rs lists them. */
+ * `TRANSLATED` in link.rs lists them. They are weak so that copies of this crate do not clash. */
 
 #ifdef STATIC
 
 /* link.rs has renamed LLVM's own. */
 #define TRANSLATE(name, translation)                                    \
     int real_##name(void *);                                            \
-    int name(void *object) { return translation(real_##name(object)); }
+    __attribute__((weak)) int name(void *object) {                      \
+        return translation(real_##name(object));                        \
+    }
 
 #else
 
@@ -19,7 +21,7 @@
 
 /* They are hidden so that LLVM and other C code in the process still reach LLVM's own. */
 #define TRANSLATE(name, translation)                                    \
-    __attribute__((visibility("hidden"))) int name(void *object) {      \
+    __attribute__((weak, visibility("hidden"))) int name(void *object) { \
         static int (*_Atomic cached)(void *);                           \
         int (*real)(void *) = cached;                                   \
         if (!real) cached = real = (int (*)(void *))dlsym(RTLD_NEXT, #name); \

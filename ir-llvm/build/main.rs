@@ -36,7 +36,16 @@ fn configure() -> Result<(), String> {
         }
     };
     version::declare(linked);
+    println!("cargo::rustc-check-cfg=cfg(interposes_exit)");
+    if !is_check_only() {
+        link::exit_interposer()?;
+    }
     Ok(())
+}
+
+/// Whether the build links nothing, and so needs neither LLVM nor a C compiler.
+fn is_check_only() -> bool {
+    setting("DOCS_RS").is_some() || setting("IR_LLVM").as_deref() == Some("none")
 }
 
 /// Whether a Cargo feature is on, by the name that Cargo's variable gives it.

@@ -18,8 +18,6 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// registered again after each of this many jobs.
 const REGISTRATIONS: usize = 16;
 
-/// LLVM's `__dso_handle`, once one of its destructors has been left out.
-static LLVM_HANDLE: AtomicUsize = AtomicUsize::new(0);
 static JOBS: AtomicUsize = AtomicUsize::new(0);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -29,7 +27,7 @@ thread_local! {
 
 /// Runs a job that uses LLVM, unless another thread's `exit` is destroying it. Calls must not nest.
 pub(crate) fn delay_exit<T>(job: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    if LLVM_HANDLE.load(SeqCst) != 0 || IS_EXITING_THREAD.get() {
+    if destructors_are_left_out() || IS_EXITING_THREAD.get() {
         return job();
     }
     let running = Running::start();
@@ -76,68 +74,16 @@ extern "C" fn wait_for_jobs() {
     }
 }
 
-/// The dynamic loader prefers a program's symbol to the C library's, so a shared LLVM calls this one.
-/// It does not if this crate is in a library that was loaded with `dlopen`.
-#[cfg(all(
-    target_os = "linux",
-    target_env = "gnu",
-    not(target_feature = "crt-static")
-))]
-mod interpose {
-    use std::ffi::{CStr, c_int, c_void};
-    use std::sync::atomic::Ordering::SeqCst;
-    use std::{mem, slice};
-
-    use super::LLVM_HANDLE;
-
-    type Register = unsafe extern "C" fn(*mut c_void, *mut c_void, *mut c_void) -> c_int;
-
-    /// Passes on every registration but LLVM's. It is first called before `main`.
-    #[unsafe(no_mangle)]
-    unsafe extern "C" fn __cxa_atexit(
-        function: *mut c_void,
-        argument: *mut c_void,
-        handle: *mut c_void,
-    ) -> c_int {
-        // SAFETY: `is_in_llvm` only compares `handle`. The C library defines the symbol, with this type.
-        unsafe {
-            let is_llvms = match LLVM_HANDLE.load(SeqCst) {
-                0 => libc::dl_iterate_phdr(Some(is_in_llvm), handle) != 0,
-                known => known == handle.addr(),
-            };
-            if is_llvms {
-                LLVM_HANDLE.store(handle.addr(), SeqCst);
-                return 0;
+/// Whether `build/exit.c` has kept LLVM's destructors from being registered. It cannot if this crate is
+/// in a cdylib, or if another definition of `__cxa_atexit` has taken the place of ours.
+fn destructors_are_left_out() -> bool {
+    cfg_select! {
+        interposes_exit => {
+            unsafe extern "C" {
+                safe static ir_llvm_dso_handle: AtomicUsize;
             }
-            let next = libc::dlsym(libc::RTLD_NEXT, c"__cxa_atexit".as_ptr());
-            match mem::transmute::<*mut c_void, Option<Register>>(next) {
-                Some(register) => register(function, argument, handle),
-                None => -1,
-            }
+            ir_llvm_dso_handle.load(SeqCst) != 0
         }
-    }
-
-    unsafe extern "C" fn is_in_llvm(
-        library: *mut libc::dl_phdr_info,
-        _: usize,
-        address: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the loader describes a loaded library.
-        let (base, path, segments) = unsafe {
-            let library = &*library;
-            let segments = slice::from_raw_parts(library.dlpi_phdr, library.dlpi_phnum.into());
-            (
-                library.dlpi_addr,
-                CStr::from_ptr(library.dlpi_name),
-                segments,
-            )
-        };
-        let name = path.to_bytes().rsplit(|&byte| byte == b'/').next();
-        let offset = address.addr().wrapping_sub(base as usize);
-        let holds_address = segments.iter().any(|segment| {
-            segment.p_type == libc::PT_LOAD
-                && offset.wrapping_sub(segment.p_vaddr as usize) < segment.p_memsz as usize
-        });
-        c_int::from(holds_address && name.is_some_and(|name| name.starts_with(b"libLLVM")))
+        _ => false,
     }
 }

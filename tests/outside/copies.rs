@@ -1,0 +1,101 @@
+//! The symbols that this crate defines for the linker clash with nothing, wherever it is linked.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::command::printed;
+use crate::support::scratch::{CHECKOUT, Scratch};
+use crate::{by_path, detached};
+
+/// One crate's source, as a program and as a library. `answer` compiles before and during the exit.
+const SOURCE: &str = r#"
+ir_runtime::ir! {
+    mod early { define i32 @f() { ret i32 40 } }
+    mod late { define i32 @f() { ret i32 2 } }
+}
+
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> i32;
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn answer() {
+    extern "C" fn handler() {
+        println!("{}", late::f());
+    }
+    println!("{}", early::f());
+    assert_eq!(atexit(handler), 0);
+}
+"#;
+
+fn exports_cxa_atexit(file: &std::path::Path) -> bool {
+    let mut nm = Command::new("nm");
+    let (symbols, _) = printed(nm.args(["--dynamic", "--defined-only"]).arg(file));
+    symbols.contains("__cxa_atexit")
+}
+
+#[test]
+#[ignore = "needs a build of its own"]
+fn two_copies_share_a_program_with_link_time_optimisation() {
+    let manifest = format!(
+        "edition = '2024'
+        [dependencies]
+        ir-runtime = {{ {} }}
+        other = {{ package = 'ir-llvm', path = 'other/ir-llvm' }}
+        [workspace]
+        exclude = ['other']
+        [profile.dev]
+        lto = true",
+        by_path()
+    );
+    let scratch = Scratch::with_manifest("two-copies", &manifest);
+    let other = scratch.path().join("other");
+    fs::create_dir(&other).unwrap();
+    let mut copy = Command::new("cp");
+    copy.args(["-r", "ir-llvm", "ir-model"]).arg(&other);
+    printed(copy.current_dir(CHECKOUT));
+    let root = fs::read_to_string(format!("{CHECKOUT}/Cargo.toml")).unwrap();
+    let shared = &root[root.find("[workspace.package]").unwrap()..root.find("[package]").unwrap()];
+    scratch.write("other/Cargo.toml", shared.replace("0.1.0", "0.2.0"));
+    let main = "fn main() { other::Jit::new().unwrap(); answer() }";
+    scratch.write("src/main.rs", format!("{SOURCE}{main}"));
+
+    let program = scratch.build();
+    assert_eq!(printed(&mut detached(&program)).0, "40\n2\n");
+    assert!(exports_cxa_atexit(&program));
+}
+
+#[test]
+#[ignore = "needs a build of its own"]
+fn a_programs_own_cxa_atexit_wins() {
+    let own = r#"
+    #[unsafe(no_mangle)]
+    extern "C" fn __cxa_atexit(_: usize, _: usize, _: usize) -> i32 { 0 }
+    fn main() { answer() }"#;
+    let scratch = Scratch::new("own-atexit");
+    scratch.write("src/main.rs", format!("{SOURCE}{own}"));
+    assert_eq!(printed(&mut detached(scratch.build())).0, "40\n");
+}
+
+#[test]
+#[ignore = "needs a build of its own"]
+fn a_cdylib_keeps_its_exit_handlers_and_exports_no_cxa_atexit() {
+    let manifest = format!(
+        "edition = '2024'\n[lib]\ncrate-type = ['cdylib']\n[dependencies]\nir-runtime = {{ {} }}",
+        by_path()
+    );
+    let scratch = Scratch::with_manifest("plugin", &manifest);
+    scratch.write("src/lib.rs", SOURCE);
+    let library = scratch.build().with_file_name("libplugin.so");
+    assert!(!exports_cxa_atexit(&library));
+
+    scratch.write("host.c", "void answer(void); int main(void) { answer(); }");
+    // Naming glibc first puts it before the library in the loader's order.
+    for before in [&[][..], &["-lc"]] {
+        let mut cc = Command::new("cc");
+        cc.args(["host.c", "-o", "host"]).args(before).arg(&library);
+        printed(cc.current_dir(scratch.path()));
+        let (output, _) = printed(&mut detached(scratch.path().join("host")));
+        assert_eq!(output, "40\n2\n");
+    }
+}
