@@ -147,6 +147,9 @@ fn for_cross_build(request: &Request) -> Vec<String> {
     vec![
         "this is a cross build, so it needs an LLVM built for the target; the host's cannot be linked".to_owned(),
         format!("set LLVM_SYS_{major}1_PREFIX to a folder that holds {contents}"),
-        "`cargo check` needs no LLVM: IR_LLVM=none cargo check".to_owned(),
+        format!(
+            "to check without one, run: \
+             IR_LLVM=none LLVM_SYS_{major}1_PREFIX=\"$(rustc --print sysroot)\" cargo check"
+        ),
     ]
 }
