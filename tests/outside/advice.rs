@@ -39,3 +39,21 @@ fn the_error_names_what_was_found_and_what_to_run() {
     let error = error_with(&[("IR_LLVM", "toolchain")]);
     assert_contains(&error, &["found LLVM 22: ", "unset IR_LLVM"]);
 }
+
+/// Debian's `llvm-22` without `llvm-22-dev`. Cargo stops at the first failure, which must be ours.
+#[test]
+#[ignore = "needs a build of its own"]
+fn missing_headers_are_explained_before_llvm_sys_fails() {
+    let scratch = Scratch::new("no-headers");
+    scratch.write("src/main.rs", "fn main() {}");
+    let script = "#!/bin/sh\n[ $1 = --version ] && echo 22.1.0 || echo /nowhere";
+    scratch.write("bin/llvm-config", script);
+    let config = scratch.path().join("bin/llvm-config");
+    fs::set_permissions(config, Permissions::from_mode(0o755)).unwrap();
+    let mut cargo = scratch.cargo("build");
+    cargo.env("LLVM_SYS_221_PREFIX", scratch.path());
+    let output = cargo.arg("--jobs=1").output().unwrap();
+    assert!(!output.status.success());
+    let expected = ["/nowhere has no llvm-c/Target.h", "install llvm-22-dev"];
+    assert_contains(&String::from_utf8_lossy(&output.stderr), &expected);
+}

@@ -52,7 +52,8 @@ fn two_copies_share_a_program_with_link_time_optimisation() {
     let other = scratch.path().join("other");
     fs::create_dir(&other).unwrap();
     let mut copy = Command::new("cp");
-    copy.args(["-r", "ir-llvm", "ir-model"]).arg(&other);
+    copy.args(["-r", "ir-llvm", "ir-model", "ir-probe"])
+        .arg(&other);
     printed(copy.current_dir(CHECKOUT));
     let root = fs::read_to_string(format!("{CHECKOUT}/Cargo.toml")).unwrap();
     let shared = &root[root.find("[workspace.package]").unwrap()..root.find("[package]").unwrap()];

@@ -11,7 +11,14 @@ use crate::support::scratch::{CHECKOUT, Scratch};
 use crate::support::text::assert_contains;
 use crate::{detached, libraries, sysroot};
 
-const CRATES: [&str; 5] = ["ir-model", "ir-front", "ir-llvm", "ir-macros", "ir-runtime"];
+const CRATES: [&str; 6] = [
+    "ir-model",
+    "ir-front",
+    "ir-probe",
+    "ir-llvm",
+    "ir-macros",
+    "ir-runtime",
+];
 
 #[test]
 #[ignore = "needs llvm-config-22"]
