@@ -3,11 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use ir_llvm::Interface;
 use ir_llvm::emit::Recipe;
 use ir_llvm::inkwell::context::Context;
 use ir_llvm::inkwell::module::Module;
 
-use crate::boundary::{Instance, Interface};
+use crate::boundary::{Instance, OnFault, Table};
 use crate::{Error, Format, Jit, Opt, Output};
 
 /// A module of `ir!`, with its parameters filled in. Its `module()` function gives one.
@@ -36,17 +37,28 @@ use crate::{Error, Format, Jit, Opt, Output};
 pub struct Blueprint<C> {
     recipe: Recipe,
     interface: Interface,
+    /// Gives the address of each of the interface's hosts.
+    hosts: fn() -> Vec<usize>,
+    on_fault: OnFault,
     wrap: fn(Instance<C>) -> C,
 }
 
 impl<C> Blueprint<C> {
     /// # Safety
-    /// The interface must describe the recipe's module, and `C`'s safe methods must be sound on it.
+    /// The interface and the hosts must fit the recipe's module, and `C`'s safe methods must be sound on it.
     #[doc(hidden)]
-    pub unsafe fn new(recipe: Recipe, interface: Interface, wrap: fn(Instance<C>) -> C) -> Self {
+    pub unsafe fn new(
+        recipe: Recipe,
+        interface: Interface,
+        hosts: fn() -> Vec<usize>,
+        on_fault: OnFault,
+        wrap: fn(Instance<C>) -> C,
+    ) -> Self {
         Self {
             recipe,
             interface,
+            hosts,
+            on_fault,
             wrap,
         }
     }
@@ -66,8 +78,12 @@ impl<C> Blueprint<C> {
     /// # Errors
     /// As for [`build`](Self::build), and if a symbol is missing or the host cannot run the code.
     pub fn compile(&self, jit: &Jit) -> Result<C, Error> {
-        let code = self.recipe.compile(&self.interface, jit)?;
-        Ok((self.wrap)(Instance::new(code)))
+        let hosts = (self.hosts)();
+        let image = (jit.0).load_recipe(&self.recipe, &self.interface, &hosts, self.on_fault)?;
+        // SAFETY: the image holds its table, which the caller of `new` said that `C` fits.
+        Ok((self.wrap)(unsafe {
+            Instance::new(Table::new(image.table(), image))
+        }))
     }
 
     /// The module as an [`Output`], which has every option for files and pictures.
@@ -126,14 +142,19 @@ impl<C> Clone for Blueprint<C> {
         Self {
             recipe: self.recipe.clone(),
             interface: self.interface.clone(),
-            wrap: self.wrap,
+            ..*self
         }
     }
 }
 
 impl<C> fmt::Debug for Blueprint<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let functions: Vec<_> = self.interface.entries.iter().map(|entry| entry.0).collect();
+        let functions: Vec<_> = self
+            .interface
+            .entries
+            .iter()
+            .map(|entry| &entry.name)
+            .collect();
         f.debug_struct("Blueprint")
             .field("functions", &functions)
             .finish_non_exhaustive()

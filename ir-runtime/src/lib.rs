@@ -4,14 +4,19 @@
 //! Start at [`ir!`]. A module's [`Blueprint`] can be built, compiled by a [`Jit`], or written through an
 //! [`Output`]. The [`inkwell`] that this crate uses is re-exported.
 
+#[cfg(feature = "ir-llvm")]
 mod blueprint;
 mod boundary;
+#[cfg(feature = "ir-llvm")]
+mod jit;
+#[cfg(feature = "ir-llvm")]
 mod shared;
 
-pub use blueprint::Blueprint;
-pub use ir_llvm::{
-    Code, Error, ErrorKind, Format, Function, Jit, JitBuilder, Opt, Output, Passes, Scalar,
-    Signature, inkwell,
+#[cfg(feature = "ir-llvm")]
+pub use {
+    blueprint::Blueprint,
+    ir_llvm::{Error, ErrorKind, Format, Opt, Output, Passes, inkwell},
+    jit::{Code, Function, Jit, JitBuilder, Scalar, Signature},
 };
 
 /// Checks LLVM IR at compile time, and expands to the calls that build it.
@@ -83,13 +88,30 @@ macro_rules! ir {
     };
 }
 
+/// Takes the place of the procedural macro when there is no LLVM to expand for.
+#[cfg(not(feature = "ir-llvm"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __no_llvm {
+    ($($input:tt)*) => {
+        ::core::compile_error! {
+            "no LLVM version is chosen: keep the default features of `ir-runtime`, or turn on one of \
+             `llvm19-1`, `llvm20-1`, `llvm21-1`, `llvm22-1`, `llvm23-1`"
+        }
+    };
+}
+
 /// What generated code calls. It is not part of the public API.
 #[doc(hidden)]
 pub mod __private {
-    pub use ir_llvm::emit::*;
-    pub use ir_llvm::fragment::*;
-    pub use ir_macros::expand;
+    #[cfg(feature = "ir-llvm")]
+    pub use {
+        crate::shared::{Bare, Shared},
+        ir_llvm::{Interface, emit::*, fragment::*},
+        ir_macros::expand,
+    };
 
     pub use crate::boundary::*;
-    pub use crate::shared::{Bare, Shared};
+    #[cfg(not(feature = "ir-llvm"))]
+    pub use __no_llvm as expand;
 }

@@ -37,7 +37,7 @@ fn no_version_or_two_is_an_error() {
             by_path()
         );
         let scratch = Scratch::with_manifest("wrong-features", &manifest);
-        scratch.write("src/main.rs", "fn main() {}");
+        scratch.write("src/main.rs", "ir_runtime::ir! {} fn main() {}");
         // inkwell refuses them too, and either may come first.
         let output = scratch.cargo("build").arg("--keep-going").output().unwrap();
         assert!(!output.status.success());

@@ -6,7 +6,8 @@ use ir_front::parse::Grammar;
 use ir_front::safety::{Borrow, Mode, RustSide, prove};
 use ir_front::source::{Source, Sources};
 use ir_model::Name;
-use ir_runtime::__private::{Bare, Entry, Interface, Recipe, fault};
+use ir_model::interface::{Entry, Interface};
+use ir_runtime::__private::{Bare, Recipe, on_fault};
 use ir_runtime::Blueprint;
 
 /// A module whose one entry is `@main`, and whether that is proved safe; or the first mistake.
@@ -36,27 +37,25 @@ pub fn blueprint(
         .is_some_and(|verdict| verdict.is_safe());
 
     let (plan, steps) = ir_front::plan(module, &sources);
-    let proved: Vec<&str> = proof.proved.into_iter().map(|name| &*name.leak()).collect();
     let interface = Interface {
-        entries: &[Entry("main", &[])],
-        proved: proved.leak(),
-        hosts: Vec::new,
-        on_fault: Some(on_fault),
+        entries: vec![Entry {
+            name: "main".into(),
+            exclusive: Vec::new(),
+        }],
+        proved: proof.proved,
+        hosts: Vec::new(),
     };
     // SAFETY: the interface names what the proof gave, and `Bare` has no safe way to call.
     let blueprint = unsafe {
         Blueprint::new(
             Recipe::from_steps(Box::leak(Box::new(plan)), steps),
             interface,
+            Vec::new,
+            on_fault,
             Bare,
         )
     };
     Ok((blueprint, is_safe))
-}
-
-unsafe extern "C-unwind" fn on_fault(message: *const u8, len: usize) -> ! {
-    // SAFETY: a guard passes its message.
-    unsafe { fault(message, len) }
 }
 
 /// Whether every function of a module is safe.

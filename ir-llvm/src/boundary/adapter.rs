@@ -3,14 +3,17 @@
 //! That convention is C's, with each parameter as its form's register. A result that travels in memory is
 //! written through an extra first parameter.
 
+use std::iter;
+
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::builder::BuilderError;
 use inkwell::module::{Linkage, Module};
-use inkwell::types::{BasicMetadataTypeEnum, BasicType, BasicTypeEnum};
+use inkwell::types::{AsTypeRef, BasicMetadataTypeEnum, BasicType, BasicTypeEnum, FunctionType};
 use inkwell::values::{BasicMetadataValueEnum, BasicValue, BasicValueEnum, FunctionValue};
 
 use super::marshal::{Marshal, in_memory};
-use crate::llvm::ir::Val;
+use crate::codegen::Backend;
+use crate::llvm::ir::{Class, Val};
 use crate::{Error, ErrorKind};
 
 /// The attributes that change where or how a scalar is passed.
@@ -26,115 +29,122 @@ const PASSING: [&str; 9] = [
     "signext",
 ];
 
-/// Whether C passes an `i32` as it is. Elsewhere it is extended, which only an adapter knows to do.
-const PLAIN_I32: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
-
 /// Adds adapters to one module.
 pub(super) struct Adapters<'a, 'ctx> {
     module: &'a Module<'ctx>,
     marshal: Marshal<'ctx>,
-    passing: [u32; PASSING.len()],
+    passing: Vec<u32>,
+    /// Whether the target's C extends an `i32` to a whole register, which only an adapter knows to do.
+    extends_i32: bool,
 }
 
 impl<'a, 'ctx> Adapters<'a, 'ctx> {
-    pub(super) fn new(module: &'a Module<'ctx>) -> Self {
+    pub(super) fn new(module: &'a Module<'ctx>, backend: &Backend) -> Self {
         let context = module.get_context();
         let builder = context.create_builder();
+        let architecture = backend.triple.split('-').next();
         Self {
             module,
             marshal: Marshal { context, builder },
-            passing: PASSING.map(Attribute::get_named_enum_kind_id),
+            passing: PASSING.map(Attribute::get_named_enum_kind_id).into(),
+            extends_i32: !matches!(architecture, Some("x86_64" | "aarch64" | "arm64")),
         }
     }
 
-    /// The name of the function that Rust calls to reach this one.
+    /// What Rust calls to reach a function, an alias or an ifunc.
     pub(super) fn for_entry(
         &self,
-        function: FunctionValue<'ctx>,
+        callee: Val<'ctx>,
         exclusive: &[u32],
-    ) -> Result<String, Error> {
-        if exclusive.is_empty() && self.fits(function) {
-            return Ok(name(function));
+    ) -> Result<Val<'ctx>, Error> {
+        if exclusive.is_empty() && self.fits(callee) {
+            return Ok(callee);
         }
         // The prefix keeps the name from being an intrinsic's, or starting with `\01`.
-        let adapter = self.declare_twin(function, &format!("ir.from_rust.{}", name(function)));
+        let adapter =
+            self.declare_for_rust(callee, &format!("ir.from_rust.{}", callee.name_text()));
         // The function's other callers make no such promise, so only an adapter can carry it.
-        let first = adapter.count_params() - function.count_params();
+        let first = adapter.count_params() - function_type(callee).count_param_types();
         for index in exclusive {
             adapter.add_attribute(AttributeLoc::Param(first + index), self.flag("noalias"));
         }
-        self.forward_to_ir(adapter, function)
-            .map_err(|error| failure(function, &error))?;
-        Ok(name(adapter))
+        self.forward_to_ir(adapter, callee)
+            .map_err(|error| failure(callee, &error))?;
+        Ok(Val::of(&adapter))
     }
 
     /// Makes calls to a declaration reach the thunk that is bound to its [`host_symbol`].
     pub(super) fn for_host(&self, declaration: FunctionValue<'ctx>) -> Result<(), Error> {
-        let symbol = host_symbol(&name(declaration));
-        if self.fits(declaration) {
-            declaration.as_global_value().set_name(&symbol);
+        let value = Val::of(&declaration);
+        let symbol = host_symbol(&value.name_text());
+        if self.fits(value) {
+            value.set_name(symbol.as_bytes());
             return Ok(());
         }
-        let thunk = self.declare_twin(declaration, &symbol);
+        let thunk = self.declare_for_rust(value, &symbol);
         // Under its own name, the definition would catch calls that LLVM makes to the C library.
-        let renamed = format!("{}.to_rust", name(declaration));
-        declaration.as_global_value().set_name(&renamed);
+        value.set_name(&[&*value.name(), b".to_rust"].concat());
         declaration.set_linkage(Linkage::Internal);
         self.forward_to_rust(declaration, thunk)
-            .map_err(|error| failure(declaration, &error))
+            .map_err(|error| failure(value, &error))
     }
 
-    /// Whether the function has Rust's convention already.
-    fn fits(&self, function: FunctionValue<'ctx>) -> bool {
+    /// Whether the callee has Rust's convention already.
+    fn fits(&self, callee: Val<'ctx>) -> bool {
+        let (ty, function) = (function_type(callee), function_behind(callee));
         let fits = |(place, ty)| {
             let is_i32 = ty == self.marshal.context.i32_type().into();
-            let has = |&kind| function.get_enum_attribute(place, kind).is_some();
+            let has =
+                |&kind| function.is_some_and(|it| it.get_enum_attribute(place, kind).is_some());
             self.marshal.register_type(ty) == ty
-                && (PLAIN_I32 || !is_i32)
+                && !(self.extends_i32 && is_i32)
                 && !self.passing.iter().any(has)
         };
-        function.get_call_conventions() == 0 && places(function).all(fits)
+        function.is_none_or(|it| it.get_call_conventions() == 0)
+            && !ty.is_var_arg()
+            && places(ty).all(fits)
     }
 
-    /// Declares a function that takes and gives the same values in Rust's convention.
-    fn declare_twin(&self, function: FunctionValue<'ctx>, name: &str) -> FunctionValue<'ctx> {
+    /// Declares a function that takes and gives the callee's values in Rust's convention.
+    fn declare_for_rust(&self, callee: Val<'ctx>, name: &str) -> FunctionValue<'ctx> {
         let context = self.marshal.context;
-        let result = function.get_type().get_return_type();
-        let params: Vec<BasicMetadataTypeEnum> = (result.filter(|&ty| in_memory(ty)).into_iter())
-            .chain(function.get_param_iter().map(|param| param.get_type()))
-            .map(|ty| self.marshal.register_type(ty).into())
+        let params: Vec<BasicMetadataTypeEnum> = places(function_type(callee))
+            .filter(|&(place, ty)| place != AttributeLoc::Return || in_memory(ty))
+            .map(|(_, ty)| self.marshal.register_type(ty).into())
             .collect();
-        let ty = match result.filter(|&ty| !in_memory(ty)) {
+        let ty = match function_type(callee)
+            .get_return_type()
+            .filter(|&ty| !in_memory(ty))
+        {
             Some(result) => self.marshal.register_type(result).fn_type(&params, false),
             None => context.void_type().fn_type(&params, false),
         };
-        let twin = self.module.add_function(name, ty, None);
-        for (place, _) in places(twin).filter(|(_, ty)| *ty == context.i32_type().into()) {
-            twin.add_attribute(place, self.flag("signext"));
+        let function = self.module.add_function("", ty, None);
+        Val::of(&function).set_name(name.as_bytes());
+        for (place, _) in places(ty).filter(|(_, ty)| *ty == context.i32_type().into()) {
+            function.add_attribute(place, self.flag("signext"));
         }
         // On x86 this decides which registers carry wide vectors.
-        if let Some(width) =
-            function.get_string_attribute(AttributeLoc::Function, "min-legal-vector-width")
-        {
-            twin.add_attribute(AttributeLoc::Function, width);
+        if let Some(width) = function_behind(callee).and_then(|it| {
+            it.get_string_attribute(AttributeLoc::Function, "min-legal-vector-width")
+        }) {
+            function.add_attribute(AttributeLoc::Function, width);
         }
-        twin
+        function
     }
 
     fn forward_to_ir(
         &self,
         adapter: FunctionValue<'ctx>,
-        callee: FunctionValue<'ctx>,
+        callee: Val<'ctx>,
     ) -> Result<(), BuilderError> {
         self.begin(adapter);
-        let marshal = &self.marshal;
+        let (marshal, ty) = (&self.marshal, function_type(callee));
         let mut registers = adapter.get_param_iter();
-        let result = callee.get_type().get_return_type();
-        let out = result
-            .filter(|&ty| in_memory(ty))
-            .and_then(|_| registers.next());
-        let arguments = (registers.zip(callee.get_param_iter()))
-            .map(|(register, param)| Ok(marshal.receive(register, param.get_type())?.into()))
+        let out = (ty.get_return_type().filter(|&ty| in_memory(ty))).and_then(|_| registers.next());
+        let params = places(ty).filter(|&(place, _)| place != AttributeLoc::Return);
+        let arguments = (registers.zip(params))
+            .map(|(register, (_, ty))| Ok(marshal.receive(register, ty)?.into()))
             .collect::<Result<Vec<_>, BuilderError>>()?;
         match (self.call(callee, &arguments)?, out) {
             (Some(value), Some(out)) => {
@@ -161,7 +171,9 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         for param in adapter.get_param_iter() {
             arguments.push(marshal.send(param)?.into());
         }
-        let register = self.call(thunk, &arguments)?.or(out.map(Into::into));
+        let register = self
+            .call(Val::of(&thunk), &arguments)?
+            .or(out.map(Into::into));
         let value = register
             .zip(result)
             .map(|(register, ty)| marshal.receive(register, ty));
@@ -183,11 +195,14 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
 
     fn call(
         &self,
-        callee: FunctionValue<'ctx>,
+        callee: Val<'ctx>,
         arguments: &[BasicMetadataValueEnum<'ctx>],
     ) -> Result<Option<BasicValueEnum<'ctx>>, BuilderError> {
-        let call = self.marshal.builder.build_call(callee, arguments, "")?;
-        Val::of(&call).call_as_declared(callee);
+        let (builder, ty) = (&self.marshal.builder, function_type(callee));
+        let call = builder.build_indirect_call(ty, callee.as_pointer(), arguments, "")?;
+        if let Some(function) = function_behind(callee) {
+            Val::of(&call).call_as_declared(function);
+        }
         Ok(call.try_as_basic_value().basic())
     }
 
@@ -198,25 +213,36 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
 }
 
 /// The name under which a module declares the Rust function behind its `@name`.
-pub(super) fn host_symbol(name: &str) -> String {
+pub(crate) fn host_symbol(name: &str) -> String {
     format!("ir.in_rust.{name}")
 }
 
+/// The function itself, or the one of the same type that an alias leads to.
+pub(super) fn function_behind<'ctx>(callee: Val<'ctx>) -> Option<FunctionValue<'ctx>> {
+    /// The module is not verified yet, so aliases may form a cycle.
+    const LONGEST_CHAIN: usize = 256;
+    let aliasee = |alias: &Val<'ctx>| (alias.class() == Class::Alias).then(|| alias.operand(0))?;
+    iter::successors(Some(callee), aliasee)
+        .take(LONGEST_CHAIN)
+        .find_map(Val::as_function)
+        .filter(|function| Val::of(function).value_type() == callee.value_type())
+}
+
+fn function_type(callee: Val<'_>) -> FunctionType<'_> {
+    // SAFETY: only globals of a function type are adapted.
+    unsafe { FunctionType::new(callee.value_type().as_type_ref()) }
+}
+
 /// The result, if there is one, and each parameter.
-fn places<'ctx>(
-    function: FunctionValue<'ctx>,
-) -> impl Iterator<Item = (AttributeLoc, BasicTypeEnum<'ctx>)> {
-    let result = function.get_type().get_return_type();
-    let params = (0..).zip(function.get_param_iter());
-    (result.map(|ty| (AttributeLoc::Return, ty)).into_iter())
-        .chain(params.map(|(index, param)| (AttributeLoc::Param(index), param.get_type())))
+fn places(ty: FunctionType<'_>) -> impl Iterator<Item = (AttributeLoc, BasicTypeEnum<'_>)> {
+    let result = ty.get_return_type().map(|ty| (AttributeLoc::Return, ty));
+    let params = (0..).zip(ty.get_param_types());
+    let params =
+        params.filter_map(|(index, ty)| Some((AttributeLoc::Param(index), ty.try_into().ok()?)));
+    result.into_iter().chain(params)
 }
 
-fn name(function: FunctionValue<'_>) -> String {
-    function.get_name().to_string_lossy().into_owned()
-}
-
-fn failure(function: FunctionValue<'_>, error: &BuilderError) -> Error {
-    let message = format!("cannot adapt `@{}` to Rust: {error}", name(function));
+fn failure(callee: Val<'_>, error: &BuilderError) -> Error {
+    let message = format!("cannot adapt `@{}` to Rust: {error}", callee.name_text());
     Error::new(ErrorKind::Compile, message)
 }

@@ -1,84 +1,51 @@
-//! Fits a built module to its Rust side.
+//! Fits a module of `ir!` to the interface that the macro found.
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
-use ir_model::plan::FAULT;
+use ir_model::interface::Interface;
 
-use super::adapter::{Adapters, host_symbol};
-use super::{unwind, variable};
-use crate::jit::Symbols;
+use super::adapter::Adapters;
+use super::{table, unwind, variable};
+use crate::codegen::Backend;
 use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind, safety};
 
-/// What Rust calls in a module, and what the module calls in Rust.
-#[derive(Clone)]
-pub struct Interface {
-    /// The function behind each wrapper.
-    pub entries: &'static [Entry],
-    /// The functions that the proof speaks of.
-    pub proved: &'static [&'static str],
-    /// The declarations that have a Rust function or static behind them.
-    pub hosts: fn() -> Hosts,
-    /// What a failed guard calls, if the module is `#[checked]`.
-    pub on_fault: Option<safety::OnFault>,
-}
-
-/// The names of declarations, each with the address of a thunk or a static.
-pub type Hosts = Vec<(&'static str, usize)>;
-
-/// A function's name, and those of its parameters that Rust borrows exclusively.
-#[derive(Debug)]
-pub struct Entry(pub &'static str, pub &'static [u32]);
-
-impl Interface {
-    /// The Rust functions and statics that a fitted module may use.
-    pub(crate) fn symbols(&self) -> Symbols {
-        let hosts = (self.hosts)()
-            .into_iter()
-            .map(|(name, thunk)| (host_symbol(name), thunk));
-        let fault = (self.on_fault).map(|thunk| (FAULT.to_owned(), thunk as usize));
-        hosts.chain(fault).collect()
-    }
-
-    /// With the names of its symbols, all that decides how a module is fitted.
-    pub(crate) fn key(&self) -> Vec<u8> {
-        let hosts = (self.hosts)().into_iter();
-        let read_only: Vec<bool> = hosts
-            .map(|(_, address)| variable::is_read_only(address))
-            .collect();
-        format!("{:?}{:?}{read_only:?}", self.entries, self.proved).into_bytes()
-    }
-
-    /// Gives the name of the function to call for each entry.
-    pub(crate) fn fit(&self, module: &Module<'_>) -> Result<Vec<String>, Error> {
-        // Hardening renames some functions, so they are looked up first.
-        let entries = (self.entries.iter())
-            .map(|Entry(name, exclusive)| Ok((function(module, name)?, *exclusive)))
-            .collect::<Result<Vec<_>, Error>>()?;
-        let mut hosts = Vec::new();
-        for (name, address) in (self.hosts)() {
-            match module.get_global(name) {
-                Some(global) => variable::bind(Val::of(&global), address)?,
-                None => hosts.push(function(module, name)?),
-            }
+/// Hardens the module, and adds its adapters and its table. `read_only` names the hosts that are
+/// immutable statics.
+pub(crate) fn fit(
+    module: &Module<'_>,
+    backend: &Backend,
+    interface: &Interface,
+    read_only: &[&String],
+) -> Result<(), Error> {
+    // Hardening renames some functions, so they are looked up first.
+    let entries = (interface.entries.iter())
+        .map(|entry| Ok((function(module, &entry.name)?, &entry.exclusive)))
+        .collect::<Result<Vec<_>, Error>>()?;
+    let mut hosts = Vec::new();
+    for name in &interface.hosts {
+        match module.get_global(name) {
+            Some(global) => variable::bind(Val::of(&global), read_only.contains(&name))?,
+            None => hosts.push(function(module, name)?),
         }
-        entries
-            .iter()
-            .for_each(|(function, _)| keep_body(*function));
-        safety::harden(module, self.proved)?;
-
-        let adapters = Adapters::new(module);
-        let entries = (entries.into_iter())
-            .map(|(function, exclusive)| adapters.for_entry(function, exclusive))
-            .collect::<Result<Vec<_>, Error>>()?;
-        for &declaration in &hosts {
-            adapters.for_host(declaration)?;
-        }
-        if !hosts.is_empty() {
-            unwind::let_panics_through(module);
-        }
-        Ok(entries)
     }
+    for &(function, _) in &entries {
+        keep_body(function);
+    }
+    let proved: Vec<_> = interface.proved.iter().map(String::as_str).collect();
+    safety::harden(module, &proved)?;
+
+    let adapters = Adapters::new(module, backend);
+    let entries = (entries.into_iter())
+        .map(|(function, exclusive)| adapters.for_entry(Val::of(&function), exclusive))
+        .collect::<Result<Vec<_>, Error>>()?;
+    for &declaration in &hosts {
+        adapters.for_host(declaration)?;
+    }
+    if !hosts.is_empty() {
+        unwind::let_panics_through(module);
+    }
+    table::add(module, &entries)
 }
 
 /// An `available_externally` body is normally dropped, but the process need not have what a wrapper calls.

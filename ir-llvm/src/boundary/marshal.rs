@@ -1,4 +1,4 @@
-//! Moves IR values into and out of their forms. `form` is the same description, for the Rust side.
+//! Moves IR values into and out of their forms. `Form` in `ir-runtime` does the same for Rust values.
 
 use inkwell::AddressSpace;
 use inkwell::builder::{Builder, BuilderError};
@@ -55,7 +55,7 @@ impl<'ctx> Marshal<'ctx> {
         }
     }
 
-    /// Room for a packed value.
+    /// A stack slot for a packed value.
     pub(super) fn slot(&self, ty: Type<'ctx>) -> Result<PointerValue<'ctx>> {
         self.builder.build_alloca(self.packed_type(ty), "")
     }

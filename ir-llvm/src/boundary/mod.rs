@@ -1,12 +1,15 @@
-//! Fits a module to its Rust side.
+//! Fits a module to its Rust side: adds adapters, and the table of addresses that Rust calls through.
 
 mod adapter;
+mod exports;
 mod interface;
 mod marshal;
+pub(crate) mod table;
 mod unwind;
 mod variable;
 
-pub use interface::{Entry, Hosts, Interface};
+pub(crate) use adapter::host_symbol;
+pub use exports::Exports;
+pub(crate) use interface::fit;
 pub(crate) use unwind::let_panics_through;
-
-pub use crate::safety::OnFault;
+pub(crate) use variable::is_read_only;

@@ -9,8 +9,8 @@ use crate::llvm::ir::Val;
 /// `uwtable(sync)`: unwind tables that are right at every call.
 const SYNCHRONOUS: u64 = 1;
 
-/// Takes back every promise not to unwind, since IR from C makes them of all calls. Functions of the
-/// process lose theirs too: a callback may take a panic through `qsort`.
+/// Removes `nounwind` everywhere, since IR from C has it on all functions and calls. Declarations lose it
+/// too: a callback may panic through `qsort`.
 ///
 /// `memory` goes as well, because instruction selection drops an unused call that writes nothing.
 pub(crate) fn let_panics_through(module: &Module<'_>) {

@@ -6,10 +6,10 @@ use super::adapter::host_symbol;
 use crate::llvm::ir::{Class, Val};
 use crate::{Error, ErrorKind};
 
-/// Makes a variable's declaration refer to the static at `address`.
-pub(super) fn bind(variable: Val<'_>, address: usize) -> Result<(), Error> {
+/// Makes a variable's declaration refer to its static.
+pub(super) fn bind(variable: Val<'_>, is_read_only: bool) -> Result<(), Error> {
     let name = variable.name_text();
-    if !is_read_only(address) {
+    if !is_read_only {
         // Rust may change it, whatever the IR says.
         variable.as_global().set_constant(false);
     } else if is_written(variable) {
@@ -54,7 +54,7 @@ fn fills_memory(callee: Val<'_>) -> bool {
 /// Whether an address is in a read-only segment of the program. Stable Rust cannot ask whether a
 /// static is mutable, but rustc puts those that are not in such a segment.
 #[cfg(target_os = "linux")]
-pub(super) fn is_read_only(mut address: usize) -> bool {
+pub(crate) fn is_read_only(mut address: usize) -> bool {
     use std::ffi::{c_int, c_void};
 
     unsafe extern "C" fn visit(
@@ -80,6 +80,6 @@ pub(super) fn is_read_only(mut address: usize) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn is_read_only(_: usize) -> bool {
+pub(crate) fn is_read_only(_: usize) -> bool {
     false
 }

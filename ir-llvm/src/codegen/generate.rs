@@ -1,4 +1,4 @@
-//! The last stage: runs LLVM's code generator, and words the errors that LLVM gives.
+//! Runs LLVM's code generator, and words the errors that LLVM gives.
 
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};

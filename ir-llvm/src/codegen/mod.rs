@@ -3,12 +3,18 @@
 //! The stages run in one direction:
 //!
 //! 1. [`verify()`] refuses invalid IR, and [`adopt_target`] gives the module its machine.
-//! 2. [`lower()`] refuses what would crash LLVM, and rewrites what it handles badly.
-//! 3. The [`Pipeline`] that lowering chose optimises the module.
-//! 4. [`generate()`] makes an object file or assembly.
+//! 2. [`prelink`] leaves a module that Rust will call with one export, its table. Files skip this.
+//! 3. [`lower()`] refuses what would crash LLVM, and rewrites what it handles badly.
+//! 4. The [`Pipeline`](pipeline::Pipeline) that lowering chose optimises the module.
+//! 5. [`generate()`] makes an object file or assembly.
+//!
+//! [`compile()`] runs the last three for a [`Backend`], on as many threads as pays.
 
+mod backend;
 mod check;
+mod compile;
 mod contents;
+pub(crate) mod dump;
 mod generate;
 mod loops;
 mod lower;
@@ -16,17 +22,18 @@ mod metadata;
 mod opt;
 mod passes;
 mod pipeline;
+pub(crate) mod prelink;
 mod snapshot;
+mod split;
 mod target;
 mod verify;
 
-pub(crate) use contents::{Contents, effort};
+pub(crate) use backend::Backend;
+pub(crate) use compile::{Objects, compile};
 pub(crate) use generate::{generate, module_error};
-pub(crate) use loops::align;
 pub(crate) use lower::{Goal, lower};
-pub(crate) use metadata::{forget_linker_options, forget_stack_alignment};
+pub(crate) use metadata::forget_linker_options;
 pub use opt::{Opt, Passes};
-pub(crate) use pipeline::Pipeline;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use target::{adopt_target, forget_cpu, triple_of};
 pub(crate) use verify::verify;

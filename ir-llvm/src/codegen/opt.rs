@@ -17,7 +17,7 @@ pub enum Opt {
     Custom(Passes),
 }
 
-/// A pipeline that someone has vouched for.
+/// The pipeline that was given to [`Opt::custom`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Passes(pub(super) &'static str);
 

@@ -1,4 +1,4 @@
-//! The third stage: chooses a pipeline for a module, and runs it.
+//! Chooses a pipeline for a module, and runs it.
 
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;

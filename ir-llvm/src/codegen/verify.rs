@@ -1,4 +1,4 @@
-//! The first stage: refuses a module that is not valid IR.
+//! Refuses a module that is not valid IR.
 
 use inkwell::module::Module;
 

@@ -56,7 +56,7 @@ impl Recipe {
         }
     }
 
-    /// Makes the calls that the macro would write for these steps. It is for tests that generate IR.
+    /// Makes the calls that the macro would write for these steps.
     pub fn from_steps(plan: &'static Plan, steps: Vec<Step>) -> Self {
         let calls: Arc<Calls> = Arc::new(move |emitter, builder| {
             for step in &steps {

@@ -1,6 +1,6 @@
 //! Object files kept on disk between runs.
 //!
-//! An entry is a checksum, then the key and each object, each after its length. The file's name is
+//! An entry is a checksum, then the serialised key and objects. The file's name is
 //! only a hash of the key, so the key itself decides whether it is a hit.
 
 use std::hash::{DefaultHasher, Hasher};
@@ -9,7 +9,9 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
-use super::translate::Objects;
+use nanoserde::{DeBin, SerBin};
+
+use crate::codegen::Objects;
 use crate::llvm::orc::lock;
 use crate::{Error, ErrorKind, atomic};
 
@@ -139,32 +141,15 @@ fn footprint(length: u64) -> u64 {
 }
 
 fn encode(key: &[u8], objects: &Objects) -> Vec<u8> {
-    let mut body = Vec::new();
-    for field in [key].into_iter().chain(objects.iter().map(Vec::as_slice)) {
-        body.extend((field.len() as u64).to_le_bytes());
-        body.extend_from_slice(field);
-    }
-    [&hash(&body[8 + key.len()..]).to_le_bytes(), &body[..]].concat()
+    let body = [key.to_vec().serialize_bin(), objects.serialize_bin()].concat();
+    [&hash(&body).to_le_bytes(), &body[..]].concat()
 }
 
 fn decode(entry: &[u8], key: &[u8]) -> Option<Objects> {
     let (checksum, body) = entry.split_first_chunk()?;
-    let (own_key, mut rest) = split_field(body)?;
-    if own_key != key || u64::from_le_bytes(*checksum) != hash(rest) {
-        return None;
-    }
-    let mut objects = Vec::new();
-    while !rest.is_empty() {
-        let object;
-        (object, rest) = split_field(rest)?;
-        objects.push(object.to_vec());
-    }
-    Some(objects)
-}
-
-fn split_field(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (length, rest) = bytes.split_first_chunk()?;
-    rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)
+    let intact = (u64::from_le_bytes(*checksum) == hash(body)).then_some(body)?;
+    let (own_key, objects) = <(Vec<u8>, Objects)>::deserialize_bin(intact).ok()?;
+    (own_key == key).then_some(objects)
 }
 
 /// The algorithm may change with Rust's version, which only causes misses.

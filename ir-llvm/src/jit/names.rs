@@ -2,9 +2,6 @@
 
 use std::ffi::CStr;
 
-/// The one symbol that is looked up: an array of the constructor or null, and then the entries.
-pub(super) const TABLE: &CStr = c"ir.jit.table";
-
 /// Goes before the name of a declaration that a host symbol stands behind.
 pub(super) const HOST_PREFIX: &str = "ir.jit.host.";
 

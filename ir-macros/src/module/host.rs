@@ -6,14 +6,21 @@ use quote::{format_ident, quote, quote_spanned};
 use super::bindings::{Bindings, Host};
 use crate::name::local;
 
-/// An expression for each host: its IR name and the address of its thunk, or of the static.
-pub fn thunks(bindings: &Bindings, private: &TokenStream) -> Vec<TokenStream> {
-    let entry = |host: &Host| {
-        let (name, thunk) = (&host.name, thunk(host, private));
-        quote!((#name, { #thunk __ir_thunk as *const () as #private::rust::usize }))
+/// The IR name of each host, and an expression for the address of its thunk or its static.
+pub fn addresses(
+    bindings: &Bindings,
+    private: &TokenStream,
+) -> impl Iterator<Item = (String, TokenStream)> {
+    let function = move |host: &Host| {
+        let thunk = thunk(host, private);
+        (
+            host.name.clone(),
+            quote!({ #thunk __ir_thunk as *const () as #private::rust::usize }),
+        )
     };
-    let statics = bindings.statics.iter().map(|item| item.entry(private));
-    bindings.hosts.iter().map(entry).chain(statics).collect()
+    let statics =
+        (bindings.statics.iter()).map(move |item| (item.name.clone(), item.address(private)));
+    bindings.hosts.iter().map(function).chain(statics)
 }
 
 fn thunk(host: &Host, private: &TokenStream) -> TokenStream {

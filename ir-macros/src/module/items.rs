@@ -1,7 +1,8 @@
 //! The items that a module expands to.
 
 use ir_front::safety::Mode;
-use proc_macro2::{Ident, TokenStream};
+use ir_model::interface::{Entry, Interface};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -136,48 +137,45 @@ impl Expansion<'_> {
     /// Statements that give the `Blueprint`. The user's splices run before the `unsafe` block.
     fn blueprint(&self, wrap: &TokenStream) -> TokenStream {
         let (krate, private) = (self.krate, &self.private);
-        let (recipe, interface, hosts) = (
-            local("recipe"),
-            local("interface"),
-            self.hidden_name("hosts"),
-        );
-        let thunks = host::thunks(self.bindings, private);
-        let entries = self
-            .bindings
-            .wrappers
-            .iter()
-            .filter_map(|wrapper| self.entry(wrapper));
-        let proved = &self.bindings.proved;
-        let on_fault = match self.mode {
-            Mode::Plain => quote!(None),
-            Mode::Checked => {
-                let function = host::on_fault(private);
-                quote!(Some(#function))
-            }
+        let (recipe, hosts, on_fault) = (local("recipe"), local("hosts"), local("on_fault"));
+        let (names, addresses): (_, Vec<_>) = host::addresses(self.bindings, private).unzip();
+        let interface = Interface {
+            entries: self
+                .bindings
+                .wrappers
+                .iter()
+                .filter_map(Self::entry)
+                .collect(),
+            proved: self.bindings.proved.clone(),
+            hosts: names,
+        };
+        let interface = Literal::byte_string(&interface.to_bytes());
+        let handler = match self.mode {
+            Mode::Plain => quote!(#private::on_fault),
+            Mode::Checked => host::on_fault(private),
         };
         // Whoever names the runtime vouches for it: `forbid(unsafe_code)` passes this block only if `ir!` did.
-        let new = quote!(#krate::Blueprint::new(#recipe, #interface, #wrap));
+        let interface = quote!(#private::Interface::from_bytes(#interface));
+        let new = quote!(#krate::Blueprint::new(#recipe, #interface, #hosts, #on_fault, #wrap));
         let new = quote_spanned!(krate.span()=> unsafe { #new });
         let make = match &self.recipe {
             Some(expression) => quote!(let #recipe = #expression; #new),
-            None => quote!(#private::rust::core::unreachable!()),
+            None => quote!(let _ = (#hosts, #on_fault); #private::rust::core::unreachable!()),
         };
+        // As an item, it cannot mistake a parameter of the module for a host of the same name.
+        let function = self.hidden_name("hosts");
         quote! {
-            let #interface = {
-                fn #hosts() -> #private::Hosts { #private::rust::vec![#(#thunks),*] }
-                #private::Interface {
-                    entries: &[#(#entries),*],
-                    proved: &[#(#proved),*],
-                    hosts: #hosts,
-                    on_fault: #private::rust::core::option::Option::#on_fault,
-                }
+            let #hosts = {
+                fn #function() -> #private::rust::Vec<#private::rust::usize> { #private::rust::vec![#(#addresses),*] }
+                #function
             };
+            let #on_fault = #handler;
             #make
         }
     }
 
-    fn entry(&self, wrapper: &Wrapper) -> Option<TokenStream> {
-        let (private, callee) = (&self.private, wrapper.callee.as_ref()?);
+    fn entry(wrapper: &Wrapper) -> Option<Entry> {
+        let callee = wrapper.callee.as_ref()?;
         // A lone pointer has nothing to alias, and may then do without an adapter.
         let shared = callee
             .forms
@@ -189,9 +187,10 @@ impl Expansion<'_> {
         let borrows = wrapper.borrows().into_iter();
         let exclusive = borrows
             .filter(|borrow| shared && borrow.mutable)
-            .map(|borrow| borrow.param as u32);
-        let name = &callee.name;
-        Some(quote!(#private::Entry(#name, &[#(#exclusive),*])))
+            .map(|borrow| borrow.param as u32)
+            .collect();
+        let name = callee.name.clone();
+        Some(Entry { name, exclusive })
     }
 
     /// A stub has no splices, so what only they use is unused.

@@ -73,8 +73,8 @@ impl Static {
         })
     }
 
-    /// An expression for its IR name and its address, which compiles only if its layout fits.
-    pub fn entry(&self, private: &TokenStream) -> TokenStream {
+    /// An expression for its address, which compiles only if its layout fits.
+    pub fn address(&self, private: &TokenStream) -> TokenStream {
         let Self {
             name,
             import,
@@ -102,6 +102,6 @@ impl Static {
                 "`@{name}` is aligned to {align} bytes, but this static is not; give it a smaller `align`"
             ),
         );
-        quote!((#name, { use #private as __ir; #size #align (#address).expose_provenance() }))
+        quote!({ use #private as __ir; #size #align (#address).expose_provenance() })
     }
 }

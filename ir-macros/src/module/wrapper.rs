@@ -127,7 +127,10 @@ impl<'a> Writer<'a> {
         if in_memory {
             setup.extend(quote!(let mut #out = #private::rust::MaybeUninit::uninit();));
             let marker = result.map(|form| form.marker(private));
-            arguments.insert(0, quote!(<#marker as #private::Form>::room(&mut #out)));
+            arguments.insert(
+                0,
+                quote!(<#marker as #private::Form>::result_address(&mut #out)),
+            );
         }
 
         let holes = arguments.iter().map(|_| quote!(_));

@@ -1,4 +1,4 @@
-//! How the values of each IR type travel. `marshal` is the same description, for the IR side.
+//! How the values of each IR type travel. `marshal` in `ir-llvm` does the same for IR values.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -15,7 +15,7 @@ pub trait Form {
 
     /// The address for a result that travels in memory.
     #[inline(always)]
-    fn room(result: &mut MaybeUninit<Self::Packed>) -> *mut Self::Packed {
+    fn result_address(result: &mut MaybeUninit<Self::Packed>) -> *mut Self::Packed {
         result.as_mut_ptr()
     }
 
@@ -103,4 +103,4 @@ macro_rules! for_each_length {
         for_each_length!($each: $($rest)*);
     };
 }
-pub(super) use for_each_length;
+pub(crate) use for_each_length;

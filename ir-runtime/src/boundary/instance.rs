@@ -1,24 +1,24 @@
 //! One compiled copy of a module, as its wrappers see it.
 
 use std::marker::PhantomData;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 
-use ir_llvm::Loaded;
-
+use super::Table;
 use super::lock::GlobalsLock;
 
 /// The code inside the `Compiled` type `C`. The parameter keeps one module's wrappers from being pointed
 /// at another's code.
 pub struct Instance<C> {
-    code: Loaded,
+    table: Table,
     lock: GlobalsLock,
     owner: PhantomData<fn(C) -> C>,
 }
 
 impl<C> Instance<C> {
-    pub(crate) fn new(code: Loaded) -> Self {
+    /// # Safety
+    /// `C`'s safe methods must be sound on this table.
+    pub unsafe fn new(table: Table) -> Self {
         Self {
-            code,
+            table,
             lock: GlobalsLock::default(),
             owner: PhantomData,
         }
@@ -31,7 +31,7 @@ impl<C> Instance<C> {
     #[inline(always)]
     pub unsafe fn entry(&self, index: usize) -> *const () {
         // SAFETY: as the caller says.
-        unsafe { self.code.entry(index) }
+        unsafe { self.table.entry(index) }
     }
 
     /// Makes a call that no other thread's safe call on the module's mutable globals overlaps.
@@ -40,7 +40,3 @@ impl<C> Instance<C> {
         self.lock.hold(call)
     }
 }
-
-// A panic out of a call leaves the code and its globals usable.
-impl<C> UnwindSafe for Instance<C> {}
-impl<C> RefUnwindSafe for Instance<C> {}

@@ -39,7 +39,20 @@ pub fn unlocked<R>(run: impl FnOnce() -> R) -> R {
     run()
 }
 
-/// Panics with a failed guard's message.
+/// What a failed guard or a function that the CPU cannot run calls, with its message. Each checked module
+/// has its own, which calls [`fault`], so that the panic's location is the user's `ir!`.
+pub type OnFault = unsafe extern "C-unwind" fn(*const u8, usize) -> !;
+
+/// The [`OnFault`] of a module that has none of its own.
+///
+/// # Safety
+/// As for [`fault`].
+pub unsafe extern "C-unwind" fn on_fault(message: *const u8, len: usize) -> ! {
+    // SAFETY: as the caller says.
+    unsafe { fault(message, len) }
+}
+
+/// Panics without the lock, since the panic hook is the user's code and may call into the instance.
 ///
 /// # Safety
 /// `message` points to `len` bytes.
@@ -47,14 +60,8 @@ pub fn unlocked<R>(run: impl FnOnce() -> R) -> R {
 pub unsafe fn fault(message: *const u8, len: usize) -> ! {
     // SAFETY: as the caller says.
     let message = unsafe { std::slice::from_raw_parts(message, len) };
-    panic_unlocked(&String::from_utf8_lossy(message))
-}
-
-/// Panics without the lock, since the panic hook is the user's code and may call into the instance.
-#[track_caller]
-fn panic_unlocked(message: &str) -> ! {
     let _restore = Restore(switch_to(None));
-    panic!("{message}")
+    panic!("{}", String::from_utf8_lossy(message))
 }
 
 /// Goes back to the lock that the thread held before.

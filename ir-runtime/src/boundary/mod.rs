@@ -9,13 +9,16 @@ mod form;
 mod host;
 mod instance;
 mod lock;
+mod table;
 
 pub use cross::{AlwaysValid, Crosses, Never, Slice, assert_width, layout_of};
 pub use form::Form;
+#[cfg(feature = "ir-llvm")]
+pub(crate) use form::for_each_length;
 pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
 pub use instance::Instance;
-pub use ir_llvm::boundary::*;
-pub use lock::{fault, unlocked};
+pub use lock::{OnFault, fault, on_fault, unlocked};
+pub use table::Table;
 
 /// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.
 pub mod rust {
@@ -25,6 +28,7 @@ pub mod rust {
         bool, char, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize,
     };
     pub use std::vec;
+    pub use std::vec::Vec;
 
     pub use ::core;
 }

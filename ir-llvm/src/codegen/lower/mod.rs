@@ -1,4 +1,4 @@
-//! The second stage: turns a verified module into one that LLVM can compile, or refuses it.
+//! Turns a verified module into one that LLVM can compile, or refuses it.
 
 mod arguments;
 mod copies;

@@ -5,10 +5,11 @@ use std::collections::{HashMap, HashSet};
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
 
-use super::{Lowering, Refusal};
-use crate::ErrorKind;
+use crate::codegen::module_error;
+use crate::codegen::prelink::Rewriter;
 use crate::jit::names;
 use crate::llvm::ir::{Build, Class, Val};
+use crate::{Error, ErrorKind};
 
 /// How deep constant expressions may nest around a thread-local address.
 const DEEPEST: usize = 256;
@@ -19,13 +20,13 @@ struct Variable<'ctx> {
     size: Val<'ctx>,
     alignment: Val<'ctx>,
     /// The variable, and the constant expressions that hold its address.
-    carriers: HashSet<Val<'ctx>>,
-    /// What stands for a carrier in a function.
+    dependants: HashSet<Val<'ctx>>,
+    /// For a function and one of `dependants`, the instruction that computes it there.
     copies: HashMap<(Val<'ctx>, Val<'ctx>), Val<'ctx>>,
 }
 
-impl<'ctx> Lowering<'ctx> {
-    pub(super) fn lower_thread_locals(&self) -> Result<(), Refusal> {
+impl<'ctx> Rewriter<'_, 'ctx> {
+    pub(super) fn lower_thread_locals(&self) -> Result<(), Error> {
         for value in self
             .unit
             .globals()
@@ -36,10 +37,8 @@ impl<'ctx> Lowering<'ctx> {
                 continue;
             }
             self.lower_thread_local(value).map_err(|why| {
-                Refusal(
-                    ErrorKind::Unsupported,
-                    format!("the thread-local `@{}` {why}", value.name_text()),
-                )
+                let problem = format!("the thread-local `@{}` {why}", value.name_text());
+                module_error(ErrorKind::Unsupported, self.module, &problem)
             })?;
         }
         Ok(())
@@ -50,16 +49,9 @@ impl<'ctx> Lowering<'ctx> {
         if global.is_declaration() || value.ty() != self.pointer {
             return Err("must be defined in the module itself, in address space 0");
         }
-        let layout = TargetData::create(
-            &self
-                .unit
-                .inkwell()
-                .get_data_layout()
-                .as_str()
-                .to_string_lossy(),
-        );
+        let layout = TargetData::create(&self.module.get_data_layout().as_str().to_string_lossy());
         let number = |number| self.context.int_type(64).int(number);
-        let (carriers, instructions) = users(value)?;
+        let (dependants, instructions) = users(value)?;
         let mut variable = Variable {
             value,
             size: number(
@@ -69,7 +61,7 @@ impl<'ctx> Lowering<'ctx> {
                     .ok_or("has no fixed size")?,
             ),
             alignment: number(layout.get_preferred_alignment_of_global(&global).into()),
-            carriers,
+            dependants,
             copies: HashMap::new(),
         };
         for instruction in instructions {
@@ -92,7 +84,7 @@ impl<'ctx> Lowering<'ctx> {
             .and_then(Val::function)
             .expect("it is in a function");
         for (index, operand) in instruction.operands().enumerate() {
-            if variable.carriers.contains(&operand) {
+            if variable.dependants.contains(&operand) {
                 instruction.set_operand(index, self.copy(variable, function, operand, 0)?);
             }
         }
@@ -118,7 +110,7 @@ impl<'ctx> Lowering<'ctx> {
         constant: Val<'ctx>,
         depth: usize,
     ) -> Result<Val<'ctx>, &'static str> {
-        if !variable.carriers.contains(&constant) {
+        if !variable.dependants.contains(&constant) {
             return Ok(constant);
         }
         if let Some(&copy) = variable.copies.get(&(function, constant)) {
@@ -160,7 +152,7 @@ impl<'ctx> Lowering<'ctx> {
         });
         let next = last
             .and_then(Val::next)
-            .expect("a carrier has a copied operand");
+            .expect("a dependant has a copied operand");
         self.builder.position_before(&next.as_instruction());
     }
 }
@@ -169,8 +161,8 @@ impl<'ctx> Lowering<'ctx> {
 fn users(variable: Val<'_>) -> Result<(HashSet<Val<'_>>, Vec<Val<'_>>), &'static str> {
     let (mut seen, mut instructions) = (HashSet::from([variable]), Vec::new());
     let mut pending = vec![variable];
-    while let Some(carrier) = pending.pop() {
-        for user in carrier.users().filter(|&user| seen.insert(user)) {
+    while let Some(constant) = pending.pop() {
+        for user in constant.users().filter(|&user| seen.insert(user)) {
             match user.class() {
                 Class::Instruction(InstructionOpcode::LandingPad) => {
                     return Err("is in a `landingpad`");

@@ -8,34 +8,19 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
 
-use super::{Lowering, Refusal};
+use super::{Backend, Rewriter};
 use crate::Error;
 use crate::boundary::let_panics_through;
-use crate::jit::host::Host;
-use crate::llvm::ir::{Build, Class, Cursor, Slot, Val};
+use crate::llvm::ir::{Class, Cursor, Slot, Val};
 
-/// The symbol that such a function calls with its message, and the address behind it.
-pub(in crate::jit) fn missing_feature_symbol() -> (String, usize) {
-    /// # Safety
-    /// `message` points to `len` bytes.
-    unsafe extern "C-unwind" fn report(message: *const u8, len: usize) -> ! {
-        // SAFETY: as the caller says.
-        let message = unsafe { std::slice::from_raw_parts(message, len) };
-        panic!("{}", String::from_utf8_lossy(message))
-    }
-    (
-        REPORT.to_string_lossy().into_owned(),
-        report as *const () as usize,
-    )
-}
-
-const REPORT: &CStr = c"ir.jit.missing_feature";
+/// `void (ptr message, iN length)`: what such a function calls. It is bound to what failed guards call.
+pub(crate) const MISSING_FEATURE: &CStr = c"ir.missing_feature";
 
 /// The functions that this CPU cannot run, in the module's order, each with the reason.
-fn lacking<'ctx>(module: &Module<'ctx>, host: &Host) -> Vec<(Val<'ctx>, String)> {
+fn lacking<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Vec<(Val<'ctx>, String)> {
     let mut needs: HashMap<Val<'ctx>, Vec<String>> = HashMap::new();
     let mut note = |function, feature: &str| {
-        if host.lacks(feature) {
+        if backend.absent.contains(feature) {
             let features = needs.entry(function).or_default();
             if !features.iter().any(|known| known == feature) {
                 features.push(feature.to_owned());
@@ -60,7 +45,7 @@ fn lacking<'ctx>(module: &Module<'ctx>, host: &Host) -> Vec<(Val<'ctx>, String)>
     functions
         .filter_map(|function| {
             let (features, name) = (needs.get(&function)?.join(", "), function.name_text());
-            let cpu = host.cpu();
+            let cpu = &backend.cpu;
             Some((
                 function,
                 format!("`@{name}` needs {features}, which this CPU ({cpu}) lacks"),
@@ -79,13 +64,13 @@ fn feature_of_intrinsic(name: &str) -> Option<&str> {
 
 /// The functions that can never return on this CPU, each with the reason. One that chooses at run
 /// time whether to call such a function is not among them.
-pub(in crate::jit) fn unrunnable<'ctx>(
+pub(crate) fn unrunnable<'ctx>(
     module: &Module<'ctx>,
-    host: &Host,
+    backend: &Backend,
 ) -> HashMap<Val<'ctx>, String> {
     let mut reasons: HashMap<_, _> = HashMap::new();
     let mut pending = Vec::new();
-    for (function, reason) in lacking(module, host) {
+    for (function, reason) in lacking(module, backend) {
         reasons.insert(function, reason);
         pending.push(function);
     }
@@ -121,22 +106,20 @@ fn can_return<'ctx>(function: Val<'ctx>, unrunnable: &HashMap<Val<'ctx>, String>
     false
 }
 
-/// Replaces each function that this CPU cannot run by one that panics.
-pub(in crate::jit) fn replace_unrunnable(module: &Module<'_>, host: &Host) -> Result<(), Error> {
-    let functions = lacking(module, host);
-    if functions.is_empty() {
-        return Ok(());
+impl<'ctx> Rewriter<'_, 'ctx> {
+    /// Replaces each function that this CPU cannot run by one that panics.
+    pub(super) fn replace_unrunnable(&self, backend: &Backend) -> Result<(), Error> {
+        let functions = lacking(self.module, backend);
+        for (function, reason) in &functions {
+            self.replace_by_panic(*function, reason)?;
+        }
+        if !functions.is_empty() {
+            let_panics_through(self.module);
+        }
+        Ok(())
     }
-    let lowering = Lowering::new(module);
-    for (function, reason) in functions {
-        (lowering.replace_by_panic(function, &reason)).map_err(|refusal| refusal.about(module))?;
-    }
-    let_panics_through(module);
-    Ok(())
-}
 
-impl<'ctx> Lowering<'ctx> {
-    fn replace_by_panic(&self, function: Val<'ctx>, reason: &str) -> Result<(), Refusal> {
+    fn replace_by_panic(&self, function: Val<'ctx>, reason: &str) -> Result<(), Error> {
         let linkage = match function.as_global().get_linkage() {
             // Its body was only for inlining, but it must not be looked for in the process.
             Linkage::AvailableExternally => Linkage::Internal,
@@ -152,23 +135,11 @@ impl<'ctx> Lowering<'ctx> {
             .context
             .inkwell()
             .const_string(reason.as_bytes(), false);
-        let message = self.add_variable(c"ir.jit.message", Val::of(&text));
+        let message = self.add_variable(c"ir.message", Val::of(&text));
         message.as_global().set_linkage(Linkage::Private);
         message.as_global().set_constant(true);
-        let size = self.context.int_type(usize::BITS);
-        let len = size
-            .zero()
-            .as_int()
-            .get_type()
-            .const_int(reason.len() as u64, false);
-        let ty = self
-            .context
-            .void_type()
-            .function(&[self.pointer, size], false);
-        let report =
-            (self.unit.find(REPORT)).unwrap_or_else(|| self.unit.add_function(REPORT, ty, None));
-        Build(&self.builder).call(ty, report, &[message, Val::of(&len)], &[]);
-        self.builder.build_unreachable()?;
-        Ok(())
+        let len = self.context.int_type(usize::BITS).int(reason.len() as u64);
+        self.call_runtime(MISSING_FEATURE, self.context.void_type(), &[message, len]);
+        self.built(self.builder.build_unreachable()).map(drop)
     }
 }

@@ -1,4 +1,5 @@
-//! Turns a lowered module into object files: on this thread, on a guarded one, or on several.
+//! Lowers, optimises and generates object files: on this thread, on one that survives fatal errors, or on
+//! several.
 
 use std::sync::Arc;
 use std::{panic, thread};
@@ -7,21 +8,22 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
-use super::dump::{self, Stopwatch};
-use super::host::Host;
+use super::dump::{self, timed};
+use super::loops::align;
+use super::pipeline::Pipeline;
 use super::split::{self, Split};
+use super::{Backend, Goal, Opt, Snapshot, generate, lower};
 use crate::Error;
-use crate::codegen::{Goal, Opt, Pipeline, Snapshot, align, generate, lower};
 use crate::llvm::target::{blame, recover};
 
 /// The optimiser recurses over chains of instructions, so a larger module gets a thread with a deep stack.
 const MOST_EFFORT_ON_CALLERS_STACK: usize = 1000;
 
-pub(super) type Objects = Vec<Vec<u8>>;
+pub(crate) type Objects = Vec<Vec<u8>>;
 
 #[derive(Clone)]
 struct Job {
-    host: &'static Host,
+    backend: Arc<Backend>,
     opt: Opt,
     pipeline: Pipeline,
     /// The most object files to make, each on a core of its own.
@@ -30,19 +32,25 @@ struct Job {
     configures_machine: bool,
 }
 
-pub(super) fn translate(
+/// Compiles a prelinked module: to one object file, or to several if it `may_split`.
+pub(crate) fn compile(
     module: &Module<'_>,
-    host: &'static Host,
+    backend: &Arc<Backend>,
     opt: Opt,
+    may_split: bool,
 ) -> Result<Objects, Error> {
     let goal = Goal::MachineCode(Some(opt));
-    let (pipeline, contents) = host.with_machine(opt, |machine| lower(module, machine, goal))?;
+    let (pipeline, contents) = backend.with_machine(opt, |machine| lower(module, machine, goal))?;
     let job = Job {
-        host,
+        backend: Arc::clone(backend),
         opt,
         pipeline,
         configures_machine: contents.configures_machine,
-        parts: split::useful_parts(&contents, opt),
+        parts: if may_split {
+            split::useful_parts(&contents, opt)
+        } else {
+            1
+        },
     };
     let is_routine = !contents.is_unusual
         && !matches!(opt, Opt::Custom(_))
@@ -60,9 +68,9 @@ impl Job {
         work: impl FnOnce(&TargetMachine) -> Result<T, Error>,
     ) -> Result<T, Error> {
         if self.configures_machine {
-            work(&self.host.new_machine(self.opt.level())?.0)
+            work(&self.backend.new_machine(self.opt.level())?.0)
         } else {
-            self.host.with_machine(self.opt, work)
+            self.backend.with_machine(self.opt, work)
         }
     }
 
@@ -71,7 +79,7 @@ impl Job {
             return Ok(vec![self.finish(module)?]);
         }
         let (across, pipeline) = self.pipeline.stages();
-        self.with_machine(|machine| optimise(module, machine, &across))?;
+        self.with_machine(|machine| timed(module, "optimise", || across.run(module, machine)))?;
         let rest = Self {
             pipeline,
             ..self.clone()
@@ -88,11 +96,15 @@ impl Job {
             let start = |part| {
                 let (job, split, copy) = (self.clone(), Arc::clone(split), copy.clone());
                 scope.spawn(move || {
-                    guarded(copy, move |module| job.finish_part(module, &split, part))
+                    guarded(copy, move |module| {
+                        split.keep(module, part);
+                        job.finish(module)
+                    })
                 })
             };
             let others: Vec<_> = (1..split.parts()).map(start).collect();
-            let own = self.finish_part(module, split, 0);
+            split.keep(module, 0);
+            let own = self.finish(module);
             let joined = others.into_iter().map(|other| other.join());
             let others =
                 joined.map(|result| result.unwrap_or_else(|panic| panic::resume_unwind(panic)));
@@ -100,36 +112,18 @@ impl Job {
         })
     }
 
-    fn finish_part(
-        &self,
-        module: &Module<'_>,
-        split: &Split,
-        part: usize,
-    ) -> Result<Vec<u8>, Error> {
-        split.keep(module, part);
-        self.finish(module)
-    }
-
     fn finish(&self, module: &Module<'_>) -> Result<Vec<u8>, Error> {
         self.with_machine(|machine| {
-            optimise(module, machine, &self.pipeline)?;
+            timed(module, "optimise", || self.pipeline.run(module, machine))?;
             if self.opt != Opt::None {
                 align(module);
             }
             dump::output(module, machine);
-            let _timing = Stopwatch::of(module, "generate code");
-            generate(module, machine, FileType::Object)
+            timed(module, "generate code", || {
+                generate(module, machine, FileType::Object)
+            })
         })
     }
-}
-
-fn optimise(
-    module: &Module<'_>,
-    machine: &TargetMachine,
-    pipeline: &Pipeline,
-) -> Result<(), Error> {
-    let _timing = Stopwatch::of(module, "optimise");
-    pipeline.run(module, machine)
 }
 
 /// Runs `work` on a copy of a module, on a thread where a fatal error becomes an [`Error`].

@@ -8,7 +8,8 @@ use std::thread;
 
 use inkwell::module::{Linkage, Module};
 
-use crate::codegen::{Contents, Opt, effort};
+use super::Opt;
+use super::contents::{Contents, effort};
 use crate::llvm::ir::{Unit, Val};
 
 /// Each part reads the whole module, so many parts gain little.
@@ -94,14 +95,15 @@ fn is_defined(global: Val<'_>) -> bool {
         )
 }
 
-/// A local name may be empty, or one that the assembler keeps out of the symbol table.
+/// Makes a definition visible to the other parts. A local one is renamed if its name is empty, or one
+/// that the assembler keeps out of the symbol table.
 fn expose((number, global): (usize, Val<'_>)) {
     if global.as_global().get_linkage() != Linkage::External {
         let name = global.name_text();
         if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             || !name.is_ascii()
         {
-            global.set_name(format!("ir.jit.local.{number}").as_bytes());
+            global.set_name(format!("ir.local.{number}").as_bytes());
         }
         global.as_global().set_linkage(Linkage::External);
     }

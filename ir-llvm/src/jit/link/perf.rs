@@ -8,11 +8,17 @@ use std::process;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::{Linkage, Module};
 
-use crate::llvm::ir::Val;
+use super::Image;
+use crate::boundary::table;
+use crate::llvm::ir::{Unit, Val};
 
-/// Makes sure that each function the module defines has a symbol, and lists them.
-pub(super) fn name_functions(module: &Module<'_>) -> Vec<String> {
-    let mut names = Vec::new();
+/// The name of each function to announce, and the index of its entry.
+pub(in crate::jit) type Functions = Vec<(String, usize)>;
+
+/// Gives each function that the module defines a symbol, and an entry so that its address is known.
+pub(in crate::jit) fn list_functions(module: &Module<'_>) -> Functions {
+    let unit = Unit::of(module);
+    let (mut entries, mut functions) = (table::entries(unit), Vec::new());
     for function in module.get_functions() {
         if function.count_basic_blocks() == 0
             || function.get_linkage() == Linkage::AvailableExternally
@@ -25,14 +31,19 @@ pub(super) fn name_functions(module: &Module<'_>) -> Vec<String> {
         if matches!(function.get_name().to_str(), Ok("") | Err(_)) {
             Val::of(&function).set_name(b"unnamed");
         }
-        names.push(Val::of(&function).name_text());
+        let value = Val::of(&function);
+        if value.ty() == unit.context().pointer_type(0) {
+            functions.push((value.name_text(), entries.len()));
+            entries.push(value);
+        }
     }
-    names
+    table::set(unit, unit.context().pointer_type(0).zero(), &entries);
+    functions
 }
 
 /// A profile without names is no reason to fail a compile, so errors are ignored.
-pub(super) fn announce<'a>(objects: &[Vec<u8>], functions: impl Iterator<Item = (&'a str, usize)>) {
-    if !cfg!(target_os = "linux") {
+pub(in crate::jit) fn announce(objects: &[Vec<u8>], image: &Image, functions: &Functions) {
+    if !cfg!(target_os = "linux") || functions.is_empty() {
         return;
     }
     let sizes: HashMap<_, _> = objects
@@ -40,14 +51,16 @@ pub(super) fn announce<'a>(objects: &[Vec<u8>], functions: impl Iterator<Item = 
         .filter_map(|object| symbol_sizes(object))
         .flatten()
         .collect();
-    let line = |(name, address): (&str, usize)| {
+    let line = |(name, entry): &(String, usize)| {
+        // SAFETY: `list_functions` added this entry, and entries follow the constructor.
+        let address = unsafe { *image.table().add(1 + entry) }.addr();
         Some(format!(
             "{address:x} {:x} {}\n",
             sizes.get(name)?,
             name.escape_debug()
         ))
     };
-    let lines: String = functions.filter_map(line).collect();
+    let lines: String = functions.iter().filter_map(line).collect();
     let mut options = OpenOptions::new();
     // Anyone can put a link in `/tmp`.
     #[cfg(unix)]

@@ -1,20 +1,18 @@
 //! The `Jit` and its builder.
 
-use std::env;
+mod code;
+mod function;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use inkwell::module::Module;
+pub use code::Code;
+pub use function::{Function, Scalar, Signature};
+use ir_llvm::inkwell::module::Module;
+use ir_llvm::jit::{Engine, Options};
 
-use super::cache;
-use super::code::Code;
-use super::exports::Exports;
-use super::host::Host;
-use super::load::Load;
-use super::lower::missing_feature_symbol;
-use super::options::{Options, Symbols};
-use crate::Error;
-use crate::codegen::{Opt, Snapshot, verify};
+use crate::boundary::on_fault;
+use crate::{Error, Opt};
 
 /// Compiles modules to machine code for this CPU.
 ///
@@ -34,10 +32,7 @@ use crate::codegen::{Opt, Snapshot, verify};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Jit {
-    host: &'static Host,
-    options: Arc<Options>,
-}
+pub struct Jit(pub(crate) Arc<Engine>);
 
 /// Sets up a [`Jit`].
 #[derive(Clone, Debug, Default)]
@@ -64,40 +59,8 @@ impl Jit {
     /// If the module is invalid, needs something that the host lacks, or uses a symbol that nothing
     /// defines.
     pub fn compile(&self, module: Module<'_>) -> Result<Code, Error> {
-        let (exports, entries) = Exports::of(&module, self.host);
-        let name = module.get_name().to_string_lossy().into_owned();
-        if self.options.cache_dir.is_some() {
-            // Only a valid module can be written as bitcode.
-            verify(&module)?;
-        }
-        // The entries follow from the module.
-        let load = self.load(&name, Symbols::new(), || Snapshot::of(&module).key());
-        let loaded = load.cached_or(entries.len(), || load.compile(&module, &entries))?;
-        Ok(Code::new(loaded, exports))
-    }
-
-    pub(crate) fn triple(&self) -> &'static str {
-        &self.host.triple
-    }
-
-    pub(crate) fn layout(&self) -> &'static str {
-        &self.host.layout
-    }
-
-    pub(crate) fn is_debug(&self) -> bool {
-        self.options.debug
-    }
-
-    /// Starts to load a module. `hosts` stand behind declarations, ahead of the JIT's own symbols and
-    /// the process's. `source` gives all that decides the module and its entries, for the cache.
-    pub(crate) fn load<'a>(
-        &'a self,
-        name: &'a str,
-        mut hosts: Symbols,
-        source: impl FnOnce() -> Vec<u8>,
-    ) -> Load<'a> {
-        hosts.extend([missing_feature_symbol()]);
-        Load::new(self.host, &self.options, name, hosts, source)
+        let (image, exports) = self.0.load_module(&module, on_fault)?;
+        Ok(Code::new(image, exports))
     }
 }
 
@@ -116,7 +79,7 @@ impl JitBuilder {
     }
 
     /// Shows compiled code to gdb and perf. Such code is not cached, and stays mapped after it is
-    /// dropped, because neither tool is told that an address has changed hands.
+    /// dropped, because neither tool is told that an address has been reused.
     ///
     /// The environment variable `IR_DEBUG=1` turns this on for every `Jit`.
     pub fn debug(mut self, debug: bool) -> Self {
@@ -142,17 +105,6 @@ impl JitBuilder {
     /// # Errors
     /// If LLVM cannot generate code for the host, or the cache folder cannot be created.
     pub fn build(self) -> Result<Jit, Error> {
-        let mut options = self.0;
-        options.debug |=
-            env::var_os("IR_DEBUG").is_some_and(|value| !value.is_empty() && value != "0");
-        options.cache_dir = options
-            .cache_dir
-            .as_deref()
-            .map(cache::create)
-            .transpose()?;
-        Ok(Jit {
-            host: Host::get()?,
-            options: Arc::new(options),
-        })
+        Ok(Jit(Arc::new(Engine::new(self.0)?)))
     }
 }

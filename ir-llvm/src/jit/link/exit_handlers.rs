@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Weak};
 
-use super::instance::Instance;
+use super::Dso;
 use super::process;
 use crate::llvm::orc::lock;
 
@@ -26,7 +26,7 @@ pub(super) struct ExitHandlers {
 struct Handler {
     function: Destructor,
     argument: usize,
-    owner: Weak<Instance>,
+    owner: Weak<Dso>,
 }
 
 /// The handlers of all modules that have not run, in the order of their registration.
@@ -44,11 +44,7 @@ static PENDING: Mutex<Pending> = Mutex::new(Pending {
 });
 
 /// Stands for `__cxa_atexit`.
-pub(super) extern "C" fn register(
-    function: Destructor,
-    argument: *mut c_void,
-    instance: &Instance,
-) -> i32 {
+pub(super) extern "C" fn register(function: Destructor, argument: *mut c_void, dso: &Dso) -> i32 {
     let mut pending = lock(&PENDING);
     // SAFETY: `run_all` can be called at any time.
     if !pending.is_scheduled && unsafe { libc::atexit(run_all) } != 0 {
@@ -60,16 +56,16 @@ pub(super) extern "C" fn register(
     let handler = Handler {
         function,
         argument: argument.expose_provenance(),
-        owner: instance.this.clone(),
+        owner: dso.this.clone(),
     };
     pending.handlers.insert(serial, handler);
-    lock(&instance.exit_handlers.serials).push(serial);
+    lock(&dso.exit_handlers.serials).push(serial);
     0
 }
 
 /// Notes that the C library itself may keep functions under the module's handle.
-pub(super) fn share_with_libc(instance: &Instance) {
-    let uses_libc = &instance.exit_handlers.uses_libc;
+pub(super) fn share_with_libc(dso: &Dso) {
+    let uses_libc = &dso.exit_handlers.uses_libc;
     uses_libc.store(true, Ordering::Relaxed);
 }
 
@@ -77,8 +73,8 @@ pub(super) fn share_with_libc(instance: &Instance) {
 ///
 /// # Safety
 /// The handlers must be sound to call.
-pub(super) unsafe fn finish(instance: &Instance) {
-    let own = &instance.exit_handlers;
+pub(super) unsafe fn finish(dso: &Dso) {
+    let own = &dso.exit_handlers;
     let next = || lock(&own.serials).pop();
     while let Some(serial) = next() {
         let handler = lock(&PENDING).handlers.remove(&serial);
@@ -88,7 +84,7 @@ pub(super) unsafe fn finish(instance: &Instance) {
     }
     if own.uses_libc.load(Ordering::Relaxed) {
         // SAFETY: as the caller says.
-        unsafe { process::finalize(ptr::from_ref(instance).cast_mut().cast()) }
+        unsafe { process::finalize(ptr::from_ref(dso).cast_mut().cast()) }
     }
 }
 

@@ -8,20 +8,20 @@ use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Weak};
 
+use super::Dso;
 use super::exit_handlers::Destructor;
-use super::instance::Instance;
 
 /// What one thread holds.
 struct Thread {
-    modules: BTreeMap<*const Instance, Storage>,
+    modules: BTreeMap<*const Dso, Storage>,
     /// How many modules it may have before those that other threads have dropped are removed.
     sweep_at: usize,
 }
 
 /// What one thread holds for one module.
 struct Storage {
-    /// Also keeps the address from going to another instance.
-    instance: Weak<Instance>,
+    /// Also keeps the address from going to another module.
+    dso: Weak<Dso>,
     /// By the address of the initial value.
     variables: BTreeMap<*const u8, Block>,
     destructors: Vec<(Destructor, *mut c_void)>,
@@ -43,14 +43,14 @@ thread_local! {
 /// This thread's copy of a variable.
 ///
 /// # Safety
-/// `initial` has `size` bytes, and belongs to `instance`.
+/// `initial` has `size` bytes, and belongs to `dso`.
 pub(super) unsafe extern "C" fn address(
-    instance: &Instance,
+    dso: &Dso,
     initial: *const u8,
     size: u64,
     align: u64,
 ) -> *mut u8 {
-    with_storage(instance, |storage| {
+    with_storage(dso, |storage| {
         // SAFETY: the caller gives the size of `initial`.
         let copy = || unsafe { Block::copy(initial, size as usize, align as usize) };
         storage
@@ -63,12 +63,8 @@ pub(super) unsafe extern "C" fn address(
 }
 
 /// Stands for `__cxa_thread_atexit`.
-pub(super) extern "C" fn at_exit(
-    destructor: Destructor,
-    object: *mut c_void,
-    instance: &Instance,
-) -> i32 {
-    with_storage(instance, |storage| {
+pub(super) extern "C" fn at_exit(destructor: Destructor, object: *mut c_void, dso: &Dso) -> i32 {
+    with_storage(dso, |storage| {
         storage.destructors.push((destructor, object))
     });
     0
@@ -78,16 +74,16 @@ pub(super) extern "C" fn at_exit(
 ///
 /// # Safety
 /// The module is mapped, and its destructors are sound to run.
-pub(super) unsafe fn finish(instance: *const Instance) {
+pub(super) unsafe fn finish(dso: *const Dso) {
     // SAFETY: as the caller says.
-    unsafe { run_destructors(instance) };
-    with_thread(|thread| thread.modules.remove(&instance));
+    unsafe { run_destructors(dso) };
+    with_thread(|thread| thread.modules.remove(&dso));
 }
 
 /// # Safety
 /// As for [`finish`].
-unsafe fn run_destructors(instance: *const Instance) {
-    let next = |thread: &mut Thread| thread.modules.get_mut(&instance)?.destructors.pop();
+unsafe fn run_destructors(dso: *const Dso) {
+    let next = |thread: &mut Thread| thread.modules.get_mut(&dso)?.destructors.pop();
     while let Some((destructor, object)) = with_thread(next) {
         // SAFETY: the caller vouches for it.
         unsafe { destructor(object) }
@@ -99,16 +95,16 @@ fn run_all_destructors() {
         let all = thread.modules.values();
         let waiting = all.filter(|storage| !storage.destructors.is_empty());
         let live: Vec<_> = waiting
-            .filter_map(|storage| storage.instance.upgrade())
+            .filter_map(|storage| storage.dso.upgrade())
             .collect();
         (!live.is_empty()).then_some(live)
     };
     // A destructor may register another.
-    while let Some(instances) = with_thread(waiting) {
-        for instance in instances {
-            // SAFETY: `instance` keeps the module mapped, and the code that registered the destructors
+    while let Some(modules) = with_thread(waiting) {
+        for dso in modules {
+            // SAFETY: `dso` keeps the module mapped, and the code that registered the destructors
             // was vouched for.
-            unsafe { run_destructors(Arc::as_ptr(&instance)) }
+            unsafe { run_destructors(Arc::as_ptr(&dso)) }
         }
     }
 }
@@ -117,20 +113,20 @@ fn with_thread<T>(work: impl FnOnce(&mut Thread) -> T) -> T {
     THREAD.with(|thread| work(&mut thread.borrow_mut()))
 }
 
-fn with_storage<T>(instance: &Instance, work: impl FnOnce(&mut Storage) -> T) -> T {
+fn with_storage<T>(dso: &Dso, work: impl FnOnce(&mut Storage) -> T) -> T {
     with_thread(|Thread { modules, sweep_at }| {
-        if let Some(storage) = modules.get_mut(&ptr::from_ref(instance)) {
+        if let Some(storage) = modules.get_mut(&ptr::from_ref(dso)) {
             return work(storage);
         }
         _ = CLEANER.try_with(|_| {});
         #[cfg(unix)]
         free_when_thread_ends();
         if modules.len() >= *sweep_at {
-            modules.retain(|_, storage| storage.instance.strong_count() > 0);
+            modules.retain(|_, storage| storage.dso.strong_count() > 0);
             *sweep_at = 2 * modules.len();
         }
-        work(modules.entry(instance).or_insert(Storage {
-            instance: instance.this.clone(),
+        work(modules.entry(dso).or_insert(Storage {
+            dso: dso.this.clone(),
             variables: BTreeMap::new(),
             destructors: Vec::new(),
         }))

@@ -2,9 +2,9 @@
 
 use ir_model::Flags;
 
-use super::{Lowering, Refusal};
-use crate::ErrorKind;
+use super::{Rewriter, module_error};
 use crate::llvm::ir::{Build, Class, Slot, Val};
+use crate::{Error, ErrorKind};
 
 /// A function whose result goes in a slot.
 pub(super) struct Resolver<'ctx> {
@@ -12,8 +12,8 @@ pub(super) struct Resolver<'ctx> {
     pub(super) slot: Val<'ctx>,
 }
 
-impl<'ctx> Lowering<'ctx> {
-    pub(super) fn lower_ifuncs(&self) -> Result<Vec<Resolver<'ctx>>, Refusal> {
+impl<'ctx> Rewriter<'_, 'ctx> {
+    pub(super) fn lower_ifuncs(&self) -> Result<Vec<Resolver<'ctx>>, Error> {
         let ifuncs = self
             .unit
             .globals()
@@ -22,28 +22,26 @@ impl<'ctx> Lowering<'ctx> {
         ifuncs.map(|ifunc| self.lower_ifunc(ifunc)).collect()
     }
 
-    fn lower_ifunc(&self, ifunc: Val<'ctx>) -> Result<Resolver<'ctx>, Refusal> {
+    fn lower_ifunc(&self, ifunc: Val<'ctx>) -> Result<Resolver<'ctx>, Error> {
         if ifunc.ty() != self.pointer {
             let problem = format!(
                 "the ifunc `@{}` is not in address space 0",
                 ifunc.name_text()
             );
-            return Err(Refusal(ErrorKind::Unsupported, problem));
+            return Err(module_error(ErrorKind::Unsupported, self.module, &problem));
         }
         let function = ifunc.operand(0).expect("an ifunc has a resolver");
-        let slot = self.add_variable(c"ir.jit.ifunc", self.pointer.zero());
+        let slot = self.add_variable(c"ir.ifunc", self.pointer.zero());
         // A variadic `musttail` call in a thunk passes on every argument, whatever the signature.
         let ty = self.context.void_type().function(&[], true);
         let thunk = self.begin_function(c"", ty);
         thunk.add_attribute(Slot::Function, self.context.string_attribute(b"thunk", b""));
         self.mark(thunk, "noinline", 0);
-        let target = self
-            .builder
-            .build_load(self.pointer, slot.as_pointer(), "")?;
+        let target = self.built(self.builder.build_load(self.pointer, slot.as_pointer(), ""))?;
         Build(&self.builder)
             .call(ty, Val::of(&target), &[], &[])
             .set_flags(Flags::MUSTTAIL);
-        self.builder.build_return(None)?;
+        self.built(self.builder.build_return(None))?;
         ifunc.supersede_with(thunk);
         Ok(Resolver { function, slot })
     }

@@ -1,41 +1,16 @@
-//! What a module takes from outside, and what it shows.
+//! The linkage and the calling conventions of a module that nothing else links to.
 
 use inkwell::module::Linkage;
 use ir_model::convention::{C, COLD};
 
-use super::Lowering;
-use crate::jit::names;
-use crate::jit::options::Symbols;
+use super::Rewriter;
+use crate::boundary::table;
 use crate::llvm::ir::{Class, Val};
 
 /// The value of `uwtable(async)`.
 const ASYNCHRONOUS: u64 = 2;
 
-impl<'ctx> Lowering<'ctx> {
-    pub(super) fn bind_imports(&self, symbols: &Symbols) {
-        for global in self.unit.globals() {
-            let name = global.name_text();
-            let is_stand_in = global.as_global().get_linkage() == Linkage::AvailableExternally;
-            let is_import = global.as_global().is_declaration() || is_stand_in;
-            if !is_import || name.starts_with("llvm.") || global.is_thread_local() {
-                continue;
-            }
-            let is_hosted = symbols.contains_key(&name);
-            // `dso_local` promises an address within 2 GiB. A call gets there through a stub.
-            let is_called_only =
-                global.is_function() && global.users().all(|user| is_only_callee(user, global));
-            let global = if is_called_only && !(is_hosted && is_stand_in) {
-                global
-            } else {
-                global.redeclare()
-            };
-            // Under its own name, a Rust `log` would be folded as libm's, and get the calls of `llvm.log`.
-            if is_hosted {
-                global.set_name(format!("{}{name}", names::HOST_PREFIX).as_bytes());
-            }
-        }
-    }
-
+impl<'ctx> Rewriter<'_, 'ctx> {
     /// On x86-64, `coldcc` restores registers that hold the result. It is a hint, so it can go.
     pub(super) fn replace_cold_convention(&self, calls: &[Val<'ctx>]) {
         let functions = self.unit.globals().into_iter().filter_map(Val::as_function);
@@ -67,11 +42,12 @@ impl<'ctx> Lowering<'ctx> {
         self.unit.has_assembly() || callees.any(|callee| callee.class() == Class::Assembly)
     }
 
-    /// Nothing links to a loaded module, so the optimiser may do as it likes with all but `table`.
-    pub(super) fn internalise(&self, table: Val<'ctx>, has_assembly: bool, debug: bool) {
+    /// Hides all but the table, so that the optimiser may do as it likes with the rest.
+    pub(super) fn internalise(&self, has_assembly: bool, debug: bool) {
+        let table = self.unit.find(table::NAME);
         for value in self.unit.globals() {
             let global = value.as_global();
-            if value == table || global.is_declaration() {
+            if Some(value) == table || global.is_declaration() {
                 continue;
             }
             if value.class() != Class::Alias {
@@ -94,13 +70,4 @@ impl<'ctx> Lowering<'ctx> {
             }
         }
     }
-}
-
-fn is_only_callee<'ctx>(user: Val<'ctx>, function: Val<'ctx>) -> bool {
-    user.called() == Some(function)
-        && user
-            .operands()
-            .filter(|&operand| operand == function)
-            .count()
-            == 1
 }
