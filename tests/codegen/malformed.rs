@@ -186,3 +186,82 @@ fn a_mistyped_intrinsic_of_one_target_never_reaches_the_reader() {
     let error = mistyped::module().build(&context).unwrap_err().to_string();
     assert!(error.contains("no current form has that type"), "{error}");
 }
+
+#[test]
+fn loop_metadata() {
+    let counting = |nodes: &str| {
+        format!(
+            "define void @f(ptr %p, i32 %n) {{
+             entry:
+                 br label %loop
+             loop:
+                 %i = phi i32 [0, %entry], [%next, %loop]
+                 store volatile i32 %i, ptr %p
+                 %next = add i32 %i, 1
+                 %more = icmp ult i32 %next, %n
+                 br i1 %more, label %loop, label %done, !llvm.loop !0
+             done:
+                 ret void
+             }}
+             !0 = distinct !{{!0, {nodes}}}"
+        )
+    };
+    for (nodes, expected) in [
+        ("null", "holds `null`"),
+        ("!{}", "is empty"),
+        (r#"!{!"llvm.loop.vectorize.width", null}"#, "holds `null`"),
+        (r#"!{!"llvm.loop.unroll.count", !"four"}"#, "one integer"),
+        (
+            r#"!{!"llvm.loop.unroll.count", i32 2000000000}"#,
+            "at most 4096",
+        ),
+        (
+            r#"!{!"llvm.loop.unroll.followup_all", !{!"llvm.loop.align"}}"#,
+            "`llvm.loop.align` takes",
+        ),
+    ] {
+        refused(&counting(nodes), expected);
+    }
+    accepted(&counting(
+        r#"!{!"llvm.loop.unroll.count", i32 4}, !{!"llvm.loop.mustprogress"}"#,
+    ));
+}
+
+#[test]
+fn attributes_and_attachments_of_a_function() {
+    for (written, expected) in [
+        (r#""stack-probe-size"="0""#, "from 1 to"),
+        (r#""patchable-function-entry"="2000000000""#, "to 4096"),
+        ("!section_prefix !{i8 1, i8 2}", "two strings"),
+        ("!func_sanitize !{}", "two integers"),
+        ("!pcsections !{i32 3}", "must hold names"),
+    ] {
+        refused(
+            &format!("define void @f() {written} {{ ret void }}"),
+            expected,
+        );
+    }
+    accepted(
+        r#"define void @f() "patchable-function-entry"="5" !section_prefix !{!"section_prefix", !"hot"} { ret void }"#,
+    );
+}
+
+#[test]
+fn arguments_of_intrinsics_that_llvm_takes_on_trust() {
+    for (call, expected) in [
+        (
+            "i64 @llvm.read_register.i64(metadata !{i32 1})",
+            "the register's name",
+        ),
+        ("ptr @llvm.frameaddress.p0(i32 2000000000)", "1024 frames"),
+        (
+            "i8192 @llvm.smul.fix.i8192(i8192 1, i8192 1, i32 3)",
+            "4096 bits",
+        ),
+    ] {
+        refused(
+            &format!("define void @f() {{ call {call}  ret void }}"),
+            expected,
+        );
+    }
+}

@@ -292,3 +292,23 @@ fn a_cast_that_changes_nothing_may_name_a_later_value() -> Outcome {
     assert_eq!(bench.run([1])?, [2]);
     Ok(())
 }
+
+#[test]
+fn the_body_of_a_failed_define_is_not_compiled() -> Outcome {
+    let context = Context::create();
+    let bench = Bench::of(&context, context.i32_type(), 1);
+    let (builder, module) = (&bench.builder, &bench.module);
+    ir!(builder, module => declare void @defined.nowhere())?;
+    let wrong = context.i8_type().const_zero();
+    let failed = ir!(builder, module => define i32 @g() {
+        call void @defined.nowhere()
+        %r = rust i32 () { wrong }
+        ret i32 %r
+    });
+    assert!(failed.is_err());
+    ir!(builder => ret i32 7)?;
+    let assembly = ir_runtime::Output::new(module).text(ir_runtime::Format::Assembly)?;
+    assert!(!assembly.contains("defined.nowhere"), "{assembly}");
+    assert_eq!(bench.run([0])?, [7]);
+    Ok(())
+}

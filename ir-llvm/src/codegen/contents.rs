@@ -86,8 +86,10 @@ pub(crate) struct Contents<'ctx> {
     pub(crate) has_variables: bool,
     /// A call with so many arguments that narrow ones could add up to more than the limit.
     has_long_call: bool,
-    /// An internal function that nothing refers to.
+    /// An internal or private function that nothing may refer to.
     pub(crate) has_dead_code: bool,
+    /// A private function with no name, as a `define` that failed or was repeated leaves behind.
+    pub(crate) has_abandoned_body: bool,
     /// Assembly, aliases or block addresses, which tie its parts to one object file.
     pub(crate) is_indivisible: bool,
     /// Anything outside the core of the language, which a back end may meet with a fatal error.
@@ -160,7 +162,10 @@ impl<'ctx> Contents<'ctx> {
         self.is_unusual |=
             !COMMON_CONVENTIONS.contains(&function.get_call_conventions()) || value.has_collector();
         self.configures_machine |= has_uncommon_attributes(function);
-        self.has_dead_code |= function.get_linkage() == Linkage::Internal && !value.is_used();
+        let linkage = function.get_linkage();
+        self.has_abandoned_body |= linkage == Linkage::Private && function.get_name().is_empty();
+        self.has_dead_code |= self.has_abandoned_body
+            || matches!(linkage, Linkage::Internal | Linkage::Private) && !value.is_used();
         if function.has_personality_function() {
             self.functions_with_personality.push(value);
         }

@@ -40,6 +40,7 @@ impl Pipeline {
         let mut pipeline = match opt {
             None | Some(Opt::None) if coroutines => Self::whole("default<O0>"),
             Some(Opt::None) if contents.has_dead_code => Self::whole("globaldce"),
+            None if contents.has_abandoned_body => Self::whole("globaldce"),
             None | Some(Opt::None) => Self::default(),
             Some(Opt::Default) if !coroutines => Self::tailored(contents),
             Some(Opt::Default | Opt::Full) => Self::whole("default<O3>"),

@@ -11,6 +11,11 @@ use crate::llvm::ir::{Class, Ty, Val};
 /// The back end fills a patch point with padding, one instruction at a time.
 const MAX_PATCH_BYTES: u64 = 1 << 16;
 
+/// The back end makes a load for each frame that it is asked to go up.
+const MAX_FRAME_DEPTH: u64 = 1024;
+/// The back end takes seconds on a fixed-point product of this many bits, and minutes on twice as many.
+const MAX_FIXED_POINT_BITS: u32 = 4096;
+
 pub(super) fn check(contents: &Contents<'_>) -> Check {
     contents.intrinsics.iter().try_for_each(|intrinsic| {
         let name = intrinsic.function.name_text();
@@ -40,6 +45,17 @@ fn check_call(name: &str, call: Val<'_>) -> Check {
             "is limited to {} bytes; use the form without `.inline`",
             MAX_WIDTH * 8
         )),
+        "frameaddress" | "returnaddress" if integer(0) > Some(MAX_FRAME_DEPTH) => {
+            Err(format!("is limited to {MAX_FRAME_DEPTH} frames"))
+        }
+        "read_register" | "read_volatile_register" | "write_register"
+            if call.operand(0).and_then(Val::metadata_label).is_none() =>
+        {
+            Err("needs a node that holds the register's name, such as `!{!\"rsp\"}`".into())
+        }
+        "smul.fix" | "smul.fix.sat" | "umul.fix" | "umul.fix.sat" if matches!(call.ty().shape(), Shape::Int(bits) if bits > MAX_FIXED_POINT_BITS) => {
+            Err(format!("is limited to {MAX_FIXED_POINT_BITS} bits"))
+        }
         "experimental.stackmap" => check_stack_map(call, 2),
         "experimental.patchpoint" | "experimental.patchpoint.void" => check_patch_point(call),
         _ => Ok(()),

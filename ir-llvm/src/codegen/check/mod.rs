@@ -3,6 +3,7 @@
 mod coroutine;
 mod debug_info;
 mod exception;
+mod hints;
 mod intrinsic;
 mod support;
 pub(super) mod width;
@@ -29,6 +30,7 @@ pub(super) fn check(
     let refuse = |kind| move |problem: String| module_error(kind, module, &problem);
     let (invalid, unsupported) = (refuse(ErrorKind::Invalid), refuse(ErrorKind::Unsupported));
     intrinsic::check(contents).map_err(invalid)?;
+    hints::check(unit, contents).map_err(invalid)?;
     coroutine::check(contents).map_err(invalid)?;
     width::check(unit, contents).map_err(unsupported)?;
     if let Goal::MachineCode(_) = goal {
