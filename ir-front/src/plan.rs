@@ -59,9 +59,9 @@ fn add_body(plan: &mut Plan, body: Body, sources: &Sources, steps: &mut Vec<Step
             steps.push(Step::Block(block.label));
         }
         for instruction in block.instructions {
-            let (opcode, is_settled) = (
+            let (opcode, is_fully_checked) = (
                 instruction.opcode,
-                is_settled(&plan.tables.types, &instruction),
+                is_fully_checked(&plan.tables.types, &instruction),
             );
             let operands = instruction
                 .operands
@@ -75,7 +75,7 @@ fn add_body(plan: &mut Plan, body: Body, sources: &Sources, steps: &mut Vec<Step
             });
             plan.sites.push(Site {
                 head: instruction.head,
-                is_settled,
+                is_fully_checked,
                 line: line_of(instruction.span, sources),
             });
         }
@@ -113,7 +113,7 @@ fn refer_to(plan: &mut Plan, operand: Operand, locals: &Table<LocalId, Local>) -
 }
 
 /// Whether an instruction's rule depends on types alone, and those are plain.
-fn is_settled(types: &Types, instruction: &Instruction) -> bool {
+fn is_fully_checked(types: &Types, instruction: &Instruction) -> bool {
     let (head, operands) = (&instruction.head, &instruction.operands);
     let needs_types_alone = match (instruction.opcode.form(), instruction.opcode) {
         (_, Opcode::SplicedBinary | Opcode::SplicedCast | Opcode::Resume) => false,

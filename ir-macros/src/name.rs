@@ -21,7 +21,7 @@ pub fn identifier(name: &str, span: Span) -> Option<Ident> {
     }
 }
 
-/// The same name in the same place, marked as the macro's work, so that lints about style and use pass it by.
+/// The same name in the same place, marked as the macro's work, so that lints about style and use skip it.
 pub fn generated(name: &Ident) -> Ident {
     let mut name = name.clone();
     name.set_span(Span::call_site().located_at(name.span()));

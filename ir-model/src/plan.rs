@@ -61,7 +61,7 @@ pub struct Site {
     /// Its result, flags, type and details.
     pub head: Head,
     /// Whether the checker's run of the type rule saw all that the rule looks at, so that the emitter need not run it.
-    pub is_settled: bool,
+    pub is_fully_checked: bool,
     /// Where it is written.
     pub line: Line,
 }

@@ -37,7 +37,8 @@ pub(crate) fn entries(unit: Unit<'_>) -> Vec<Val<'_>> {
 /// Replaces the table.
 pub(crate) fn set<'ctx>(unit: Unit<'ctx>, constructor: Val<'ctx>, entries: &[Val<'ctx>]) {
     if let Some(old) = unit.find(NAME) {
-        old.discard();
+        // SAFETY: only this file looks the table up, and it hands out the entries alone.
+        unsafe { old.replace_and_delete(old.ty().poison()) };
     }
     let slots: Vec<_> = iter::once(constructor)
         .chain(entries.iter().copied())

@@ -79,8 +79,10 @@ impl Split {
             }
             match global.as_global().get_linkage() {
                 Linkage::AvailableExternally => {}
-                Linkage::Appending => global.discard(),
-                _ => _ = global.redeclare(),
+                // SAFETY: the loop visits each global once, and keeps no other handle.
+                Linkage::Appending => unsafe { global.replace_and_delete(global.ty().poison()) },
+                // SAFETY: as above.
+                _ => _ = unsafe { global.redeclare() },
             }
         }
     }

@@ -7,8 +7,8 @@ use ir_model::LocalId;
 use ir_model::opcode::Opcode;
 use ir_model::plan::Plan;
 
-use super::code::{Code, Writer};
-use super::fault::{Fault, Made};
+use super::code::{Body, BodyWriter};
+use super::failure::{Failure, Result};
 use super::items::Items;
 use super::lines::Lines;
 use crate::Error;
@@ -37,20 +37,23 @@ impl LazyPlan {
 }
 
 /// Builds instructions, one for each call. After the first error, calls do nothing.
-pub struct Emitter<'ctx>(pub(crate) Result<Work<'ctx>, Error>);
+pub struct Emitter<'ctx>(pub(crate) Result<State<'ctx>, Error>);
 
-/// An emitter that has met no error.
-pub(crate) struct Work<'ctx> {
-    /// None between bodies. It goes first, as dropping it may use the items.
-    pub(crate) code: Option<Code<'ctx>>,
+/// The state of an emitter that has had no error.
+pub(crate) struct State<'ctx> {
+    /// None between bodies. It is declared first because it must be dropped before the items.
+    pub(crate) code: Option<Body<'ctx>>,
     pub(crate) items: Items<'ctx>,
     pub(crate) lines: Option<Box<Lines<'ctx>>>,
 }
 
-impl<'ctx> Work<'ctx> {
+impl<'ctx> State<'ctx> {
     #[inline]
-    pub(crate) fn writer<'a>(&'a mut self, builder: &'a Builder<'ctx>) -> Option<Writer<'a, 'ctx>> {
-        Some(Writer {
+    pub(crate) fn writer<'a>(
+        &'a mut self,
+        builder: &'a Builder<'ctx>,
+    ) -> Option<BodyWriter<'a, 'ctx>> {
+        Some(BodyWriter {
             code: self.code.as_mut()?,
             items: &mut self.items,
             builder,
@@ -58,22 +61,22 @@ impl<'ctx> Work<'ctx> {
     }
 
     /// Finishes the body that is being written, if there is one.
-    pub(crate) fn finish_body(&mut self, builder: &Builder<'ctx>) -> Made<()> {
+    pub(crate) fn finish_body(&mut self, builder: &Builder<'ctx>) -> Result<()> {
         self.writer(builder)
             .map_or(Ok(()), |mut writer| writer.finish())
     }
 
     /// Starts a function that has its blocks.
-    pub(crate) fn start_body(&mut self, builder: &Builder<'ctx>, index: u32) -> Made<()> {
+    pub(crate) fn start_body(&mut self, builder: &Builder<'ctx>, index: u32) -> Result<()> {
         let plan = self.items.plan;
         let scope = &plan.scopes[index as usize];
-        let id = scope.function.ok_or(Fault::Dead)?;
+        let id = scope.function.ok_or(Failure::Unreachable)?;
         let (function, positions) = (
             self.items.global(id)?,
             self.items.param_positions(&plan.tables.globals[id])?,
         );
         self.items.function = Some(function);
-        self.code = Some(Code::of_function(scope, function, &positions, builder));
+        self.code = Some(Body::of_function(scope, function, &positions, builder));
         if let Some(lines) = &mut self.lines {
             lines.start_function(function, scope.line);
         }
@@ -82,35 +85,45 @@ impl<'ctx> Work<'ctx> {
 }
 
 impl<'ctx> Emitter<'ctx> {
-    /// Takes a step unless one has failed. If this one does, its error sticks.
     #[inline]
-    pub(crate) fn step<T>(&mut self, step: impl FnOnce(&mut Work<'ctx>) -> Made<T>) -> Option<T> {
-        let work = self.0.as_mut().ok()?;
-        match step(work) {
+    pub(crate) fn new(items: Items<'ctx>, code: Option<Body<'ctx>>) -> Self {
+        let lines = None;
+        Self(Ok(State { code, items, lines }))
+    }
+
+    /// Runs `step` unless an earlier one has failed. The first error is kept for the end.
+    #[inline]
+    pub(crate) fn step<T>(
+        &mut self,
+        step: impl FnOnce(&mut State<'ctx>) -> Result<T>,
+    ) -> Option<T> {
+        let state = self.0.as_mut().ok()?;
+        match step(state) {
             Ok(value) => Some(value),
-            Err(fault) => {
-                self.fail(fault);
+            Err(failure) => {
+                self.fail(failure);
                 None
             }
         }
     }
 
     #[cold]
-    fn fail(&mut self, fault: Fault) {
-        if let Ok(work) = &self.0 {
-            self.0 = Err(fault.at(work.items.plan, work.items.line));
+    fn fail(&mut self, failure: Failure) {
+        if let Ok(state) = &self.0 {
+            self.0 = Err(failure.at(state.items.plan, state.items.line));
         }
     }
 
-    /// Takes a step in the body, if there is one to write.
+    /// Runs `step` on the current body, if there is one.
     #[inline]
     pub(crate) fn write<T>(
         &mut self,
         builder: &Builder<'ctx>,
-        step: impl FnOnce(&mut Writer<'_, 'ctx>) -> Made<T>,
+        step: impl FnOnce(&mut BodyWriter<'_, 'ctx>) -> Result<T>,
     ) -> Option<T> {
-        self.step(|work| {
-            work.writer(builder)
+        self.step(|state| {
+            state
+                .writer(builder)
                 .map(|mut writer| step(&mut writer))
                 .transpose()
         })?
@@ -118,9 +131,10 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Starts a module's next function.
     pub fn body(&mut self, builder: &Builder<'ctx>, index: u32) {
-        self.step(|work| {
-            work.finish_body(builder)
-                .and_then(|()| work.start_body(builder, index))
+        self.step(|state| {
+            state
+                .finish_body(builder)
+                .and_then(|()| state.start_body(builder, index))
         });
     }
 
@@ -137,11 +151,11 @@ impl<'ctx> Emitter<'ctx> {
         site: u32,
         operands: &[i32],
     ) {
-        self.step(|work| {
-            if let Some(lines) = &work.lines {
-                lines.mark(builder, work.items.plan.sites[site as usize].line);
+        self.step(|state| {
+            if let Some(lines) = &state.lines {
+                lines.mark(builder, state.items.plan.sites[site as usize].line);
             }
-            work.writer(builder).map_or(Ok(()), |mut writer| {
+            state.writer(builder).map_or(Ok(()), |mut writer| {
                 writer.instruction(opcode, site, operands)
             })
         });

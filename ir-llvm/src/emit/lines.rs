@@ -74,7 +74,7 @@ impl<'ctx> Lines<'ctx> {
     }
 }
 
-/// It claims to be C, because a debugger steps through any language's lines and treats C's plainly.
+/// The language is given as C, which every debugger steps through with no special handling.
 #[rustfmt::skip]
 fn compile_unit<'ctx>(module: &Module<'ctx>, file: &str, folder: &str) -> DebugInfoBuilder<'ctx> {
     let (info, _) = module.create_debug_info_builder(

@@ -1,18 +1,18 @@
 //! From a plan and the expansion's calls to inkwell's builder.
 //!
 //! [`Items`](items::Items) makes what instructions refer to, on first use: types, constants, globals,
-//! attributes and metadata. [`Code`](code::Code) holds the names of the body being written, and
-//! [`Writer`](code::Writer) builds its instructions. [`Emitter`] is what generated code calls.
+//! attributes and metadata. [`Body`](code::Body) holds the names of the body being written, and
+//! [`BodyWriter`](code::BodyWriter) builds its instructions. [`Emitter`] is what generated code calls.
 
 pub(crate) mod code;
 mod emitter;
-pub(crate) mod fault;
+pub(crate) mod failure;
 pub(crate) mod items;
 mod lines;
 mod recipe;
 pub(crate) mod splice;
 
-pub(crate) use emitter::Work;
+pub(crate) use emitter::State;
 pub use emitter::{Emitter, LazyPlan};
 pub use ir_model::opcode::Opcode::*;
 pub use recipe::Recipe;

@@ -8,11 +8,11 @@ use inkwell::module::Module;
 use ir_model::plan::{Plan, Step};
 use ir_model::{GlobalKind, Id, SpliceId};
 
-use super::fault::{Fault, Made, c_string};
+use super::failure::{Failure, Result, c_string};
 use super::items::{Items, has_old_conventions};
 use super::lines::Lines;
 use super::splice::{Argument, Spliced};
-use super::{Emitter, LazyPlan, Work};
+use super::{Emitter, LazyPlan, State};
 use crate::llvm::ir::{Ctx, Unit, scratch};
 use crate::llvm::upgrade::upgrade;
 use crate::{Error, ErrorKind};
@@ -153,19 +153,20 @@ impl Recipe {
         let lines = setting
             .lines
             .then(|| Box::new(Lines::new(&module, self.plan)));
-        let mut emitter = Emitter(Ok(Work {
+        let mut emitter = Emitter(Ok(State {
             code: None,
             items: self.items(&module),
             lines,
         }));
-        emitter.step(|work| {
-            self.add_header(work.items.unit, setting)
-                .and_then(|()| work.items.add_globals())
+        emitter.step(|state| {
+            self.add_header(state.items.unit, setting)
+                .and_then(|()| state.items.add_globals())
         });
         (self.calls)(&mut emitter, &builder);
-        emitter.step(|work| {
-            work.finish_body(&builder)?;
-            work.items
+        emitter.step(|state| {
+            state.finish_body(&builder)?;
+            state
+                .items
                 .add_named_metadata(|name| with_flags || name != b"llvm.module.flags")
         });
         let is_outdated = emitter.0?.items.is_outdated || has_old_conventions(&self.plan.tables);
@@ -183,7 +184,7 @@ impl Recipe {
         items
     }
 
-    fn add_header(&self, unit: Unit<'_>, setting: &Setting<'_>) -> Made<()> {
+    fn add_header(&self, unit: Unit<'_>, setting: &Setting<'_>) -> Result<()> {
         let tables = &self.plan.tables;
         let (triple, layout) = setting.target.unzip();
         let stated = |text: &'static Option<ir_model::Text>| {
@@ -196,7 +197,7 @@ impl Recipe {
         }
         if let Some(layout) = stated(&tables.layout).or(layout.map(str::as_bytes)) {
             scratch::check_layout(unit.context(), layout)
-                .map_err(|reason| Fault::unsupported(format_args!("this layout ({reason})")))?;
+                .map_err(|reason| Failure::unsupported(format_args!("this layout ({reason})")))?;
             unit.set_layout(&c_string(layout)?);
         }
         if let Some(name) = &tables.source_filename {

@@ -28,31 +28,33 @@ pub(crate) enum Spliced<'ctx> {
     Value(Val<'ctx>),
     Type(Ty<'ctx>),
     Name(Box<str>),
-    /// None for one that is no binary operation or cast.
+    /// None if it is neither a binary operation nor a cast.
     Opcode(Option<Opcode>),
     IntPredicate(inkwell::IntPredicate),
     FloatPredicate(inkwell::FloatPredicate),
 }
 
-/// What a splice gives: inside a repetition, that may be one thing for each turn.
+/// What a splice gives: inside a repetition, that may be one item for each iteration.
 #[derive(Clone, Debug)]
-pub(crate) enum Several<T> {
+pub(crate) enum SpliceValue<T> {
     /// Its instruction was dropped, so it did not run.
     Skipped,
     One(T),
     Sequence(Vec<T>),
 }
 
-impl<T> Several<T> {
-    pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Several<U> {
+impl<T> SpliceValue<T> {
+    pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> SpliceValue<U> {
         match self {
-            Self::Skipped => Several::Skipped,
-            Self::One(one) => Several::One(convert(one)),
-            Self::Sequence(items) => Several::Sequence(items.into_iter().map(convert).collect()),
+            Self::Skipped => SpliceValue::Skipped,
+            Self::One(one) => SpliceValue::One(convert(one)),
+            Self::Sequence(items) => {
+                SpliceValue::Sequence(items.into_iter().map(convert).collect())
+            }
         }
     }
 }
 
 /// The value of one of a module's splices.
 #[derive(Clone, Debug)]
-pub struct Argument(pub(crate) Several<Data>);
+pub struct Argument(pub(crate) SpliceValue<Data>);

@@ -1,4 +1,4 @@
-//! A body that a `define` is writing, and what becomes of it if it is not wanted.
+//! The body that a `define` is writing, which is rolled back if the `define` fails.
 //!
 //! Rust code may hold the function, and the blocks and values of the body. So a function keeps its
 //! identity whatever happens, and a body that Rust may have seen is never freed. It stays as a valid
@@ -13,8 +13,8 @@ use inkwell::module::Linkage;
 use inkwell::values::AsValueRef;
 use ir_model::plan::Plan;
 
-use crate::emit::code::seal;
-use crate::emit::fault::{Fault, Made};
+use crate::emit::code::terminate;
+use crate::emit::failure::{Failure, Result, invalid};
 use crate::llvm::ir::{Build, InsertPoint, Meta, Prototype, Ty, Unit, Val, Watch};
 
 /// What the module had under a function's name.
@@ -33,22 +33,22 @@ pub(super) struct Draft<'ctx> {
     before: Prototype<'ctx>,
     position: InsertPoint,
     location: Option<Meta<'ctx>>,
-    /// A hole may free the module before it leaves.
+    /// Tells whether a hole has freed the module.
     watch: Watch<'ctx>,
-    running: Running,
+    running: ActiveDefine,
     is_committed: bool,
 }
 
 /// A `define` that has started and not ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Running {
+struct ActiveDefine {
     function: usize,
     plan: *const Plan,
     origin: Origin,
 }
 
 thread_local! {
-    static RUNNING: RefCell<Vec<Running>> = const { RefCell::new(Vec::new()) };
+    static RUNNING: RefCell<Vec<ActiveDefine>> = const { RefCell::new(Vec::new()) };
 }
 
 impl<'ctx> Draft<'ctx> {
@@ -57,10 +57,10 @@ impl<'ctx> Draft<'ctx> {
         origin: Origin,
         plan: &'static Plan,
         builder: &Builder<'ctx>,
-    ) -> Made<Self> {
+    ) -> Result<Self> {
         let position = InsertPoint::save(builder)
-            .ok_or_else(|| Fault::unsupported("a `define` in a fragment"))?;
-        let running = Running {
+            .ok_or_else(|| Failure::unsupported("a `define` in a fragment"))?;
+        let running = ActiveDefine {
             function: function.as_value_ref().addr(),
             plan,
             origin,
@@ -94,16 +94,18 @@ impl<'ctx> Draft<'ctx> {
     }
 
     /// Accepts a finished body. A second one for a function must be the same as its first.
-    pub(super) fn commit(mut self, was_seen_by_rust: bool) -> Made<()> {
+    pub(super) fn commit(mut self, was_seen_by_rust: bool) -> Result<()> {
         self.is_committed = true;
         if self.body == self.function {
             return Ok(());
         }
         let is_same = self.body.has_same_body(self.function);
         if was_seen_by_rust {
-            retire(self.body);
+            hide(self.body);
         } else {
-            self.body.delete_function();
+            // SAFETY: this copy has no name and no callers, and neither Rust code nor the emitter
+            // goes on using it.
+            unsafe { self.body.delete() };
         }
         is_same
             .then_some(())
@@ -118,9 +120,9 @@ impl Drop for Draft<'_> {
             return;
         }
         if self.body != self.function {
-            return retire(self.body);
+            return hide(self.body);
         }
-        retire(self.function.move_body_out());
+        hide(self.function.move_body_out());
         self.before.restore(self.function);
         if self.function.is_used() {
             // Calls were built while the function had the convention of its `define`.
@@ -136,9 +138,9 @@ impl Drop for Draft<'_> {
 
 /// Whether a `define` of a function that has a body must write its own, to compare them.
 ///
-/// One that a hole of its own runs again is recursion, and stops here. A comparison does not start
-/// others, or helpers that define their helpers would take exponential time.
-pub(super) fn should_compare(function: Val<'_>, plan: &'static Plan) -> Made<bool> {
+/// A `define` that is run again from one of its own holes is recursion, and is skipped. So is one
+/// inside a comparison, or helpers that define their own helpers would take exponential time.
+pub(super) fn should_compare(function: Val<'_>, plan: &'static Plan) -> Result<bool> {
     let running = RUNNING.try_with(|all| all.borrow().clone());
     let (running, address) = (running.unwrap_or_default(), function.as_value_ref().addr());
     match running.iter().find(|other| other.function == address) {
@@ -148,16 +150,16 @@ pub(super) fn should_compare(function: Val<'_>, plan: &'static Plan) -> Made<boo
     }
 }
 
-fn redefined(function: Val<'_>) -> Fault {
-    Fault::invalid(format!(
+fn redefined(function: Val<'_>) -> Failure {
+    invalid!(
         "the module's `@{}` has a different body already; give this one another name",
         function.name_text()
-    ))
+    )
 }
 
-/// Leaves a body that is not wanted valid, and hidden from the linker.
-fn retire(function: Val<'_>) {
-    function.blocks().for_each(seal);
+/// Makes a discarded body valid and private.
+fn hide(function: Val<'_>) {
+    function.blocks().for_each(terminate);
     function.leave_comdat();
     let global = function.as_global();
     global.set_dll_storage_class(DLLStorageClass::Default);

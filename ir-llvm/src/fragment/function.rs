@@ -7,46 +7,42 @@ use ir_model::{Global, GlobalId, GlobalKind};
 
 use super::draft::{self, Draft, Origin};
 use crate::Error;
-use crate::emit::fault::{Fault, Made, c_string};
+use crate::emit::failure::{Failure, Result, bail, c_string};
 use crate::emit::items::Items;
-use crate::emit::{Emitter, LazyPlan, Work};
-use crate::llvm::ir::{Build, Ctx, Slot, Unit, Val};
+use crate::emit::{Emitter, LazyPlan, State};
+use crate::llvm::ir::{Build, Slot, Unit, Val};
 
 /// A function whose header has been built.
-pub struct Header<'ctx> {
+pub struct FunctionHeader<'ctx> {
     function: Val<'ctx>,
-    /// There while a body is being written.
+    /// Set while a body is being written.
     draft: Option<Draft<'ctx>>,
 }
 
 impl<'ctx> Emitter<'ctx> {
     /// Starts a `define` or a `declare`.
     pub fn in_module(plan: &'static LazyPlan, module: &Module<'ctx>) -> Self {
-        Self(Ok(Work {
-            code: None,
-            items: Items::new(plan.get(), Unit::of(module), true),
-            lines: None,
-        }))
+        Self::new(Items::new(plan.get(), Unit::of(module), true), None)
     }
 
     /// Finds or adds the function. If the body that follows is wanted, the builder moves into it.
-    pub fn header(&mut self, builder: &Builder<'ctx>) -> Option<Header<'ctx>> {
-        self.step(|work| header(work, builder))
+    pub fn header(&mut self, builder: &Builder<'ctx>) -> Option<FunctionHeader<'ctx>> {
+        self.step(|state| header(state, builder))
     }
 
     /// Ends a `define` or a `declare`, and puts the builder back.
     pub fn function(
         &mut self,
         builder: &Builder<'ctx>,
-        header: Option<Header<'ctx>>,
+        header: Option<FunctionHeader<'ctx>>,
     ) -> Result<FunctionValue<'ctx>, Error> {
-        self.step(|work| work.finish_body(builder));
-        let function = header.and_then(|Header { function, draft }| {
+        self.step(|state| state.finish_body(builder));
+        let function = header.and_then(|FunctionHeader { function, draft }| {
             if let Some(draft) = draft {
                 draft.restore(builder);
-                self.step(|work| {
-                    work.items.line = work.items.plan.line;
-                    draft.commit(work.code.as_ref().is_some_and(|code| code.has_run_rust()))
+                self.step(|state| {
+                    state.items.line = state.items.plan.line;
+                    draft.commit(state.code.as_ref().is_some_and(|code| code.has_run_rust()))
                 })?;
             }
             function.as_function()
@@ -55,10 +51,10 @@ impl<'ctx> Emitter<'ctx> {
     }
 }
 
-fn header<'ctx>(work: &mut Work<'ctx>, builder: &Builder<'ctx>) -> Made<Header<'ctx>> {
-    let (plan, items) = (work.items.plan, &mut work.items);
+fn header<'ctx>(state: &mut State<'ctx>, builder: &Builder<'ctx>) -> Result<FunctionHeader<'ctx>> {
+    let (plan, items) = (state.items.plan, &mut state.items);
     let id = plan.tables.order[0];
-    let bodiless = |function| Header {
+    let bodiless = |function| FunctionHeader {
         function,
         draft: None,
     };
@@ -69,9 +65,7 @@ fn header<'ctx>(work: &mut Work<'ctx>, builder: &Builder<'ctx>) -> Made<Header<'
         return declare(items, id).map(bodiless);
     };
     if !Build(builder).is_for(items.context.label_type()) {
-        return Err(Fault::invalid(
-            "the builder and the module belong to different contexts",
-        ));
+        bail!("the builder and the module belong to different contexts");
     }
 
     let (function, origin) = find_or_add(items, id)?;
@@ -87,22 +81,22 @@ fn header<'ctx>(work: &mut Work<'ctx>, builder: &Builder<'ctx>) -> Made<Header<'
     items.add_blocks(scope, draft.body());
     items.complete(id)?;
     if copied.is_some_and(|copied| copied != by_value(function)) {
-        return Err(Fault::invalid(format!(
+        bail!(
             "`@{}` is in use already, so this cannot add `byval`; write that in its declaration too",
             function.name_text()
-        )));
+        );
     }
-    work.start_body(builder, 0)?;
-    work.items.bind_global(id, function);
+    state.start_body(builder, 0)?;
+    state.items.bind_global(id, function);
     // The location is in another function's scope.
     Build(builder).set_location(None);
-    Ok(Header {
+    Ok(FunctionHeader {
         function,
         draft: Some(draft),
     })
 }
 
-fn declare<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Val<'ctx>> {
+fn declare<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Result<Val<'ctx>> {
     let written = convention(&items.plan.tables.globals[id]);
     let (function, origin) = find_or_add(items, id)?;
     if origin == Origin::New {
@@ -114,16 +108,14 @@ fn declare<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<Val<'ctx>> {
 }
 
 /// The function of this name in the module, which must have this type.
-fn find_or_add<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Made<(Val<'ctx>, Origin)> {
+fn find_or_add<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Result<(Val<'ctx>, Origin)> {
     let global = &items.plan.tables.globals[id];
     let (ty, name) = (items.ty(global.ty)?, c_string(items.symbol(&global.name)?)?);
     let what = || format!("the module's `@{}`", name.to_string_lossy());
     let (function, origin) = match items.unit.find(&name) {
-        Some(other) if !other.is_function() => {
-            return Err(Fault::invalid(format!("{} is not a function", what())));
-        }
+        Some(other) if !other.is_function() => bail!("{} is not a function", what()),
         Some(other) if other.value_type() != ty => {
-            return Err(Fault::wrong_type(what(), ty, other.value_type()));
+            return Err(Failure::wrong_type(what(), ty, other.value_type()));
         }
         Some(found) if found.entry_block().is_some() => (found, Origin::Defined),
         Some(found) => (found, Origin::Declared),
@@ -144,22 +136,20 @@ fn convention(global: &Global) -> u32 {
 }
 
 /// A call whose convention is not its callee's is undefined behaviour.
-fn check_convention(function: Val<'_>, written: u32) -> Made<()> {
+fn check_convention(function: Val<'_>, written: u32) -> Result<()> {
     match function.function_convention() {
         own if own == written => Ok(()),
-        own => Err(Fault::invalid(format!(
+        own => bail!(
             "this has the convention `cc {written}`, but the module's `@{}` has `cc {own}`; write the same in both",
             function.name_text()
-        ))),
+        ),
     }
 }
 
 /// Whether each parameter is `byval`, which makes existing calls pass a copy.
 fn by_value(function: Val<'_>) -> Vec<bool> {
-    let kind = Ctx::attribute_kind("byval");
-    (0..function.value_type().params().len())
-        .map(|index| {
-            kind.is_some_and(|kind| function.attribute(Slot::Param(index), kind).is_some())
-        })
+    let byval = |index| function.named_attribute(Slot::Param(index), "byval");
+    (0..function.param_count())
+        .map(|index| byval(index).is_some())
         .collect()
 }

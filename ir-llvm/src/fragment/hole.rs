@@ -7,9 +7,9 @@ use super::class::{Class, Outputs};
 use super::role::{Operand, Splice};
 use crate::Error;
 use crate::emit::Emitter;
-use crate::emit::code::{Tail, Values, Writer};
-use crate::emit::fault::{Fault, Made};
-use crate::emit::splice::{Several, Spliced};
+use crate::emit::code::{BodyWriter, Tail, Values};
+use crate::emit::failure::{Failure, Result, bail};
+use crate::emit::splice::{SpliceValue, Spliced};
 use crate::llvm::ir::{Build, Cursor, Val};
 
 /// What a hole's block may evaluate to.
@@ -49,7 +49,7 @@ impl<'ctx> Outcome<'ctx> for () {
     type Class = ();
 
     fn outcome(&self) -> Option<Splice<'ctx, ()>> {
-        Some(Splice::new(Several::Skipped))
+        Some(Splice::new(SpliceValue::Skipped))
     }
 }
 
@@ -84,7 +84,7 @@ pub struct Hole<'ctx> {
 }
 
 impl<'ctx> Emitter<'ctx> {
-    /// Gives a hole's inputs, unless its code is not wanted.
+    /// Gives a hole's inputs, unless it is unreachable or there has been an error.
     pub fn enter_hole<T>(
         &mut self,
         builder: &Builder<'ctx>,
@@ -93,7 +93,7 @@ impl<'ctx> Emitter<'ctx> {
         convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
     ) -> Option<(Hole<'ctx>, T)> {
         let (hole, values) = self.write(builder, |writer| enter(writer, site, operands))??;
-        self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error))
+        self.step(|_| convert(&mut Outputs::of(&values)).map_err(Failure::Error))
             .map(|inputs| (hole, inputs))
     }
 
@@ -104,9 +104,8 @@ impl<'ctx> Emitter<'ctx> {
         hole: Hole<'ctx>,
         outcome: Option<Splice<'ctx, C>>,
     ) -> C {
-        self.write(builder, |writer| {
-            leave(writer, hole, outcome.map(|splice| splice.value))
-        });
+        let outcome = outcome.map(|splice| splice.value);
+        self.write(builder, |writer| leave(writer, hole, outcome));
         C::default()
     }
 
@@ -122,10 +121,10 @@ impl<'ctx> Emitter<'ctx> {
 }
 
 fn enter<'ctx>(
-    writer: &mut Writer<'_, 'ctx>,
+    writer: &mut BodyWriter<'_, 'ctx>,
     site: u32,
     operands: &[i32],
-) -> Made<Option<(Hole<'ctx>, Values<'ctx>)>> {
+) -> Result<Option<(Hole<'ctx>, Values<'ctx>)>> {
     let head = &writer.site(site).head;
     writer.unless_dead(head, |writer| {
         let (values, tail) = (writer.plain_operands(operands)?, writer.hold_tail()?);
@@ -133,7 +132,7 @@ fn enter<'ctx>(
         let labels = values.iter().copied().filter(|value| value.ty() == label);
         let labels: Values<'ctx> = labels.collect();
         writer.code.gave_labels |= !labels.is_empty();
-        writer.code.lets_rust_run(writer.builder);
+        writer.code.enter_rust(writer.builder);
         let hole = Hole {
             site,
             earlier: labels
@@ -148,12 +147,12 @@ fn enter<'ctx>(
     })
 }
 
-fn previous<'ctx>(writer: &Writer<'_, 'ctx>) -> Option<Val<'ctx>> {
+fn previous<'ctx>(writer: &BodyWriter<'_, 'ctx>) -> Option<Val<'ctx>> {
     Cursor::of(writer.builder)?.previous()
 }
 
-/// Gives the fragment its debug location back, unless it had none or the hole did nothing but set one.
-fn restore_location<'ctx>(writer: &Writer<'_, 'ctx>, hole: &Hole<'ctx>, head: &Head) {
+/// Restores the builder's debug location, unless it had none or the hole only set a new one.
+fn restore_location<'ctx>(writer: &BodyWriter<'_, 'ctx>, hole: &Hole<'ctx>, head: &Head) {
     let (build, before) = (Build(writer.builder), writer.code.location);
     let only_sets = || head.ty == TypeId::VOID && previous(writer) == hole.previous;
     if before.is_some() && build.location() != before && !only_sets() {
@@ -162,15 +161,15 @@ fn restore_location<'ctx>(writer: &Writer<'_, 'ctx>, hole: &Hole<'ctx>, head: &H
 }
 
 fn leave<'ctx>(
-    writer: &mut Writer<'_, 'ctx>,
+    writer: &mut BodyWriter<'_, 'ctx>,
     hole: Hole<'ctx>,
-    outcome: Option<Several<Spliced<'ctx>>>,
-) -> Made<()> {
+    outcome: Option<SpliceValue<Spliced<'ctx>>>,
+) -> Result<()> {
     let head = &writer.site(hole.site).head;
     writer.resume(hole.tail.as_ref())?;
     restore_location(writer, &hole, head);
     if !hole.labels.is_empty() {
-        writer.note_detour(writer.code.block);
+        writer.note_added_block(writer.code.block);
     }
     for from in hole
         .labels
@@ -178,30 +177,31 @@ fn leave<'ctx>(
         .flat_map(|label| label.predecessors())
         .filter(|from| !hole.earlier.contains(from))
     {
-        writer.note_detour(from);
+        writer.note_added_block(from);
     }
     writer.unless_dead(head, |writer| match outcome {
-        Some(Several::One(value)) if head.ty != TypeId::VOID => take_value(writer, head, &value),
+        Some(SpliceValue::One(value)) if head.ty != TypeId::VOID => {
+            take_value(writer, head, &value)
+        }
         Some(_) => Ok(()),
-        None => Err(Fault::Dead),
+        None => Err(Failure::Unreachable),
     })?;
     Ok(())
 }
 
-fn take_value<'ctx>(writer: &mut Writer<'_, 'ctx>, head: &Head, value: &Spliced<'ctx>) -> Made<()> {
+fn take_value<'ctx>(
+    writer: &mut BodyWriter<'_, 'ctx>,
+    head: &Head,
+    value: &Spliced<'ctx>,
+) -> Result<()> {
     let what = || "the value of this `rust` block".to_owned();
     let ty = writer.items.written_type(head.ty)?;
     let value = match value {
-        &Spliced::Value(value) => writer.items.admit(value, ty, what)?,
+        &Spliced::Value(value) => writer.items.check_spliced(value, ty, what)?,
         Spliced::Data(data) if let Some(ty) = ty.or(writer.items.rust_type(data)) => {
             writer.items.data(data, ty, &what)?
         }
-        _ => {
-            return Err(Fault::invalid(format!(
-                "{} has no type; write one in place of `_`",
-                what()
-            )));
-        }
+        _ => bail!("{} has no type; write one in place of `_`", what()),
     };
     writer.adopt(head, value)
 }

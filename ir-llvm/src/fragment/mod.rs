@@ -16,10 +16,10 @@ use self::class::{Class, Outputs};
 pub use self::hole::Outcome;
 use self::role::Splice;
 use crate::Error;
-use crate::emit::code::{Code, Values, Writer, is_past_end};
-use crate::emit::fault::{Fault, Made};
+use crate::emit::code::{Body, BodyWriter, Values, is_past_terminator};
+use crate::emit::failure::{Failure, Result, bail, invalid};
 use crate::emit::items::Items;
-use crate::emit::{Emitter, LazyPlan, Work};
+use crate::emit::{Emitter, LazyPlan, State};
 use crate::llvm::ir::{Build, Val};
 
 /// Coerces a borrow of the user's place.
@@ -41,27 +41,24 @@ impl<'ctx> Emitter<'ctx> {
         let plan = plan.get();
         let (function, block) = match place_of(builder) {
             Ok(place) => place,
-            Err(fault) => return Self(Err(fault.at(plan, plan.line))),
+            Err(failure) => return Self(Err(failure.at(plan, plan.line))),
         };
         let mut items = Items::new(plan, function.unit(), true);
         items.function = Some(function);
         let context = items.context;
         let blocks = std::iter::repeat_with(|| context.append_block(function));
-        Self(Ok(Work {
-            code: Some(Code::new(&plan.scopes[0], function, block, blocks)),
-            items,
-            lines: None,
-        }))
+        let code = Body::new(&plan.scopes[0], function, block, blocks);
+        Self::new(items, Some(code))
     }
 
-    /// Whether the code that comes next is wanted. If it is not, its splices and holes do not run.
+    /// Whether the next code is reachable, with no error so far. If not, its splices and holes do not run.
     #[inline]
     pub fn is_live(&mut self, builder: &Builder<'ctx>) -> bool {
         match &mut self.0 {
-            Ok(Work {
+            Ok(State {
                 code: Some(code), ..
-            }) => code.lets_rust_run(builder),
-            Ok(work) => !work.items.is_declared(),
+            }) => code.enter_rust(builder),
+            Ok(state) => !state.items.is_declared(),
             Err(_) => false,
         }
     }
@@ -69,8 +66,8 @@ impl<'ctx> Emitter<'ctx> {
     /// Takes the value of a splice, and gives the class of the values that it leads to.
     #[inline]
     pub fn splice<C: Default>(&mut self, id: u32, splice: Splice<'ctx, C>) -> C {
-        if let Ok(work) = &mut self.0 {
-            work.items.set_splice(SpliceId(id), splice.value);
+        if let Ok(state) = &mut self.0 {
+            state.items.set_splice(SpliceId(id), splice.value);
         }
         C::default()
     }
@@ -92,8 +89,9 @@ impl<'ctx> Emitter<'ctx> {
         class: C,
     ) -> Result<C::Value, Error> {
         let last = self.last(builder);
-        let value = last
-            .and_then(|last| self.step(|_| Outputs::of(&[last]).take(class).map_err(Fault::Error)));
+        let value = last.and_then(|last| {
+            self.step(|_| Outputs::of(&[last]).take(class).map_err(Failure::Error))
+        });
         self.outcome(value)
     }
 
@@ -101,7 +99,7 @@ impl<'ctx> Emitter<'ctx> {
         self.write(builder, |writer| {
             writer.finish()?;
             writer.code.last.ok_or_else(|| {
-                Fault::invalid("a splice ended the block, so this instruction was not built")
+                invalid!("a splice ended the block, so this instruction was not built")
             })
         })
     }
@@ -123,7 +121,7 @@ impl<'ctx> Emitter<'ctx> {
     ) -> Result<T, Error> {
         let values = self.write(builder, |writer| yielded(writer, site, operands));
         let values = values.and_then(|values| {
-            self.step(|_| convert(&mut Outputs::of(&values)).map_err(Fault::Error))
+            self.step(|_| convert(&mut Outputs::of(&values)).map_err(Failure::Error))
         });
         self.outcome(values)
     }
@@ -153,7 +151,11 @@ impl<'ctx> Emitter<'ctx> {
     }
 }
 
-fn yielded<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> Made<Values<'ctx>> {
+fn yielded<'ctx>(
+    writer: &mut BodyWriter<'_, 'ctx>,
+    site: u32,
+    operands: &[i32],
+) -> Result<Values<'ctx>> {
     let line = writer.site(site).line;
     let values = writer.plain_operands(operands)?;
     writer.finish()?;
@@ -163,25 +165,20 @@ fn yielded<'ctx>(writer: &mut Writer<'_, 'ctx>, site: u32, operands: &[i32]) -> 
 
 /// The function and the block that a builder can add to.
 #[inline]
-fn place_of<'ctx>(builder: &Builder<'ctx>) -> Made<(Val<'ctx>, Val<'ctx>)> {
+fn place_of<'ctx>(builder: &Builder<'ctx>) -> Result<(Val<'ctx>, Val<'ctx>)> {
     let block = Build(builder).block();
-    let block = block.ok_or_else(|| {
-        Fault::invalid("the builder has no position; call `position_at_end` first")
-    })?;
+    let block = block
+        .ok_or_else(|| invalid!("the builder has no position; call `position_at_end` first"))?;
     let function = block
         .function()
-        .ok_or_else(|| Fault::invalid("the builder's block is in no function"))?;
+        .ok_or_else(|| invalid!("the builder's block is in no function"))?;
     if !Build(builder).is_for(block.ty()) {
-        return Err(Fault::invalid(
-            "the builder's block belongs to another context",
-        ));
+        bail!("the builder's block belongs to another context");
     }
-    if is_past_end(builder, block) {
+    if is_past_terminator(builder, block) {
         let name = block.name();
         let name = name.escape_ascii();
-        return Err(Fault::invalid(format!(
-            "the builder stands after the terminator of `%{name}`, where nothing can go"
-        )));
+        bail!("the builder stands after the terminator of `%{name}`, where nothing can go");
     }
     Ok((function, block))
 }

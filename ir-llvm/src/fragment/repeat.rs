@@ -1,10 +1,10 @@
 //! Splices inside `#( … ),*`. As in `quote!`, an iterator is used up, a collection is borrowed, and
-//! a single thing is the same in each turn. Method resolution picks the trait.
+//! a single thing is the same in each iteration. Method resolution picks the trait.
 
 use super::role::Splice;
-use crate::emit::splice::{Several, Spliced};
+use crate::emit::splice::{SpliceValue, Spliced};
 
-/// A type that stands for itself in a repetition.
+/// A type whose one value is used in every iteration of a repetition.
 pub trait Single {}
 
 /// An iterator.
@@ -32,7 +32,7 @@ pub trait FromCollection<'a> {
 
 /// A value, a type or a label.
 pub trait FromSingle: Single {
-    /// Splices it once, for every turn.
+    /// Splices it once, for every iteration.
     fn splice_each_item<'ctx, C>(
         &self,
         splice: impl Fn(&Self) -> Splice<'ctx, C>,
@@ -59,13 +59,10 @@ where
     }
 }
 
-fn sequence<'ctx, C>(items: impl Iterator<Item = Several<Spliced<'ctx>>>) -> Splice<'ctx, C> {
-    let one = |item| {
-        if let Several::One(one) = item {
-            Some(one)
-        } else {
-            None
-        }
+fn sequence<'ctx, C>(items: impl Iterator<Item = SpliceValue<Spliced<'ctx>>>) -> Splice<'ctx, C> {
+    let one = |item| match item {
+        SpliceValue::One(one) => Some(one),
+        _ => None,
     };
-    Splice::new(Several::Sequence(items.filter_map(one).collect()))
+    Splice::new(SpliceValue::Sequence(items.filter_map(one).collect()))
 }

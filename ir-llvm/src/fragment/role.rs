@@ -13,18 +13,18 @@ use super::class;
 use super::repeat::Single;
 use crate::emit::Argument;
 use crate::emit::code::from_inkwell;
-use crate::emit::splice::{Data as Datum, Several, Spliced};
+use crate::emit::splice::{Data as Datum, SpliceValue, Spliced};
 use crate::llvm::ir::{Ty, Val};
 
 /// The value of a splice. `C` is the class of the values that it leads to.
 pub struct Splice<'ctx, C> {
-    pub(super) value: Several<Spliced<'ctx>>,
+    pub(super) value: SpliceValue<Spliced<'ctx>>,
     class: PhantomData<C>,
 }
 
 impl<'ctx, C> Splice<'ctx, C> {
     #[inline]
-    pub(super) fn new(value: Several<Spliced<'ctx>>) -> Self {
+    pub(super) fn new(value: SpliceValue<Spliced<'ctx>>) -> Self {
         Self {
             value,
             class: PhantomData,
@@ -101,13 +101,13 @@ macro_rules! splices {
             #[inline]
             fn splice(&self) -> Splice<'ctx, class::$class> {
                 let $this = self;
-                Splice::new(Several::One($value))
+                Splice::new(SpliceValue::One($value))
             }
         }
     )*)*};
 }
 
-/// The same, for types that no other role has and that stand for themselves in a repetition.
+/// The same, for types that no other role has and that are [`Single`].
 macro_rules! single_splices {
     ($($role:ident |$this:ident| $value:expr, { $($ty:ty => $class:ident),* $(,)? })*) => {$(
         splices!($role |$this| $value, { $($ty => $class),* });
@@ -177,7 +177,7 @@ macro_rules! data {
 
             #[inline]
             fn splice(&self) -> Splice<'ctx, class::$class> {
-                Splice::new(Several::One(Spliced::Data(self.datum())))
+                Splice::new(SpliceValue::One(Spliced::Data(self.datum())))
             }
         }
     };

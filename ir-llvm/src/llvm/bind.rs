@@ -1,16 +1,28 @@
-//! One line for each C function.
+//! Declares wrappers of LLVM's C functions, one line for each.
+//!
+//! LLVM checks nothing, so the wrappers rest on three rules, which all code in this crate keeps.
+//!
+//! 1. **A handle is live.** The context owns types, constants, attributes and metadata for `'ctx`.
+//!    Any other value is freed only by an `unsafe fn`, whose caller gives up its handles, or with
+//!    its module. No handle is used after its `Module` is dropped; where the user's code could
+//!    drop it, a [`Watch`](super::ir::Watch) is asked first.
+//! 2. **It is of the kind that the C function casts it to.** The wrapper states that kind after
+//!    `where`, and builds with debug assertions test it on every call.
+//! 3. **Operands have the types that the operation needs.** The emitter runs the opcode's type rule
+//!    before it builds, and the later stages work on verified modules.
 
 use std::ffi::{CStr, c_char, c_uint};
 
 /// Defines methods that each call one C function, converting what goes in and what comes out.
 macro_rules! bind {
-    ($($(#[$meta:meta])* $vis:vis fn $name:ident($($params:tt)*) $(-> $result:ty)? = $function:ident($($argument:expr),* $(,)?);)*) => {$(
+    ($($(#[$meta:meta])* $vis:vis fn $name:ident($($params:tt)*) $(-> $result:ty)?
+        = $function:ident($($argument:expr),* $(,)?) $(where $precondition:expr)?;)*) => {$(
         $(#[$meta])*
         #[inline]
         $vis fn $name($($params)*) $(-> $result)? {
             use $crate::llvm::bind::{Lift, Lower};
-            // SAFETY: handles are live for their lifetime, slices outlive the call, and callers
-            // pass the kind of handle that the method's documentation names.
+            $(debug_assert!($precondition);)?
+            // SAFETY: by this module's three rules. Nothing that frees a value is bound here.
             unsafe { Lift::lift($function($(Lower::lower($argument)),*)) }
         }
     )*};
@@ -63,6 +75,20 @@ macro_rules! handle {
 }
 
 pub(super) use {bind, handle};
+
+/// The bytes that `get` points to, which also writes their number.
+///
+/// # Safety
+///
+/// Unless there are none, they must stay valid for `'a`.
+pub(super) unsafe fn bytes<'a>(get: impl FnOnce(&mut c_uint) -> *const c_char) -> &'a [u8] {
+    let mut len = 0;
+    match (get(&mut len), len) {
+        (_, 0) => &[],
+        // SAFETY: the caller's promise.
+        (start, _) => unsafe { std::slice::from_raw_parts(start.cast(), len as usize) },
+    }
+}
 
 /// A Rust argument that C takes as `Raw`.
 pub(super) trait Lower<Raw> {

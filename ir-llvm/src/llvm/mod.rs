@@ -6,7 +6,6 @@ pub(crate) mod exit;
 pub(crate) mod ir;
 pub(crate) mod orc;
 mod rewrite;
-pub(crate) mod strip;
 pub(crate) mod target;
 pub(crate) mod upgrade;
 mod walk;

@@ -1,12 +1,10 @@
 //! Replaces and deletes parts of a finished module.
 
 use std::ffi::CStr;
-use std::ptr;
 
 use inkwell::llvm_sys::LLVMOpcode;
-use inkwell::llvm_sys::comdat::LLVMSetComdat;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMComdatRef, LLVMNamedMDNodeRef};
+use inkwell::llvm_sys::prelude::LLVMNamedMDNodeRef;
 use inkwell::module::Linkage;
 use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_model::Flags;
@@ -41,37 +39,63 @@ impl Unit<'_> {
     }
 }
 
-/// Of functions, variables and ifuncs.
 impl Val<'_> {
-    /// Deletes it. `new`, of the same type, takes over its uses and its name.
-    pub(crate) fn supersede_with(self, new: Self) {
-        let name = self.name();
-        self.replace_uses(new);
-        self.discard();
-        new.set_name(&name);
-    }
-
-    /// Deletes it, and leaves poison in any use.
-    pub(crate) fn discard(self) {
-        self.replace_uses(self.ty().poison());
-        match self.class() {
-            Class::Function => self.delete_function(),
-            Class::IFunc => self.erase_ifunc(),
-            _ => self.erase_variable(),
+    /// Frees an instruction, a block, a function, a variable or an ifunc.
+    ///
+    /// # Safety
+    ///
+    /// Nothing in the IR uses it, and no handle to it or to a part of it is used again.
+    pub(crate) unsafe fn delete(self) {
+        // SAFETY: each function suits the class, and the caller promises the rest.
+        unsafe {
+            match self.class() {
+                Class::Function => LLVMDeleteFunction(self.lower()),
+                Class::Variable => LLVMDeleteGlobal(self.lower()),
+                Class::IFunc => LLVMEraseGlobalIFunc(self.lower()),
+                Class::Block => LLVMDeleteBasicBlock(self.lower()),
+                _ if self.block().is_some() => LLVMInstructionEraseFromParent(self.lower()),
+                _ => LLVMDeleteInstruction(self.lower()),
+            }
         }
     }
 
-    /// Replaces it by a declaration that may be anywhere in memory; a constant's value stays in view.
-    /// Nothing in the C API clears `dso_local` or deletes a body, so the declaration is a new value.
-    pub(crate) fn redeclare(self) -> Self {
+    /// Gives its uses to `new`, which has the same type, and frees it.
+    ///
+    /// # Safety
+    ///
+    /// No handle to it, to a part of it or to a constant that mentions it is used again.
+    pub(crate) unsafe fn replace_and_delete(self, new: Self) {
+        self.replace_uses(new);
+        // SAFETY: it has no uses left, and the caller promises the rest.
+        unsafe { self.delete() }
+    }
+
+    /// Frees a global, and gives `new` its uses and its name.
+    ///
+    /// # Safety
+    ///
+    /// As for [`replace_and_delete`](Self::replace_and_delete).
+    pub(crate) unsafe fn supersede_with(self, new: Self) {
+        let name = self.name();
+        // SAFETY: the caller's promise.
+        unsafe { self.replace_and_delete(new) };
+        new.set_name(&name);
+    }
+
+    /// Replaces a global by a declaration that is not `dso_local`. A constant's value stays visible.
+    /// The C API can neither clear that flag nor delete a body, so the declaration is a new value.
+    ///
+    /// # Safety
+    ///
+    /// As for [`replace_and_delete`](Self::replace_and_delete).
+    pub(crate) unsafe fn redeclare(self) -> Self {
         let new = self.bare_declaration();
         if self.as_global().get_linkage() == Linkage::ExternalWeak {
             new.as_global().set_linkage(Linkage::ExternalWeak);
         }
         if let (Some(from), Some(to)) = (self.as_function(), new.as_function()) {
             to.set_call_conventions(from.get_call_conventions());
-            let params = (0..from.count_params() as usize).map(Slot::Param);
-            new.copy_attributes(self, params.chain([Slot::Function, Slot::Result]));
+            new.copy_attributes(self, self.attribute_slots());
         } else {
             let (from, to) = (self.as_global(), new.as_global());
             to.set_constant(from.is_constant());
@@ -81,7 +105,8 @@ impl Val<'_> {
                 to.set_linkage(Linkage::AvailableExternally);
             }
         }
-        self.supersede_with(new);
+        // SAFETY: the caller's promise.
+        unsafe { self.supersede_with(new) };
         new
     }
 
@@ -97,14 +122,6 @@ impl Val<'_> {
         }
     }
 
-    bind! {
-        fn erase_ifunc(self) = LLVMEraseGlobalIFunc(self);
-        fn erase_variable(self) = LLVMDeleteGlobal(self);
-        pub(crate) fn leave_comdat(self) = LLVMSetComdat(self, ptr::null_mut() as LLVMComdatRef);
-    }
-}
-
-impl Val<'_> {
     /// Of a call: gives it the callee's convention, and the attributes of its result and parameters.
     pub(crate) fn call_as_declared(self, callee: FunctionValue<'_>) {
         self.set_call_convention(callee.get_call_conventions());
@@ -114,9 +131,9 @@ impl Val<'_> {
 
     fn copy_attributes(self, from: Self, slots: impl Iterator<Item = Slot>) {
         for slot in slots {
-            from.attributes_at(slot)
-                .into_iter()
-                .for_each(|attribute| self.add_attribute(slot, attribute));
+            for attribute in from.attributes_at(slot) {
+                self.add_attribute(slot, attribute);
+            }
         }
     }
 }
@@ -144,7 +161,11 @@ impl<'ctx> Build<'_, 'ctx> {
 
     /// Replaces a `call` or an `invoke` by one that passes other arguments, which may have other types.
     /// One of assembly, or with operand bundles, stays.
-    pub(crate) fn replace_call(self, call: Val<'ctx>, arguments: &[Val<'ctx>]) {
+    ///
+    /// # Safety
+    ///
+    /// No handle to `call` is used again.
+    pub(crate) unsafe fn replace_call(self, call: Val<'ctx>, arguments: &[Val<'ctx>]) {
         let callee = call.called().expect("it is a call");
         if callee.class() == Class::Assembly || call.is_constrained_call() {
             return;
@@ -166,15 +187,15 @@ impl<'ctx> Build<'_, 'ctx> {
         new.set_call_convention(call.call_site_convention());
         let params = (0..arguments.len()).map(Slot::Param);
         new.copy_attributes(call, params.chain([Slot::Function, Slot::Result]));
-        call.replace_uses(new);
-        call.erase();
+        // SAFETY: the caller's promise.
+        unsafe { call.replace_and_delete(new) };
     }
 
     bind! {
         pub(crate) fn extract_part(self, whole: Val<'ctx>, index: usize) -> Val<'ctx> = LLVMBuildExtractValue(self, whole, index, c"");
         pub(crate) fn insert_part(self, whole: Val<'ctx>, part: Val<'ctx>, index: usize) -> Val<'ctx> =
             LLVMBuildInsertValue(self, whole, part, index, c"");
-        fn called_type(call: Val<'ctx>) -> Ty<'ctx> = LLVMGetCalledFunctionType(call);
+        fn called_type(call: Val<'ctx>) -> Ty<'ctx> = LLVMGetCalledFunctionType(call) where call.is_call();
         fn any_binary(self, opcode: LLVMOpcode, a: Val<'ctx>, b: Val<'ctx>) -> Val<'ctx> = LLVMBuildBinOp(self, opcode, a, b, c"");
         fn any_cast(self, opcode: LLVMOpcode, value: Val<'ctx>, to: Ty<'ctx>) -> Val<'ctx> = LLVMBuildCast(self, opcode, value, to, c"");
     }

@@ -1,7 +1,7 @@
 //! Reads a finished module, whatever built it.
 
 use std::ffi::{CStr, c_char};
-use std::{iter, ptr, slice};
+use std::{iter, ptr};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
@@ -9,30 +9,32 @@ use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTailCallKind};
 use inkwell::values::InstructionOpcode;
 use ir_model::typing::{Constness, Shape};
 
-use super::bind::{Lift, Lower, bind};
-use super::ir::{Attr, Class, Ctx, Slot, Ty, Unit, Val};
+use super::bind::{Lift, Lower, bind, bytes};
+use super::ir::{Class, Slot, Ty, Unit, Val};
+
+/// One of LLVM's linked lists.
+fn list<T: Copy>(first: Option<T>, next: fn(T) -> Option<T>) -> impl Iterator<Item = T> {
+    iter::successors(first, move |&last| next(last))
+}
 
 impl<'ctx> Unit<'ctx> {
+    pub(crate) fn functions(self) -> impl Iterator<Item = Val<'ctx>> {
+        list(self.first_function(), Self::function_after)
+    }
+
     /// The functions, variables, aliases and ifuncs.
     pub(crate) fn globals(self) -> Vec<Val<'ctx>> {
-        iter::successors(self.first_function(), |&last| Self::function_after(last))
-            .chain(iter::successors(self.first_variable(), |&last| {
-                Self::variable_after(last)
-            }))
-            .chain(iter::successors(self.first_alias(), |&last| {
-                Self::alias_after(last)
-            }))
-            .chain(iter::successors(self.first_ifunc(), |&last| {
-                Self::ifunc_after(last)
-            }))
+        self.functions()
+            .chain(list(self.first_variable(), Self::variable_after))
+            .chain(list(self.first_alias(), Self::alias_after))
+            .chain(list(self.first_ifunc(), Self::ifunc_after))
             .collect()
     }
 
-    /// Those of every function.
+    /// The instructions of every function.
     pub(crate) fn instructions(self) -> impl Iterator<Item = Val<'ctx>> {
-        iter::successors(self.first_function(), |&last| Self::function_after(last))
-            .flat_map(Val::blocks)
-            .flat_map(Val::instructions)
+        let blocks = self.functions().flat_map(Val::blocks);
+        blocks.flat_map(Val::instructions)
     }
 
     /// The nodes of named metadata, such as `llvm.module.flags`.
@@ -72,9 +74,7 @@ impl<'ctx> Val<'ctx> {
     pub(crate) fn stored_type(self) -> Option<Ty<'ctx>> {
         use InstructionOpcode::{Alloca, GetElementPtr};
         match self.class() {
-            Class::Function | Class::Variable | Class::Alias | Class::IFunc => {
-                Some(self.value_type())
-            }
+            _ if self.is_global() => Some(self.value_type()),
             Class::Instruction(Alloca) => Some(self.reserved_type()),
             Class::Instruction(GetElementPtr) | Class::Expression(GetElementPtr) => {
                 Some(self.stepped_type())
@@ -91,9 +91,7 @@ impl<'ctx> Val<'ctx> {
 
     /// What a `call`, `invoke` or `callbr` calls.
     pub(crate) fn called(self) -> Option<Self> {
-        use InstructionOpcode::{Call, CallBr, Invoke};
-        matches!(self.class(), Class::Instruction(Call | Invoke | CallBr))
-            .then(|| self.called_value())
+        self.is_call().then(|| self.called_value())
     }
 
     /// Whether it calls anything but an intrinsic.
@@ -115,14 +113,13 @@ impl<'ctx> Val<'ctx> {
 
     /// Of a call: what an argument points to if it is `byval`, and the alignment if one is stated.
     pub(crate) fn byval(self, index: usize) -> Option<(Ty<'ctx>, Option<u32>)> {
+        let callee = self.called().filter(|callee| callee.is_function());
         let attribute = |name| {
-            let (slot, kind) = (Slot::Param(index), Ctx::attribute_kind(name)?);
-            let callee = self.called().filter(|callee| callee.is_function());
-            (self.call_attribute(slot, kind)).or_else(|| callee?.attribute(slot, kind))
+            let on = |holder: Self| holder.named_attribute(Slot::Param(index), name);
+            on(self).or_else(|| on(callee?))
         };
-        let ty = Self::type_of_attribute(attribute("byval")?);
-        let alignment = attribute("align").map(Self::value_of_attribute);
-        Some((ty, alignment.and_then(|bytes| bytes.try_into().ok())))
+        let alignment = attribute("align").and_then(|align| align.int_value().try_into().ok());
+        Some((attribute("byval")?.type_value(), alignment))
     }
 
     /// Of an instruction that is in a function.
@@ -174,12 +171,9 @@ impl<'ctx> Val<'ctx> {
 
     /// The text of a metadata string; none for any other value.
     pub(crate) fn metadata_text(self) -> Option<&'ctx [u8]> {
-        let mut len = 0;
-        // SAFETY: LLVM gives null, or `len` bytes that the context owns.
-        unsafe {
-            let start = LLVMGetMDString(self.lower(), &mut len);
-            (!start.is_null()).then(|| slice::from_raw_parts(start.cast(), len as usize))
-        }
+        // SAFETY: LLVM gives no bytes, or those of a string that the context owns.
+        let text = || unsafe { bytes(|len| LLVMGetMDString(self.lower(), len)) };
+        self.if_string().map(|_| text())
     }
 
     /// The string that a metadata node starts with, as each property of a loop does.
@@ -205,30 +199,28 @@ impl<'ctx> Val<'ctx> {
     }
 
     bind! {
-        fn reserved_type(self) -> Ty<'ctx> = LLVMGetAllocatedType(self);
+        fn reserved_type(self) -> Ty<'ctx> = LLVMGetAllocatedType(self) where self.is_instruction();
         fn stepped_type(self) -> Ty<'ctx> = LLVMGetGEPSourceElementType(self);
-        fn target_count(self) -> usize = LLVMGetNumSuccessors(self);
-        fn target(self, index: usize) -> Self = LLVMGetSuccessor(self, index);
-        fn called_value(self) -> Self = LLVMGetCalledValue(self);
-        fn bundle_count(self) -> usize = LLVMGetNumOperandBundles(self);
-        fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind(self);
-        fn collector_name(self) -> *const c_char = LLVMGetGC(self);
+        fn target_count(self) -> usize = LLVMGetNumSuccessors(self) where self.ends_block();
+        fn target(self, index: usize) -> Self = LLVMGetSuccessor(self, index) where index < self.target_count();
+        pub(super) fn argument_count(self) -> usize = LLVMGetNumArgOperands(self) where self.is_call();
+        fn called_value(self) -> Self = LLVMGetCalledValue(self) where self.is_call();
+        fn bundle_count(self) -> usize = LLVMGetNumOperandBundles(self) where self.is_call();
+        fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind(self) where self.is_call();
+        fn collector_name(self) -> *const c_char = LLVMGetGC(self) where self.is_function();
         fn if_node(self) -> Option<Self> = LLVMIsAMDNode(self);
+        fn if_string(self) -> Option<Self> = LLVMIsAMDString(self);
         fn if_wrapped(self) -> Option<Self> = LLVMIsAValueAsMetadata(self);
-        fn node_len(self) -> usize = LLVMGetMDNodeNumOperands(self);
-        fn access_ordering(self) -> LLVMAtomicOrdering = LLVMGetOrdering(self);
-        fn section_name(self) -> *const c_char = LLVMGetSection(self);
+        fn node_len(self) -> usize = LLVMGetMDNodeNumOperands(self) where self.is_node();
+        fn access_ordering(self) -> LLVMAtomicOrdering = LLVMGetOrdering(self) where self.is_instruction();
+        fn section_name(self) -> *const c_char = LLVMGetSection(self) where self.is_global();
 
-        fn call_attribute(self, slot: Slot, kind: u32) -> Option<Attr<'ctx>> = LLVMGetCallSiteEnumAttribute(self, slot, kind);
-        fn type_of_attribute(attribute: Attr<'ctx>) -> Ty<'ctx> = LLVMGetTypeAttributeValue(attribute);
-        fn value_of_attribute(attribute: Attr<'ctx>) -> u64 = LLVMGetEnumAttributeValue(attribute);
 
         pub(crate) fn is_undef_or_poison(self) -> bool = LLVMIsUndef(self);
         /// Of a load or a store.
-        pub(crate) fn is_volatile_access(self) -> bool = LLVMGetVolatile(self);
+        pub(crate) fn is_volatile_access(self) -> bool = LLVMGetVolatile(self) where self.is_instruction();
         /// Of a load, a store or an `alloca`.
-        pub(crate) fn access_alignment(self) -> u32 = LLVMGetAlignment(self);
-        /// Of a call.
-        pub(crate) fn call_site_convention(self) -> u32 = LLVMGetInstructionCallConv(self);
+        pub(crate) fn access_alignment(self) -> u32 = LLVMGetAlignment(self) where self.is_instruction() || self.is_global();
+        pub(crate) fn call_site_convention(self) -> u32 = LLVMGetInstructionCallConv(self) where self.is_call();
     }
 }

@@ -7,8 +7,8 @@ use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
 use super::Format;
-use super::render::{self, Options};
-use super::source::Source;
+use super::render::{self, OutputOptions};
+use super::source::Input;
 use crate::atomic;
 use crate::codegen::Opt;
 use crate::error::{Error, ErrorKind};
@@ -30,19 +30,19 @@ use crate::error::{Error, ErrorKind};
 #[derive(Clone, Debug)]
 #[must_use = "nothing is written until `write`, `text` or `bytes` is called"]
 pub struct Output<'a> {
-    sources: Vec<Source<'a>>,
-    options: Options,
+    inputs: Vec<Input<'a>>,
+    options: OutputOptions,
 }
 
 impl<'a> Output<'a> {
     /// The output of any inkwell module.
     pub fn new(module: &'a Module<'_>) -> Self {
-        Self::of(Source::Module(module))
+        Self::of(Input::Module(module))
     }
 
     /// The output of the module in a bitcode file, such as `clang -c -emit-llvm` writes.
     pub fn bitcode_file(path: impl Into<PathBuf>) -> Self {
-        Self::of(Source::File(path.into()))
+        Self::of(Input::File(path.into()))
     }
 
     /// The output of a module that is built on demand. Default alignments depend on the layout, so
@@ -50,13 +50,13 @@ impl<'a> Output<'a> {
     pub(crate) fn deferred(
         build: impl for<'c> Fn(&'c Context, Option<&TargetMachine>) -> Result<Module<'c>, Error> + 'a,
     ) -> Self {
-        Self::of(Source::Deferred(std::rc::Rc::new(build)))
+        Self::of(Input::Deferred(std::rc::Rc::new(build)))
     }
 
-    fn of(source: Source<'a>) -> Self {
+    fn of(input: Input<'a>) -> Self {
         Self {
-            sources: vec![source],
-            options: Options::default(),
+            inputs: vec![input],
+            options: OutputOptions::default(),
         }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Output<'a> {
     ///
     /// Defining a symbol twice is an error, as is declaring a function with the wrong type.
     pub fn link(mut self, other: impl Into<Self>) -> Self {
-        self.sources.extend(other.into().sources);
+        self.inputs.extend(other.into().inputs);
         self
     }
 
@@ -138,7 +138,7 @@ impl<'a> Output<'a> {
     ///
     /// A module is invalid, the modules do not link, or the target is unknown or cannot run them.
     pub fn bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        render::render(&self.sources, &self.options, format)
+        render::render(&self.inputs, &self.options, format)
     }
 }
 

@@ -7,7 +7,7 @@ use inkwell::targets::{FileType, TargetMachine};
 
 use super::assembly::without_prefalign;
 use super::link::link;
-use super::source::Source;
+use super::source::Input;
 use super::target::{self, Request};
 use super::{Format, picture};
 use crate::codegen::{self, Goal, Opt, Snapshot};
@@ -17,13 +17,13 @@ use crate::llvm::target::recover;
 
 /// The settings of an output.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Options {
+pub(super) struct OutputOptions {
     pub(super) target: Request,
     pub(super) opt: Option<Opt>,
     pub(super) function: Option<String>,
 }
 
-impl Options {
+impl OutputOptions {
     fn needs_machine(&self, format: Format) -> bool {
         format.is_machine_code() || self.opt.is_some() || self.target != Request::default()
     }
@@ -35,24 +35,24 @@ impl Options {
 }
 
 pub(super) fn render(
-    sources: &[Source<'_>],
-    options: &Options,
+    inputs: &[Input<'_>],
+    options: &OutputOptions,
     format: Format,
 ) -> Result<Vec<u8>, Error> {
-    if let ([source], false) = (sources, options.needs_machine(format)) {
-        return source.with_module(None, |module| encode(module, None, options, format));
+    if let ([input], false) = (inputs, options.needs_machine(format)) {
+        return input.with_module(None, |module| encode(module, None, options, format));
     }
     let mut options = options.clone();
     if options.target.triple.is_none() {
-        options.target.triple = first_triple(sources)?;
+        options.target.triple = first_triple(inputs)?;
     }
     let machine = options
         .needs_machine(format)
         .then(|| try_machine(&options))
         .transpose()?;
-    let copies = sources
+    let copies = inputs
         .iter()
-        .map(|source| source.with_module(machine.as_ref(), |module| Ok(Snapshot::of(module))))
+        .map(|input| input.with_module(machine.as_ref(), |module| Ok(Snapshot::of(module))))
         .collect::<Result<Vec<_>, _>>()?;
     let result = recover(move || Ok(transform(&copies, &options, format)));
     result.map_err(|fatal| match &machine {
@@ -64,23 +64,27 @@ pub(super) fn render(
     })?
 }
 
-fn first_triple(sources: &[Source<'_>]) -> Result<Option<String>, Error> {
+fn first_triple(inputs: &[Input<'_>]) -> Result<Option<String>, Error> {
     let triple =
-        |source: &Source<'_>| source.with_module(None, |module| Ok(codegen::triple_of(module)));
-    sources
+        |input: &Input<'_>| input.with_module(None, |module| Ok(codegen::triple_of(module)));
+    inputs
         .iter()
-        .find_map(|source| triple(source).transpose())
+        .find_map(|input| triple(input).transpose())
         .transpose()
 }
 
-/// A machine cannot move between threads, so the one that finds any fatal error is thrown away.
-fn try_machine(options: &Options) -> Result<TargetMachine, Error> {
+/// Fatal errors are caught on another thread. A machine cannot leave its thread, so it is made twice.
+fn try_machine(options: &OutputOptions) -> Result<TargetMachine, Error> {
     let trial = options.clone();
     recover(move || trial.target.check_names())?;
     options.machine()
 }
 
-fn transform(copies: &[Snapshot], options: &Options, format: Format) -> Result<Vec<u8>, Error> {
+fn transform(
+    copies: &[Snapshot],
+    options: &OutputOptions,
+    format: Format,
+) -> Result<Vec<u8>, Error> {
     let context = Context::create();
     let machine = options
         .needs_machine(format)
@@ -111,7 +115,7 @@ fn transform(copies: &[Snapshot], options: &Options, format: Format) -> Result<V
 fn encode(
     module: &Module<'_>,
     machine: Option<&TargetMachine>,
-    options: &Options,
+    options: &OutputOptions,
     format: Format,
 ) -> Result<Vec<u8>, Error> {
     let function = options.function.as_deref();

@@ -15,14 +15,14 @@ use crate::emit::{Recipe, Setting};
 use crate::error::{Error, ErrorKind};
 use crate::llvm::target::recover;
 
-type Build<'a> =
+type BuildModule<'a> =
     dyn for<'c> Fn(&'c Context, Option<&TargetMachine>) -> Result<Module<'c>, Error> + 'a;
 
 /// One of the modules in an output.
 #[derive(Clone)]
-pub(super) enum Source<'a> {
+pub(super) enum Input<'a> {
     Module(&'a dyn AnyModule),
-    Deferred(Rc<Build<'a>>),
+    Deferred(Rc<BuildModule<'a>>),
     File(PathBuf),
 }
 
@@ -37,7 +37,7 @@ impl AnyModule for Module<'_> {
     }
 }
 
-impl Source<'_> {
+impl Input<'_> {
     /// Lends the verified module to `read`. A deferred one is built for `machine`.
     pub(super) fn with_module<T>(
         &self,
@@ -57,7 +57,7 @@ impl Source<'_> {
     }
 }
 
-impl fmt::Debug for Source<'_> {
+impl fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Module(_) | Self::Deferred(_) => f.write_str("Module"),

@@ -70,6 +70,7 @@ fn route_faults(module: &Module<'_>) {
         .get_function(FAULT)
         .filter(|trap| trap.get_linkage() == Linkage::Private)
     {
-        Val::of(&trap).redeclare();
+        // SAFETY: `trap` is the only handle that is held, and it is not used again.
+        unsafe { Val::of(&trap).redeclare() };
     }
 }

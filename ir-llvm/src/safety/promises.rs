@@ -3,8 +3,7 @@
 use ir_model::attribute::{self, Property};
 use ir_model::typing::{Constness, Shape};
 
-use crate::llvm::ir::{Ctx, Val};
-use crate::llvm::strip::Key;
+use crate::llvm::ir::{Ctx, Key, Val};
 
 const METADATA: &[&[u8]] = &[b"dbg", b"prof", b"unpredictable"];
 

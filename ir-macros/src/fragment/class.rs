@@ -19,12 +19,12 @@ pub fn hole_class(number: u32) -> Ident {
     Ident::new(&format!("_hole{number}"), Span::mixed_site())
 }
 
-/// The classes of the results that have been passed so far, whose variables are thus in scope.
+/// The classes of the results that have been visited so far, whose Rust variables are in scope.
 pub struct Classes<'a> {
     module: &'a Module,
     body: &'a Body,
     results: HashMap<LocalId, TokenStream>,
-    /// Where the last instruction that was passed ends.
+    /// Where the last visited instruction ends.
     reached: u32,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Classes<'a> {
         }
     }
 
-    /// Passes an instruction, and gives the class of its value, or of the instruction if it has none.
+    /// Visits an instruction, and gives the class of its value, or of the instruction if it has none.
     pub fn learn(&mut self, instruction: &Instruction) -> TokenStream {
         self.reached = instruction.whole.end;
         let Some(result) = instruction.head.result else {

@@ -94,7 +94,7 @@ pub fn fragment(
     let module: Module = (*checked).clone();
     let (plan, steps) = ir_front::plan(checked, &input.sources);
     let (emitter, builder, plan) = (emitter(), &places.builder, body::lazy_plan(&plan));
-    let mut writer = Writer {
+    let mut expander = Expander {
         builder,
         module: &module,
         input,
@@ -103,17 +103,20 @@ pub fn fragment(
     };
 
     let (start, end) = match &places.module {
-        Some(place) => (quote!(in_module(#plan, #place)), writer.function(&steps)),
-        None => (quote!(at(#plan, #builder)), writer.blocks(&steps, grammar)),
+        Some(place) => (quote!(in_module(#plan, #place)), expander.function(&steps)),
+        None => (
+            quote!(at(#plan, #builder)),
+            expander.blocks(&steps, grammar),
+        ),
     };
-    let code = writer.code;
+    let code = expander.code;
     body::block(
         krate,
         &quote!(let mut #emitter = __ir::Emitter::#start; #code #emitter.#end),
     )
 }
 
-struct Writer<'a> {
+struct Expander<'a> {
     builder: &'a TokenStream,
     module: &'a Module,
     input: &'a Input,
@@ -122,7 +125,7 @@ struct Writer<'a> {
     code: TokenStream,
 }
 
-impl Writer<'_> {
+impl Expander<'_> {
     /// Writes a `define` or a `declare`, and gives the call that ends it.
     fn function(&mut self, steps: &[Step]) -> TokenStream {
         let (emitter, builder, header) = (

@@ -30,7 +30,7 @@ struct Frame {
     close: Option<Close>,
     /// The line on which the group ends. Tokens from further down were passed in through a macro.
     last_line: usize,
-    /// Positions go unasked for each token that has at least this many after it.
+    /// A token with at least this many after it in the group is not asked for its position.
     unplaced_above: usize,
 }
 

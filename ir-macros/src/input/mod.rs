@@ -32,7 +32,7 @@ pub struct Input {
     pub holes: Vec<Group>,
     /// The mistakes found so far.
     pub errors: Vec<syn::Error>,
-    /// Whether a mistake has left the text other than the user meant, so that its own go unreported.
+    /// Whether an error has garbled the text. Errors in the text itself are then not reported.
     pub garbled: bool,
     /// Where each Rust token starts in the sources. A string or a file is one token.
     marks: Vec<(u32, Span)>,

@@ -45,7 +45,7 @@ struct Named<'a> {
 
 struct Binder<'a> {
     module: &'a Module,
-    /// Whether the IR is free of mistakes. If not, a mismatch may be their doing, and goes unreported.
+    /// Whether the IR is free of mistakes. If not, a mismatch may follow from them, so it is not reported.
     checked: bool,
     functions: Vec<Named<'a>>,
     by_name: HashMap<&'a str, Named<'a>>,
@@ -268,7 +268,7 @@ impl<'a> Binder<'a> {
     }
 }
 
-/// Deals the IR's parameters out to the signature's.
+/// Assigns the IR's parameters to those of the signature. A slice takes two.
 fn lay_out(
     signature: &Signature,
     forms: &Forms,

@@ -23,7 +23,7 @@ pub struct Bindings {
     pub imports: Vec<Import>,
     /// The absolute path of each included file.
     pub files: Vec<String>,
-    /// The functions that the proof speaks of.
+    /// The functions that the proof gives a verdict on.
     pub proved: Vec<String>,
 }
 
@@ -77,7 +77,7 @@ impl Bindings {
 }
 
 impl Wrapper {
-    /// A wrapper that counts as safe until the proof has spoken, so that a stub fits any call.
+    /// A wrapper that counts as safe until the proof has run, so that a stub fits any call.
     pub fn new(name: Ident, signature: Option<Signature>, callee: Option<Callee>) -> Self {
         Self {
             name,

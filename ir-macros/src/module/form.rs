@@ -100,7 +100,7 @@ impl Form {
         Ok(form)
     }
 
-    /// Each scalar is paid for out of `budget`, and so is each empty struct.
+    /// Each scalar and each empty struct takes one from `budget`.
     fn of(ty: TypeId, types: &Types, depth: usize, budget: &mut u64) -> Option<Self> {
         let depth = depth.checked_sub(1)?;
         let scalar = match &types[ty] {

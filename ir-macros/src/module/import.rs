@@ -18,7 +18,7 @@ pub struct Import {
 }
 
 impl Import {
-    /// The IR would count on an item that `cfg` then takes away.
+    /// Refuses `cfg`, which could remove an item that the IR relies on.
     pub fn check_unconditional(&self, item: &str) -> Result<(), String> {
         let mut paths = self.attributes.iter().map(Attribute::path);
         if paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr")) {

@@ -37,7 +37,7 @@ pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
     }
 }
 
-/// Mistakes do not stop the expansion: items that are there spare their users follow-on errors.
+/// Mistakes do not stop the expansion: stubs are still written, so that their uses cause no further errors.
 fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> TokenStream {
     let mut input = Input::default();
     let rust = read::read(body, &mut input);

@@ -1,4 +1,4 @@
-//! Gives each wrapper the proof's verdict, and refuses safe signatures that it does not bear out.
+//! Gives each wrapper the proof's verdict, and refuses safe signatures that it cannot prove.
 
 use ir_front::check::Lints;
 use ir_front::diagnostic::Diagnostic;
@@ -73,7 +73,7 @@ fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {
     }
 }
 
-/// A user may well take an alias of a number for plain data, which the macro cannot see that it is.
+/// The macro cannot see through a type alias, so an alias of a number does not count as plain data.
 fn spelling_hint(wrapper: &Wrapper, obstacle: &Obstacle) -> Option<String> {
     let mut params = wrapper.signature.as_ref()?.params.iter();
     let (name, ty) = params.find(|(_, ty)| borrow::is_opaque_borrow(ty))?;

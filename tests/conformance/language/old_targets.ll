@@ -1,9 +1,5 @@
-; What LLVM rewrites for ARM, NVIDIA and Objective-C.
+; What LLVM rewrites for ARM and NVIDIA.
 target triple = "aarch64-apple-macos"
-
-%class = type { ptr }
-
-@category = global %class zeroinitializer, section "__DATA, __objc_catlist, regular, no_dead_strip"
 
 define void @kernel() "guarded-control-stack"="true" {
   ret void

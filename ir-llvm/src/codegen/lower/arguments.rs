@@ -41,7 +41,8 @@ fn pass_bits_as_scalars(call: Val<'_>) {
     let builder = call.ty().context().inkwell().create_builder();
     builder.position_before(&call.as_instruction());
     let arguments: Vec<_> = call.arguments().map(|it| scalarise(&builder, it)).collect();
-    Build(&builder).replace_call(call, &arguments);
+    // SAFETY: each call is visited once, and is not used after this.
+    unsafe { Build(&builder).replace_call(call, &arguments) };
 }
 
 /// The type with an `i1` for each `<1 x i1>` in it, or the type itself if it has none.

@@ -92,9 +92,11 @@ impl<'ctx> Copies<'_, 'ctx> {
                 user.replace_uses(part);
                 pending.push(part);
             }
-            user.erase();
+            // SAFETY: it has no uses left, and has been taken off the list of users.
+            unsafe { user.delete() };
         }
-        load.erase();
+        // SAFETY: its users are gone, and the caller visits each load once.
+        unsafe { load.delete() };
         Ok(())
     }
 
@@ -137,7 +139,8 @@ impl<'ctx> Copies<'_, 'ctx> {
         } else {
             return Ok(());
         }
-        store.erase();
+        // SAFETY: nothing uses a store, and the caller does not visit this one again.
+        unsafe { store.delete() };
         Ok(())
     }
 

@@ -74,7 +74,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
                 Constness::Int(priority) => Some((priority, row.element(1)?)),
                 _ => None,
             }));
-            list.discard();
+            // SAFETY: the list was looked up above, and only the functions in it are kept.
+            unsafe { list.replace_and_delete(list.ty().poison()) };
         }
         for variable in self
             .unit

@@ -125,7 +125,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             Linkage::AvailableExternally => Linkage::Internal,
             linkage => linkage,
         };
-        let stub = function.redeclare();
+        // SAFETY: the caller is done with this function and its instructions.
+        let stub = unsafe { function.redeclare() };
         stub.as_global().set_linkage(linkage);
         stub.clear_attributes(Slot::Function);
         self.mark(stub, "cold", 0);

@@ -42,7 +42,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             .call(ty, Val::of(&target), &[], &[])
             .set_flags(Flags::MUSTTAIL);
         self.built(self.builder.build_return(None))?;
-        ifunc.supersede_with(thunk);
+        // SAFETY: the caller visits each ifunc once, and keeps only its resolver.
+        unsafe { ifunc.supersede_with(thunk) };
         Ok(Resolver { function, slot })
     }
 }

@@ -5,10 +5,10 @@ use ir_model::typing::Shape;
 use ir_model::{Call, GlobalKind, Head, Name, Value};
 use smallvec::SmallVec;
 
+use super::BodyWriter;
 use super::operand::Use;
-use super::{Values, Writer};
-use crate::emit::fault::{Fault, Made};
-use crate::llvm::ir::{Bundle, Ctx, Slot, Ty, Val};
+use crate::emit::failure::{Failure, Result, bail};
+use crate::llvm::ir::{Bundle, Slot, Ty, Val};
 
 /// What is called. Some callees exist only once the call's type is known.
 #[derive(Clone, Copy)]
@@ -18,16 +18,16 @@ enum Callee<'ctx> {
     Assembly(&'static ir_model::Assembly),
 }
 
-impl<'ctx> Writer<'_, 'ctx> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
     pub(super) fn call(
         &mut self,
         opcode: Opcode,
         head: &'static Head,
         call: &'static Call,
         uses: &[Use],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let (callee, written) = (self.callee(uses[0])?, self.items.written_type(head.ty)?);
-        // Only the checker has seen a module's callees, and it may have been told to allow a mismatch.
+        // A module's calls were checked at compile time, where an `allow` may have permitted a mismatch.
         let function = match callee {
             Callee::Value(value) if self.items.is_fragment && value.is_function() => Some(value),
             _ => None,
@@ -53,18 +53,19 @@ impl<'ctx> Writer<'_, 'ctx> {
             0
         };
         values.insert(0, self.callee_of_type(callee, ty, labels)?);
-        self.check_call(opcode, head, call, ty, &values)?;
+        self.check(opcode, head, ty, &values)?;
+        self.check_callee(head, call, ty, &values)?;
 
         let built = self.build_call(opcode, call, ty, &values);
         built.set_call_convention(convention);
         let positions = argument_uses.iter().map(|argument| argument.position - 1);
-        self.items
-            .add_attributes(built, &call.attributes, positions)
-            .inspect_err(|_| built.erase())?;
+        let added = (self.items).add_attributes(built, &call.attributes, positions);
+        // SAFETY: the call was built above, and no local is bound to it yet.
+        added.inspect_err(|_| unsafe { built.delete() })?;
         Ok(built)
     }
 
-    fn callee(&mut self, operand: Use) -> Made<Callee<'ctx>> {
+    fn callee(&mut self, operand: Use) -> Result<Callee<'ctx>> {
         match operand.value() {
             Some(Value::Assembly(assembly)) => return Ok(Callee::Assembly(assembly)),
             Some(&Value::Global(id)) => {
@@ -85,15 +86,15 @@ impl<'ctx> Writer<'_, 'ctx> {
         callee: Callee<'ctx>,
         result: Option<Ty<'ctx>>,
         arguments: &[Val<'ctx>],
-    ) -> Made<Ty<'ctx>> {
+    ) -> Result<Ty<'ctx>> {
         let params: SmallVec<[Ty<'ctx>; 8]> =
             arguments.iter().map(|argument| argument.ty()).collect();
         match (result, callee) {
             (Some(result), _) => self.items.function_type(result, &params, false),
             (None, Callee::Intrinsic(name)) => self.items.intrinsic_type(name, &params),
-            (None, _) => Err(Fault::invalid(
-                "the callee is no function but a pointer, so `_` cannot stand for what it returns",
-            )),
+            (None, _) => bail!(
+                "the callee is no function but a pointer, so `_` cannot stand for what it returns"
+            ),
         }
     }
 
@@ -103,7 +104,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         callee: Callee<'ctx>,
         ty: Ty<'ctx>,
         labels: usize,
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         match callee {
             Callee::Value(value) => Ok(value),
             Callee::Intrinsic(name) => self.items.intrinsic(name, ty),
@@ -114,50 +115,40 @@ impl<'ctx> Writer<'_, 'ctx> {
                     ty,
                     labels,
                 )
-                .map_err(Fault::invalid)?;
+                .map_err(Failure::invalid)?;
                 Ok(ty.assembly(assembly))
             }
         }
     }
 
-    fn check_call(
-        &mut self,
-        opcode: Opcode,
+    /// What the checker cannot know of a fragment's callee.
+    fn check_callee(
+        &self,
         head: &Head,
         call: &Call,
         ty: Ty<'ctx>,
-        values: &Values<'ctx>,
-    ) -> Made<()> {
-        self.check(opcode, head, ty, values)?;
+        values: &[Val<'ctx>],
+    ) -> Result<()> {
         if !self.items.is_fragment {
             return Ok(());
         }
         if let (Some(result), Shape::Void) = (head.result, ty.result().shape())
             && let name @ Name::Text(_) = &self.code.scope.locals[result].name
         {
-            return Err(Fault::invalid(format!(
-                "this callee returns `void`, so there is no value to name `%{name}`"
-            )));
+            bail!("this callee returns `void`, so there is no value to name `%{name}`");
         }
         let parts = call.split(values);
-        if parts
-            .callee
-            .as_function()
-            .is_none_or(|function| function.get_intrinsic_id() == 0)
-        {
+        if !parts.callee.is_function() {
             return Ok(());
         }
-        let immediate = |index| {
-            Ctx::attribute_kind("immarg")
-                .and_then(|kind| parts.callee.attribute(Slot::Param(index), kind))
-        };
+        let immediate = |index| parts.callee.named_attribute(Slot::Param(index), "immarg");
         match (0..parts.arguments.len())
             .find(|&index| !parts.arguments[index].is_constant() && immediate(index).is_some())
         {
-            Some(index) => Err(Fault::invalid(format!(
+            Some(index) => bail!(
                 "argument {} of this intrinsic must be a constant",
                 index + 1
-            ))),
+            ),
             None => Ok(()),
         }
     }
@@ -180,18 +171,11 @@ impl<'ctx> Writer<'_, 'ctx> {
             )
         };
         let bundles: Vec<Bundle> = call.bundles.iter().map(&mut bundle).collect();
+        let (build, callee, arguments) = (self.build(), *parts.callee, parts.arguments);
         match opcode {
-            Opcode::Invoke => {
-                self.build()
-                    .invoke(ty, *parts.callee, parts.arguments, &bundles, parts.labels)
-            }
-            Opcode::CallBr => {
-                self.build()
-                    .call_br(ty, *parts.callee, parts.arguments, &bundles, parts.labels)
-            }
-            _ => self
-                .build()
-                .call(ty, *parts.callee, parts.arguments, &bundles),
+            Opcode::Invoke => build.invoke(ty, callee, arguments, &bundles, parts.labels),
+            Opcode::CallBr => build.call_br(ty, callee, arguments, &bundles, parts.labels),
+            _ => build.call(ty, callee, arguments, &bundles),
         }
     }
 }
@@ -201,28 +185,26 @@ fn agree_with<'ctx>(
     function: Val<'ctx>,
     written: Option<Ty<'ctx>>,
     convention: Option<u32>,
-) -> Made<u32> {
+) -> Result<u32> {
     let (ty, name) = (function.value_type(), || {
         format!("`@{}`", function.name_text())
     });
-    let own = function
-        .as_function()
-        .map_or(0, |function| function.get_call_conventions());
+    let own = function.function_convention();
     match (written, convention) {
         (Some(written), _)
             if written != ty && matches!(written.shape(), Shape::Function { .. }) =>
         {
-            Err(Fault::wrong_type(name(), written, ty))
+            Err(Failure::wrong_type(name(), written, ty))
         }
-        (Some(written), _) if written != ty && written != ty.result() => Err(Fault::wrong_type(
+        (Some(written), _) if written != ty && written != ty.result() => Err(Failure::wrong_type(
             format_args!("the result of {}", name()),
             written,
             ty.result(),
         )),
-        (_, Some(written)) if written != own => Err(Fault::invalid(format!(
+        (_, Some(written)) if written != own => bail!(
             "this call has the convention `cc {written}`, but {} has `cc {own}`",
             name()
-        ))),
+        ),
         _ => Ok(own),
     }
 }

@@ -7,47 +7,48 @@ use ir_model::typing::{self, Operation, Shape};
 use ir_model::{Detail, Head, TypeId};
 
 use super::operand::Use;
-use super::{Values, Writer};
-use crate::emit::fault::{Fault, Made};
+use super::{BodyWriter, Values};
+use crate::emit::failure::{Failure, Result, bail};
 use crate::emit::items::{is_identity, typed};
 use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Ty, Val};
 
-impl<'ctx> Writer<'_, 'ctx> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
     #[inline]
-    pub(crate) fn instruction(&mut self, opcode: Opcode, site: u32, operands: &[i32]) -> Made<()> {
+    pub(crate) fn instruction(
+        &mut self,
+        opcode: Opcode,
+        site: u32,
+        operands: &[i32],
+    ) -> Result<()> {
         let site = self.site(site);
         self.unless_dead(&site.head, |writer| writer.emit(opcode, site, operands))
             .map(drop)
     }
 
-    /// Does the work of an instruction, unless its code is dropped or turns out never to be reached.
+    /// Runs `build` for an instruction, unless the instruction is unreachable or turns out to be.
     #[inline]
     pub(crate) fn unless_dead<T>(
         &mut self,
         head: &Head,
-        work: impl FnOnce(&mut Self) -> Made<T>,
-    ) -> Made<Option<T>> {
+        build: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
         if !self.code.diverged {
-            match work(self) {
-                Err(Fault::Dead) => self.diverge()?,
+            match build(self) {
+                Err(Failure::Unreachable) => self.diverge()?,
                 outcome => return outcome.map(Some),
             }
         }
-        self.code.last = None;
-        if let Some(result) = head.result {
-            self.note_definition(result, None);
-            self.code.bind(result, None);
-        }
+        self.define(head, None);
         Ok(None)
     }
 
     #[inline]
-    fn emit(&mut self, opcode: Opcode, site: &'static Site, indices: &[i32]) -> Made<()> {
+    fn emit(&mut self, opcode: Opcode, site: &'static Site, indices: &[i32]) -> Result<()> {
         let (head, opcode) = (&site.head, self.real_opcode(opcode, &site.head)?);
-        let built = if site.is_settled {
+        let built = if site.is_fully_checked {
             let (ty, mut values) = (self.items.ty(head.ty)?, Values::new());
-            self.settled_operands(indices, &mut values)?;
+            self.checked_operands(indices, &mut values)?;
             self.check_targets(opcode, &values)?;
             self.build_unfolded(opcode, head, ty, &mut values)?
         } else {
@@ -60,25 +61,34 @@ impl<'ctx> Writer<'_, 'ctx> {
         if self.items.is_fragment && opcode != Opcode::Phi {
             self.check_place(built, opcode)?;
         }
-        self.code.last = Some(built);
         if let Some(result) = head.result {
-            if !site.is_settled {
+            if !site.is_fully_checked {
                 self.check_uses(result, built)?;
             }
-            self.note_definition(result, Some(built));
-            self.code.bind(result, Some(built));
             self.code.name(result, built);
         }
+        self.define(head, Some(built));
         Ok(())
     }
 
-    /// Builds an instruction whose rule has yet to see all of its types. It is none if an existing value serves.
+    /// Records an instruction's value, which is none if its code was dropped.
+    #[inline]
+    fn define(&mut self, head: &Head, value: Option<Val<'ctx>>) {
+        self.code.last = value;
+        if let Some(result) = head.result {
+            self.note_definition(result, value);
+            self.code.bind(result, value);
+        }
+    }
+
+    /// Type-checks and builds an instruction with types that are known only now. It gives none if the
+    /// result is an existing value, as for a cast that changes nothing.
     fn check_and_build(
         &mut self,
         opcode: Opcode,
         site: &'static Site,
         indices: &[i32],
-    ) -> Made<Option<Val<'ctx>>> {
+    ) -> Result<Option<Val<'ctx>>> {
         let (head, uses) = (&site.head, self.uses(indices)?);
         match (opcode, &head.detail) {
             (Opcode::Phi, _) => return self.phi(head, &uses, site.line).map(Some),
@@ -87,7 +97,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
         let (ty, mut values) = (self.items.ty(head.ty)?, self.operands_of(opcode, &uses)?);
         if self.items.is_fragment && is_identity(opcode, ty, &values) {
-            // A placeholder is freed when its local is defined, so no other local may stand for it.
+            // A placeholder is freed when its local is defined, so no other local may be bound to it.
             if values[0].is_instruction() && values[0].block().is_none() {
                 return (self.build_unfolded(Opcode::BitCast, head, ty, &mut values)).map(Some);
             }
@@ -98,7 +108,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         if let Shape::Special | Shape::Token | Shape::Label | Shape::Metadata = result.shape()
             && !matches!(opcode, Opcode::BitCast | Opcode::LandingPad)
         {
-            return Err(Fault::unsupported(format_args!(
+            return Err(Failure::unsupported(format_args!(
                 "`{}` of type `{result}`",
                 opcode.keyword()
             )));
@@ -108,18 +118,16 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     /// Makes an existing value the result, leaving its name as it is.
-    pub(crate) fn adopt(&mut self, head: &Head, value: Val<'ctx>) -> Made<()> {
-        self.code.last = Some(value);
+    pub(crate) fn adopt(&mut self, head: &Head, value: Val<'ctx>) -> Result<()> {
         if let Some(result) = head.result {
             self.check_uses(result, value)?;
-            self.note_definition(result, Some(value));
-            self.code.bind(result, Some(value));
         }
+        self.define(head, Some(value));
         Ok(())
     }
 
     #[inline]
-    fn real_opcode(&self, opcode: Opcode, head: &Head) -> Made<Opcode> {
+    fn real_opcode(&self, opcode: Opcode, head: &Head) -> Result<Opcode> {
         let (Opcode::SplicedBinary | Opcode::SplicedCast, &Detail::Splice(id)) =
             (opcode, &head.detail)
         else {
@@ -127,14 +135,14 @@ impl<'ctx> Writer<'_, 'ctx> {
         };
         match *self.items.splice(id)? {
             Spliced::Opcode(Some(real)) if real.form() == opcode.form() => Ok(real),
-            _ if opcode == Opcode::SplicedCast => Err(self.items.misfit(id, "is not a cast")),
-            _ => Err(self.items.misfit(id, "is not a binary operation")),
+            _ if opcode == Opcode::SplicedCast => Err(self.items.splice_error(id, "is not a cast")),
+            _ => Err(self.items.splice_error(id, "is not a binary operation")),
         }
     }
 
     /// An operand of type `_` that has none of its own takes that of the operand it must agree with.
     #[inline]
-    fn operands_of(&mut self, opcode: Opcode, uses: &[Use]) -> Made<Values<'ctx>> {
+    fn operands_of(&mut self, opcode: Opcode, uses: &[Use]) -> Result<Values<'ctx>> {
         let function = self.code.function;
         self.operands(uses, |index, others| {
             let partner = match (opcode.form(), opcode, index) {
@@ -144,11 +152,10 @@ impl<'ctx> Writer<'_, 'ctx> {
                 (_, Opcode::Switch | Opcode::InsertElement, 1..) => 0,
                 _ => return None,
             };
-            match (opcode, others[partner]?.ty()) {
-                (Opcode::InsertElement, ty) if let Shape::Vector { element, .. } = ty.shape() => {
-                    (index == 1).then_some(element)
-                }
-                (_, ty) => Some(ty),
+            let ty = others[partner]?.ty();
+            match ty.lane() {
+                Some(lane) if opcode == Opcode::InsertElement => (index == 1).then_some(lane),
+                _ => Some(ty),
             }
         })
     }
@@ -161,7 +168,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         head: &Head,
         ty: Ty<'ctx>,
         values: &[Val<'ctx>],
-    ) -> Made<Ty<'ctx>> {
+    ) -> Result<Ty<'ctx>> {
         let returns = if opcode == Opcode::Ret {
             self.code.function.value_type().result()
         } else {
@@ -180,34 +187,31 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     #[inline]
-    fn check_targets(&self, opcode: Opcode, values: &[Val<'ctx>]) -> Made<()> {
-        match opcode
-            .is_terminator()
-            .then(|| self.code.function.entry_block())
-        {
-            Some(Some(entry)) if values.contains(&entry) => Err(Fault::invalid(
-                "nothing may branch to a function's entry block",
-            )),
-            _ => Ok(()),
+    fn check_targets(&self, opcode: Opcode, values: &[Val<'ctx>]) -> Result<()> {
+        let entry = || self.code.function.entry_block();
+        if opcode.is_terminator() && entry().is_some_and(|entry| values.contains(&entry)) {
+            bail!("nothing may branch to a function's entry block");
         }
+        Ok(())
     }
 
     /// Adds the flags and the metadata.
     #[inline]
-    fn decorate(&mut self, built: Val<'ctx>, opcode: Opcode, head: &'static Head) -> Made<()> {
+    fn decorate(&mut self, built: Val<'ctx>, opcode: Opcode, head: &'static Head) -> Result<()> {
         if !head.flags.is_empty() && !matches!(opcode, Opcode::GetElementPtr | Opcode::Alloca) {
             built.set_flags(head.flags);
         }
         self.items.attach(built, &head.attachments)
     }
 
-    /// Deals with a builder that stands before an instruction, now that it is plain that it does.
+    /// If `built` is a terminator in the middle of a block, splits the block. Before a phi it is an error.
     #[inline]
-    fn check_place(&mut self, built: Val<'ctx>, opcode: Opcode) -> Made<()> {
+    fn check_place(&mut self, built: Val<'ctx>, opcode: Opcode) -> Result<()> {
         let placed = match built.next() {
-            Some(next) if opcode.is_terminator() || next.is_phi() => self.set_aside(next),
+            Some(next) if opcode.is_terminator() || next.is_phi() => self.split_before(next),
             _ => Ok(()),
         };
-        placed.inspect_err(|_| built.erase())
+        // SAFETY: no local is bound to the new instruction yet, and the error ends its use.
+        placed.inspect_err(|_| unsafe { built.delete() })
     }
 }

@@ -6,18 +6,18 @@ use ir_model::opcode::Opcode;
 use ir_model::typing::Shape;
 use ir_model::{Access, Detail, Flags, Head, Ordering, Update};
 
-use super::Writer;
-use crate::emit::fault::{Fault, Made};
-use crate::llvm::ir::{Cursor, Ty, Val};
+use super::BodyWriter;
+use crate::emit::failure::{Failure, Result};
+use crate::llvm::ir::{Build, Cursor, Ty, Val};
 
-impl<'ctx> Writer<'_, 'ctx> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
     pub(super) fn memory(
         &mut self,
         opcode: Opcode,
         head: &'static Head,
         ty: Ty<'ctx>,
         values: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let align = match &head.detail {
             Detail::Alloca { align, .. } => *align,
             Detail::Access(access) => access.align,
@@ -29,7 +29,7 @@ impl<'ctx> Writer<'_, 'ctx> {
                 self.alloca(ty, values.first().copied(), head.flags, address_space)?
             }
             Detail::Access(access) => self.access(opcode, access, head.flags, ty, values)?,
-            _ => return Err(Fault::unsupported(format_args!("`{}`", opcode.keyword()))),
+            _ => return Err(Failure::unsupported(format_args!("`{}`", opcode.keyword()))),
         };
         if let Some(bytes) = align {
             built.set_alignment(bytes);
@@ -44,32 +44,15 @@ impl<'ctx> Writer<'_, 'ctx> {
         count: Option<Val<'ctx>>,
         flags: Flags,
         space: u32,
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let is_fixed = count.is_none_or(Val::is_constant) && !flags.contains(Flags::INALLOCA);
-        match self.code.function.entry_block() {
-            Some(entry) if self.items.is_fragment && is_fixed && entry != self.code.block => {
-                let builder = Cursor::at_start(entry).builder();
-                Writer {
-                    items: self.items,
-                    code: self.code,
-                    builder: &builder,
-                }
-                .alloca_here(ty, count, flags, space)
-            }
-            _ => self.alloca_here(ty, count, flags, space),
-        }
-    }
-
-    fn alloca_here(
-        &mut self,
-        ty: Ty<'ctx>,
-        count: Option<Val<'ctx>>,
-        flags: Flags,
-        space: u32,
-    ) -> Made<Val<'ctx>> {
+        let hoisted = (self.code.function.entry_block())
+            .filter(|&entry| self.items.is_fragment && is_fixed && entry != self.code.block)
+            .map(|entry| Cursor::at_start(entry).builder());
+        let builder = hoisted.as_ref().unwrap_or(self.builder);
         let plain = match count {
-            Some(count) => self.builder.build_array_alloca(ty, count.as_int(), "")?,
-            None => self.builder.build_alloca(ty, "")?,
+            Some(count) => builder.build_array_alloca(ty, count.as_int(), "")?,
+            None => builder.build_alloca(ty, "")?,
         };
         let plain = Val::of(&plain);
         // A fragment that names no address space means that of the user's layout.
@@ -83,18 +66,14 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
 
         let words: String = flags.words().map(|word| word + " ").collect();
-        let (align, count) = (
-            plain.as_instruction().get_alignment().unwrap_or(1),
-            plain.operand(0),
-        );
+        let (align, count) = (plain.access_alignment(), plain.operand(0));
         let space = result.to_string().replace("ptr ", ", ").replace("ptr", "");
-        plain.erase();
-        self.build_from_text(
-            format!("alloca {words}?0, align {align}{space}"),
-            &[ty],
-            result,
-            count.as_slice(),
-        )
+        // SAFETY: it was built above, only to learn its defaults.
+        unsafe { plain.delete() };
+        let text = format!("alloca {words}?0, align {align}{space}");
+        let built = (self.items).instantiate(text, &[ty], result, count.as_slice())?;
+        Build(builder).insert(built);
+        Ok(built)
     }
 
     fn access(
@@ -104,7 +83,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         flags: Flags,
         ty: Ty<'ctx>,
         values: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let (success, failure) = (ordering(access.ordering), ordering(access.failure));
         let built = match (opcode, access.update, values) {
             (Opcode::Load, _, &[pointer]) => self.build().load(ty, pointer),
@@ -130,7 +109,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             built.set_ordering(success);
         }
         match &access.scope {
-            Some(scope) if !built.set_scope(scope) => Err(Fault::unsupported(format_args!(
+            Some(scope) if !built.set_scope(scope) => Err(Failure::unsupported(format_args!(
                 "`syncscope(\"{}\")`",
                 scope.escape_ascii()
             ))),
@@ -145,7 +124,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         flags: Flags,
         pointer: Val<'ctx>,
         value: Val<'ctx>,
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let elementwise = if flags.contains(Flags::ELEMENTWISE) {
             " elementwise"
         } else {
@@ -156,7 +135,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             value.ty(),
         );
         if cfg!(not(llvm_at_least = "23")) {
-            return Err(Fault::unsupported(format_args!("`{head}` on `{ty}`")));
+            return Err(Failure::unsupported(format_args!("`{head}` on `{ty}`")));
         }
         let text = format!("{head} ptr poison, ?0 poison monotonic");
         self.build_from_text(text, &[ty], ty, &[pointer, value])
@@ -182,12 +161,12 @@ fn ordering(ordering: Option<Ordering>) -> AtomicOrdering {
     }
 }
 
-fn update(update: Update) -> Made<AtomicRMWBinOp> {
+fn update(update: Update) -> Result<AtomicRMWBinOp> {
     macro_rules! same_names {
         ($($(#[$only:meta])* $name:ident)*) => {
             match update {
                 $($(#[$only])* Update::$name => Ok(AtomicRMWBinOp::$name),)*
-                _ => Err(Fault::unsupported(format_args!("`atomicrmw {}`", update.keyword()))),
+                _ => Err(Failure::unsupported(format_args!("`atomicrmw {}`", update.keyword()))),
             }
         };
     }

@@ -19,13 +19,13 @@ use smallvec::SmallVec;
 
 pub(crate) use self::operand::Values;
 pub(crate) use self::operation::from_inkwell;
-pub(crate) use self::position::is_past_end;
+pub(crate) use self::position::is_past_terminator;
 pub(crate) use self::split::Tail;
 use super::items::Items;
 use crate::llvm::ir::{Build, Cursor, Meta, Val, Watch};
 
 /// What is known of one body while it is written.
-pub(crate) struct Code<'ctx> {
+pub(crate) struct Body<'ctx> {
     pub(crate) scope: &'static Scope,
     pub(crate) function: Val<'ctx>,
     /// The label whose code is being written.
@@ -34,13 +34,13 @@ pub(crate) struct Code<'ctx> {
     pub(crate) block: Val<'ctx>,
     /// Whether Rust code ended that block, so that the rest of the label's code is dropped.
     pub(crate) diverged: bool,
-    /// The last instruction built, or the value that stood in for it.
+    /// The last instruction built, or the existing value that was its result.
     pub(crate) last: Option<Val<'ctx>>,
     locals: SmallVec<[Binding<'ctx>; 8]>,
     /// Phis get their edges last, when it is known where each label's code ended.
-    phis: Vec<phi::Pending<'ctx>>,
-    /// Blocks that Rust code added, and whose label's code they are part of.
-    detours: Vec<(Val<'ctx>, LocalId)>,
+    phis: Vec<phi::PendingPhi<'ctx>>,
+    /// Each block that Rust code added, with the label under which that code was written.
+    added_blocks: Vec<(Val<'ctx>, LocalId)>,
     /// Whether any Rust code ran that could add or drop an edge.
     rerouted: bool,
     /// Whether a hole has been given a label to branch to.
@@ -53,12 +53,12 @@ pub(crate) struct Code<'ctx> {
     pub(crate) location: Option<Meta<'ctx>>,
     /// The block that holds the instructions that the builder stood before, while the fragment branches.
     tail: Option<Val<'ctx>>,
-    /// There once Rust code has run, which may have freed the module before it left the fragment.
+    /// Set once Rust code has run, because that code may free the module.
     watch: Option<Watch<'ctx>>,
     finished: bool,
 }
 
-/// What a local stands for.
+/// The value of a local.
 #[derive(Clone, Copy)]
 enum Binding<'ctx> {
     Unset,
@@ -70,13 +70,13 @@ enum Binding<'ctx> {
 }
 
 /// Builds the instructions of a body.
-pub(crate) struct Writer<'a, 'ctx> {
+pub(crate) struct BodyWriter<'a, 'ctx> {
     pub(crate) items: &'a mut Items<'ctx>,
-    pub(crate) code: &'a mut Code<'ctx>,
+    pub(crate) code: &'a mut Body<'ctx>,
     pub(crate) builder: &'a Builder<'ctx>,
 }
 
-impl<'ctx> Code<'ctx> {
+impl<'ctx> Body<'ctx> {
     /// Starts in `first`, the block of the first label. `others` are those of the other labels.
     #[inline]
     pub(crate) fn new(
@@ -94,7 +94,7 @@ impl<'ctx> Code<'ctx> {
             last: None,
             locals: SmallVec::from_elem(Binding::Unset, scope.locals.len()),
             phis: Vec::new(),
-            detours: Vec::new(),
+            added_blocks: Vec::new(),
             rerouted: false,
             gave_labels: false,
             may_have_left: false,
@@ -156,13 +156,14 @@ impl<'ctx> Code<'ctx> {
         if let Binding::Placeholder(placeholder) =
             std::mem::replace(&mut self.locals[local.index()], binding)
         {
-            placeholder.replace_uses(value.unwrap_or_else(|| placeholder.ty().poison()));
-            placeholder.delete();
+            let value = value.unwrap_or_else(|| placeholder.ty().poison());
+            // SAFETY: only this binding kept the placeholder, and it has just been replaced.
+            unsafe { placeholder.replace_and_delete(value) };
         }
     }
 
-    /// Whether Rust code is wanted at this point. If so, it is about to run.
-    pub(crate) fn lets_rust_run(&mut self, builder: &Builder<'ctx>) -> bool {
+    /// Prepares for a splice or a hole, and gives whether it is reachable and so should run.
+    pub(crate) fn enter_rust(&mut self, builder: &Builder<'ctx>) -> bool {
         self.location = Build(builder).location();
         let may_need_repair = self.scope.function.is_some()
             || self.scope.labels.len() > 1
@@ -174,12 +175,12 @@ impl<'ctx> Code<'ctx> {
         !self.diverged
     }
 
-    /// Of a function's body: whether a hole or a splice may have seen it.
+    /// For the body of a `define`: whether a hole or a splice may have seen it.
     pub(crate) fn has_run_rust(&self) -> bool {
         self.watch.is_some()
     }
 
-    /// Ends each block that has not been started, so that what was written is whole.
+    /// Ends each block that has not been started, so that the function stays valid.
     fn abandon(&mut self) {
         let started = self
             .scope
@@ -191,17 +192,17 @@ impl<'ctx> Code<'ctx> {
             .iter()
             .map(|&label| self.block_of(label))
             .filter(|&block| Some(block) != self.tail)
-            .for_each(seal);
+            .for_each(terminate);
         if let (Some(tail), None) = (self.tail, self.block.terminator()) {
             let builder = Cursor::at_end(self.block).builder();
             builder.build_unconditional_branch(tail.as_block()).ok();
         }
-        self.phis.drain(..).for_each(phi::Pending::abandon);
+        self.phis.drain(..).for_each(phi::PendingPhi::abandon);
     }
 }
 
 /// An error, or a hole that leaves by `?` or `return`, must leave no placeholder behind.
-impl Drop for Code<'_> {
+impl Drop for Body<'_> {
     #[inline]
     fn drop(&mut self) {
         if self.finished {
@@ -216,8 +217,8 @@ impl Drop for Code<'_> {
     }
 }
 
-impl<'a, 'ctx> Writer<'a, 'ctx> {
-    /// Looks up the instruction that is being worked on, which faults are then blamed on.
+impl<'a, 'ctx> BodyWriter<'a, 'ctx> {
+    /// Looks up the current instruction, and makes its line the one that errors name.
     #[inline]
     pub(crate) fn site(&mut self, index: u32) -> &'static Site {
         let site = &self.items.plan.sites[index as usize];
@@ -232,7 +233,7 @@ impl<'a, 'ctx> Writer<'a, 'ctx> {
 }
 
 /// Ends a block with `unreachable`, unless it has a terminator.
-pub(crate) fn seal(block: Val<'_>) {
+pub(crate) fn terminate(block: Val<'_>) {
     if block.terminator().is_none() {
         Cursor::at_end(block).builder().build_unreachable().ok();
     }

@@ -4,23 +4,23 @@ use ir_model::plan::is_plain;
 use ir_model::{Id, LocalId, Metadata, Operand, Value};
 use smallvec::SmallVec;
 
-use super::{Binding, Writer};
-use crate::emit::fault::{Fault, Made};
+use super::{Binding, BodyWriter};
+use crate::emit::failure::{Failure, Result, bail};
 use crate::llvm::ir::{Ty, Val};
 
 pub(crate) type Values<'ctx> = SmallVec<[Val<'ctx>; 4]>;
 
-/// One operand, with repetitions spelled out.
+/// One operand, with repetitions expanded.
 #[derive(Clone, Copy)]
 pub(super) struct Use {
-    source: Source,
-    turn: Option<usize>,
+    kind: UseKind,
+    iteration: Option<usize>,
     /// Its position in the text.
     pub(super) position: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Source {
+enum UseKind {
     /// A local that the checker has seen to have the written type.
     Local(LocalId),
     Written(&'static Operand),
@@ -28,44 +28,44 @@ enum Source {
 
 impl Use {
     pub(super) fn local(self) -> Option<LocalId> {
-        match self.source {
-            Source::Local(local)
-            | Source::Written(&Operand {
+        match self.kind {
+            UseKind::Local(local)
+            | UseKind::Written(&Operand {
                 value: Value::Local(local),
                 ..
             }) => Some(local),
-            Source::Written(_) => None,
+            UseKind::Written(_) => None,
         }
     }
 
     pub(super) fn value(self) -> Option<&'static Value> {
-        match self.source {
-            Source::Local(_) => None,
-            Source::Written(operand) => Some(&operand.value),
+        match self.kind {
+            UseKind::Local(_) => None,
+            UseKind::Written(operand) => Some(&operand.value),
         }
     }
 }
 
-impl<'ctx> Writer<'_, 'ctx> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Reads indices as [`Step::Instruction`](ir_model::plan::Step) defines them.
     #[inline]
-    pub(super) fn uses(&mut self, indices: &[i32]) -> Made<SmallVec<[Use; 4]>> {
+    pub(super) fn uses(&mut self, indices: &[i32]) -> Result<SmallVec<[Use; 4]>> {
         let (mut uses, mut position) = (SmallVec::new(), 0);
         for &index in indices {
             if let Ok(local) = u32::try_from(index) {
                 uses.push(Use {
-                    source: Source::Local(LocalId(local)),
-                    turn: None,
+                    kind: UseKind::Local(LocalId(local)),
+                    iteration: None,
                     position,
                 });
                 position += 1;
                 continue;
             }
             let operand = &self.items.plan.operands[!index as usize];
-            self.items.spell_out(operand, |items, member, offset| {
+            self.items.expand(operand, |items, member, offset| {
                 uses.push(Use {
-                    source: Source::Written(member),
-                    turn: items.turn,
+                    kind: UseKind::Written(member),
+                    iteration: items.iteration,
                     position: position + offset,
                 });
                 Ok(())
@@ -79,25 +79,25 @@ impl<'ctx> Writer<'_, 'ctx> {
         Ok(uses)
     }
 
-    /// The operands of a settled instruction, which all have their types and do not repeat.
+    /// The operands of an instruction that was fully checked at compile time. None of them repeats.
     #[inline]
-    pub(super) fn settled_operands(
+    pub(super) fn checked_operands(
         &mut self,
         indices: &[i32],
         values: &mut Values<'ctx>,
-    ) -> Made<()> {
+    ) -> Result<()> {
         for &index in indices {
             let value = match u32::try_from(index) {
                 Ok(local) => self.local(LocalId(local), None, None)?,
                 Err(_) => self.written(&self.items.plan.operands[!index as usize], None)?,
             };
-            values.push(value.ok_or(Fault::Dead)?);
+            values.push(value.ok_or(Failure::Unreachable)?);
         }
         Ok(())
     }
 
     /// Operands that have nothing to take a type from.
-    pub(crate) fn plain_operands(&mut self, indices: &[i32]) -> Made<Values<'ctx>> {
+    pub(crate) fn plain_operands(&mut self, indices: &[i32]) -> Result<Values<'ctx>> {
         let uses = self.uses(indices)?;
         self.operands(&uses, |_, _| None)
     }
@@ -109,7 +109,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         &mut self,
         uses: &[Use],
         hint: impl Fn(usize, &[Option<Val<'ctx>>]) -> Option<Ty<'ctx>>,
-    ) -> Made<Values<'ctx>> {
+    ) -> Result<Values<'ctx>> {
         let mut known = SmallVec::<[_; 4]>::new();
         for &operand in uses {
             known.push(self.evaluate(operand, None)?);
@@ -125,24 +125,29 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     /// Evaluates an operand, which takes the type `hint` if it has none.
-    pub(super) fn evaluate_as(&mut self, operand: Use, hint: Option<Ty<'ctx>>) -> Made<Val<'ctx>> {
+    pub(super) fn evaluate_as(
+        &mut self,
+        operand: Use,
+        hint: Option<Ty<'ctx>>,
+    ) -> Result<Val<'ctx>> {
         if let Some(value) = self.evaluate(operand, hint)? {
             return Ok(value);
         }
-        match (operand.local(), operand.source) {
+        match (operand.local(), operand.kind) {
             (Some(local), _) if matches!(self.code.locals[local.index()], Binding::Dead) => {
-                Err(Fault::Dead)
+                Err(Failure::Unreachable)
             }
-            (Some(local), _) => Err(Fault::invalid(format!(
+            (Some(local), _) => bail!(
                 "`%{}` is defined further down, so `_` cannot stand for its type; write it out",
                 self.code.scope.locals[local].name
-            ))),
-            (None, Source::Written(written)) => {
-                self.items.turn = operand.turn;
+            ),
+            (None, UseKind::Written(written)) => {
+                self.items.iteration = operand.iteration;
                 let ty = self.items.own_type(written)?;
-                self.evaluate(operand, Some(ty))?.ok_or(Fault::Dead)
+                self.evaluate(operand, Some(ty))?
+                    .ok_or(Failure::Unreachable)
             }
-            (None, Source::Local(_)) => Err(Fault::Dead),
+            (None, UseKind::Local(_)) => Err(Failure::Unreachable),
         }
     }
 
@@ -152,13 +157,13 @@ impl<'ctx> Writer<'_, 'ctx> {
         &mut self,
         operand: Use,
         hint: Option<Ty<'ctx>>,
-    ) -> Made<Option<Val<'ctx>>> {
-        match operand.source {
-            Source::Local(local) => self.local(local, None, hint),
-            Source::Written(written) => {
-                self.items.turn = operand.turn;
+    ) -> Result<Option<Val<'ctx>>> {
+        match operand.kind {
+            UseKind::Local(local) => self.local(local, None, hint),
+            UseKind::Written(written) => {
+                self.items.iteration = operand.iteration;
                 let value = self.written(written, hint);
-                self.items.turn = None;
+                self.items.iteration = None;
                 value
             }
         }
@@ -169,7 +174,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         &mut self,
         operand: &'static Operand,
         hint: Option<Ty<'ctx>>,
-    ) -> Made<Option<Val<'ctx>>> {
+    ) -> Result<Option<Val<'ctx>>> {
         let ty = self.items.written_type(operand.ty)?;
         match &operand.value {
             &Value::Local(local) => self.local(local, ty, hint),
@@ -189,7 +194,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         local: LocalId,
         written: Option<Ty<'ctx>>,
         hint: Option<Ty<'ctx>>,
-    ) -> Made<Option<Val<'ctx>>> {
+    ) -> Result<Option<Val<'ctx>>> {
         match self.code.locals[local.index()] {
             Binding::Value(value) | Binding::Placeholder(value) => match written {
                 Some(expected) if expected != value.ty() => {
@@ -197,12 +202,12 @@ impl<'ctx> Writer<'_, 'ctx> {
                 }
                 _ => Ok(Some(value)),
             },
-            missing => Ok(self.stand_in(local, written, hint, missing)),
+            missing => Ok(self.placeholder(local, written, hint, missing)),
         }
     }
 
     /// Poison for a local that was dropped, and a placeholder for one that is yet to come.
-    fn stand_in(
+    fn placeholder(
         &mut self,
         local: LocalId,
         written: Option<Ty<'ctx>>,
@@ -222,7 +227,7 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     /// Checks that a local's value has the type that its uses rely on.
-    pub(super) fn check_uses(&mut self, local: LocalId, value: Val<'ctx>) -> Made<()> {
+    pub(super) fn check_uses(&mut self, local: LocalId, value: Val<'ctx>) -> Result<()> {
         let declared = self.code.scope.locals[local].ty;
         let expected = match self.code.locals[local.index()] {
             Binding::Placeholder(used) => used.ty(),
@@ -237,8 +242,8 @@ impl<'ctx> Writer<'_, 'ctx> {
     }
 
     #[cold]
-    pub(super) fn mistyped(&self, local: LocalId, expected: Ty<'ctx>, found: Ty<'ctx>) -> Fault {
-        Fault::wrong_type(
+    pub(super) fn mistyped(&self, local: LocalId, expected: Ty<'ctx>, found: Ty<'ctx>) -> Failure {
+        Failure::wrong_type(
             format_args!("`%{}`", self.code.scope.locals[local].name),
             expected,
             found,

@@ -7,8 +7,8 @@ use ir_model::opcode::Opcode;
 use ir_model::typing::Shape;
 use ir_model::{Detail, Head};
 
-use super::Writer;
-use crate::emit::fault::{Fault, Made};
+use super::BodyWriter;
+use crate::emit::failure::{Result, bail};
 use crate::emit::items::cast_without_bytes;
 use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Ty, Val};
@@ -40,7 +40,7 @@ shared_opcodes! {
     #[cfg(llvm_at_least = "22")] PtrToAddr
 }
 
-/// In the order of the model's.
+/// In the order of the model's predicates.
 const INT_PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::*;
     [EQ, NE, UGT, UGE, ULT, ULE, SGT, SGE, SLT, SLE]
@@ -52,9 +52,9 @@ const FLOAT_PREDICATES: [FloatPredicate; 16] = {
     [PredicateFalse, OEQ, OGT, OGE, OLT, OLE, ONE, ORD, UNO, UEQ, UGT, UGE, ULT, ULE, UNE, PredicateTrue]
 };
 
-impl<'ctx> Writer<'_, 'ctx> {
-    /// LLVM's builder folds an operation on constants, and drops a cast that changes nothing. Text
-    /// means the instruction, so this builds it on a stand-in and then puts the operand in.
+impl<'ctx> BodyWriter<'_, 'ctx> {
+    /// LLVM's builder folds an operation on constants, and drops a cast that changes nothing. The
+    /// user wrote an instruction, so this builds it on a placeholder and then puts the operand in.
     ///
     /// `ty` is the type that the instruction names. `extractvalue` and `insertvalue` name none, and get their result's.
     #[inline]
@@ -64,7 +64,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         head: &'static Head,
         ty: Ty<'ctx>,
         values: &mut [Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         if head.result.is_none() {
             return self.build_effect(opcode, head, values);
         }
@@ -90,8 +90,8 @@ impl<'ctx> Writer<'_, 'ctx> {
         let placeholder = self.build().placeholder(values[0].ty());
         let first = std::mem::replace(&mut values[0], placeholder);
         let built = self.build_value(opcode, head, ty, values);
-        placeholder.replace_uses(first);
-        placeholder.delete();
+        // SAFETY: it was made above, and the caller does not read `values` again.
+        unsafe { placeholder.replace_and_delete(first) };
         built
     }
 
@@ -102,7 +102,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         head: &'static Head,
         ty: Ty<'ctx>,
         values: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let (builder, build) = (self.builder, self.build());
         Ok(match (opcode, to_inkwell(opcode), values) {
             (_, Some(operation), &[left, right]) => {
@@ -146,7 +146,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         opcode: Opcode,
         head: &'static Head,
         values: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let builder = self.builder;
         Ok(Val::of(&match (opcode, values) {
             (Opcode::Ret, []) => builder.build_return(None)?,
@@ -177,7 +177,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         }))
     }
 
-    fn compare(&self, predicate: &Detail, left: Val<'ctx>, right: Val<'ctx>) -> Made<Val<'ctx>> {
+    fn compare(&self, predicate: &Detail, left: Val<'ctx>, right: Val<'ctx>) -> Result<Val<'ctx>> {
         let ints = |predicate| self.builder.build_int_compare(predicate, left, right, "");
         let floats = |predicate| self.builder.build_float_compare(predicate, left, right, "");
         Ok(Val::of(&match *predicate {
@@ -193,7 +193,7 @@ impl<'ctx> Writer<'_, 'ctx> {
             {
                 floats(predicate)?
             }
-            _ => return Err(Fault::invalid("a comparison needs a predicate")),
+            _ => bail!("a comparison needs a predicate"),
         }))
     }
 
@@ -204,7 +204,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         result: Ty<'ctx>,
         values: &[Val<'ctx>],
         indices: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let number = |index: &Val<'ctx>| {
             index
                 .as_int()
@@ -257,7 +257,7 @@ impl<'ctx> Writer<'_, 'ctx> {
         types: &[Ty<'ctx>],
         result: Ty<'ctx>,
         operands: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let instruction = self.items.instantiate(text, types, result, operands)?;
         self.build().insert(instruction);
         Ok(instruction)

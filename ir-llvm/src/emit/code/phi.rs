@@ -8,12 +8,12 @@ use ir_model::{Head, Id, LocalId};
 use smallvec::SmallVec;
 
 use super::operand::Use;
-use super::{Binding, Writer};
-use crate::emit::fault::{Fault, Made};
+use super::{Binding, BodyWriter};
+use crate::emit::failure::{Failure, Result, bail};
 use crate::llvm::ir::{Ty, Val};
 
 /// A phi, and the edges that the text gives it.
-pub(super) struct Pending<'ctx> {
+pub(super) struct PendingPhi<'ctx> {
     phi: Val<'ctx>,
     edges: SmallVec<[[End<'ctx>; 2]; 2]>,
     line: Line,
@@ -26,7 +26,7 @@ enum End<'ctx> {
     Value(Val<'ctx>),
 }
 
-impl Pending<'_> {
+impl PendingPhi<'_> {
     pub(super) fn abandon(self) {
         for from in self.phi.block().into_iter().flat_map(Val::predecessors) {
             self.phi.add_edge(self.phi.ty().poison(), from);
@@ -34,8 +34,13 @@ impl Pending<'_> {
     }
 }
 
-impl<'ctx> Writer<'_, 'ctx> {
-    pub(super) fn phi(&mut self, head: &'static Head, uses: &[Use], line: Line) -> Made<Val<'ctx>> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
+    pub(super) fn phi(
+        &mut self,
+        head: &'static Head,
+        uses: &[Use],
+        line: Line,
+    ) -> Result<Val<'ctx>> {
         let ty = match self.items.written_type(head.ty)? {
             Some(ty) => ty,
             None => self.infer_phi(uses)?,
@@ -51,19 +56,20 @@ impl<'ctx> Writer<'_, 'ctx> {
 
         let phi = Val::of(&self.builder.build_phi(ty, "")?);
         if self.items.is_fragment && phi.previous().is_some_and(|previous| !previous.is_phi()) {
-            phi.erase();
-            return Err(Fault::invalid(
-                "a `phi` must come first in its block, but the builder stands after other instructions",
-            ));
+            // SAFETY: it was built above, and no local is bound to it yet.
+            unsafe { phi.delete() };
+            bail!(
+                "a `phi` must come first in its block, but the builder stands after other instructions"
+            );
         }
         if !edges.is_empty() {
-            self.code.phis.push(Pending { phi, edges, line });
+            self.code.phis.push(PendingPhi { phi, edges, line });
         }
         Ok(phi)
     }
 
     /// The type of the first value that has one.
-    fn infer_phi(&mut self, uses: &[Use]) -> Made<Ty<'ctx>> {
+    fn infer_phi(&mut self, uses: &[Use]) -> Result<Ty<'ctx>> {
         let mut untyped = None;
         for &value in uses.iter().step_by(2) {
             match value.local().map(|local| self.code.locals[local.index()]) {
@@ -75,24 +81,22 @@ impl<'ctx> Writer<'_, 'ctx> {
         }
         match untyped {
             Some(value) => Ok(self.evaluate_as(value, None)?.ty()),
-            None if uses.is_empty() => Err(Fault::invalid(
-                "a `phi` with no edges needs its type written out",
-            )),
+            None if uses.is_empty() => bail!("a `phi` with no edges needs its type written out"),
             None => match uses[0].local() {
                 Some(local) if self.is_reached() => Err(self.no_value(local)),
-                _ => Err(Fault::Dead),
+                _ => Err(Failure::Unreachable),
             },
         }
     }
 
-    fn edge_end(&mut self, operand: Use, ty: Option<Ty<'ctx>>) -> Made<End<'ctx>> {
+    fn edge_end(&mut self, operand: Use, ty: Option<Ty<'ctx>>) -> Result<End<'ctx>> {
         match operand.local() {
             Some(_) => Ok(End::Local(operand)),
             None => self.end_value(End::Local(operand), ty).map(End::Value),
         }
     }
 
-    fn end_value(&mut self, end: End<'ctx>, ty: Option<Ty<'ctx>>) -> Made<Val<'ctx>> {
+    fn end_value(&mut self, end: End<'ctx>, ty: Option<Ty<'ctx>>) -> Result<Val<'ctx>> {
         let operand = match end {
             End::Value(value) => return Ok(value),
             End::Local(operand) => operand,
@@ -101,13 +105,15 @@ impl<'ctx> Writer<'_, 'ctx> {
         match (ty.filter(|&ty| ty != value.ty()), operand.local()) {
             (None, _) => Ok(value),
             (Some(expected), Some(local)) => Err(self.mistyped(local, expected, value.ty())),
-            (Some(expected), None) => {
-                Err(Fault::wrong_type("this edge's value", expected, value.ty()))
-            }
+            (Some(expected), None) => Err(Failure::wrong_type(
+                "this edge's value",
+                expected,
+                value.ty(),
+            )),
         }
     }
 
-    pub(super) fn complete_phis(&mut self) -> Made<()> {
+    pub(super) fn complete_phis(&mut self) -> Result<()> {
         let owners = self.code.rerouted.then(|| {
             let labels = self
                 .code
@@ -115,7 +121,12 @@ impl<'ctx> Writer<'_, 'ctx> {
                 .labels
                 .iter()
                 .map(|&label| (self.code.block_of(label), label));
-            self.code.detours.iter().copied().chain(labels).collect()
+            self.code
+                .added_blocks
+                .iter()
+                .copied()
+                .chain(labels)
+                .collect()
         });
         while let Some(pending) = self.code.phis.pop() {
             self.items.line = pending.line;
@@ -123,22 +134,22 @@ impl<'ctx> Writer<'_, 'ctx> {
                 Ok(edges) => edges
                     .into_iter()
                     .for_each(|(value, from)| pending.phi.add_edge(value, from)),
-                Err(fault) => {
+                Err(failure) => {
                     pending.abandon();
-                    return Err(fault);
+                    return Err(failure);
                 }
             }
         }
         Ok(())
     }
 
-    /// An edge from a label stands for each real edge out of that label's code, which may be none.
-    /// `owners` says whose code each block is, unless every label's code is just its own block.
+    /// Rust code may turn one label into many blocks, so `[ %x, %label ]` becomes an edge from each of
+    /// those that branches here. `owners` maps each block to its label, if Rust code added any.
     fn edges(
         &mut self,
-        pending: &Pending<'ctx>,
+        pending: &PendingPhi<'ctx>,
         owners: Option<&HashMap<Val<'ctx>, LocalId>>,
-    ) -> Made<SmallVec<[(Val<'ctx>, Val<'ctx>); 2]>> {
+    ) -> Result<SmallVec<[(Val<'ctx>, Val<'ctx>); 2]>> {
         let mut sources: HashMap<Option<LocalId>, Vec<Val<'ctx>>> = HashMap::new();
         if let Some(owners) = owners {
             for from in pending.phi.block().into_iter().flat_map(Val::predecessors) {
@@ -185,10 +196,10 @@ impl<'ctx> Writer<'_, 'ctx> {
             .find(|&&from| !is_first && edges.iter().all(|edge| edge.1 != from))
         {
             None => Ok(edges),
-            Some(from) => Err(Fault::invalid(format!(
+            Some(from) => bail!(
                 "Rust code branches here from `%{}`, but this `phi` has no value for that edge",
                 from.name_text()
-            ))),
+            ),
         }
     }
 }

@@ -3,18 +3,18 @@
 use inkwell::builder::Builder;
 use ir_model::LocalId;
 
-use super::{Tail, Writer};
-use crate::emit::fault::{Fault, Made};
+use super::{BodyWriter, Tail};
+use crate::emit::failure::{Result, bail, invalid};
 use crate::llvm::ir::{Build, Cursor, Val};
 
 /// Whether a builder that is in `block` stands after its terminator.
 #[inline]
-pub(crate) fn is_past_end<'ctx>(builder: &Builder<'ctx>, block: Val<'ctx>) -> bool {
+pub(crate) fn is_past_terminator<'ctx>(builder: &Builder<'ctx>, block: Val<'ctx>) -> bool {
     block.terminator().is_some() && Cursor::of(builder).is_some_and(|cursor| cursor.next.is_none())
 }
 
-impl<'ctx> Writer<'_, 'ctx> {
-    pub(crate) fn start_block(&mut self, label: LocalId) -> Made<()> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
+    pub(crate) fn start_block(&mut self, label: LocalId) -> Result<()> {
         let block = self.code.block_of(label);
         if self.items.is_fragment {
             self.check_ended()?;
@@ -29,52 +29,51 @@ impl<'ctx> Writer<'_, 'ctx> {
         Ok(())
     }
 
-    /// The checker trusts a `rust void` that comes last in a block to end it.
-    fn check_ended(&self) -> Made<()> {
+    /// The checker assumes that a `rust void` at the end of a block builds a terminator.
+    fn check_ended(&self) -> Result<()> {
         match self.code.block.terminator() {
             Some(_) => Ok(()),
-            None => Err(Fault::invalid(
-                "no terminator follows this `rust` block, and its code did not build one",
-            )),
+            None => {
+                bail!("no terminator follows this `rust` block, and its code did not build one")
+            }
         }
     }
 
     /// Finds the builder again after Rust code has run. `tail` is what a hole stood before.
-    pub(crate) fn resume(&mut self, tail: Option<&Tail<'ctx>>) -> Made<()> {
+    pub(crate) fn resume(&mut self, tail: Option<&Tail<'ctx>>) -> Result<()> {
         if self.code.watch.is_some_and(|watch| !watch.is_alive()) {
-            return Err(Fault::invalid("this Rust code freed the function"));
+            bail!("this Rust code freed the function");
         }
         let block = Build(self.builder)
             .block()
             .filter(|block| block.function() == Some(self.code.function));
-        let block = block.ok_or_else(|| {
-            Fault::invalid("this Rust code left the builder outside the function")
-        })?;
+        let block = block
+            .ok_or_else(|| invalid!("this Rust code left the builder outside the function"))?;
         if let Some(tail) = tail {
             self.recover_tail(tail)?;
         }
         if block != self.code.block {
-            self.note_detour(block);
+            self.note_added_block(block);
             self.code.block = block;
         }
-        if is_past_end(self.builder, block) {
+        if is_past_terminator(self.builder, block) {
             (self.code.diverged, self.code.rerouted) = (true, true);
         }
         Ok(())
     }
 
     /// Counts a block that Rust code added as part of the current label's code.
-    pub(crate) fn note_detour(&mut self, block: Val<'ctx>) {
-        self.code.detours.push((block, self.code.label));
+    pub(crate) fn note_added_block(&mut self, block: Val<'ctx>) {
+        self.code.added_blocks.push((block, self.code.label));
         self.code.rerouted = true;
         self.code.may_have_left = self.code.gave_labels;
     }
 
     /// Ends the block where code is never reached, and drops the rest of its label's code.
-    pub(crate) fn diverge(&mut self) -> Made<()> {
+    pub(crate) fn diverge(&mut self) -> Result<()> {
         if !self.code.diverged {
             if let Some(first) = self.next_instruction() {
-                self.set_aside(first)?;
+                self.split_before(first)?;
             }
             self.builder.build_unreachable()?;
             (self.code.diverged, self.code.rerouted) = (true, true);
@@ -89,7 +88,7 @@ impl<'ctx> Writer<'_, 'ctx> {
 
     /// Completes the phis, and leaves the builder before what it stood before.
     #[inline]
-    pub(crate) fn finish(&mut self) -> Made<()> {
+    pub(crate) fn finish(&mut self) -> Result<()> {
         if self.code.scope.open && self.code.scope.function.is_some() {
             self.check_ended()?;
         }

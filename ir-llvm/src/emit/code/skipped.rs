@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use ir_model::LocalId;
 
-use super::Writer;
-use crate::emit::fault::Fault;
+use super::BodyWriter;
+use crate::emit::failure::{Failure, invalid};
 use crate::llvm::ir::Val;
 
-impl<'ctx> Writer<'_, 'ctx> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Notes a local whose code was dropped, or that comes after Rust code that may have left its label.
     #[inline]
     pub(super) fn note_definition(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
@@ -28,11 +28,11 @@ impl<'ctx> Writer<'_, 'ctx> {
         definition.is_some_and(|&definition| self.has_path_to(block, definition))
     }
 
-    pub(super) fn no_value(&self, local: LocalId) -> Fault {
-        Fault::invalid(format!(
+    pub(super) fn no_value(&self, local: LocalId) -> Failure {
+        invalid!(
             "`%{}` has no value on an edge of this `phi`, because Rust code branches past its definition; define it before that `rust` block",
             self.code.scope.locals[local].name
-        ))
+        )
     }
 
     /// Whether control can come from the fragment's start to a block without entering `avoided`.

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 
 use inkwell::values::AsValueRef;
 
-use super::Writer;
-use crate::emit::fault::{Fault, Made};
+use super::BodyWriter;
+use crate::emit::failure::{Failure, Result, bail};
 use crate::llvm::ir::{Cursor, Val};
 
 thread_local! {
@@ -32,14 +32,14 @@ fn address(value: Val<'_>) -> usize {
     value.as_value_ref().addr()
 }
 
-impl<'ctx> Writer<'_, 'ctx> {
+impl<'ctx> BodyWriter<'_, 'ctx> {
     /// The instruction that the builder stands before.
     pub(crate) fn next_instruction(&self) -> Option<Val<'ctx>> {
         Cursor::of(self.builder)?.next
     }
 
     /// Notes the tail, if there is one, before a hole runs.
-    pub(crate) fn hold_tail(&self) -> Made<Option<Tail<'ctx>>> {
+    pub(crate) fn hold_tail(&self) -> Result<Option<Tail<'ctx>>> {
         let Some(first) = self.next_instruction() else {
             return Ok(None);
         };
@@ -48,8 +48,8 @@ impl<'ctx> Writer<'_, 'ctx> {
         Ok(Some(Tail(first)))
     }
 
-    /// Takes charge of the tail if the hole has cut it off with a terminator.
-    pub(crate) fn recover_tail(&mut self, Tail(first): &Tail<'ctx>) -> Made<()> {
+    /// Moves the tail to another block if the hole has built a terminator in front of it.
+    pub(crate) fn recover_tail(&mut self, Tail(first): &Tail<'ctx>) -> Result<()> {
         if self.next_instruction() != Some(*first) {
             // The hole may have erased the instruction, so it is looked for before it is read.
             let mut blocks = std::iter::once(self.code.block).chain(self.code.function.blocks());
@@ -61,35 +61,33 @@ impl<'ctx> Writer<'_, 'ctx> {
             }
         }
         match first.previous() {
-            Some(previous) if previous.ends_block() => self.set_aside(*first),
+            Some(previous) if previous.ends_block() => self.split_before(*first),
             _ => Ok(()),
         }
     }
 
-    fn check_movable(&self, first: Val<'ctx>) -> Made<()> {
+    fn check_movable(&self, first: Val<'ctx>) -> Result<()> {
         let is_held = || HELD.try_with(|held| held.borrow().contains(&address(first))) == Ok(true);
         if !(self.code.scope.open || is_held()) {
-            return Err(Fault::invalid(
-                "the builder stands before an instruction, which a fragment that ends in a terminator would cut off",
-            ));
+            bail!(
+                "the builder stands before an instruction, which a fragment that ends in a terminator would cut off"
+            );
         }
         if first.is_phi() {
-            return Err(Fault::invalid(
-                "the builder stands before a `phi`, where only a `phi` can go",
-            ));
+            bail!("the builder stands before a `phi`, where only a `phi` can go");
         }
         Ok(())
     }
 
     /// Moves the tail to the last label's block if that is yet to come, and else to a new one.
-    pub(super) fn set_aside(&mut self, first: Val<'ctx>) -> Made<()> {
+    pub(super) fn split_before(&mut self, first: Val<'ctx>) -> Result<()> {
         self.check_movable(first)?;
         if self.code.tail.is_some() {
-            return Err(Fault::invalid(
-                "Rust code left the builder before an instruction, which this branch would cut off",
-            ));
+            bail!(
+                "Rust code left the builder before an instruction, which this branch would cut off"
+            );
         }
-        let (from, scope) = (first.block().ok_or(Fault::Dead)?, self.code.scope);
+        let (from, scope) = (first.block().ok_or(Failure::Unreachable)?, self.code.scope);
         let last = scope.labels[scope.labels.len() - 1];
         let to = match self.code.block_of(last) {
             block if scope.open && last != self.code.label && block.terminator().is_none() => block,
@@ -106,7 +104,7 @@ impl<'ctx> Writer<'_, 'ctx> {
 
     /// Goes on in the block that holds the tail, if the fragment has not reached it by itself.
     #[inline]
-    pub(super) fn rejoin_tail(&mut self) -> Made<()> {
+    pub(super) fn rejoin_tail(&mut self) -> Result<()> {
         if let Some(tail) = self.code.tail.take() {
             if self.code.block.terminator().is_none() {
                 self.builder.build_unconditional_branch(tail.as_block())?;

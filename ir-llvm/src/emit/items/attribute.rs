@@ -4,7 +4,7 @@ use ir_model::attribute::{self, Fallback};
 use ir_model::{Attribute, AttributeKind, Attributes};
 
 use super::Items;
-use crate::emit::fault::{Fault, Made};
+use crate::emit::failure::{Failure, Result};
 use crate::llvm::ir::{Ctx, Slot, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
@@ -14,7 +14,7 @@ impl<'ctx> Items<'ctx> {
         to: Val<'ctx>,
         attributes: &'static Attributes,
         written: impl Iterator<Item = usize>,
-    ) -> Made<()> {
+    ) -> Result<()> {
         self.add_to_slot(to, Slot::Function, &attributes.function)?;
         self.add_to_slot(to, Slot::Result, &attributes.result)?;
         for (index, position) in written.enumerate() {
@@ -33,7 +33,7 @@ impl<'ctx> Items<'ctx> {
         to: Val<'ctx>,
         slot: Slot,
         attributes: &'static [Attribute],
-    ) -> Made<()> {
+    ) -> Result<()> {
         attributes
             .iter()
             .try_for_each(|attribute| self.add_attribute(to, slot, attribute))
@@ -44,9 +44,9 @@ impl<'ctx> Items<'ctx> {
         to: Val<'ctx>,
         slot: Slot,
         attribute: &'static Attribute,
-    ) -> Made<()> {
+    ) -> Result<()> {
         let kind = |name| {
-            Ctx::attribute_kind(name).ok_or_else(|| Fault::unsupported(format_args!("`{name}`")))
+            Ctx::attribute_kind(name).ok_or_else(|| Failure::unsupported(format_args!("`{name}`")))
         };
         let made = match &attribute.kind {
             // A name that this LLVM has no kind for may be one that its parser upgrades.
@@ -76,7 +76,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// Adds the attribute that LLVM reads `text` as, or its fallback if this LLVM cannot read it.
-    fn add_spelled(&mut self, to: Val<'ctx>, slot: Slot, text: &'static str) -> Made<()> {
+    fn add_spelled(&mut self, to: Val<'ctx>, slot: Slot, text: &'static str) -> Result<()> {
         let read = match self.cache().attributes.get(text) {
             Some(&attribute) => Ok(attribute),
             None => scratch::attribute(self.context, text, matches!(slot, Slot::Function)),
@@ -91,7 +91,7 @@ impl<'ctx> Items<'ctx> {
         }
     }
 
-    fn add_fallback(&self, to: Val<'ctx>, slot: Slot, text: &str, reason: &str) -> Made<()> {
+    fn add_fallback(&self, to: Val<'ctx>, slot: Slot, text: &str, reason: &str) -> Result<()> {
         let (name, arguments) = text.split_once('(').unwrap_or((text, ""));
         let add = |key: &str, value: &str| {
             let string = self
@@ -101,7 +101,7 @@ impl<'ctx> Items<'ctx> {
         };
         match attribute::find(name).map_or(Fallback::Refuse, |row| row.fallback) {
             Fallback::Refuse => {
-                return Err(Fault::unsupported(format_args!("`{text}` ({reason})")));
+                return Err(Failure::unsupported(format_args!("`{text}` ({reason})")));
             }
             Fallback::Omit => {}
             Fallback::Quote => add(name, ""),

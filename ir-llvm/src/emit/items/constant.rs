@@ -5,19 +5,20 @@ use ir_model::{Float, FloatKind, Int, Operand, SpliceId, Type, Value};
 use smallvec::SmallVec;
 
 use super::Items;
-use crate::emit::fault::{Fault, Made};
+use super::expression::marked;
+use crate::emit::failure::{Failure, Result, bail, invalid};
 use crate::emit::splice::{Data, Spliced};
 use crate::llvm::ir::{Owner, Ty, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
-    /// An operand that is no local, given its type if that is known. It is none if only that type
-    /// could say what it means, as with a literal.
+    /// The value of an operand that is not a local. It is none if the operand needs a type, as a
+    /// literal does, and `ty` gives none.
     #[inline]
     pub(crate) fn value(
         &mut self,
         operand: &'static Operand,
         ty: Option<Ty<'ctx>>,
-    ) -> Made<Option<Val<'ctx>>> {
+    ) -> Result<Option<Val<'ctx>>> {
         let value = match (&operand.value, ty) {
             // The commonest literal needs no check, as the parser has cut it to its type.
             (Value::Int(int), Some(ty))
@@ -37,23 +38,21 @@ impl<'ctx> Items<'ctx> {
             (_, None) => return Ok(None),
         };
         match ty {
-            Some(ty) if ty != value.ty() => Err(Fault::wrong_type("this constant", ty, value.ty())),
+            Some(ty) if ty != value.ty() => {
+                Err(Failure::wrong_type("this constant", ty, value.ty()))
+            }
             _ => Ok(Some(value)),
         }
     }
 
-    /// A literal whose type the text could not know, if that turns out to be made of floats. It is
+    /// A number of a spliced or inferred type, if that turns out to be a float or a vector of them. It is
     /// then rounded as a Rust float is, but an integer must fit exactly.
     fn as_float(&self, operand: &Operand, ty: Ty<'ctx>) -> Option<Float> {
         let is_open = matches!(
             self.plan.tables.types[operand.ty],
             Type::Splice(_) | Type::Infer | Type::Unknown
         );
-        let lane = match ty.shape() {
-            Shape::Vector { element, .. } => element,
-            _ => ty,
-        };
-        match (&operand.value, lane.shape()) {
+        match (&operand.value, ty.lane().unwrap_or(ty).shape()) {
             (&Value::Float(number), Shape::Float(_))
                 if is_open && number.kind == FloatKind::Double =>
             {
@@ -73,7 +72,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// The type to give an operand when nothing around it has one.
-    pub(crate) fn own_type(&self, operand: &Operand) -> Made<Ty<'ctx>> {
+    pub(crate) fn own_type(&self, operand: &Operand) -> Result<Ty<'ctx>> {
         match &operand.value {
             &Value::Splice(id) => match self.splice(id)? {
                 Spliced::Data(data) => self.rust_type(data),
@@ -83,30 +82,30 @@ impl<'ctx> Items<'ctx> {
             Value::Null => Some(self.context.pointer_type(0)),
             _ => None,
         }
-        .ok_or_else(|| Fault::invalid("nothing here says what type `_` stands for; write it out"))
+        .ok_or_else(|| invalid!("nothing here says what type `_` stands for; write it out"))
     }
 
     /// An operand that must be a constant.
-    pub(crate) fn constant(&mut self, operand: &'static Operand) -> Made<Val<'ctx>> {
+    pub(crate) fn constant(&mut self, operand: &'static Operand) -> Result<Val<'ctx>> {
         let ty = self.written_type(operand.ty)?;
         let value = match self.value(operand, ty)? {
             Some(value) => value,
             None => self
                 .value(operand, Some(self.own_type(operand)?))?
-                .ok_or(Fault::Dead)?,
+                .ok_or(Failure::Unreachable)?,
         };
         match operand.value {
             Value::Splice(id) if !value.is_constant() => {
-                Err(self.misfit(id, "must be a constant here"))
+                Err(self.splice_error(id, "must be a constant here"))
             }
             _ => Ok(value),
         }
     }
 
-    pub(super) fn constants(&mut self, operands: &'static [Operand]) -> Made<Vec<Val<'ctx>>> {
+    pub(super) fn constants(&mut self, operands: &'static [Operand]) -> Result<Vec<Val<'ctx>>> {
         let mut values = Vec::with_capacity(operands.len());
         for operand in operands {
-            self.spell_out(operand, |items, operand, _| {
+            self.expand(operand, |items, operand, _| {
                 items.constant(operand).map(|value| values.push(value))
             })?;
         }
@@ -114,33 +113,32 @@ impl<'ctx> Items<'ctx> {
     }
 
     #[inline]
-    fn spliced_value(&self, id: SpliceId, ty: Option<Ty<'ctx>>) -> Made<Option<Val<'ctx>>> {
+    fn spliced_value(&self, id: SpliceId, ty: Option<Ty<'ctx>>) -> Result<Option<Val<'ctx>>> {
         match (self.splice(id)?, ty) {
-            (&Spliced::Value(value), _) => self.admit(value, ty, || self.describe(id)).map(Some),
+            (&Spliced::Value(value), _) => self
+                .check_spliced(value, ty, || self.describe(id))
+                .map(Some),
             (Spliced::Data(data), Some(ty)) => self.data(data, ty, &|| self.describe(id)).map(Some),
             (Spliced::Data(_), None) => Ok(None),
-            _ => Err(self.misfit(id, "is no value")),
+            _ => Err(self.splice_error(id, "is no value")),
         }
     }
 
     /// Checks that a value from Rust has the type that is expected, if any, and may be used here.
     #[inline]
-    pub(crate) fn admit(
+    pub(crate) fn check_spliced(
         &self,
         value: Val<'ctx>,
         ty: Option<Ty<'ctx>>,
         what: impl Fn() -> String,
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         let found = value.ty();
         if Some(found) != ty {
             if found.context() != self.context {
-                return Err(Fault::invalid(format!(
-                    "{} belongs to another context",
-                    what()
-                )));
+                bail!("{} belongs to another context", what());
             }
             if let Some(expected) = ty {
-                return Err(Fault::wrong_type(what(), expected, found));
+                return Err(Failure::wrong_type(what(), expected, found));
             }
         }
         match value.owner() {
@@ -148,25 +146,25 @@ impl<'ctx> Items<'ctx> {
                 Err(self.foreign(&what(), function))
             }
             Owner::Module(unit) if unit == self.unit => Ok(value),
-            Owner::Module(_) | Owner::Operands if !self.holds(value) => Err(Fault::invalid(
-                format!("{} belongs to another module", what()),
-            )),
+            Owner::Module(_) | Owner::Operands if !self.holds(value) => {
+                bail!("{} belongs to another module", what())
+            }
             _ => Ok(value),
         }
     }
 
     #[cold]
-    fn foreign(&self, what: &str, owner: Option<Val<'ctx>>) -> Fault {
+    fn foreign(&self, what: &str, owner: Option<Val<'ctx>>) -> Failure {
         let name = |function: Option<Val<'ctx>>| {
             function.map_or("no function".into(), |function| {
                 format!("`@{}`", function.name_text())
             })
         };
-        Fault::invalid(format!(
+        invalid!(
             "{what} belongs to another function: it is in {}, and the builder is in {}",
             name(owner),
             name(self.function)
-        ))
+        )
     }
 
     /// Whether each global in a constant is one of this module's.
@@ -185,18 +183,10 @@ impl<'ctx> Items<'ctx> {
         true
     }
 
-    fn literal(&mut self, value: &'static Value, ty: Ty<'ctx>) -> Made<Val<'ctx>> {
-        if let (
-            Value::Int(_) | Value::Float(_),
-            Shape::Vector {
-                len: Some(len),
-                scalable,
-                element,
-            },
-        ) = (value, ty.shape())
-        {
+    fn literal(&mut self, value: &'static Value, ty: Ty<'ctx>) -> Result<Val<'ctx>> {
+        if let (Value::Int(_) | Value::Float(_), Some(element)) = (value, ty.lane()) {
             // The checker lets this through only for a spliced type, which the literal takes.
-            return Ok(self.literal(value, element)?.splat(len as u32, scalable));
+            return Ok(self.literal(value, element)?.splat(ty));
         }
         let parts = match value {
             Value::Aggregate(..) | Value::Splat(_) => self.constants(value.parts())?,
@@ -211,19 +201,11 @@ impl<'ctx> Items<'ctx> {
         Ok(match (value, ty.shape()) {
             (Value::Int(int), Shape::Int(bits)) if int.fits(bits) => integer(int, ty, bits),
             (Value::Int(int), Shape::Byte(bits)) if int.fits(bits) => byte(int, ty, bits),
-            (Value::Int(_), _) => {
-                return Err(Fault::invalid(format!(
-                    "this literal does not fit in `{ty}`"
-                )));
-            }
+            (Value::Int(_), _) => bail!("this literal does not fit in `{ty}`"),
             (&Value::Bool(value), _) => ty.int(value.into()),
             (Value::Float(literal), Shape::Float(kind)) => match literal.exactly(kind) {
                 Some(bits) => float(Float { kind, bits }, ty)?,
-                None => {
-                    return Err(Fault::invalid(format!(
-                        "`{ty}` cannot hold this literal exactly"
-                    )));
-                }
+                None => bail!("`{ty}` cannot hold this literal exactly"),
             },
             (Value::Null | Value::None | Value::Zero, _) => ty.zero(),
             (Value::Undef, _) => ty.undef(),
@@ -236,27 +218,16 @@ impl<'ctx> Items<'ctx> {
             }
             (Value::Data { bytes, .. }, _) => packed(bytes, part_types[0])?,
             (Value::Aggregate(..), _) => aggregate(&parts, ty),
-            (
-                Value::Splat(_),
-                Shape::Vector {
-                    len: Some(len),
-                    scalable,
-                    ..
-                },
-            ) => parts[0].splat(len as u32, scalable),
+            (Value::Splat(_), Shape::Vector { .. }) => parts[0].splat(ty),
             (Value::Expression(expression), _) => self.expression(expression)?,
             (Value::BlockAddress { function, label }, _) => self.block_address(*function, label)?,
             (&Value::DsoLocalEquivalent(id), _) => self.local_equivalent(id)?,
-            (&Value::NoCfi(id), _) => self.without_cfi(id)?,
+            (&Value::NoCfi(id), _) => marked("no_cfi", self.global(id)?)?,
             (Value::Metadata(metadata), _) => match self.metadata(metadata)? {
                 Some(metadata) => self.context.metadata_value(metadata),
-                None => return Err(Fault::invalid("`null` cannot be passed as metadata")),
+                None => bail!("`null` cannot be passed as metadata"),
             },
-            _ => {
-                return Err(Fault::invalid(format!(
-                    "this is no constant of type `{ty}`"
-                )));
-            }
+            _ => bail!("this is no constant of type `{ty}`"),
         })
     }
 }
@@ -275,7 +246,7 @@ pub(super) fn byte<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
 }
 
 /// A float with exactly these bits.
-pub(super) fn float(value: Float, ty: Ty<'_>) -> Made<Val<'_>> {
+pub(super) fn float(value: Float, ty: Ty<'_>) -> Result<Val<'_>> {
     let words = [value.bits as u64, (value.bits >> 64) as u64];
     match value.kind {
         FloatKind::Double if !f64::from_bits(words[0]).is_nan() => {
@@ -285,7 +256,7 @@ pub(super) fn float(value: Float, ty: Ty<'_>) -> Made<Val<'_>> {
         FloatKind::PpcFp128 => scratch::constant(ty, &[], &[], |_| {
             format!("0xM{:016X}{:016X}", words[0], words[1])
         })
-        .map_err(Fault::invalid),
+        .map_err(Failure::invalid),
         kind => Ok(ty
             .context()
             .int_type(kind.bits())
@@ -297,7 +268,7 @@ pub(super) fn float(value: Float, ty: Ty<'_>) -> Made<Val<'_>> {
 /// An array, a vector or a struct whose parts have the right types.
 pub(super) fn aggregate<'ctx>(parts: &[Val<'ctx>], ty: Ty<'ctx>) -> Val<'ctx> {
     match ty.shape() {
-        // As LLVM's parser has it.
+        // LLVM's parser reads `[]` as poison.
         Shape::Array { .. } if parts.is_empty() => ty.poison(),
         Shape::Array { element, .. } => element.array_of(parts),
         Shape::Vector { .. } => Val::vector_of(parts),
@@ -305,12 +276,12 @@ pub(super) fn aggregate<'ctx>(parts: &[Val<'ctx>], ty: Ty<'ctx>) -> Val<'ctx> {
     }
 }
 
-fn packed<'ctx>(bytes: &[u8], element: Ty<'ctx>) -> Made<Val<'ctx>> {
+fn packed<'ctx>(bytes: &[u8], element: Ty<'ctx>) -> Result<Val<'ctx>> {
     let bits = match element.shape() {
         Shape::Int(8) => return Ok(element.context().string(bytes)),
         Shape::Int(bits) | Shape::Byte(bits) => bits,
         Shape::Float(kind) => kind.bits(),
-        _ => return Err(Fault::invalid(format!("`{element}` is no plain number"))),
+        _ => bail!("`{element}` is no plain number"),
     };
     let int = element.context().int_type(bits);
     let number = |bytes: &[u8]| {

@@ -5,7 +5,7 @@ use ir_model::{Float, FloatKind, Int};
 
 use super::Items;
 use super::constant::{aggregate, byte, float, integer};
-use crate::emit::fault::{Fault, Made};
+use crate::emit::failure::{Result, invalid};
 use crate::emit::splice::Data;
 use crate::llvm::ir::{Ty, Val};
 
@@ -16,19 +16,18 @@ impl<'ctx> Items<'ctx> {
         data: &Data,
         ty: Ty<'ctx>,
         what: &dyn Fn() -> String,
-    ) -> Made<Val<'ctx>> {
-        let misfit =
-            |problem: String| Fault::invalid(format!("expected `{ty}`, but {} {problem}", what()));
+    ) -> Result<Val<'ctx>> {
+        let mismatch = |why: &str| invalid!("expected `{ty}`, but {} is {data}{why}", what());
         match (data, ty.shape()) {
             (Data::Int(int, _), Shape::Int(bits)) if int.fits(bits) => Ok(integer(int, ty, bits)),
             (Data::Int(int, _), Shape::Byte(bits)) if int.fits(bits) => Ok(byte(int, ty, bits)),
             (&Data::Bool(value), Shape::Int(_)) => Ok(ty.int(value.into())),
             (Data::Float(value), Shape::Float(kind)) => match value.rounded(kind) {
                 Some(bits) => float(Float { kind, bits }, ty),
-                None => Err(misfit(format!("is {data}, which does not fit"))),
+                None => Err(mismatch(", which does not fit")),
             },
             (Data::Int(..), Shape::Int(_) | Shape::Byte(_)) => {
-                Err(misfit(format!("is {data}, which does not fit")))
+                Err(mismatch(", which does not fit"))
             }
             (
                 Data::List(items),
@@ -38,32 +37,16 @@ impl<'ctx> Items<'ctx> {
                     element,
                     scalable: false,
                 },
-            ) => {
-                if len != Some(items.len() as u64) {
-                    return Err(misfit(format!("is {data}")));
-                }
+            ) if len == Some(items.len() as u64) => {
                 let part = |(index, item)| {
                     self.data(item, element, &|| format!("element {index} of {}", what()))
                 };
-                Ok(aggregate(
-                    &items
-                        .iter()
-                        .enumerate()
-                        .map(part)
-                        .collect::<Made<Vec<_>>>()?,
-                    ty,
-                ))
+                let parts: Result<Vec<_>> = items.iter().enumerate().map(part).collect();
+                Ok(aggregate(&parts?, ty))
             }
-            (Data::List(_), _) => Err(misfit(format!("is {data}"))),
-            (
-                _,
-                Shape::Vector {
-                    len: Some(len),
-                    scalable,
-                    element,
-                },
-            ) => Ok(self.data(data, element, what)?.splat(len as u32, scalable)),
-            _ => Err(misfit(format!("is {data}"))),
+            (Data::List(_), _) => Err(mismatch("")),
+            (_, Shape::Vector { element, .. }) => Ok(self.data(data, element, what)?.splat(ty)),
+            _ => Err(mismatch("")),
         }
     }
 
@@ -83,10 +66,9 @@ impl std::fmt::Display for Data {
         match self {
             Data::Int(Int::Small(value), _) => write!(f, "the integer {value}"),
             Data::Int(..) => write!(f, "an integer of 128 bits"),
-            &Data::Float(Float {
-                kind: FloatKind::Float,
-                bits,
-            }) => write!(f, "the `f32` {:?}", f32::from_bits(bits as u32)),
+            Data::Float(value) if value.kind == FloatKind::Float => {
+                write!(f, "the `f32` {:?}", f32::from_bits(value.bits as u32))
+            }
             Data::Float(value) => write!(f, "the `f64` {:?}", f64::from_bits(value.bits as u64)),
             Data::Bool(_) => write!(f, "a `bool`"),
             Data::List(items) => write!(f, "a list of length {}", items.len()),

@@ -8,11 +8,11 @@ use ir_model::{Detail, Expression, GlobalId, TypeId};
 use smallvec::SmallVec;
 
 use super::Items;
-use crate::emit::fault::{Fault, Made};
+use crate::emit::failure::{Failure, Result};
 use crate::llvm::ir::{Ty, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
-    pub(super) fn expression(&mut self, expression: &'static Expression) -> Made<Val<'ctx>> {
+    pub(super) fn expression(&mut self, expression: &'static Expression) -> Result<Val<'ctx>> {
         let &Expression {
             opcode,
             flags,
@@ -67,32 +67,28 @@ impl<'ctx> Items<'ctx> {
                 _ => format!("{head} ({operands})"),
             }
         });
-        read.map_err(|reason| Fault::unsupported(format_args!("this `{head}` ({reason})")))
+        read.map_err(|reason| Failure::unsupported(format_args!("this `{head}` ({reason})")))
     }
 
     /// `dso_local_equivalent @f`
-    pub(super) fn local_equivalent(&self, id: GlobalId) -> Made<Val<'ctx>> {
+    pub(super) fn local_equivalent(&self, id: GlobalId) -> Result<Val<'ctx>> {
         let global = self.global(id)?;
         // LLVM looks through an alias when it puts one in a stand-in's place.
         if !global.is_function() {
-            return Err(Fault::unsupported(
+            return Err(Failure::unsupported(
                 "`dso_local_equivalent` of an alias or an ifunc",
             ));
         }
         marked("dso_local_equivalent", global)
     }
-
-    /// `no_cfi @f`
-    pub(super) fn without_cfi(&self, id: GlobalId) -> Made<Val<'ctx>> {
-        marked("no_cfi", self.global(id)?)
-    }
 }
 
-fn marked<'ctx>(word: &str, global: Val<'ctx>) -> Made<Val<'ctx>> {
+/// A global behind a keyword, as in `no_cfi @f`.
+pub(super) fn marked<'ctx>(word: &str, global: Val<'ctx>) -> Result<Val<'ctx>> {
     scratch::constant(global.ty(), &[], &[global], |spelled| {
         format!("{word} {}", spelled[0])
     })
-    .map_err(Fault::invalid)
+    .map_err(Failure::invalid)
 }
 
 /// What the type rules need to know of each value.
@@ -121,7 +117,7 @@ pub(crate) fn cast_without_bytes<'ctx>(
     opcode: Opcode,
     from: Ty<'ctx>,
     to: Ty<'ctx>,
-) -> Made<Opcode> {
+) -> Result<Opcode> {
     if cfg!(llvm_at_least = "23") || opcode != Opcode::BitCast {
         return Ok(opcode);
     }
@@ -130,7 +126,7 @@ pub(crate) fn cast_without_bytes<'ctx>(
     match typing::conversion(&context, from, to) {
         _ if is_pointer(from) == is_pointer(to) => Ok(opcode),
         &[cast] => Ok(cast),
-        _ => Err(Fault::unsupported(
+        _ => Err(Failure::unsupported(
             "a `bitcast` between pointers and another number of byte values",
         )),
     }

@@ -12,16 +12,15 @@ use ir_model::{
 
 use super::Items;
 use super::intrinsic::older_name;
-use super::outdated::section_of_variable;
-use crate::emit::fault::{Fault, Made, c_string};
+use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
 use crate::llvm::ir::{Ty, Val};
 
 impl<'ctx> Items<'ctx> {
     /// Makes every global of a module, and the blocks of its functions.
-    pub(crate) fn add_globals(&mut self) -> Made<()> {
+    pub(crate) fn add_globals(&mut self) -> Result<()> {
         let tables = &self.plan.tables;
         let in_global = |id: GlobalId| {
-            move |fault: Fault| fault.within(format_args!("`@{}`", tables.globals[id].name))
+            move |failure: Failure| failure.within(format_args!("`@{}`", tables.globals[id].name))
         };
         // LLVM prints attachments in the order in which it first met their kinds.
         for kind in &tables.attachment_kinds {
@@ -32,7 +31,10 @@ impl<'ctx> Items<'ctx> {
             self.declare(id).map_err(in_global(id))?;
         }
         for scope in &self.plan.scopes {
-            self.add_blocks(scope, self.global(scope.function.ok_or(Fault::Dead)?)?);
+            self.add_blocks(
+                scope,
+                self.global(scope.function.ok_or(Failure::Unreachable)?)?,
+            );
         }
         for &id in &tables.order {
             self.line = self.plan.global_lines[id.index()];
@@ -43,7 +45,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// Declares a fragment's function if it is an intrinsic that LLVM knows, and gives whether it is.
-    pub(crate) fn declare_if_intrinsic(&mut self, id: GlobalId) -> Made<bool> {
+    pub(crate) fn declare_if_intrinsic(&mut self, id: GlobalId) -> Result<bool> {
         let global = &self.plan.tables.globals[id];
         if !self.declares_intrinsic(global) {
             return Ok(false);
@@ -56,7 +58,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// Adds a global with only its name and type, so that others can refer to it.
-    pub(crate) fn declare(&mut self, id: GlobalId) -> Made<Val<'ctx>> {
+    pub(crate) fn declare(&mut self, id: GlobalId) -> Result<Val<'ctx>> {
         let Global {
             name,
             kind,
@@ -81,15 +83,16 @@ impl<'ctx> Items<'ctx> {
         Ok(global)
     }
 
-    /// The user's handle on their module does not survive a change of layout, so a fragment's
-    /// function is in the layout's address space, which is also what naming none means.
-    fn add_users_function(&self, name: &CStr, ty: Ty<'ctx>, space: u32) -> Made<Val<'ctx>> {
+    /// Choosing a function's address space means changing the layout for a moment, which would leave the
+    /// user's `Module` with a dangling pointer. So a fragment's function takes the layout's default.
+    fn add_users_function(&self, name: &CStr, ty: Ty<'ctx>, space: u32) -> Result<Val<'ctx>> {
         let function = self.unit.add_function(name, ty, None);
         if space == 0 || function.ty() == self.context.pointer_type(space) {
             return Ok(function);
         }
-        function.delete_function();
-        Err(Fault::unsupported(
+        // SAFETY: it was added above, and nothing uses it.
+        unsafe { function.delete() };
+        Err(Failure::unsupported(
             "a fragment's function outside the layout's program address space",
         ))
     }
@@ -109,7 +112,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// A global that has been declared, or else the one of that name in the user's module.
-    pub(crate) fn global(&self, id: GlobalId) -> Made<Val<'ctx>> {
+    pub(crate) fn global(&self, id: GlobalId) -> Result<Val<'ctx>> {
         if let Some(&Some(global)) = self
             .cache
             .as_ref()
@@ -119,15 +122,15 @@ impl<'ctx> Items<'ctx> {
         }
         let name = self.symbol(&self.plan.tables.globals[id].name)?;
         self.unit.find(&c_string(name)?).ok_or_else(|| {
-            Fault::invalid(format!(
+            invalid!(
                 "the module has no function or variable named `@{}`",
                 String::from_utf8_lossy(name)
-            ))
+            )
         })
     }
 
     /// Gives a declared global all else that the text says of it.
-    pub(crate) fn complete(&mut self, id: GlobalId) -> Made<()> {
+    pub(crate) fn complete(&mut self, id: GlobalId) -> Result<()> {
         let (global, value) = (&self.plan.tables.globals[id], self.global(id)?);
         self.set_symbol(value, &global.symbol)?;
         match &global.kind {
@@ -146,16 +149,13 @@ impl<'ctx> Items<'ctx> {
         value: Val<'ctx>,
         global: &'static Global,
         function: &'static Function,
-    ) -> Made<()> {
+    ) -> Result<()> {
         // An intrinsic has LLVM's attributes, whatever the text says.
         if !self.review_declaration(global)? {
             let positions = self.param_positions(global)?;
             self.add_attributes(value, &function.attributes, positions.into_iter())?;
         }
-        value
-            .as_function()
-            .ok_or(Fault::Dead)?
-            .set_call_conventions(function.convention);
+        value.set_function_convention(function.convention);
         if let Some(collector) = &function.collector {
             value.set_collector(&c_string(collector)?);
         }
@@ -172,7 +172,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// The position in the text of each of a function's parameters.
-    pub(crate) fn param_positions(&mut self, function: &Global) -> Made<Vec<usize>> {
+    pub(crate) fn param_positions(&mut self, function: &Global) -> Result<Vec<usize>> {
         let mut positions = Vec::new();
         if let Type::Function { params, .. } = &self.plan.tables.types[function.ty] {
             self.each_type(params, |_, _, position| {
@@ -183,7 +183,7 @@ impl<'ctx> Items<'ctx> {
         Ok(positions)
     }
 
-    fn complete_variable(&mut self, value: Val<'ctx>, variable: &'static Variable) -> Made<()> {
+    fn complete_variable(&mut self, value: Val<'ctx>, variable: &'static Variable) -> Result<()> {
         let is_empty = |attribute: &ir_model::Attribute| match attribute.kind {
             ir_model::AttributeKind::Group(id) => self.plan.tables.groups[id]
                 .attributes
@@ -192,7 +192,7 @@ impl<'ctx> Items<'ctx> {
             _ => false,
         };
         if !variable.attributes.iter().all(is_empty) {
-            return Err(Fault::unsupported("an attribute on a variable"));
+            return Err(Failure::unsupported("an attribute on a variable"));
         }
         let global = value.as_global();
         global.set_constant(variable.constant);
@@ -203,7 +203,7 @@ impl<'ctx> Items<'ctx> {
         Ok(())
     }
 
-    fn set_symbol(&self, value: Val<'ctx>, symbol: &Symbol) -> Made<()> {
+    fn set_symbol(&self, value: Val<'ctx>, symbol: &Symbol) -> Result<()> {
         let global = value.as_global();
         if symbol.dso_local {
             // The C API cannot set this bit, but a local linkage implies it and nothing clears it.
@@ -235,12 +235,11 @@ impl<'ctx> Items<'ctx> {
             });
         }
         if let Some(section) = &symbol.section {
-            let name = if value.is_function() {
-                section
-            } else {
-                &section_of_variable(section)
-            };
-            value.set_section(&c_string(name)?);
+            // LLVM's parser would take the spaces out of this name.
+            if section.starts_with(b"__DATA, __objc_catlist") {
+                return Err(Failure::unsupported("this section of old Objective-C"));
+            }
+            value.set_section(&c_string(section)?);
         }
         if let Some(comdat) = symbol.comdat.map(|id| &self.plan.tables.comdats[id]) {
             self.unit.set_comdat(
@@ -266,7 +265,7 @@ impl<'ctx> Items<'ctx> {
         &mut self,
         function: GlobalId,
         label: &'static Name,
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         if self.cache().blocks.is_empty() {
             for scope in &self.plan.scopes {
                 let Some(id) = scope.function else { continue };
@@ -280,9 +279,7 @@ impl<'ctx> Items<'ctx> {
         }
         match self.cache().blocks.get(&(function, label)) {
             Some(&block) => Ok(self.global(function)?.block_address(block)),
-            None => Err(Fault::invalid(format!(
-                "`blockaddress` needs `%{label}` to be defined in the same `ir!`"
-            ))),
+            None => bail!("`blockaddress` needs `%{label}` to be defined in the same `ir!`"),
         }
     }
 }

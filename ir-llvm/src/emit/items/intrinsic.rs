@@ -5,18 +5,19 @@ use std::ffi::{CStr, CString};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use inkwell::context::Context;
+use inkwell::module::Module;
 use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Global, GlobalKind, Name};
 
 use super::Items;
 use super::outdated::is_safe_to_read;
-use crate::emit::fault::{Fault, Made, c_string};
+use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
 use crate::llvm::ir::{Ctx, Ty, Unit, Val};
 use crate::llvm::upgrade::upgrade;
 
 /// What LLVM makes of an `@llvm.*` name with a type.
 #[derive(Clone)]
-enum Standing {
+enum Status {
     /// An intrinsic, with its mangled name.
     Current(CString),
     /// An old form, which LLVM rewrites when it reads a module.
@@ -24,7 +25,7 @@ enum Standing {
     /// An intrinsic that cannot have this type.
     Mistyped,
     /// It may be an old form, but not one whose upgrade is known to be safe.
-    Doubtful,
+    NotUpgradable,
     Unknown,
 }
 
@@ -41,16 +42,16 @@ impl<'ctx> Items<'ctx> {
 
     /// Gives whether a global declares an intrinsic just as LLVM would. Any other declaration of one
     /// makes the module outdated: LLVM rewrites some calls even if only the name is wrong.
-    pub(crate) fn review_declaration(&mut self, global: &Global) -> Made<bool> {
+    pub(crate) fn review_declaration(&mut self, global: &Global) -> Result<bool> {
         if !self.declares_intrinsic(global) {
             return Ok(false);
         }
         let (name, ty) = (c_string(self.symbol(&global.name)?)?, self.ty(global.ty)?);
-        match self.supported_standing(&name, ty)? {
-            Standing::Current(mangled) if mangled == name || older_name(&name, ty).is_some() => {
+        match self.supported_status(&name, ty)? {
+            Status::Current(mangled) if mangled == name || older_name(&name, ty).is_some() => {
                 return Ok(true);
             }
-            Standing::Unknown => {}
+            Status::Unknown => {}
             _ => self.is_outdated = true,
         }
         Ok(false)
@@ -62,47 +63,47 @@ impl<'ctx> Items<'ctx> {
         &mut self,
         name: &Name,
         ty: Ty<'ctx>,
-    ) -> Made<Option<Val<'ctx>>> {
+    ) -> Result<Option<Val<'ctx>>> {
         let name = c_string(self.symbol(name)?)?;
         let shown = name.to_string_lossy();
-        match self.supported_standing(&name, ty)? {
-            Standing::Current(mangled) => Ok(Some(match self.unit.find(&mangled) {
+        match self.supported_status(&name, ty)? {
+            Status::Current(mangled) => Ok(Some(match self.unit.find(&mangled) {
                 Some(function) if function.value_type() == ty => function,
                 _ => self.unit.add_function(&mangled, ty, None),
             })),
-            Standing::Outdated if self.is_fragment => Err(Fault::invalid(format!(
-                "`@{shown}` as `{ty}` is an old form; a fragment needs the current one"
-            ))),
-            Standing::Mistyped if self.is_fragment => Err(Fault::invalid(format!(
-                "`@{shown}` cannot have the type `{ty}`"
-            ))),
-            Standing::Outdated => {
+            Status::Outdated if self.is_fragment => {
+                bail!("`@{shown}` as `{ty}` is an old form; a fragment needs the current one")
+            }
+            Status::Mistyped if self.is_fragment => {
+                bail!("`@{shown}` cannot have the type `{ty}`")
+            }
+            Status::Outdated => {
                 self.is_outdated = true;
                 Ok(Some(self.unit.add_function(&name, ty, None)))
             }
-            Standing::Mistyped | Standing::Doubtful | Standing::Unknown => Ok(None),
+            Status::Mistyped | Status::NotUpgradable | Status::Unknown => Ok(None),
         }
     }
 
     /// An older LLVM takes a newer intrinsic for an ordinary function, or for a mistake.
-    fn supported_standing(&self, name: &CStr, ty: Ty<'ctx>) -> Made<Standing> {
-        let standing = standing(name, ty);
-        let is_newer = match standing {
-            Standing::Doubtful => return Err(self.doubtful(name, ty)),
-            Standing::Unknown => true,
+    fn supported_status(&self, name: &CStr, ty: Ty<'ctx>) -> Result<Status> {
+        let status = status(name, ty);
+        let is_newer = match status {
+            Status::NotUpgradable => return Err(self.not_upgradable(name, ty)),
+            Status::Unknown => true,
             _ if cfg!(llvm_at_least = "22") => false,
             // The checker has not seen a fragment's spliced types.
-            Standing::Mistyped => !self.is_fragment,
-            Standing::Current(_) | Standing::Outdated => false,
+            Status::Mistyped => !self.is_fragment,
+            Status::Current(_) | Status::Outdated => false,
         };
         if is_newer && ir_model::intrinsic::find(name.to_bytes()).is_some() {
             let name = name.to_string_lossy();
-            return Err(Fault::unsupported(format_args!("`@{name}` as `{ty}`")));
+            return Err(Failure::unsupported(format_args!("`@{name}` as `{ty}`")));
         }
-        Ok(standing)
+        Ok(status)
     }
 
-    fn doubtful(&self, name: &CStr, ty: Ty<'ctx>) -> Fault {
+    fn not_upgradable(&self, name: &CStr, ty: Ty<'ctx>) -> Failure {
         let (id, shown) = (Ctx::intrinsic(name.to_bytes()), name.to_string_lossy());
         let current = match id {
             0 => "no current intrinsic has that name".to_owned(),
@@ -110,15 +111,15 @@ impl<'ctx> Items<'ctx> {
             _ => format!("its type today is `{}`", self.context.intrinsic_type(id)),
         };
         match self.is_fragment {
-            true => Fault::invalid(format!("`@{shown}` cannot have the type `{ty}`; {current}")),
-            false => Fault::unsupported(format_args!(
+            true => invalid!("`@{shown}` cannot have the type `{ty}`; {current}"),
+            false => Failure::unsupported(format_args!(
                 "`@{shown}` as `{ty}` ({current}, and `ir!` upgrades only the common old forms)"
             )),
         }
     }
 
     /// The intrinsic for a call that has no declaration.
-    pub(crate) fn intrinsic(&mut self, name: &'static Name, ty: Ty<'ctx>) -> Made<Val<'ctx>> {
+    pub(crate) fn intrinsic(&mut self, name: &'static Name, ty: Ty<'ctx>) -> Result<Val<'ctx>> {
         if let Some(&function) = self
             .cache
             .as_ref()
@@ -128,9 +129,7 @@ impl<'ctx> Items<'ctx> {
         }
         let Some(function) = self.declare_intrinsic(name, ty)? else {
             let name = self.symbol(name)?.escape_ascii();
-            return Err(Fault::invalid(format!(
-                "LLVM has no intrinsic `@{name}` of type `{ty}`"
-            )));
+            bail!("LLVM has no intrinsic `@{name}` of type `{ty}`");
         };
         if !self.is_fragment {
             self.cache().intrinsics.insert((name, ty), function);
@@ -139,7 +138,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// The type that an intrinsic has with these parameters, for `call _`.
-    pub(crate) fn intrinsic_type(&self, name: &Name, params: &[Ty<'ctx>]) -> Made<Ty<'ctx>> {
+    pub(crate) fn intrinsic_type(&self, name: &Name, params: &[Ty<'ctx>]) -> Result<Ty<'ctx>> {
         let (name, mut context) = (c_string(self.symbol(name)?)?, self.context);
         let id = Ctx::intrinsic(name.to_bytes());
         if id != 0 && !Ctx::is_overloaded(id) {
@@ -161,12 +160,12 @@ impl<'ctx> Items<'ctx> {
             .into_iter()
             .map(|result| result.function(params, false));
         types
-            .find(|&ty| matches!(standing(&name, ty), Standing::Current(_)))
+            .find(|&ty| matches!(status(&name, ty), Status::Current(_)))
             .ok_or_else(|| {
-                Fault::invalid(format!(
+                invalid!(
                     "these arguments do not say what `@{}` returns; write the type",
                     name.to_string_lossy()
-                ))
+                )
             })
     }
 }
@@ -188,16 +187,16 @@ pub(super) fn older_name(name: &CStr, ty: Ty<'_>) -> Option<CString> {
     CString::new(older).ok().filter(|_| fits)
 }
 
-fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
-    static KNOWN: LazyLock<RwLock<HashMap<(CString, String), Standing>>> =
+fn status(name: &CStr, ty: Ty<'_>) -> Status {
+    static KNOWN: LazyLock<RwLock<HashMap<(CString, String), Status>>> =
         LazyLock::new(RwLock::default);
 
     let id = Ctx::intrinsic(name.to_bytes());
     if id != 0 && !Ctx::is_overloaded(id) && ty.context().intrinsic_type(id) == ty {
-        return Standing::Current(name.into());
+        return Status::Current(name.into());
     }
     if let Some(older) = older_name(name, ty) {
-        return Standing::Current(older);
+        return Status::Current(older);
     }
     let key = (name.to_owned(), ty.to_string());
     if let Some(known) = KNOWN
@@ -207,23 +206,23 @@ fn standing(name: &CStr, ty: Ty<'_>) -> Standing {
     {
         return known.clone();
     }
-    let standing = match is_safe_to_read(name, id, ty) {
+    let status = match is_safe_to_read(name, id, ty) {
         true => ask_llvm(name, id, ty),
-        false => Standing::Doubtful,
+        false => Status::NotUpgradable,
     };
     // A struct's name means something else in each context.
     if !key.1.contains('%') {
         KNOWN
             .write()
             .unwrap_or_else(PoisonError::into_inner)
-            .insert(key, standing.clone());
+            .insert(key, status.clone());
     }
-    standing
+    status
 }
 
 /// The C API can neither match a signature nor mangle from one. LLVM does both when it reads a
 /// declaration, and corrects a wrong suffix only if the type is right.
-fn ask_llvm(name: &CStr, id: u32, ty: Ty<'_>) -> Standing {
+fn ask_llvm(name: &CStr, id: u32, ty: Ty<'_>) -> Status {
     let suffix: &[u8] = if id != 0 && Ctx::is_overloaded(id) {
         b".unmangled"
     } else {
@@ -235,27 +234,13 @@ fn ask_llvm(name: &CStr, id: u32, ty: Ty<'_>) -> Standing {
 
     let context = Context::create();
     let read = upgrade(module, Ctx::of(&context));
-    match read
-        .as_ref()
-        .ok()
-        .and_then(|module| module.get_first_function())
-    {
-        Some(function)
-            if function.get_name() == &*asked
-                && Val::of(&function).value_type().to_string() == ty.to_string() =>
-        {
-            if id == 0 {
-                Standing::Unknown
-            } else {
-                Standing::Mistyped
-            }
-        }
-        Some(function)
-            if Ctx::intrinsic(function.get_name().to_bytes()) == id
-                && Val::of(&function).value_type().to_string() == ty.to_string() =>
-        {
-            Standing::Current(function.get_name().into())
-        }
-        _ => Standing::Outdated,
+    let function = read.as_ref().ok().and_then(Module::get_first_function);
+    let has_type = |function: &_| Val::of(function).value_type().to_string() == ty.to_string();
+    let function = function.filter(has_type);
+    match function.as_ref().map(|function| function.get_name()) {
+        Some(name) if name == &*asked && id == 0 => Status::Unknown,
+        Some(name) if name == &*asked => Status::Mistyped,
+        Some(name) if Ctx::intrinsic(name.to_bytes()) == id => Status::Current(name.into()),
+        _ => Status::Outdated,
     }
 }

@@ -5,21 +5,25 @@ use std::collections::{HashMap, HashSet};
 use ir_model::{Attachment, Metadata, NodeId};
 
 use super::Items;
-use crate::emit::fault::{Fault, Made, c_string};
+use crate::emit::failure::{Failure, Result, c_string};
 use crate::llvm::ir::{Meta, Node, Val, scratch};
 
-/// What is left to do before a node and all that it reaches are whole.
+/// What is left to do before a node and all that it refers to are complete.
 #[derive(Default)]
 struct Unfinished<'ctx> {
     /// Distinct nodes that have no operands yet. Nearly every cycle is cut at one of these.
-    hollow: Vec<(NodeId, Node<'ctx>)>,
+    unfilled: Vec<(NodeId, Node<'ctx>)>,
     /// For a node in a cycle that has no distinct one: the operands that are to be that node.
     awaited: HashMap<NodeId, Vec<(Node<'ctx>, usize)>>,
 }
 
 impl<'ctx> Items<'ctx> {
     #[inline]
-    pub(crate) fn attach(&mut self, to: Val<'ctx>, attachments: &'static [Attachment]) -> Made<()> {
+    pub(crate) fn attach(
+        &mut self,
+        to: Val<'ctx>,
+        attachments: &'static [Attachment],
+    ) -> Result<()> {
         for (index, attachment) in attachments.iter().enumerate() {
             let repeated = attachments[..index]
                 .iter()
@@ -29,7 +33,7 @@ impl<'ctx> Items<'ctx> {
                 self.attachable(attachment.node)?,
                 repeated,
             ) {
-                return Err(Fault::unsupported(format_args!(
+                return Err(Failure::unsupported(format_args!(
                     "a second `!{}`",
                     attachment.kind.escape_ascii()
                 )));
@@ -38,7 +42,7 @@ impl<'ctx> Items<'ctx> {
         Ok(())
     }
 
-    pub(crate) fn add_named_metadata(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Made<()> {
+    pub(crate) fn add_named_metadata(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Result<()> {
         for named in self
             .plan
             .tables
@@ -57,7 +61,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// None for `null`.
-    pub(super) fn metadata(&mut self, metadata: &'static Metadata) -> Made<Option<Meta<'ctx>>> {
+    pub(super) fn metadata(&mut self, metadata: &'static Metadata) -> Result<Option<Meta<'ctx>>> {
         Ok(match metadata {
             Metadata::Null => None,
             Metadata::String(text) => Some(self.context.metadata_string(text)),
@@ -66,29 +70,28 @@ impl<'ctx> Items<'ctx> {
         })
     }
 
-    fn attachable(&mut self, id: NodeId) -> Made<Node<'ctx>> {
-        let node = self.node(id)?;
-        if self.is_lone_null(id) && self.cache().lone_null.is_none() {
-            return Err(Fault::unsupported(
-                "`!{null}`, attached in a context that has it already,",
-            ));
+    fn attachable(&mut self, id: NodeId) -> Result<Node<'ctx>> {
+        let node = &self.plan.tables.nodes[id];
+        // The C API would attach `!{}` in its place.
+        if !node.distinct && matches!(node.operands[..], [Metadata::Null]) {
+            return Err(Failure::unsupported("an attached `!{null}`"));
         }
-        Ok(node)
+        self.node(id)
     }
 
-    fn node(&mut self, root: NodeId) -> Made<Node<'ctx>> {
+    fn node(&mut self, root: NodeId) -> Result<Node<'ctx>> {
         if let Some(&node) = self.cache().nodes.get(&root) {
             return Ok(node);
         }
         let mut unfinished = Unfinished::default();
         let node = self.start_node(root, &mut unfinished)?;
-        while let Some((id, hollow)) = unfinished.hollow.pop() {
+        while let Some((id, unfilled)) = unfinished.unfilled.pop() {
             for (index, operand) in self.plan.tables.nodes[id].operands.iter().enumerate() {
                 let operand = match *operand {
                     Metadata::Node(to) => Some(self.start_node(to, &mut unfinished)?.meta),
                     _ => self.metadata(operand)?,
                 };
-                self.context.set_node_operand(hollow, index, operand);
+                self.context.set_node_operand(unfilled, index, operand);
             }
         }
         Ok(node)
@@ -96,7 +99,11 @@ impl<'ctx> Items<'ctx> {
 
     /// Makes a node after all that it refers to, up to distinct ones. Chains may be long, so this
     /// keeps its own stack.
-    fn start_node(&mut self, root: NodeId, unfinished: &mut Unfinished<'ctx>) -> Made<Node<'ctx>> {
+    fn start_node(
+        &mut self,
+        root: NodeId,
+        unfinished: &mut Unfinished<'ctx>,
+    ) -> Result<Node<'ctx>> {
         let (mut stack, mut entered) = (vec![(root, false)], HashSet::new());
         while let Some((id, operands_made)) = stack.pop() {
             let node = if operands_made {
@@ -106,7 +113,7 @@ impl<'ctx> Items<'ctx> {
             } else if self.plan.tables.nodes[id].distinct
                 || self.children(id).any(|child| child == id)
             {
-                self.hollow_node(id, unfinished)?
+                self.unfilled_node(id, unfinished)?
             } else {
                 stack.push((id, true));
                 stack.extend(self.children(id).map(|child| (child, false)));
@@ -117,27 +124,21 @@ impl<'ctx> Items<'ctx> {
         Ok(self.cache().nodes[&root])
     }
 
-    fn hollow_node(&self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Made<Node<'ctx>> {
+    fn unfilled_node(&self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Result<Node<'ctx>> {
         match self.plan.tables.nodes[id].operands.len() {
             0 => Ok(scratch::empty_distinct_node(self.context)
-                .map_err(Fault::invalid)?
+                .map_err(Failure::invalid)?
                 .into()),
             len => Ok(unfinished
-                .hollow
+                .unfilled
                 .push_mut((id, self.context.distinct_node(len)))
                 .1),
         }
     }
 
     /// A node that LLVM shares with every other that has the same operands.
-    fn shared_node(&mut self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Made<Node<'ctx>> {
+    fn shared_node(&mut self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Result<Node<'ctx>> {
         let context = self.context;
-        if self.is_lone_null(id) {
-            let known = &mut self.cache().lone_null;
-            *known = known.or_else(|| context.first_lone_null());
-            return Ok(known.unwrap_or_else(|| context.node(&[None]).into()));
-        }
-
         let (mut operands, mut missing) = (Vec::new(), Vec::new());
         for (index, operand) in self.plan.tables.nodes[id].operands.iter().enumerate() {
             operands.push(match *operand {
@@ -170,10 +171,5 @@ impl<'ctx> Items<'ctx> {
                 Metadata::Node(child) => Some(child),
                 _ => None,
             })
-    }
-
-    fn is_lone_null(&self, id: NodeId) -> bool {
-        let node = &self.plan.tables.nodes[id];
-        !node.distinct && matches!(node.operands[..], [Metadata::Null])
     }
 }

@@ -19,8 +19,8 @@ use smallvec::SmallVec;
 
 pub(crate) use self::expression::{cast_without_bytes, is_identity, typed};
 pub(crate) use self::outdated::has_old_conventions;
-use super::fault::{Fault, Made};
-use super::splice::{Data, Several, Spliced};
+use super::failure::{Failure, Result, bail, invalid};
+use super::splice::{Data, SpliceValue, Spliced};
 use crate::llvm::ir::scratch::Template;
 use crate::llvm::ir::{Attr, Ctx, Node, Ty, Unit, Val};
 
@@ -35,12 +35,12 @@ pub(crate) struct Items<'ctx> {
     pub(crate) is_fragment: bool,
     /// Whether an intrinsic is in a form that LLVM must upgrade.
     pub(crate) is_outdated: bool,
-    /// The line to blame for a fault.
+    /// The line that an error would name.
     pub(crate) line: Line,
-    /// The turn of the repetition that is being spelled out.
-    pub(crate) turn: Option<usize>,
-    splices: SmallVec<[Several<Spliced<'ctx>>; 4]>,
-    /// Most fragments need none.
+    /// The iteration of the repetition that is being expanded.
+    pub(crate) iteration: Option<usize>,
+    splices: SmallVec<[SpliceValue<Spliced<'ctx>>; 4]>,
+    /// Allocated on first use, which most fragments never reach.
     cache: Option<Box<Cache<'ctx>>>,
 }
 
@@ -53,7 +53,6 @@ struct Cache<'ctx> {
     blocks: HashMap<(GlobalId, &'static Name), Val<'ctx>>,
     attributes: HashMap<&'static str, Attr<'ctx>>,
     nodes: HashMap<NodeId, Node<'ctx>>,
-    lone_null: Option<Node<'ctx>>,
     templates: HashMap<(String, Vec<Ty<'ctx>>), Template<'ctx>>,
 }
 
@@ -69,7 +68,7 @@ impl<'ctx> Items<'ctx> {
             is_fragment,
             is_outdated: false,
             line: plan.line,
-            turn: None,
+            iteration: None,
             splices,
             cache: None,
         }
@@ -81,43 +80,45 @@ impl<'ctx> Items<'ctx> {
 
     /// Splices run in the order of their ids, and those in dropped code not at all.
     #[inline]
-    pub(crate) fn set_splice(&mut self, id: SpliceId, value: Several<Spliced<'ctx>>) {
+    pub(crate) fn set_splice(&mut self, id: SpliceId, value: SpliceValue<Spliced<'ctx>>) {
         while self.splices.len() < id.index() {
-            self.splices.push(Several::Skipped);
+            self.splices.push(SpliceValue::Skipped);
         }
         self.splices.push(value);
     }
 
-    /// What a splice gave, for this turn of its repetition.
+    /// What a splice gave, for this iteration of its repetition.
     #[inline]
-    pub(crate) fn splice(&self, id: SpliceId) -> Made<&Spliced<'ctx>> {
+    pub(crate) fn splice(&self, id: SpliceId) -> Result<&Spliced<'ctx>> {
         match self.splices.get(id.index()) {
-            Some(Several::One(one)) => Ok(one),
-            Some(Several::Sequence(items)) => self
-                .turn
-                .and_then(|turn| items.get(turn))
-                .ok_or(Fault::Dead),
-            Some(Several::Skipped) | None => Err(Fault::Dead),
+            Some(SpliceValue::One(one)) => Ok(one),
+            Some(SpliceValue::Sequence(items)) => self
+                .iteration
+                .and_then(|iteration| items.get(iteration))
+                .ok_or(Failure::Unreachable),
+            Some(SpliceValue::Skipped) | None => Err(Failure::Unreachable),
         }
     }
 
     /// How messages name a splice.
     pub(crate) fn describe(&self, id: SpliceId) -> String {
         let text = &self.plan.splices[id];
-        match (self.turn, self.splices.get(id.index())) {
-            (Some(turn), Some(Several::Sequence(_))) => format!("item {turn} of `{text}`"),
+        match (self.iteration, self.splices.get(id.index())) {
+            (Some(iteration), Some(SpliceValue::Sequence(_))) => {
+                format!("item {iteration} of `{text}`")
+            }
             _ => format!("`{text}`"),
         }
     }
 
-    /// The fault for a splice that is not what its place needs.
+    /// The error for a splice whose value does not suit its position.
     #[cold]
-    pub(crate) fn misfit(&self, id: SpliceId, problem: impl std::fmt::Display) -> Fault {
-        Fault::invalid(format!("{} {problem}", self.describe(id)))
+    pub(crate) fn splice_error(&self, id: SpliceId, problem: impl std::fmt::Display) -> Failure {
+        invalid!("{} {problem}", self.describe(id))
     }
 
     /// A length or an alignment.
-    pub(crate) fn count(&self, count: Count) -> Made<u64> {
+    pub(crate) fn count(&self, count: Count) -> Result<u64> {
         match count {
             Count::Known(count) => Ok(count),
             Count::Splice(id) => match self.splice(id)? {
@@ -126,20 +127,18 @@ impl<'ctx> Items<'ctx> {
                 {
                     Ok(count)
                 }
-                _ => Err(self.misfit(id, "is negative or too large")),
+                _ => Err(self.splice_error(id, "is negative or too large")),
             },
         }
     }
 
     /// An alignment in bytes.
-    pub(crate) fn alignment(&self, align: Count) -> Made<u32> {
+    pub(crate) fn alignment(&self, align: Count) -> Result<u32> {
         match self.count(align)? {
-            bytes if !bytes.is_power_of_two() => Err(Fault::invalid(format!(
-                "`align {bytes}` is not a power of two"
-            ))),
+            bytes if !bytes.is_power_of_two() => bail!("`align {bytes}` is not a power of two"),
             bytes => bytes
                 .try_into()
-                .map_err(|_| Fault::unsupported(format_args!("`align {bytes}`"))),
+                .map_err(|_| Failure::unsupported(format_args!("`align {bytes}`"))),
         }
     }
 
@@ -150,7 +149,7 @@ impl<'ctx> Items<'ctx> {
         types: &[Ty<'ctx>],
         result: Ty<'ctx>,
         operands: &[Val<'ctx>],
-    ) -> Made<Val<'ctx>> {
+    ) -> Result<Val<'ctx>> {
         use std::collections::hash_map::Entry;
         let template = match self.cache().templates.entry((text, types.to_vec())) {
             Entry::Occupied(known) => known.into_mut(),
@@ -158,7 +157,7 @@ impl<'ctx> Items<'ctx> {
                 let text = &new.key().0;
                 let opcode = text.split(' ').next().unwrap_or(text);
                 let template = Template::new(text, types, result).map_err(|reason| {
-                    Fault::unsupported(format_args!("this `{opcode}` ({reason})"))
+                    Failure::unsupported(format_args!("this `{opcode}` ({reason})"))
                 })?;
                 new.insert(template)
             }

@@ -75,17 +75,6 @@ pub(crate) fn has_old_conventions(tables: &Tables) -> bool {
         || is_for_arm(tables) && keys(tables).any(|key| BRANCH_PROTECTION.contains(&key))
 }
 
-/// A variable's section as LLVM's parser leaves it: old Objective-C put spaces in one name.
-pub(super) fn section_of_variable(name: &[u8]) -> Vec<u8> {
-    if !name.starts_with(b"__DATA, __objc_catlist") {
-        return name.to_vec();
-    }
-    name.split(|&byte| byte == b',')
-        .map(<[u8]>::trim_ascii)
-        .collect::<Vec<_>>()
-        .join(&b',')
-}
-
 fn is_for_arm(tables: &Tables) -> bool {
     let families: [&[u8]; 3] = [b"arm", b"thumb", b"aarch64"];
     tables.triple.as_ref().is_some_and(|triple| {

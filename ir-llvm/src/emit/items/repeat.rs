@@ -1,20 +1,20 @@
-//! Spelling out `#( … ),*`.
+//! Expands `#( … ),*`.
 
 use ir_model::{Count, Id, Operand, SpliceId, Type, TypeId, Value};
 
 use super::Items;
-use crate::emit::fault::{Fault, Made};
-use crate::emit::splice::Several;
+use crate::emit::failure::{Result, invalid};
+use crate::emit::splice::SpliceValue;
 
 impl<'ctx> Items<'ctx> {
-    /// Visits an operand, or each member of a repetition once in each turn. `visit` also gets the
+    /// Visits an operand, or each member of a repetition once for each iteration. `visit` also gets the
     /// member's offset in the repetition.
     #[inline]
-    pub(crate) fn spell_out(
+    pub(crate) fn expand(
         &mut self,
         operand: &'static Operand,
-        mut visit: impl FnMut(&mut Self, &'static Operand, usize) -> Made<()>,
-    ) -> Made<()> {
+        mut visit: impl FnMut(&mut Self, &'static Operand, usize) -> Result<()>,
+    ) -> Result<()> {
         let Value::Repeat(members) = &operand.value else {
             return visit(self, operand, 0);
         };
@@ -32,8 +32,8 @@ impl<'ctx> Items<'ctx> {
     pub(super) fn each_type(
         &mut self,
         types: &'static [TypeId],
-        mut visit: impl FnMut(&mut Self, TypeId, usize) -> Made<()>,
-    ) -> Made<()> {
+        mut visit: impl FnMut(&mut Self, TypeId, usize) -> Result<()>,
+    ) -> Result<()> {
         let mut position = 0;
         for &ty in types {
             let Type::Repeat(members) = &self.plan.tables.types[ty] else {
@@ -55,32 +55,32 @@ impl<'ctx> Items<'ctx> {
         &mut self,
         splices: &[SpliceId],
         members: &'static [T],
-        mut visit: impl FnMut(&mut Self, &'static T, usize) -> Made<()>,
-    ) -> Made<()> {
-        for turn in 0..self.turns(splices)? {
+        mut visit: impl FnMut(&mut Self, &'static T, usize) -> Result<()>,
+    ) -> Result<()> {
+        for iteration in 0..self.iterations(splices)? {
             for (offset, member) in members.iter().enumerate() {
-                self.turn = Some(turn);
+                self.iteration = Some(iteration);
                 visit(self, member, offset)?;
             }
         }
-        self.turn = None;
+        self.iteration = None;
         Ok(())
     }
 
     /// The length that the sequences among these splices share.
-    fn turns(&self, splices: &[SpliceId]) -> Made<usize> {
+    fn iterations(&self, splices: &[SpliceId]) -> Result<usize> {
         let mut lengths = splices
             .iter()
             .filter_map(|&id| match self.splices.get(id.index()) {
-                Some(Several::Sequence(items)) => Some((id, items.len())),
+                Some(SpliceValue::Sequence(items)) => Some((id, items.len())),
                 _ => None,
             });
         let (first, len) = lengths
             .next()
-            .ok_or_else(|| Fault::invalid("nothing in this repetition is iterable"))?;
+            .ok_or_else(|| invalid!("nothing in this repetition is iterable"))?;
         match lengths.find(|&(_, other)| other != len) {
             None => Ok(len),
-            Some((id, other)) => Err(self.misfit(
+            Some((id, other)) => Err(self.splice_error(
                 id,
                 format_args!(
                     "has a length of {other}, but {} has {len}",

@@ -4,14 +4,14 @@ use ir_model::typing::{self, Shape};
 use ir_model::{Fields, Name, StructBody, StructId, Type, TypeId};
 
 use super::Items;
-use crate::emit::fault::{Fault, Made, c_string};
+use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
 use crate::emit::splice::Spliced;
 use crate::llvm::ir::Ty;
 
 impl<'ctx> Items<'ctx> {
     /// A written type; none for `_`.
     #[inline]
-    pub(crate) fn written_type(&mut self, id: TypeId) -> Made<Option<Ty<'ctx>>> {
+    pub(crate) fn written_type(&mut self, id: TypeId) -> Result<Option<Ty<'ctx>>> {
         if id == TypeId::INFER || id == TypeId::UNKNOWN {
             Ok(None)
         } else {
@@ -20,7 +20,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     #[inline]
-    pub(crate) fn ty(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
+    pub(crate) fn ty(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
         Ok(match self.plan.tables.types[id] {
             Type::Int(bits) => self.context.int_type(bits),
             Type::Byte(bits) => self.context.byte_type(bits),
@@ -30,59 +30,52 @@ impl<'ctx> Items<'ctx> {
             Type::Label => self.context.label_type(),
             Type::Splice(splice) => match *self.splice(splice)? {
                 Spliced::Type(ty) if ty.context() == self.context => ty,
-                _ => return Err(self.misfit(splice, "belongs to another context")),
+                _ => return Err(self.splice_error(splice, "belongs to another context")),
             },
             _ => return self.cached_type(id),
         })
     }
 
-    fn cached_type(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
+    fn cached_type(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
         if let Some(&ty) = self.cache().types.get(&id) {
             return Ok(ty);
         }
         let ty = self.new_type(id)?;
-        // A type in a repetition may differ from turn to turn, but a named struct is made only once.
-        if self.turn.is_none() || matches!(self.plan.tables.types[id], Type::Named(_)) {
+        // A type in a repetition may differ between iterations, but a named struct is made only once.
+        if self.iteration.is_none() || matches!(self.plan.tables.types[id], Type::Named(_)) {
             self.cache().types.insert(id, ty);
         }
         Ok(ty)
     }
 
-    fn new_type(&mut self, id: TypeId) -> Made<Ty<'ctx>> {
+    fn new_type(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
         Ok(match &self.plan.tables.types[id] {
             Type::Token => self.context.token_type(),
             Type::Metadata => self.context.metadata_type(),
             Type::Amx => self.context.amx_type(),
             &Type::Array { len, element } => {
-                let (len, element) = (self.count(len)?, self.ty(element)?);
-                self.check_parts(
-                    Shape::Array {
-                        len: Some(len),
-                        element,
-                    },
-                    &[],
-                )?;
-                element.array(len)
+                let (count, element) = (self.count(len)?, self.ty(element)?);
+                let len = Some(count);
+                self.check_parts(Shape::Array { len, element }, &[])?;
+                element.array(count)
             }
             &Type::Vector {
                 len,
                 scalable,
                 element,
             } => {
-                let (len, element) = (self.count(len)?, self.ty(element)?);
-                self.check_parts(
-                    Shape::Vector {
-                        len: Some(len),
-                        scalable,
-                        element,
-                    },
-                    &[],
-                )?;
-                element.vector(len as u32, scalable)
+                let (count, element) = (self.count(len)?, self.ty(element)?);
+                let shape = Shape::Vector {
+                    len: Some(count),
+                    scalable,
+                    element,
+                };
+                self.check_parts(shape, &[])?;
+                element.vector(count as u32, scalable)
             }
             Type::Struct(fields) => self
                 .context
-                .struct_type(&self.fields(fields)?, fields.packed),
+                .struct_type(&self.fields(fields)?.1, fields.packed),
             &Type::Named(named) => self.named_struct(named)?,
             Type::Function {
                 result,
@@ -92,11 +85,7 @@ impl<'ctx> Items<'ctx> {
                 let (result, params) = (self.ty(*result)?, self.type_list(params)?);
                 self.function_type(result, &params, *variadic)?
             }
-            _ => {
-                return Err(Fault::invalid(
-                    "`_` cannot stand for this type; write it out",
-                ));
-            }
+            _ => bail!("`_` cannot stand for this type; write it out"),
         })
     }
 
@@ -105,7 +94,7 @@ impl<'ctx> Items<'ctx> {
         result: Ty<'ctx>,
         params: &[Ty<'ctx>],
         variadic: bool,
-    ) -> Made<Ty<'ctx>> {
+    ) -> Result<Ty<'ctx>> {
         self.check_parts(
             Shape::Function {
                 result,
@@ -117,35 +106,19 @@ impl<'ctx> Items<'ctx> {
         Ok(result.function(params, variadic))
     }
 
-    fn named_struct(&mut self, id: StructId) -> Made<Ty<'ctx>> {
+    fn named_struct(&mut self, id: StructId) -> Result<Ty<'ctx>> {
         let named = &self.plan.tables.types.structs[id];
         let name = c_string(self.symbol(&named.name)?)?;
         let (shape, types) = match &named.body {
             StructBody::Undefined => {
-                let missing =
-                    || Fault::invalid(format!("the context has no struct named `%{}`", named.name));
+                let missing = || invalid!("the context has no struct named `%{}`", named.name);
                 return self.context.find_struct(&name).ok_or_else(missing);
             }
             StructBody::Opaque => (Shape::OpaqueStruct, Vec::new()),
-            StructBody::Fields(fields) => {
-                let types = self.fields(fields)?;
-                (
-                    Shape::Struct {
-                        fields: types.len(),
-                        packed: fields.packed,
-                    },
-                    types,
-                )
-            }
+            StructBody::Fields(fields) => self.fields(fields)?,
         };
         // Names belong to the context, and LLVM would add a suffix each time that a module is built there.
-        let is_same = |known: &Ty<'ctx>| {
-            known.shape() == shape
-                && types
-                    .iter()
-                    .enumerate()
-                    .all(|(index, &ty)| known.field(index) == ty)
-        };
+        let is_same = |known: &Ty<'ctx>| known.shape() == shape && known.parts() == types;
         if let Some(known) = self.context.find_struct(&name).filter(is_same) {
             return Ok(known);
         }
@@ -156,37 +129,35 @@ impl<'ctx> Items<'ctx> {
         Ok(ty)
     }
 
-    fn fields(&mut self, fields: &'static Fields) -> Made<Vec<Ty<'ctx>>> {
+    fn fields(&mut self, fields: &'static Fields) -> Result<(Shape<Ty<'ctx>>, Vec<Ty<'ctx>>)> {
         let types = self.type_list(&fields.types)?;
-        self.check_parts(
-            Shape::Struct {
-                fields: types.len(),
-                packed: fields.packed,
-            },
-            &types,
-        )?;
-        Ok(types)
+        let shape = Shape::Struct {
+            fields: types.len(),
+            packed: fields.packed,
+        };
+        self.check_parts(shape, &types)?;
+        Ok((shape, types))
     }
 
-    fn type_list(&mut self, ids: &'static [TypeId]) -> Made<Vec<Ty<'ctx>>> {
+    fn type_list(&mut self, ids: &'static [TypeId]) -> Result<Vec<Ty<'ctx>>> {
         let mut types = Vec::with_capacity(ids.len());
         self.each_type(ids, |items, id, _| items.ty(id).map(|ty| types.push(ty)))?;
         Ok(types)
     }
 
-    fn check_parts(&self, shape: Shape<Ty<'ctx>>, members: &[Ty<'ctx>]) -> Made<()> {
-        typing::well_formed(&self.context, shape, members).map_err(Fault::invalid)
+    fn check_parts(&self, shape: Shape<Ty<'ctx>>, members: &[Ty<'ctx>]) -> Result<()> {
+        typing::well_formed(&self.context, shape, members).map_err(Failure::invalid)
     }
 
     /// The name to give LLVM, which is empty for one that LLVM numbers itself.
     #[inline]
-    pub(crate) fn symbol<'a>(&'a self, name: &'a Name) -> Made<&'a [u8]> {
+    pub(crate) fn symbol<'a>(&'a self, name: &'a Name) -> Result<&'a [u8]> {
         match name {
             Name::Text(text) => Ok(text),
             Name::Number(_) => Ok(b""),
             &Name::Splice(id) => match self.splice(id)? {
                 Spliced::Name(name) => Ok(name.as_bytes()),
-                _ => Err(self.misfit(id, "is no name")),
+                _ => Err(self.splice_error(id, "is no name")),
             },
         }
     }

@@ -58,7 +58,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             let global = if is_called_only && !(is_hosted && is_inline_copy) {
                 global
             } else {
-                global.redeclare()
+                // SAFETY: the loop visits each global once, and goes on with the new one.
+                unsafe { global.redeclare() }
             };
             // Under its own name, a Rust `log` would be folded as libm's, and get the calls of `llvm.log`.
             if is_hosted {
@@ -89,7 +90,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             let arguments: Vec<_> = padded.chain([self.handle()]).collect();
             let status = self.call_runtime(runtime, self.context.int_type(32), &arguments);
             self.built(self.builder.build_return(Some(&status)))?;
-            declaration.supersede_with(function);
+            // SAFETY: the declaration was looked up above, and is not used again.
+            unsafe { declaration.supersede_with(function) };
         }
         Ok(())
     }

@@ -92,12 +92,9 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             .called()
             .is_some_and(|callee| callee.name().starts_with(b"llvm.threadlocal.address"))
         {
-            instruction.replace_uses(
-                instruction
-                    .operand(0)
-                    .expect("the intrinsic takes an address"),
-            );
-            instruction.erase();
+            let address = (instruction.operand(0)).expect("the intrinsic takes an address");
+            // SAFETY: the caller visits each instruction once.
+            unsafe { instruction.replace_and_delete(address) };
         }
         Ok(())
     }

@@ -83,8 +83,8 @@ impl<'ctx> Val<'ctx> {
         Cursor::at_end(self).receive(self.terminator().as_slice());
     }
 
-    /// Replacing a block is the only way to rename it in its successors' phis. That also takes the
-    /// branches to it, which `to` can give back without harm, as it has no successors.
+    /// Makes the phis of this block's successors name `to`. The C API does that only as part of replacing
+    /// all uses of a block, so the branches that this also redirects are redirected back afterwards.
     fn rename_in_phis(self, to: Self) {
         let function = self.function().expect("the block is in a function");
         let parked = self.ty().context().append_block(function);
@@ -98,18 +98,17 @@ impl<'ctx> Val<'ctx> {
         Cursor::at_start(self).receive(&phis);
 
         parked.replace_uses(to);
-        parked.delete_block();
+        // SAFETY: the block is empty, was made above, and has just lost its uses.
+        unsafe { parked.delete() };
     }
 
     bind! {
-        pub(crate) fn function(self) -> Option<Self> = LLVMGetBasicBlockParent(self);
-        pub(crate) fn terminator(self) -> Option<Self> = LLVMGetBasicBlockTerminator(self);
-        pub(crate) fn first_instruction(self) -> Option<Self> = LLVMGetFirstInstruction(self);
-        pub(crate) fn last_instruction(self) -> Option<Self> = LLVMGetLastInstruction(self);
-        pub(crate) fn next_block(self) -> Option<Self> = LLVMGetNextBasicBlock(self);
-        pub(crate) fn move_after(self, other: Self) = LLVMMoveBasicBlockAfter(self, other);
-        /// Of a block that nothing uses.
-        fn delete_block(self) = LLVMDeleteBasicBlock(self);
+        pub(crate) fn function(self) -> Option<Self> = LLVMGetBasicBlockParent(self) where self.is_block();
+        pub(crate) fn terminator(self) -> Option<Self> = LLVMGetBasicBlockTerminator(self) where self.is_block();
+        pub(crate) fn first_instruction(self) -> Option<Self> = LLVMGetFirstInstruction(self) where self.is_block();
+        pub(crate) fn last_instruction(self) -> Option<Self> = LLVMGetLastInstruction(self) where self.is_block();
+        pub(crate) fn next_block(self) -> Option<Self> = LLVMGetNextBasicBlock(self) where self.is_block();
+        pub(crate) fn move_after(self, other: Self) = LLVMMoveBasicBlockAfter(self, other) where self.is_block();
     }
 }
 
@@ -128,18 +127,14 @@ impl<'ctx> Val<'ctx> {
         fn if_terminator(self) -> Option<Self> = LLVMIsATerminatorInst(self);
         fn if_phi(self) -> Option<Self> = LLVMIsAPHINode(self);
 
-        pub(crate) fn block(self) -> Option<Self> = LLVMGetInstructionParent(self);
-        pub(crate) fn next(self) -> Option<Self> = LLVMGetNextInstruction(self);
-        pub(crate) fn previous(self) -> Option<Self> = LLVMGetPreviousInstruction(self);
-        pub(crate) fn detach(self) = LLVMInstructionRemoveFromParent(self);
-        /// Of one that nothing uses.
-        pub(crate) fn erase(self) = LLVMInstructionEraseFromParent(self);
-        /// Of a detached one that nothing uses.
-        pub(crate) fn delete(self) = LLVMDeleteInstruction(self);
+        pub(crate) fn block(self) -> Option<Self> = LLVMGetInstructionParent(self) where self.is_instruction();
+        pub(crate) fn next(self) -> Option<Self> = LLVMGetNextInstruction(self) where self.is_instruction();
+        pub(crate) fn previous(self) -> Option<Self> = LLVMGetPreviousInstruction(self) where self.is_instruction();
+        pub(crate) fn detach(self) = LLVMInstructionRemoveFromParent(self) where self.is_instruction();
         /// A detached copy.
-        pub(crate) fn duplicate(self) -> Self = LLVMInstructionClone(self);
+        pub(crate) fn duplicate(self) -> Self = LLVMInstructionClone(self) where self.is_instruction();
         /// Of a phi of the value's type.
-        pub(crate) fn add_edge(self, value: Self, from: Self) = LLVMAddIncoming(self, &[value][..], &[from][..], 1_u32);
+        pub(crate) fn add_edge(self, value: Self, from: Self) = LLVMAddIncoming(self, &[value][..], &[from][..], 1_u32) where self.is_phi();
     }
 }
 
@@ -194,7 +189,8 @@ impl<'ctx> Cursor<'ctx> {
         }
         let probe = Val::of(&builder.build_unreachable().ok()?);
         let next = probe.next();
-        probe.erase();
+        // SAFETY: it was built above, and nothing else has seen it.
+        unsafe { probe.delete() };
         Some(Self { block, next })
     }
 

@@ -146,30 +146,29 @@ impl<'ctx> Val<'ctx> {
 
     bind! {
         fn takes_fast_math(self) -> bool = LLVMCanValueUseFastMathFlags(self);
-        fn set_fast_math(self, bits: u32) = LLVMSetFastMathFlags(self, bits);
-        fn set_nuw(self) = LLVMSetNUW(self, true);
-        fn set_nsw(self) = LLVMSetNSW(self, true);
-        fn set_exact(self) = LLVMSetExact(self, true);
-        fn set_disjoint(self) = LLVMSetIsDisjoint(self, true);
-        fn set_non_negative(self) = LLVMSetNNeg(self, true);
+        fn set_fast_math(self, bits: u32) = LLVMSetFastMathFlags(self, bits) where self.takes_fast_math();
+        fn set_nuw(self) = LLVMSetNUW(self, true) where self.is_instruction();
+        fn set_nsw(self) = LLVMSetNSW(self, true) where self.is_instruction();
+        fn set_exact(self) = LLVMSetExact(self, true) where self.is_instruction();
+        fn set_disjoint(self) = LLVMSetIsDisjoint(self, true) where self.is_instruction();
+        fn set_non_negative(self) = LLVMSetNNeg(self, true) where self.is_instruction();
         #[cfg(llvm_at_least = "21")]
-        fn set_same_sign(self) = LLVMSetICmpSameSign(self, true);
-        fn set_volatile(self) = LLVMSetVolatile(self, true);
-        fn set_weak(self) = LLVMSetWeak(self, true);
-        fn set_cleanup(self) = LLVMSetCleanup(self, true);
-        fn set_tail(self, kind: LLVMTailCallKind) = LLVMSetTailCallKind(self, kind);
+        fn set_same_sign(self) = LLVMSetICmpSameSign(self, true) where self.is_instruction();
+        fn set_volatile(self) = LLVMSetVolatile(self, true) where self.is_instruction();
+        fn set_weak(self) = LLVMSetWeak(self, true) where self.is_instruction();
+        fn set_cleanup(self) = LLVMSetCleanup(self, true) where self.is_instruction();
+        fn set_tail(self, kind: LLVMTailCallKind) = LLVMSetTailCallKind(self, kind) where self.is_call();
         #[cfg(llvm_at_least = "20")]
         fn scope_id(context: super::Ctx<'ctx>, name: &[u8]) -> u32 = LLVMGetSyncScopeID(context, name, name.len());
         #[cfg(llvm_at_least = "20")]
-        fn set_scope_id(self, id: u32) = LLVMSetAtomicSyncScopeID(self, id);
+        fn set_scope_id(self, id: u32) = LLVMSetAtomicSyncScopeID(self, id) where self.is_instruction();
         #[cfg(not(llvm_at_least = "20"))]
-        fn set_single_thread(self) = LLVMSetAtomicSingleThread(self, true);
+        fn set_single_thread(self) = LLVMSetAtomicSingleThread(self, true) where self.is_instruction();
 
-        /// Also of a function or a variable.
-        pub(crate) fn set_alignment(self, bytes: u32) = LLVMSetAlignment(self, bytes);
-        pub(crate) fn set_ordering(self, ordering: AtomicOrdering) = LLVMSetOrdering(self, ordering);
-        pub(crate) fn set_call_convention(self, convention: u32) = LLVMSetInstructionCallConv(self, convention);
-        pub(crate) fn add_clause(self, clause: Self) = LLVMAddClause(self, clause);
+        pub(crate) fn set_alignment(self, bytes: u32) = LLVMSetAlignment(self, bytes) where self.is_instruction() || self.is_global();
+        pub(crate) fn set_ordering(self, ordering: AtomicOrdering) = LLVMSetOrdering(self, ordering) where self.is_instruction();
+        pub(crate) fn set_call_convention(self, convention: u32) = LLVMSetInstructionCallConv(self, convention) where self.is_call();
+        pub(crate) fn add_clause(self, clause: Self) = LLVMAddClause(self, clause) where self.is_instruction();
     }
 }
 

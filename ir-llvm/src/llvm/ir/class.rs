@@ -88,8 +88,8 @@ impl<'ctx> Val<'ctx> {
     }
 
     bind! {
-        fn instruction_opcode(self) -> LLVMOpcode = LLVMGetInstructionOpcode(self);
-        fn expression_opcode(self) -> LLVMOpcode = LLVMGetConstOpcode(self);
-        fn param_parent(self) -> Self = LLVMGetParamParent(self);
+        fn instruction_opcode(self) -> LLVMOpcode = LLVMGetInstructionOpcode(self) where self.is_instruction();
+        fn expression_opcode(self) -> LLVMOpcode = LLVMGetConstOpcode(self) where self.is_constant();
+        fn param_parent(self) -> Self = LLVMGetParamParent(self) where self.class() == Class::Param;
     }
 }

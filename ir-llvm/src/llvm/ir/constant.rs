@@ -3,6 +3,7 @@
 use inkwell::llvm_sys::LLVMInlineAsmDialect::{LLVMInlineAsmDialectATT, LLVMInlineAsmDialectIntel};
 use inkwell::llvm_sys::core::*;
 use ir_model::opcode::Opcode;
+use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Assembly, Flags};
 
 use super::build::gep_flags;
@@ -22,17 +23,16 @@ impl<'ctx> Ty<'ctx> {
         pub(crate) fn undef(self) -> Val<'ctx> = LLVMGetUndef(self);
         pub(crate) fn poison(self) -> Val<'ctx> = LLVMGetPoison(self);
         /// Of an integer type that holds the value.
-        pub(crate) fn int(self, value: u64) -> Val<'ctx> = LLVMConstInt(self, value, false);
+        pub(crate) fn int(self, value: u64) -> Val<'ctx> = LLVMConstInt(self, value, false) where matches!(self.shape(), Shape::Int(_));
         /// Of an integer type, least significant word first.
         pub(crate) fn wide_int(self, words: &[u64]) -> Val<'ctx> =
-            LLVMConstIntOfArbitraryPrecision(self, words.len(), words.as_ptr());
+            LLVMConstIntOfArbitraryPrecision(self, words.len(), words.as_ptr()) where matches!(self.shape(), Shape::Int(_));
         /// Of a floating-point type. A signalling NaN may come out quiet.
-        pub(crate) fn real(self, value: f64) -> Val<'ctx> = LLVMConstReal(self, value);
+        pub(crate) fn real(self, value: f64) -> Val<'ctx> = LLVMConstReal(self, value) where matches!(self.shape(), Shape::Float(_));
         /// An array whose elements have this type.
         pub(crate) fn array_of(self, elements: &[Val<'ctx>]) -> Val<'ctx> =
             LLVMConstArray2(self, elements, elements.len() as u64);
-        /// Of a struct type.
-        pub(crate) fn struct_of(self, fields: &[Val<'ctx>]) -> Val<'ctx> = LLVMConstNamedStruct(self, fields, fields.len());
+        pub(crate) fn struct_of(self, fields: &[Val<'ctx>]) -> Val<'ctx> = LLVMConstNamedStruct(self, fields, fields.len()) where matches!(self.shape(), Shape::Struct { .. });
         /// Of a function type that agrees with the constraints.
         pub(crate) fn assembly(self, asm: &Assembly) -> Val<'ctx> = LLVMGetInlineAsm(
             self,
@@ -78,43 +78,47 @@ impl<'ctx> Val<'ctx> {
         })
     }
 
-    /// A vector of `len` lanes, or a multiple of that if it is scalable, that are all this constant.
-    pub(crate) fn splat(self, len: u32, scalable: bool) -> Self {
-        let ty = self.ty().vector(len, scalable);
+    /// The constant of the vector type `ty` whose lanes are all this constant.
+    pub(crate) fn splat(self, ty: Ty<'ctx>) -> Self {
         if self.is_null() {
             return ty.zero();
         }
-        if !scalable {
+        if let Shape::Vector {
+            len: Some(len),
+            scalable: false,
+            ..
+        } = ty.shape()
+        {
             return Self::vector_of(&vec![self; len as usize]);
         }
-        let context = ty.context();
+        let mut context = ty.context();
         let first = ty
             .poison()
             .insert_element(self, context.int_type(64).zero());
-        first.shuffle(ty.poison(), context.int_type(32).vector(len, true).zero())
+        let mask = context.vector_like(ty, context.int_type(32));
+        first.shuffle(ty.poison(), mask.zero())
     }
 
     bind! {
         pub(crate) fn vector_of(elements: &[Self]) -> Self = LLVMConstVector(elements, elements.len());
-        pub(crate) fn bit_cast(self, to: Ty<'ctx>) -> Self = LLVMConstBitCast(self, to);
-        /// Of a function that has this block.
-        pub(crate) fn block_address(self, block: Self) -> Self = LLVMBlockAddress(self, block);
+        pub(crate) fn bit_cast(self, to: Ty<'ctx>) -> Self = LLVMConstBitCast(self, to) where self.is_constant();
+        pub(crate) fn block_address(self, block: Self) -> Self = LLVMBlockAddress(self, block) where self.is_function();
 
         fn gep(self, ty: Ty<'ctx>, indices: &[Self], flags: Flags) -> Self =
             LLVMConstGEPWithNoWrapFlags(ty, self, indices, indices.len(), gep_flags(flags));
-        fn add(self, other: Self) -> Self = LLVMConstAdd(self, other);
-        fn add_nuw(self, other: Self) -> Self = LLVMConstNUWAdd(self, other);
-        fn add_nsw(self, other: Self) -> Self = LLVMConstNSWAdd(self, other);
-        fn sub(self, other: Self) -> Self = LLVMConstSub(self, other);
-        fn sub_nuw(self, other: Self) -> Self = LLVMConstNUWSub(self, other);
-        fn sub_nsw(self, other: Self) -> Self = LLVMConstNSWSub(self, other);
-        fn xor(self, other: Self) -> Self = LLVMConstXor(self, other);
-        fn trunc(self, to: Ty<'ctx>) -> Self = LLVMConstTrunc(self, to);
-        fn ptr_to_int(self, to: Ty<'ctx>) -> Self = LLVMConstPtrToInt(self, to);
-        fn int_to_ptr(self, to: Ty<'ctx>) -> Self = LLVMConstIntToPtr(self, to);
-        fn address_space_cast(self, to: Ty<'ctx>) -> Self = LLVMConstAddrSpaceCast(self, to);
-        fn extract_element(self, index: Self) -> Self = LLVMConstExtractElement(self, index);
-        fn insert_element(self, element: Self, index: Self) -> Self = LLVMConstInsertElement(self, element, index);
-        fn shuffle(self, other: Self, mask: Self) -> Self = LLVMConstShuffleVector(self, other, mask);
+        fn add(self, other: Self) -> Self = LLVMConstAdd(self, other) where self.is_constant();
+        fn add_nuw(self, other: Self) -> Self = LLVMConstNUWAdd(self, other) where self.is_constant();
+        fn add_nsw(self, other: Self) -> Self = LLVMConstNSWAdd(self, other) where self.is_constant();
+        fn sub(self, other: Self) -> Self = LLVMConstSub(self, other) where self.is_constant();
+        fn sub_nuw(self, other: Self) -> Self = LLVMConstNUWSub(self, other) where self.is_constant();
+        fn sub_nsw(self, other: Self) -> Self = LLVMConstNSWSub(self, other) where self.is_constant();
+        fn xor(self, other: Self) -> Self = LLVMConstXor(self, other) where self.is_constant();
+        fn trunc(self, to: Ty<'ctx>) -> Self = LLVMConstTrunc(self, to) where self.is_constant();
+        fn ptr_to_int(self, to: Ty<'ctx>) -> Self = LLVMConstPtrToInt(self, to) where self.is_constant();
+        fn int_to_ptr(self, to: Ty<'ctx>) -> Self = LLVMConstIntToPtr(self, to) where self.is_constant();
+        fn address_space_cast(self, to: Ty<'ctx>) -> Self = LLVMConstAddrSpaceCast(self, to) where self.is_constant();
+        fn extract_element(self, index: Self) -> Self = LLVMConstExtractElement(self, index) where self.is_constant();
+        fn insert_element(self, element: Self, index: Self) -> Self = LLVMConstInsertElement(self, element, index) where self.is_constant();
+        fn shuffle(self, other: Self, mask: Self) -> Self = LLVMConstShuffleVector(self, other, mask) where self.is_constant();
     }
 }

@@ -1,6 +1,5 @@
-//! Takes a definition back, and compares two.
+//! Undoes a function's definition, and compares two definitions.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{CString, c_char};
 
@@ -27,14 +26,9 @@ pub(crate) struct Prototype<'ctx> {
 
 impl<'ctx> Prototype<'ctx> {
     pub(crate) fn of(function: Val<'ctx>) -> Self {
-        let (global, metadata) = (function.as_global(), RefCell::new(Vec::new()));
-        function.retain_metadata(|kind, node| {
-            metadata.borrow_mut().push((kind, node));
-            true
-        });
-        let params = (0..function.value_type().params().len()).map(Slot::Param);
+        let global = function.as_global();
         let mut attributes = Vec::new();
-        for slot in params.chain([Slot::Function, Slot::Result]) {
+        for slot in function.attribute_slots() {
             let found = function.attributes_at(slot).into_iter();
             attributes.extend(found.map(|attribute| (slot, attribute)));
         }
@@ -47,11 +41,11 @@ impl<'ctx> Prototype<'ctx> {
             section: function.section(),
             has_collector: function.has_collector(),
             attributes,
-            metadata: metadata.into_inner(),
+            metadata: function.attachments(),
         }
     }
 
-    /// Makes a function say this again, and drops what only a definition may have.
+    /// Gives a function these properties again, and drops what only a definition may have.
     pub(crate) fn restore(&self, function: Val<'ctx>) {
         let global = function.as_global();
         global.set_linkage(self.linkage);
@@ -89,7 +83,7 @@ impl<'ctx> Val<'ctx> {
             block.detach_block();
             new.adopt_block(block);
         }
-        for index in 0..self.value_type().params().len() {
+        for index in 0..self.param_count() {
             self.param(index).replace_uses(new.param(index));
         }
         for instruction in new.blocks().flat_map(Val::instructions) {
@@ -105,7 +99,7 @@ impl<'ctx> Val<'ctx> {
     /// Whether two functions of one type have the same code, apart from names and metadata.
     pub(crate) fn has_same_body(self, other: Self) -> bool {
         let values = |function: Self| -> Vec<Self> {
-            let params = (0..function.value_type().params().len()).map(|at| function.param(at));
+            let params = (0..function.param_count()).map(|at| function.param(at));
             let code = (function.blocks())
                 .flat_map(|block| std::iter::once(block).chain(block.instructions()));
             params.chain(code).chain([function]).collect()
@@ -161,26 +155,25 @@ impl<'ctx> Val<'ctx> {
             }
         }
         let text = copy.print_to_string().to_string();
-        copy.delete();
+        // SAFETY: the copy was made above, and nothing uses it.
+        unsafe { copy.delete() };
         text.split(", !").next().unwrap_or_default().to_owned()
     }
 
     bind! {
-        pub(crate) fn function_convention(self) -> u32 = LLVMGetFunctionCallConv(self);
-        pub(crate) fn set_function_convention(self, convention: u32) = LLVMSetFunctionCallConv(self, convention);
-        fn defines_personality(self) -> bool = LLVMHasPersonalityFn(self);
-        fn personality_function(self) -> Self = LLVMGetPersonalityFn(self);
-        fn clear_personality(self) = LLVMSetPersonalityFn(self, None::<Self>);
-        fn clear_prefix(self) = LLVMSetPrefixData(self, None::<Self>);
-        fn clear_prologue(self) = LLVMSetPrologueData(self, None::<Self>);
-        fn clear_collector(self) = LLVMSetGC(self, std::ptr::null::<c_char>());
-        fn adopt_block(self, block: Self) = LLVMAppendExistingBasicBlock(self, block);
-        /// Of a block.
-        fn detach_block(self) = LLVMRemoveBasicBlockFromParent(self);
-        /// Of a phi.
-        fn edge_source(self, index: usize) -> Self = LLVMGetIncomingBlock(self, index);
+        pub(crate) fn function_convention(self) -> u32 = LLVMGetFunctionCallConv(self) where self.is_function();
+        pub(crate) fn set_function_convention(self, convention: u32) = LLVMSetFunctionCallConv(self, convention) where self.is_function();
+        fn defines_personality(self) -> bool = LLVMHasPersonalityFn(self) where self.is_function();
+        fn personality_function(self) -> Self = LLVMGetPersonalityFn(self) where self.is_function();
+        fn clear_personality(self) = LLVMSetPersonalityFn(self, None::<Self>) where self.is_function();
+        fn clear_prefix(self) = LLVMSetPrefixData(self, None::<Self>) where self.is_function();
+        fn clear_prologue(self) = LLVMSetPrologueData(self, None::<Self>) where self.is_function();
+        fn clear_collector(self) = LLVMSetGC(self, std::ptr::null::<c_char>()) where self.is_function();
+        fn adopt_block(self, block: Self) = LLVMAppendExistingBasicBlock(self, block) where self.is_function();
+        fn detach_block(self) = LLVMRemoveBasicBlockFromParent(self) where self.is_block();
+        fn edge_source(self, index: usize) -> Self = LLVMGetIncomingBlock(self, index) where self.is_phi();
         /// Of a switch, whose cases are no operands since LLVM 22. The default is successor 0.
         #[cfg(llvm_at_least = "22")]
-        fn case_value(self, successor: usize) -> Self = LLVMGetSwitchCaseValue(self, successor);
+        fn case_value(self, successor: usize) -> Self = LLVMGetSwitchCaseValue(self, successor) where self.ends_block();
     }
 }

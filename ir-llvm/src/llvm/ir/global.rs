@@ -58,8 +58,9 @@ impl<'ctx> Unit<'ctx> {
         else {
             return function;
         };
+        // SAFETY: it was added above, and nothing uses it.
+        unsafe { function.delete() };
         // The C API takes a function's address space from the layout alone.
-        function.delete_function();
         let layout = self.inkwell().get_data_layout().as_str().to_owned();
         self.set_layout(&CString::new(format!("P{space}")).expect("a number has no NUL"));
         let function = self.add_in_program_space(name, ty);
@@ -117,27 +118,20 @@ impl<'ctx> Val<'ctx> {
     }
 
     bind! {
-        /// Of a global.
-        pub(crate) fn unit(self) -> Unit<'ctx> = LLVMGetGlobalParent(self);
+        pub(crate) fn unit(self) -> Unit<'ctx> = LLVMGetGlobalParent(self) where self.is_global();
         /// Of a global: the type of what it points to.
-        pub(crate) fn value_type(self) -> Ty<'ctx> = LLVMGlobalGetValueType(self);
-        /// Of a function or a variable. inkwell's changes the name on macOS.
-        pub(crate) fn set_section(self, name: &CStr) = LLVMSetSection(self, name);
+        pub(crate) fn value_type(self) -> Ty<'ctx> = LLVMGlobalGetValueType(self) where self.is_global();
+        pub(crate) fn leave_comdat(self) = LLVMSetComdat(self, std::ptr::null_mut() as LLVMComdatRef) where self.is_global();
+        /// inkwell's changes the name on macOS.
+        pub(crate) fn set_section(self, name: &CStr) = LLVMSetSection(self, name) where self.is_global();
 
-        /// Of a function that nothing uses.
-        pub(crate) fn delete_function(self) = LLVMDeleteFunction(self);
-        /// Of a function.
-        pub(crate) fn entry_block(self) -> Option<Self> = LLVMGetFirstBasicBlock(self);
-        /// Of a function that has this parameter.
-        pub(crate) fn param(self, index: usize) -> Self = LLVMGetParam(self, index);
-        /// Of a function.
-        pub(crate) fn set_collector(self, name: &CStr) = LLVMSetGC(self, name);
-        /// Of a function.
-        pub(crate) fn set_personality(self, constant: Self) = LLVMSetPersonalityFn(self, constant);
-        /// Of a function.
-        pub(crate) fn set_prefix(self, constant: Self) = LLVMSetPrefixData(self, constant);
-        /// Of a function.
-        pub(crate) fn set_prologue(self, constant: Self) = LLVMSetPrologueData(self, constant);
+        pub(crate) fn entry_block(self) -> Option<Self> = LLVMGetFirstBasicBlock(self) where self.is_function();
+        pub(crate) fn param(self, index: usize) -> Self = LLVMGetParam(self, index) where index < self.param_count();
+        pub(crate) fn param_count(self) -> usize = LLVMCountParams(self) where self.is_function();
+        pub(crate) fn set_collector(self, name: &CStr) = LLVMSetGC(self, name) where self.is_function();
+        pub(crate) fn set_personality(self, constant: Self) = LLVMSetPersonalityFn(self, constant) where self.is_function();
+        pub(crate) fn set_prefix(self, constant: Self) = LLVMSetPrefixData(self, constant) where self.is_function();
+        pub(crate) fn set_prologue(self, constant: Self) = LLVMSetPrologueData(self, constant) where self.is_function();
     }
 }
 

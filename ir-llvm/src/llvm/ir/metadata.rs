@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 
 use super::{Ctx, Unit, Val};
-use crate::llvm::bind::{bind, handle};
+use crate::llvm::bind::{Lift, Lower, bind, handle};
 
 handle! {
     /// A node, a string or a wrapped value.
@@ -40,33 +40,19 @@ impl<'ctx> Node<'ctx> {
 impl<'ctx> Ctx<'ctx> {
     /// A distinct node of `len` operands, at least one, all of which are yet to be set.
     pub(crate) fn distinct_node(self, len: usize) -> Node<'ctx> {
-        let node = self.unshared_node(len);
-        // LLVM makes a node distinct when it comes to refer to itself, and it stays so.
-        self.set_node_operand(node, 0, Some(node.meta));
-        node
-    }
-
-    /// `!{null}`, unless the context has it already, as it is then too late to make its value.
-    pub(crate) fn first_lone_null(self) -> Option<Node<'ctx>> {
-        let node = self.unshared_node(1);
-        self.set_node_operand(node, 0, None);
-        (node.meta == self.node(&[None])).then_some(node)
-    }
-
-    /// The caller replaces the first operand at once, so no other node has it.
-    fn unshared_node(self, len: usize) -> Node<'ctx> {
+        // The first operand is replaced at once, so no other node has it.
         let meta = self.node(&vec![Some(self.metadata_string(b"\0unshared")); len]);
-        Node {
-            meta,
-            value: Some(self.metadata_value(meta)),
-        }
+        let value = Some(self.metadata_value(meta));
+        // LLVM makes a node distinct when it comes to refer to itself, and it stays so.
+        self.set_node_operand(Node { meta, value }, 0, Some(meta));
+        Node { meta, value }
     }
 
     bind! {
         pub(crate) fn metadata_string(self, text: &[u8]) -> Meta<'ctx> = LLVMMDStringInContext2(self, text, text.len());
         pub(crate) fn node(self, operands: &[Option<Meta<'ctx>>]) -> Meta<'ctx> =
             LLVMMDNodeInContext2(self, operands.as_ptr().cast_mut().cast::<LLVMMetadataRef>(), operands.len());
-        /// Of a node that has this operand, and that nothing else in the context shares.
+        /// The node must have this operand, and nothing else in the context may share the node.
         pub(crate) fn set_node_operand(self, node: impl Into<Node<'ctx>>, index: usize, operand: Option<Meta<'ctx>>) =
             LLVMReplaceMDNodeOperandWith(node.into().value(self), index, operand);
         pub(crate) fn metadata_value(self, metadata: Meta<'ctx>) -> Val<'ctx> = LLVMMetadataAsValue(self, metadata);
@@ -95,13 +81,47 @@ impl<'ctx> Val<'ctx> {
         !repeated || cfg!(llvm_at_least = "22")
     }
 
+    /// The kinds and nodes that are attached to a function or an instruction, but for a debug location.
+    pub(crate) fn attachments(self) -> Vec<(u32, Self)> {
+        let copy = match self.is_instruction() {
+            true => LLVMInstructionGetAllMetadataOtherThanDebugLoc,
+            false => LLVMGlobalCopyAllMetadata,
+        };
+        let (context, mut count) = (self.ty().context(), 0);
+        // SAFETY: the function suits the value. The list has `count` entries, and is freed once.
+        unsafe {
+            let list = copy(self.lower(), &mut count);
+            let entry = |index| {
+                let node = Lift::lift(LLVMValueMetadataEntriesGetMetadata(list, index));
+                let kind = LLVMValueMetadataEntriesGetKind(list, index);
+                (kind, context.metadata_value(node))
+            };
+            let entries = (0..count as u32).map(entry).collect();
+            LLVMDisposeValueMetadataEntries(list);
+            entries
+        }
+    }
+
+    /// Removes the [`attachments`](Self::attachments) that `keep` refuses.
+    pub(crate) fn retain_metadata(self, keep: impl Fn(u32, Self) -> bool) {
+        for (kind, node) in self.attachments() {
+            match keep(kind, node) {
+                true => {}
+                false if self.is_instruction() => self.detach_from_instruction(kind),
+                false => self.detach_from_global(kind),
+            }
+        }
+    }
+
     bind! {
+        fn detach_from_global(self, kind: u32) = LLVMGlobalEraseMetadata(self, kind) where self.is_global();
+        fn detach_from_instruction(self, kind: u32) = LLVMSetMetadata(self, kind, None::<Self>) where self.is_instruction();
         pub(crate) fn as_metadata(self) -> Meta<'ctx> = LLVMValueAsMetadata(self);
         fn attach_to_instruction(self, kind: u32, node: Node<'ctx>) =
-            LLVMSetMetadata(self, kind, node.value(self.ty().context()));
+            LLVMSetMetadata(self, kind, node.value(self.ty().context())) where self.is_instruction();
         #[cfg(llvm_at_least = "22")]
-        fn attach_to_global(self, kind: u32, node: Meta<'ctx>) = LLVMGlobalAddMetadata(self, kind, node);
+        fn attach_to_global(self, kind: u32, node: Meta<'ctx>) = LLVMGlobalAddMetadata(self, kind, node) where self.is_global();
         #[cfg(not(llvm_at_least = "22"))]
-        fn attach_to_global(self, kind: u32, node: Meta<'ctx>) = LLVMGlobalSetMetadata(self, kind, node);
+        fn attach_to_global(self, kind: u32, node: Meta<'ctx>) = LLVMGlobalSetMetadata(self, kind, node) where self.is_global();
     }
 }

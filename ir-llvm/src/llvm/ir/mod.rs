@@ -3,8 +3,7 @@
 //! inkwell's enums panic on tokens and labels, cut names at a NUL, and make each use of a value
 //! name its kind. [`Ty`] and [`Val`] do none of that, and inkwell's `Builder` accepts them.
 //!
-//! LLVM checks nothing. Each method's first line says what it must be called on, and the emitter
-//! runs the type rules before it builds.
+//! [`bind`](super::bind) has the rules for using them.
 
 mod attribute;
 mod block;
@@ -21,7 +20,7 @@ mod types;
 mod value;
 mod watch;
 
-pub(crate) use attribute::{Attr, Slot};
+pub(crate) use attribute::{Attr, Key, Slot};
 pub(crate) use block::Cursor;
 pub(crate) use build::{Build, Bundle};
 pub(crate) use class::{Class, Owner};

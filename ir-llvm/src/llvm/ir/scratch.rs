@@ -5,7 +5,6 @@ use std::ptr::null_mut;
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
-use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::values::AnyValue;
@@ -180,14 +179,8 @@ fn with_types<'ctx>(
         context,
         &format!("{}\n{text}", module.print_to_string().to_string()),
     )?;
-    // SAFETY: both are live and share a context, and the linker frees the second. They clash on
-    // no name, so it reports nothing. inkwell's call would spoil the context's diagnostic handler.
-    unsafe {
-        LLVMLinkModules2(
-            module.as_mut_ptr(),
-            std::mem::ManuallyDrop::new(parsed).as_mut_ptr(),
-        )
-    };
+    // They clash on no name, so this reports nothing. The result is checked below.
+    crate::llvm::target::link(&module, parsed);
     match Unit::of(&module).find(c"exact") {
         Some(function) if function.value_type().result() == exact => Ok(module),
         _ => Err(format!(

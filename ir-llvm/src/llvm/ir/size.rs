@@ -1,4 +1,4 @@
-//! What a type is made of, and the room that it takes.
+//! What a type is made of, and its size.
 
 use std::iter;
 

@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 
 use inkwell::context::{AsContextRef, ContextRef};
+use inkwell::llvm_sys::LLVMTypeKind::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMTypeRef;
 use inkwell::llvm_sys::{LLVMContext, LLVMType, LLVMTypeKind};
@@ -91,7 +92,6 @@ impl<'ctx> Ty<'ctx> {
 
     #[inline]
     pub(crate) fn shape(self) -> Shape<Self> {
-        use LLVMTypeKind::*;
         match self.kind() {
             LLVMIntegerTypeKind => Shape::Int(self.width()),
             LLVMPointerTypeKind => Shape::Pointer(self.address_space()),
@@ -134,7 +134,13 @@ impl<'ctx> Ty<'ctx> {
         }
     }
 
-    /// Of a function type.
+    /// The element of a vector type.
+    pub(crate) fn lane(self) -> Option<Self> {
+        matches!(self.kind(), LLVMVectorTypeKind | LLVMScalableVectorTypeKind)
+            .then(|| self.element())
+    }
+
+    /// The parameters of a function type.
     pub(crate) fn params(self) -> SmallVec<[Self; 8]> {
         let mut params = SmallVec::<[Self; 8]>::from_elem(self, self.param_count());
         // SAFETY: the buffer has room for every parameter, and `Ty` is a transparent pointer.
@@ -144,18 +150,18 @@ impl<'ctx> Ty<'ctx> {
 
     bind! {
         fn kind(self) -> LLVMTypeKind = LLVMGetTypeKind(self);
-        fn width(self) -> u32 = LLVMGetIntTypeWidth(self);
+        fn width(self) -> u32 = LLVMGetIntTypeWidth(self) where self.kind() == LLVMIntegerTypeKind;
         #[cfg(llvm_at_least = "23")]
         fn byte_width(self) -> u32 = LLVMGetByteTypeWidth(self);
-        fn address_space(self) -> u32 = LLVMGetPointerAddressSpace(self);
-        fn array_len(self) -> u64 = LLVMGetArrayLength2(self);
+        fn address_space(self) -> u32 = LLVMGetPointerAddressSpace(self) where self.kind() == LLVMPointerTypeKind;
+        fn array_len(self) -> u64 = LLVMGetArrayLength2(self) where self.kind() == LLVMArrayTypeKind;
         fn vector_len(self) -> u32 = LLVMGetVectorSize(self);
         fn element(self) -> Self = LLVMGetElementType(self);
-        fn is_opaque(self) -> bool = LLVMIsOpaqueStruct(self);
-        fn is_packed(self) -> bool = LLVMIsPackedStruct(self);
-        fn is_variadic(self) -> bool = LLVMIsFunctionVarArg(self);
-        fn field_count(self) -> usize = LLVMCountStructElementTypes(self);
-        fn param_count(self) -> usize = LLVMCountParamTypes(self);
+        fn is_opaque(self) -> bool = LLVMIsOpaqueStruct(self) where self.kind() == LLVMStructTypeKind;
+        fn is_packed(self) -> bool = LLVMIsPackedStruct(self) where self.kind() == LLVMStructTypeKind;
+        fn is_variadic(self) -> bool = LLVMIsFunctionVarArg(self) where self.kind() == LLVMFunctionTypeKind;
+        fn field_count(self) -> usize = LLVMCountStructElementTypes(self) where self.kind() == LLVMStructTypeKind;
+        fn param_count(self) -> usize = LLVMCountParamTypes(self) where self.kind() == LLVMFunctionTypeKind;
         fn fixed_vector(self, len: u32) -> Self = LLVMVectorType(self, len);
         fn scalable_vector(self, len: u32) -> Self = LLVMScalableVectorType(self, len);
 
@@ -165,12 +171,9 @@ impl<'ctx> Ty<'ctx> {
         /// The type of functions that return this one.
         pub(crate) fn function(self, params: &[Self], variadic: bool) -> Self =
             LLVMFunctionType(self, params, params.len(), variadic);
-        /// Of a function type.
-        pub(crate) fn result(self) -> Self = LLVMGetReturnType(self);
-        /// Of a struct that has this field.
-        pub(crate) fn field(self, index: usize) -> Self = LLVMStructGetTypeAtIndex(self, index);
-        /// Of an opaque struct.
-        pub(crate) fn set_fields(self, fields: &[Self], packed: bool) = LLVMStructSetBody(self, fields, fields.len(), packed);
+        pub(crate) fn result(self) -> Self = LLVMGetReturnType(self) where self.kind() == LLVMFunctionTypeKind;
+        pub(crate) fn field(self, index: usize) -> Self = LLVMStructGetTypeAtIndex(self, index) where index < self.field_count();
+        pub(crate) fn set_fields(self, fields: &[Self], packed: bool) = LLVMStructSetBody(self, fields, fields.len(), packed) where self.is_opaque();
     }
 }
 
@@ -206,7 +209,7 @@ impl<'ctx> TypeSystem for Ctx<'ctx> {
     }
 
     fn member(&self, ty: Ty<'ctx>, index: usize) -> Ty<'ctx> {
-        if ty.kind() == LLVMTypeKind::LLVMFunctionTypeKind {
+        if ty.kind() == LLVMFunctionTypeKind {
             ty.params()[index]
         } else {
             ty.field(index)
@@ -239,10 +242,7 @@ impl<'ctx> TypeSystem for Ctx<'ctx> {
     }
 
     fn vector_like(&mut self, like: Ty<'ctx>, element: Ty<'ctx>) -> Ty<'ctx> {
-        element.vector(
-            like.vector_len(),
-            like.kind() == LLVMTypeKind::LLVMScalableVectorTypeKind,
-        )
+        element.vector(like.vector_len(), like.kind() == LLVMScalableVectorTypeKind)
     }
 
     fn pair(&mut self, first: Ty<'ctx>, second: Ty<'ctx>) -> Ty<'ctx> {

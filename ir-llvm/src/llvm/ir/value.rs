@@ -11,7 +11,7 @@ use inkwell::values::{
 };
 use ir_model::typing::{Constness, Shape};
 
-use super::Ty;
+use super::{Class, Ty};
 use crate::llvm::bind::{Lift, Lower, bind, handle};
 
 handle! {
@@ -76,7 +76,7 @@ impl<'ctx> Val<'ctx> {
 
     /// Of a constant vector of integers, whose length is none if it is scalable.
     fn lanes(self, len: Option<u64>, bits: u32) -> Option<Constness> {
-        if self.is_null() || self.is_undefined() {
+        if self.is_null() || self.is_undef_or_poison() {
             return Some(if self.is_null() {
                 Constness::Int(0)
             } else {
@@ -87,7 +87,7 @@ impl<'ctx> Val<'ctx> {
         for index in 0..len? as usize {
             let lane = self.element(index)?;
             is_splat &= lane == first;
-            if !lane.is_undefined() {
+            if !lane.is_undef_or_poison() {
                 greatest = greatest.max(lane.saturated(bits)?);
             }
         }
@@ -117,6 +117,21 @@ impl<'ctx> Val<'ctx> {
         self.kind() == LLVMValueKind::LLVMFunctionValueKind
     }
 
+    /// Whether it is a `call`, an `invoke` or a `callbr`.
+    pub(crate) fn is_call(self) -> bool {
+        use inkwell::values::InstructionOpcode::{Call, CallBr, Invoke};
+        matches!(self.class(), Class::Instruction(Call | Invoke | CallBr))
+    }
+
+    pub(crate) fn is_block(self) -> bool {
+        self.kind() == LLVMValueKind::LLVMBasicBlockValueKind
+    }
+
+    pub(crate) fn is_global(self) -> bool {
+        use Class::{Alias, Function, IFunc, Variable};
+        matches!(self.class(), Function | Variable | Alias | IFunc)
+    }
+
     #[inline]
     pub(crate) fn is_instruction(self) -> bool {
         self.if_instruction().is_some()
@@ -125,9 +140,7 @@ impl<'ctx> Val<'ctx> {
     bind! {
         pub(super) fn kind(self) -> LLVMValueKind = LLVMGetValueKind(self);
         fn if_instruction(self) -> Option<Self> = LLVMIsAInstruction(self);
-        fn zero_extended(self) -> u64 = LLVMConstIntGetZExtValue(self);
-        /// Whether it is `undef` or `poison`.
-        fn is_undefined(self) -> bool = LLVMIsUndef(self);
+        fn zero_extended(self) -> u64 = LLVMConstIntGetZExtValue(self) where self.kind() == LLVMValueKind::LLVMConstantIntValueKind;
         fn operand_count(self) -> i32 = LLVMGetNumOperands(self);
         fn first_use(self) -> LLVMUseRef = LLVMGetFirstUse(self);
         fn next_use(edge: LLVMUseRef) -> LLVMUseRef = LLVMGetNextUse(edge);
@@ -138,13 +151,12 @@ impl<'ctx> Val<'ctx> {
         pub(crate) fn is_null(self) -> bool = LLVMIsNull(self);
         pub(crate) fn set_name(self, name: &[u8]) = LLVMSetValueName2(self, name, name.len());
         /// `with` has the same type.
-        pub(crate) fn replace_uses(self, with: Self) = LLVMReplaceAllUsesWith(self, with);
-        /// Of a constant.
-        pub(crate) fn element(self, index: usize) -> Option<Self> = LLVMGetAggregateElement(self, index);
+        pub(crate) fn replace_uses(self, with: Self) = LLVMReplaceAllUsesWith(self, with) where self.ty() == with.ty();
+        pub(crate) fn element(self, index: usize) -> Option<Self> = LLVMGetAggregateElement(self, index) where self.is_constant();
         /// Of an instruction or a constant that has this operand.
-        pub(crate) fn operand(self, index: usize) -> Option<Self> = LLVMGetOperand(self, index);
+        pub(crate) fn operand(self, index: usize) -> Option<Self> = LLVMGetOperand(self, index) where (index as i32) < self.operand_count();
         /// Of an instruction that has this operand.
-        pub(crate) fn set_operand(self, index: usize, value: Self) = LLVMSetOperand(self, index, value);
+        pub(crate) fn set_operand(self, index: usize, value: Self) = LLVMSetOperand(self, index, value) where (index as i32) < self.operand_count();
     }
 }
 

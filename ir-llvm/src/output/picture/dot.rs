@@ -38,16 +38,10 @@ fn cluster(f: &mut Formatter<'_>, id: usize, graph: &Graph) -> fmt::Result {
         writeln!(f, "    f{id}b{index} [label={text}];")?;
     }
     for (edge, back) in graph.edges.iter().zip(Flow::of(graph).back) {
-        let (colour, style) = if back {
-            (BACK_COLOUR, "dashed")
-        } else {
-            (edge.colour(), "solid")
-        };
         // Written in reverse, a back edge keeps the loop's header above its body.
-        let (tail, head, direction) = if back {
-            (edge.to, edge.from, "back")
-        } else {
-            (edge.from, edge.to, "forward")
+        let (tail, head, direction, colour, style) = match back {
+            true => (edge.to, edge.from, "back", BACK_COLOUR, "dashed"),
+            false => (edge.from, edge.to, "forward", edge.colour(), "solid"),
         };
         write!(
             f,

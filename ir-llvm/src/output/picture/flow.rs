@@ -98,7 +98,7 @@ impl Loops {
         let mut parent = vec![None; count];
         let mut outermost: Vec<usize> = (0..count).collect();
         let mut finished = vec![false; count];
-        // Inner loops come first, and each then stands for all of its blocks.
+        // Inner loops come first, and the header of each then represents all of its blocks.
         for &header in &search.postorder {
             while let Some(block) = latches[header].pop() {
                 let block = representative(&mut outermost, block);

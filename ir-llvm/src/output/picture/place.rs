@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use super::flow::Flow;
 use super::graph::Graph;
 
-/// The room that a block keeps free on each side, and a lane's.
+/// The space that stays free on each side of a block, and of a lane.
 const BLOCK_MARGIN: f64 = 14.0;
 const LANE_MARGIN: f64 = 7.0;
 const ROUNDS: usize = 24;
@@ -19,7 +19,7 @@ pub(super) struct Item {
     /// The centre.
     pub(super) x: f64,
     /// Half the width, with the margin.
-    reach: f64,
+    half_width: f64,
     /// The items that edges join it to.
     joined: Vec<usize>,
     /// The items next to it in any of its rows.
@@ -28,11 +28,11 @@ pub(super) struct Item {
 }
 
 impl Item {
-    fn new(row: usize, reach: f64) -> Self {
+    fn new(row: usize, half_width: f64) -> Self {
         Self {
             rows: row..=row,
             x: 0.0,
-            reach,
+            half_width,
             joined: Vec::new(),
             left: Vec::new(),
             right: Vec::new(),
@@ -65,16 +65,16 @@ impl Placement {
         this.find_neighbours(&order);
         for _ in 0..ROUNDS {
             this.push_apart(&order);
-            this.settle(&order);
+            this.refine(&order);
         }
         let left = this
             .items
             .iter()
-            .map(|item| item.x - item.reach)
+            .map(|item| item.x - item.half_width)
             .fold(f64::INFINITY, f64::min);
         for item in &mut this.items {
             item.x -= left;
-            this.width = this.width.max(item.x + item.reach);
+            this.width = this.width.max(item.x + item.half_width);
         }
         this
     }
@@ -156,7 +156,7 @@ impl Placement {
     }
 
     /// The median of the items that `item` is joined to.
-    fn wish(&self, item: usize) -> f64 {
+    fn ideal_x(&self, item: usize) -> f64 {
         let item = &self.items[item];
         let mut xs: Vec<f64> = item
             .joined
@@ -172,9 +172,9 @@ impl Placement {
     }
 
     /// The range that its neighbours leave to `item`, when they stand at `x`.
-    fn room(&self, item: usize, x: impl Fn(usize) -> f64) -> (f64, f64) {
+    fn free_range(&self, item: usize, x: impl Fn(usize) -> f64) -> (f64, f64) {
         let item = &self.items[item];
-        let distance = |other: usize| item.reach + self.items[other].reach;
+        let distance = |other: usize| item.half_width + self.items[other].half_width;
         (
             item.left
                 .iter()
@@ -187,34 +187,36 @@ impl Placement {
         )
     }
 
-    /// Moves every block to its wish, and resolves overlaps once to the right and once to the left.
+    /// Moves every block to its ideal position, and resolves overlaps once to the right and once to the left.
     /// Both results are free of overlaps, so their mean is too, and it favours neither side.
     fn push_apart(&mut self, order: &[usize]) {
-        let wish = |item| {
+        let ideal_x = |item| {
             if item < self.blocks {
-                self.wish(item)
+                self.ideal_x(item)
             } else {
                 self.items[item].x
             }
         };
-        let mut rightwards: Vec<f64> = (0..self.items.len()).map(wish).collect();
+        let mut rightwards: Vec<f64> = (0..self.items.len()).map(ideal_x).collect();
         let mut leftwards = rightwards.clone();
         for &item in order {
-            rightwards[item] = rightwards[item].max(self.room(item, |other| rightwards[other]).0);
+            rightwards[item] =
+                rightwards[item].max(self.free_range(item, |other| rightwards[other]).0);
         }
         for &item in order.iter().rev() {
-            leftwards[item] = leftwards[item].min(self.room(item, |other| leftwards[other]).1);
+            leftwards[item] =
+                leftwards[item].min(self.free_range(item, |other| leftwards[other]).1);
         }
         for (index, item) in self.items.iter_mut().enumerate() {
             item.x = leftwards[index].midpoint(rightwards[index]);
         }
     }
 
-    /// Moves each item as near to its wish as it can go without moving another.
-    fn settle(&mut self, order: &[usize]) {
+    /// Moves each item as near to its ideal position as it can go without moving another.
+    fn refine(&mut self, order: &[usize]) {
         for &item in order.iter().chain(order.iter().rev()) {
-            let (min, max) = self.room(item, |other| self.items[other].x);
-            self.items[item].x = self.wish(item).min(max).max(min);
+            let (min, max) = self.free_range(item, |other| self.items[other].x);
+            self.items[item].x = self.ideal_x(item).min(max).max(min);
         }
     }
 }

@@ -84,7 +84,7 @@ pub(super) fn text_width(lines: &[String]) -> f64 {
     lines.iter().map(|line| columns(line)).max().unwrap_or(0) as f64 * COLUMN
 }
 
-/// The room that an edge and its label take under their block.
+/// The width that an edge and its label take under their block.
 fn exit_width(edge: &Edge) -> f64 {
     PITCH + columns(&edge.label) as f64 * COLUMN
 }

@@ -10,16 +10,28 @@ use crate::llvm::ir::Ty;
 use crate::{Error, ErrorKind};
 
 /// Why an instruction was not built.
-pub(crate) enum Fault {
+pub(crate) enum Failure {
     /// A mistake, which does not yet say where it is.
     Error(Error),
     /// It needs the type of something that was dropped when a hole diverged, so it is never reached.
-    Dead,
+    Unreachable,
 }
 
-pub(crate) type Made<T> = Result<T, Fault>;
+pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
 
-impl Fault {
+/// A [`Failure`] for IR that is not valid, with the arguments of `format!`.
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::emit::failure::Failure::invalid(format!($($message)*)) };
+}
+
+/// Returns such a failure.
+macro_rules! bail {
+    ($($message:tt)*) => { return Err($crate::emit::failure::invalid!($($message)*)) };
+}
+
+pub(crate) use {bail, invalid};
+
+impl Failure {
     #[cold]
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::Error(Error::new(ErrorKind::Invalid, message))
@@ -46,7 +58,7 @@ impl Fault {
             Self::Error(error) => {
                 Self::Error(Error::new(error.kind(), format!("in {item}: {error}")))
             }
-            Self::Dead => Self::Dead,
+            Self::Unreachable => Self::Unreachable,
         }
     }
 
@@ -55,7 +67,7 @@ impl Fault {
     pub(crate) fn at(self, plan: &Plan, line: Line) -> Error {
         let error = match self {
             Self::Error(error) => error,
-            Self::Dead => Error::new(
+            Self::Unreachable => Error::new(
                 ErrorKind::Invalid,
                 "this value has no type, because the code that makes it diverged; `yield?` gives `None` for that",
             ),
@@ -68,24 +80,19 @@ impl Fault {
     }
 }
 
-impl From<Mismatch> for Fault {
+impl From<Mismatch> for Failure {
     fn from(mismatch: Mismatch) -> Self {
         Self::invalid(mismatch.message)
     }
 }
 
-impl From<inkwell::builder::BuilderError> for Fault {
+impl From<inkwell::builder::BuilderError> for Failure {
     fn from(error: inkwell::builder::BuilderError) -> Self {
         Self::invalid(error.to_string())
     }
 }
 
 /// Text for one of the C API's functions that take no length.
-pub(crate) fn c_string(text: &[u8]) -> Made<CString> {
-    CString::new(text).map_err(|_| {
-        Fault::invalid(format!(
-            "the name \"{}\" has a NUL in it",
-            text.escape_ascii()
-        ))
-    })
+pub(crate) fn c_string(text: &[u8]) -> Result<CString> {
+    CString::new(text).map_err(|_| invalid!("the name \"{}\" has a NUL in it", text.escape_ascii()))
 }
