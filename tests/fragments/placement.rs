@@ -4,6 +4,7 @@ use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::debug_info::{
     AsDIScope, DIFlags, DIFlagsConstants, DWARFEmissionKind, DWARFSourceLanguage,
 };
+use ir_runtime::inkwell::memory_buffer::MemoryBuffer;
 use ir_runtime::inkwell::values::BasicValue;
 use ir_runtime::ir;
 
@@ -173,5 +174,78 @@ fn instructions_have_the_builders_debug_location_and_a_function_does_not() -> Ou
         8
     );
     assert!(!helper.to_string().contains("!dbg"));
+    Ok(())
+}
+
+#[test]
+fn debug_records_keep_their_places_in_a_block_that_is_split() -> Outcome {
+    let context = Context::create();
+    let record = |value| format!("#dbg_value(i32 {value}, !4, !DIExpression(), !5)");
+    let [of_phi, of_early, of_late, of_last] = ["%i", "%early", "%late", "%last"].map(record);
+    let text = format!(
+        r#"define i32 @f(i1 %c) !dbg !3 {{
+        entry:
+            br label %loop
+        loop:
+            %i = phi i32 [0, %entry], [%last, %loop]
+            {of_phi}
+            %early = add i32 %i, 1
+            {of_early}
+            %late = add i32 %early, 2
+            {of_late}
+            %last = add i32 %late, 3
+            {of_last}
+            br i1 %c, label %loop, label %done
+        done:
+            ret i32 %last
+        }}
+        !llvm.dbg.cu = !{{!0}}
+        !llvm.module.flags = !{{!2}}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+        !1 = !DIFile(filename: "a.c", directory: ".")
+        !2 = !{{i32 2, !"Debug Info Version", i32 3}}
+        !3 = distinct !DISubprogram(name: "f", type: !DISubroutineType(types: !{{}}), unit: !0, spFlags: DISPFlagDefinition)
+        !4 = !DILocalVariable(name: "v", scope: !3)
+        !5 = !DILocation(line: 1, scope: !3)"#
+    );
+    let buffer = MemoryBuffer::create_from_memory_range_copy(text.as_bytes(), "records");
+    let module = context.create_module_from_ir(buffer).unwrap();
+    let (function, builder) = (module.get_function("f").unwrap(), context.create_builder());
+    builder.position_before(
+        &function.get_basic_blocks()[1]
+            .get_instructions()
+            .nth(2)
+            .unwrap(),
+    );
+    ir!(builder => { br label %rest rest: })?;
+
+    let bench = Bench {
+        context: &context,
+        module,
+        builder,
+        function,
+    };
+    let code = bench.code();
+    let starts: Vec<_> = code
+        .iter()
+        .map(|line| line.split([',', '=']).next().unwrap().trim())
+        .collect();
+    assert_eq!(
+        starts[2..14],
+        [
+            "loop:",
+            "%i",
+            "#dbg_value(i32 %i",
+            "%early",
+            "#dbg_value(i32 %early",
+            "br label %rest",
+            "rest:",
+            "%late",
+            "#dbg_value(i32 %late",
+            "%last",
+            "#dbg_value(i32 %last",
+            "br i1 %c",
+        ]
+    );
     Ok(())
 }

@@ -8,6 +8,19 @@ use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use super::{Build, Ctx, Val};
 use crate::llvm::bind::{Lift, Lower, bind};
 
+unsafe extern "C" {
+    /// `llvm::Instruction::moveAfterPreserving`. The C API cannot move an instruction's debug records.
+    #[cfg_attr(
+        not(target_env = "msvc"),
+        link_name = "_ZN4llvm11Instruction19moveAfterPreservingEPS0_"
+    )]
+    #[cfg_attr(
+        target_env = "msvc",
+        link_name = "?moveAfterPreserving@Instruction@llvm@@QEAAXPEAV12@@Z"
+    )]
+    fn move_after_preserving(this: LLVMValueRef, previous: LLVMValueRef);
+}
+
 // A block and its value are one object at one address, which is all that LLVM's conversions do.
 impl Lower<LLVMBasicBlockRef> for Val<'_> {
     #[inline]
@@ -77,10 +90,25 @@ impl<'ctx> Val<'ctx> {
     /// Phis that named this block for the edges that move name `to` instead.
     pub(crate) fn move_tail(self, first: Self, to: Self) {
         self.rename_in_phis(to);
+        // The debug records before `first` stay, and those that end an open block go with the tail.
+        let cut = Mark::at(Cursor {
+            block: self,
+            next: Some(first),
+        });
+        let end = self
+            .terminator()
+            .is_none()
+            .then(|| Mark::at(Cursor::at_end(self)));
         let tail: Vec<Self> = std::iter::successors(Some(first), |at| at.next()).collect();
-        Cursor::at_end(to).receive(&tail);
-        // The tail's debug records stay behind, and only inserting a terminator puts them before it.
-        Cursor::at_end(self).receive(self.terminator().as_slice());
+        Mark::at(Cursor::at_end(to)).put_after(&tail);
+        drop((cut, end));
+        // Only inserting a terminator puts the records that end a block before it.
+        if let Some(terminator) = self.terminator() {
+            let name = terminator.name();
+            terminator.detach();
+            Build(&Cursor::at_end(self).builder()).insert(terminator);
+            terminator.set_name(&name);
+        }
     }
 
     /// Makes the phis of this block's successors name `to`. The C API does that only as part of replacing
@@ -92,10 +120,11 @@ impl<'ctx> Val<'ctx> {
 
         // If the block loops to itself, `to` is the successor by the time that LLVM renames.
         let phis: Vec<Self> = self.instructions().take_while(|at| at.is_phi()).collect();
-        Cursor::at_start(to).receive(&phis);
+        let home = Mark::at(Cursor::at_start(self));
+        Mark::at(Cursor::at_start(to)).put_after(&phis);
         self.replace_uses(to);
         to.replace_uses(self);
-        Cursor::at_start(self).receive(&phis);
+        home.put_after(&phis);
 
         parked.replace_uses(to);
         // SAFETY: the block is empty, was made above, and has just lost its uses.
@@ -170,17 +199,6 @@ impl<'ctx> Cursor<'ctx> {
         builder
     }
 
-    /// Moves instructions here, with their names.
-    fn receive(self, instructions: &[Val<'ctx>]) {
-        let builder = self.builder();
-        for &instruction in instructions {
-            let name = instruction.name();
-            instruction.detach();
-            Build(&builder).insert(instruction);
-            instruction.set_name(&name);
-        }
-    }
-
     /// The C API cannot say, so this builds an instruction and looks at where it went.
     pub(crate) fn of(builder: &Builder<'ctx>) -> Option<Self> {
         let block = Build(builder).block()?;
@@ -203,5 +221,34 @@ impl<'ctx> Cursor<'ctx> {
         let location = Build(builder).location();
         builder.position_before(&next.as_instruction());
         Build(builder).set_location(location);
+    }
+}
+
+/// A temporary instruction that holds a place. It takes the debug records before that place, and
+/// leaves them to what follows it when it is dropped.
+struct Mark<'ctx>(Val<'ctx>);
+
+impl<'ctx> Mark<'ctx> {
+    fn at(cursor: Cursor<'ctx>) -> Self {
+        let nothing = cursor.block.ty().context().int_type(1).poison();
+        Self(Build(&cursor.builder()).freeze(nothing))
+    }
+
+    /// Moves instructions to this place, each with the debug records before it.
+    fn put_after(self, instructions: &[Val<'ctx>]) {
+        let mut previous = self.0;
+        for &instruction in instructions {
+            assert!(instruction.block().is_some());
+            // SAFETY: both are instructions in a block, and the C API's handles point to the C++ objects.
+            unsafe { move_after_preserving(instruction.lower(), previous.lower()) };
+            previous = instruction;
+        }
+    }
+}
+
+impl Drop for Mark<'_> {
+    fn drop(&mut self) {
+        // SAFETY: nothing uses the instruction, and nothing else has seen it.
+        unsafe { self.0.delete() };
     }
 }
