@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod analysis;
 pub mod check;
 pub mod diagnostic;
 mod lex;

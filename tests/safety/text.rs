@@ -1,6 +1,6 @@
 //! Does at run time what the macro does, for IR that a test generates or reads.
 
-use ir_front::check::{Checked, Lints};
+use ir_front::check::{Checked, Lints, check};
 use ir_front::diagnostic::Diagnostics;
 use ir_front::parse::Grammar;
 use ir_front::safety::{Borrow, Mode, RustSide, prove};
@@ -32,6 +32,7 @@ pub fn blueprint(
         hosts: Vec::new(),
     };
     let (module, proof) = prove(module, &sources, &rust, mode);
+    let module = recheck(module, &sources);
     let is_safe = main
         .and_then(|main| proof.verdicts.get(&main))
         .is_some_and(|verdict| verdict.is_safe());
@@ -66,18 +67,30 @@ pub fn is_all_safe(text: &[u8], mode: Mode) -> bool {
 /// Whether every function of a module is safe; or the first mistake.
 pub fn try_all_safe(text: &[u8], mode: Mode) -> Result<bool, String> {
     let sources = Sources::from(Source::file("read.ll", text));
-    let (_, proof) = prove(analyse(&sources)?, &sources, &RustSide::default(), mode);
+    let (module, proof) = prove(analyse(&sources)?, &sources, &RustSide::default(), mode);
+    recheck(module, &sources);
     Ok(proof.verdicts.values().all(|verdict| verdict.is_safe()))
 }
 
+const LINTS: Lints = Lints {
+    allow_undefined_behavior: true,
+    slots_start_zeroed: false,
+};
+
 fn analyse(sources: &Sources) -> Result<Checked, String> {
-    let (lints, mut diagnostics) = (
-        Lints {
-            allow_undefined_behavior: true,
-            ..Lints::default()
-        },
-        Diagnostics::default(),
-    );
-    ir_front::analyse(sources, Grammar::Module, lints, &mut diagnostics)
+    let mut diagnostics = Diagnostics::default();
+    ir_front::analyse(sources, Grammar::Module, LINTS, &mut diagnostics)
         .map_err(|_| diagnostics.into_sorted()[0].render(sources))
+}
+
+/// Guarded code must pass the checker, as the code that it was made from did.
+fn recheck(module: Checked, sources: &Sources) -> Checked {
+    let mut diagnostics = Diagnostics::default();
+    check(
+        module.into_module(),
+        Grammar::Module,
+        LINTS,
+        &mut diagnostics,
+    )
+    .unwrap_or_else(|_| panic!("guards: {}", diagnostics.into_sorted()[0].render(sources)))
 }

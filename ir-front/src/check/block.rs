@@ -10,7 +10,7 @@ use ir_model::{
 
 use super::attribute::has;
 use super::checker::{Checker, Code, header, producer};
-use super::flow::targets;
+use crate::analysis::cfg::targets;
 
 impl Checker<'_> {
     pub(super) fn blocks(&mut self, code: Code<'_>) {
@@ -23,6 +23,7 @@ impl Checker<'_> {
         }
         if code
             .flow
+            .cfg
             .predecessors
             .first()
             .is_some_and(|predecessors| !predecessors.is_empty())

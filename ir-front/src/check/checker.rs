@@ -8,24 +8,24 @@ use ir_model::{
     NodeId, Operand, Tables, Types, Value,
 };
 
-use super::dominators::Dominators;
-use super::flow::Flow;
+pub use crate::analysis::Position as Place;
+use crate::analysis::{ControlFlow, Position, instructions};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::parse::Grammar;
 use crate::source::Span;
 
 /// Checks one module. Each file of this folder adds the rules of one topic.
 pub struct Checker<'a> {
-    /// All but the types, which are in `types`.
+    /// Its table of types is empty while the checker runs; use `types`.
     pub tables: &'a Tables,
     pub types: ModelTypes<'a>,
     pub layout: Layout,
     pub grammar: Grammar,
-    /// Whether earlier stages found mistakes, and so may have left gaps.
+    /// Whether earlier stages found mistakes, so that parts of the module may be missing.
     pub recovering: bool,
     /// Each `blockaddress` so far, to be checked once all bodies have been.
     pub addresses: Vec<(Span, GlobalId, Name)>,
-    /// The groups that have been checked as all of a call's function attributes.
+    /// The attribute groups that have been checked as the only function attributes of a call.
     pub checked_groups: Set<GroupId>,
     /// The nodes that have been checked as lists of scopes or of access groups.
     pub checked_lists: Set<(NodeId, bool)>,
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether there are so few errors that each can afford a search for a path or a name.
+    /// Whether there are few enough errors to spend time on a better message, such as by finding a path.
     pub fn can_elaborate(&self) -> bool {
         self.reported.len() < 64
     }
@@ -105,44 +105,25 @@ impl<'a> Checker<'a> {
 #[derive(Clone, Copy)]
 pub struct Code<'a> {
     pub body: &'a Body,
-    pub flow: &'a Flow,
-    pub dominators: &'a Dominators,
+    pub flow: &'a ControlFlow,
     /// The function, unless this is a fragment for a builder or its header was lost to a mistake.
     pub function: Option<(&'a Global, &'a Function)>,
 }
 
-/// An instruction's block, and its index there.
-pub type Place = (usize, usize);
-
 impl<'a> Code<'a> {
-    pub fn new(
-        tables: &'a Tables,
-        body: &'a Body,
-        flow: &'a Flow,
-        dominators: &'a Dominators,
-    ) -> Self {
+    pub fn new(tables: &'a Tables, body: &'a Body, flow: &'a ControlFlow) -> Self {
         let function = body
             .function
             .and_then(|id| Some((&tables.globals[id], header(&tables.globals[id])?)));
         Self {
             body,
             flow,
-            dominators,
             function,
         }
     }
 
-    pub fn instructions(self) -> impl Iterator<Item = (Place, &'a Instruction)> {
-        self.body
-            .blocks
-            .iter()
-            .enumerate()
-            .flat_map(|(block, code)| {
-                code.instructions
-                    .iter()
-                    .enumerate()
-                    .map(move |(index, instruction)| ((block, index), instruction))
-            })
+    pub fn instructions(self) -> impl Iterator<Item = (Position, &'a Instruction)> {
+        instructions(self.body)
     }
 
     /// A block's label.

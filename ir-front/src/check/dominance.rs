@@ -3,15 +3,16 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Definition, Local, Operand, Value};
 
-use super::checker::{Checker, Code, Place};
-use super::flow::{label, members};
+use super::checker::{Checker, Code};
+use crate::analysis::Position;
+use crate::analysis::cfg::{label, members};
 
 /// A use of a result.
 #[derive(Clone, Copy)]
 struct Use<'a> {
     operand: &'a Operand,
     /// Where the value must be available: at the user, or for a phi at the end of the predecessor.
-    place: Place,
+    place: Position,
     /// The block of the phi that uses it.
     phi: Option<usize>,
 }
@@ -58,7 +59,7 @@ impl Checker<'_> {
         }
     }
 
-    fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Place, used: Use<'_>) {
+    fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Position, used: Use<'_>) {
         let name = &local.name;
         let message = if definition == used.place {
             format!(
@@ -95,39 +96,39 @@ impl Checker<'_> {
 }
 
 /// Where control leaves one block for another, if it does. A phi's entry for any other block is its own mistake.
-fn departure(code: Code<'_>, from: usize, to: usize) -> Option<Place> {
+fn departure(code: Code<'_>, from: usize, to: usize) -> Option<Position> {
     let end = (from, code.body.blocks[from].instructions.len());
-    let node = code.flow.node(end.0, end.1);
+    let node = code.flow.cfg.node(end.0, end.1);
     // Predecessors are in order.
-    code.flow.predecessors[to]
+    code.flow.cfg.predecessors[to]
         .binary_search(&node)
         .is_ok()
         .then_some(end)
 }
 
-fn is_available(code: Code<'_>, definition: Place, used: Use<'_>) -> bool {
+fn is_available(code: Code<'_>, definition: Position, used: Use<'_>) -> bool {
     let (above, node) = (
-        code.flow.node(definition.0, definition.1),
-        code.flow.node(used.place.0, used.place.1),
+        code.flow.cfg.node(definition.0, definition.1),
+        code.flow.cfg.node(used.place.0, used.place.1),
     );
-    if !code.dominators.is_reachable(node) {
+    if !code.flow.dominators.is_reachable(node) {
         return true;
     }
     match normal_edge(code, definition) {
         Some(normal) if above == node => used.phi == Some(normal),
         Some(normal) => {
             let only_way_in =
-                |&before: &usize| before == above || code.dominators.dominates(normal, before);
-            code.dominators.dominates(normal, node)
-                && code.flow.predecessors[normal].iter().all(only_way_in)
+                |&before: &usize| before == above || code.flow.dominators.dominates(normal, before);
+            code.flow.dominators.dominates(normal, node)
+                && code.flow.cfg.predecessors[normal].iter().all(only_way_in)
         }
         None if above == node => definition.1 < used.place.1,
-        None => code.dominators.dominates(above, node),
+        None => code.flow.dominators.dominates(above, node),
     }
 }
 
 /// Where an `invoke` goes when it returns. Its result exists only along that edge.
-fn normal_edge(code: Code<'_>, (block, index): Place) -> Option<usize> {
+fn normal_edge(code: Code<'_>, (block, index): Position) -> Option<usize> {
     let instruction = &code.body.blocks[block].instructions[index];
     match (instruction.opcode, instruction.operands.as_slice()) {
         (Opcode::Invoke, [.., normal, _]) => label(code.body, normal),
@@ -136,19 +137,20 @@ fn normal_edge(code: Code<'_>, (block, index): Place) -> Option<usize> {
 }
 
 /// A path to a use that avoids the definition, spelled out.
-fn bypass(code: Code<'_>, definition: Place, used: Use<'_>) -> Option<String> {
+fn bypass(code: Code<'_>, definition: Position, used: Use<'_>) -> Option<String> {
     const ENDS: usize = 5;
     let (above, normal) = (
-        code.flow.node(definition.0, definition.1),
+        code.flow.cfg.node(definition.0, definition.1),
         normal_edge(code, definition),
     );
     let open = |from, to| from != above || normal.is_some_and(|normal| normal != to);
     let nodes = code
         .flow
-        .path(code.flow.node(used.place.0, used.place.1), open)?;
+        .cfg
+        .path(code.flow.cfg.node(used.place.0, used.place.1), open)?;
     let mut blocks: Vec<_> = nodes
         .into_iter()
-        .map(|node| code.flow.block(node))
+        .map(|node| code.flow.cfg.block(node))
         .collect();
     blocks.dedup();
     blocks.extend(used.phi);

@@ -6,7 +6,7 @@ use ir_model::typing::TypeSystem;
 use ir_model::{Function, Instruction, Local, TypeId};
 
 use super::checker::{Checker, Code};
-use super::flow::targets;
+use crate::analysis::cfg::targets;
 use crate::source::Span;
 
 impl Checker<'_> {

@@ -10,23 +10,24 @@ use ir_model::{
 };
 
 use super::bundle::is_attached_call;
-use super::checker::{Checker, Place, header};
-use super::dominators::Dominators;
-use super::flow::members;
+use super::checker::{Checker, header};
 use super::operand::has_repetition;
+use crate::analysis::DominatorTree;
+use crate::analysis::Position;
+use crate::analysis::cfg::members;
 
 /// How far the typing of a body has come.
 struct Progress {
     /// Which locals have their type.
     typed: Table<LocalId, bool>,
     /// The positions of the operands that had no type yet when their instruction was checked.
-    postponed: Vec<(Place, Vec<usize>)>,
+    postponed: Vec<(Position, Vec<usize>)>,
     /// The operands of the current instruction, kept for their memory.
     operands: Vec<Typed<TypeId>>,
 }
 
 impl Checker<'_> {
-    pub(super) fn instructions(&mut self, body: &mut Body, dominators: &Dominators) {
+    pub(super) fn instructions(&mut self, body: &mut Body, dominators: &DominatorTree) {
         let mut progress = Progress {
             typed: body
                 .locals
@@ -58,7 +59,7 @@ impl Checker<'_> {
         }
     }
 
-    fn instruction(&mut self, body: &mut Body, place: Place, progress: &mut Progress) {
+    fn instruction(&mut self, body: &mut Body, place: Position, progress: &mut Progress) {
         let instruction = &body.blocks[place.0].instructions[place.1];
         let (mut sound, mut early) = (true, Vec::new());
         progress.operands.clear();

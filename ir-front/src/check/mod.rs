@@ -1,6 +1,6 @@
 //! The rules of LLVM's parser and verifier, and the lints that go beyond them.
 //!
-//! What a mistake has made unknown fits everywhere, so each mistake is reported once.
+//! A type or value that an earlier mistake left unknown passes every rule, so each mistake is reported once.
 
 mod alias;
 mod alias_analysis;
@@ -11,9 +11,7 @@ mod bundle;
 mod call;
 mod checker;
 mod dominance;
-pub(crate) mod dominators;
 mod exception;
-pub(crate) mod flow;
 mod function;
 mod global;
 mod instruction;
@@ -23,7 +21,6 @@ mod lint;
 mod mistyped;
 mod named_metadata;
 mod operand;
-pub(crate) mod origin;
 mod phi;
 mod profile;
 mod range;
@@ -32,27 +29,10 @@ mod tail_call;
 use checker::{Checker, Code};
 use ir_model::Module;
 
+pub use crate::analysis::Checked;
+use crate::analysis::{self as origin, ControlFlow, cfg as flow};
 use crate::diagnostic::Diagnostics;
 use crate::parse::Grammar;
-
-/// A module with no mistakes, in which every local has its type.
-#[derive(Clone, Debug)]
-pub struct Checked(pub(crate) Module);
-
-impl std::ops::Deref for Checked {
-    type Target = Module;
-
-    fn deref(&self) -> &Module {
-        &self.0
-    }
-}
-
-impl Checked {
-    /// The module itself.
-    pub fn into_module(self) -> Module {
-        self.0
-    }
-}
 
 /// The checks that go beyond LLVM's.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,19 +43,20 @@ pub struct Lints {
     pub slots_start_zeroed: bool,
 }
 
-pub(crate) fn check(
+/// Checks a module whose names are resolved. If there are mistakes, the error is the module.
+pub fn check(
     mut module: Module,
     grammar: Grammar,
     lints: Lints,
     diagnostics: &mut Diagnostics,
 ) -> Result<Checked, Box<Module>> {
-    let misread = diagnostics.places();
+    let syntax_errors = diagnostics.places();
     // The rules add types while they read the other tables.
     let mut types = std::mem::take(&mut module.tables.types);
     let mut checker = Checker::new(&module.tables, &mut types, grammar, diagnostics);
     checker.globals();
     checker.named_metadata();
-    let graphs: Vec<_> = module
+    let flows: Vec<_> = module
         .bodies
         .iter_mut()
         .map(|body| checker.body(body))
@@ -84,21 +65,20 @@ pub(crate) fn check(
     checker.block_addresses(&module.bodies);
     module.tables.types = types;
     if !lints.allow_undefined_behavior {
-        lint::certainly_wrong(&module, grammar, lints, &misread, &graphs, diagnostics);
+        lint::certainly_wrong(&module, grammar, lints, &syntax_errors, &flows, diagnostics);
     }
     if diagnostics.is_empty() {
-        Ok(Checked(module))
+        Ok(Checked { module, flows })
     } else {
         Err(Box::new(module))
     }
 }
 
 impl Checker<'_> {
-    fn body(&mut self, body: &mut ir_model::Body) -> (flow::Flow, dominators::Dominators) {
-        let flow = flow::Flow::new(body);
-        let dominators = dominators::Dominators::new(&flow);
-        self.instructions(body, &dominators);
-        let code = Code::new(self.tables, body, &flow, &dominators);
+    fn body(&mut self, body: &mut ir_model::Body) -> ControlFlow {
+        let flow = ControlFlow::new(body);
+        self.instructions(body, &flow.dominators);
+        let code = Code::new(self.tables, body, &flow);
         self.blocks(code);
         self.phis(code);
         self.dominance(code);
@@ -109,6 +89,6 @@ impl Checker<'_> {
             self.instruction_attachments(code, instruction);
         }
         self.narrow_by_uses(body);
-        (flow, dominators)
+        flow
     }
 }

@@ -7,8 +7,8 @@ use ir_model::{Instruction, Operand, TypeId, Value};
 
 use super::block::is_closed;
 use super::checker::{Checker, Code};
-use super::flow::{label, members};
 use super::operand::has_repetition;
+use crate::analysis::cfg::{label, members};
 
 /// What enters one block.
 #[derive(Clone, Default)]

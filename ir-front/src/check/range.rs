@@ -5,7 +5,7 @@ use ir_model::{Metadata, TypeId};
 
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
-use super::origin::signed;
+use crate::analysis::signed;
 
 impl Checker<'_> {
     /// Checks pairs of bounds for values of the type `ty`.

@@ -1,16 +1,16 @@
-//! What stands between an instruction and a proof.
+//! The reasons for which an instruction is not allowed.
 
 use ir_model::Flags;
 
 /// Why an instruction is not allowed as it is.
 pub(super) enum Finding {
-    /// `#[checked]` deals with it.
+    /// `#[checked]` makes it safe.
     Hazard(Hazard),
-    /// Nothing does, for this reason.
+    /// It is unsafe even with `#[checked]`, for this reason.
     Refusal(String),
 }
 
-/// What can go wrong that `#[checked]` guards against, or gives a meaning.
+/// Undefined behaviour that `#[checked]` turns into a panic, or gives a defined result.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Hazard {
     DivisionByZero,
@@ -35,16 +35,16 @@ pub(super) enum Hazard {
     /// The last argument makes `abs`, `ctlz` or `cttz` give poison. It is cleared.
     PoisonArgument,
     /// `undef` or `poison` stands for lanes, fields or edges that do not matter. It becomes zero.
-    Filler,
+    Placeholder,
     /// A slot may be read before it is written. All slots start as zeros.
-    Unwritten,
-    /// A slot's life may be cut short. The marker is dropped.
+    Uninitialised,
+    /// A lifetime marker may end a slot's life before its last use. The marker is dropped.
     Lifetime,
     /// An integer does not fill its bytes. The access is widened.
     OddWidth,
     /// A load may see padding. Its value is frozen.
-    Gaps,
-    /// An access is not of the object's own type, which the two above make harmless.
+    Padding,
+    /// An access has another type than the object has there. `OddWidth` and `Padding` cover that with guards.
     Punning,
 }
 
@@ -79,10 +79,10 @@ impl Hazard {
             Self::PoisonArgument => {
                 "the last argument makes some inputs poison unless it is `false`"
             }
-            Self::Filler => "`undef` and `poison` are not values that Rust may see",
-            Self::Unwritten => "the slot may be read before it is written",
+            Self::Placeholder => "`undef` and `poison` are not values that Rust may see",
+            Self::Uninitialised => "the slot may be read before it is written",
             Self::Lifetime => "the slot may be used outside its lifetime",
-            Self::OddWidth | Self::Gaps | Self::Punning => {
+            Self::OddWidth | Self::Padding | Self::Punning => {
                 "the object has no value of this type at this offset"
             }
         }

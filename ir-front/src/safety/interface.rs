@@ -1,44 +1,10 @@
-//! What the proof is told of the Rust side, and what it answers.
+//! What the proof answers.
 
 use std::collections::{HashMap, HashSet};
 
 use ir_model::GlobalId;
 
 use crate::source::Span;
-
-/// Whether code gets run-time guards.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// The module stays as it is written.
-    Plain,
-    /// `#[checked]`
-    Checked,
-}
-
-/// What the Rust side of a module guarantees.
-#[derive(Clone, Debug, Default)]
-pub struct RustSide {
-    /// The references and slices of plain data that each function's wrapper takes.
-    pub borrows: HashMap<GlobalId, Vec<Borrow>>,
-    /// The declarations that have a Rust function behind them. The proof takes them to be safe `fn`s
-    /// of plain values.
-    pub hosts: Vec<GlobalId>,
-}
-
-/// A reference or a slice of plain data: no padding, no pointers, and every bit pattern valid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Borrow {
-    /// The index of the `ptr` among the IR function's parameters.
-    pub param: usize,
-    /// Whether the next parameter is an `i64` that counts elements.
-    pub slice: bool,
-    /// Whether it is `&mut`.
-    pub mutable: bool,
-    /// The size in bytes of the referent, or of one element.
-    pub size: u64,
-    /// The alignment that Rust guarantees.
-    pub align: u64,
-}
 
 /// What the proof found of one function and all that it can reach.
 #[derive(Clone, Debug, Default)]

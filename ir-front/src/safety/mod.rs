@@ -1,109 +1,74 @@
 //! Which functions safe Rust may call, and the guards of `#[checked]`.
 //!
-//! `pointers` finds the object behind each pointer, `allow` judges each instruction, and `verdict`
-//! follows calls. Under `#[checked]`, `guard` then rewrites exactly what `allow` found to be a hazard.
+//! `crate::analysis` finds the object behind each pointer, `allow` applies the rules to each
+//! instruction, and `verdict` follows calls. Under `#[checked]`, `guard` then rewrites exactly what
+//! `allow` found to be a hazard.
 
+mod alias_sets;
 mod allow;
-mod analysis;
+mod findings;
 mod guard;
 mod hazard;
 mod interface;
-mod measure;
-mod origin;
-mod pointers;
-mod program;
-mod regions;
-mod results;
+mod uninitialised;
 mod verdict;
 mod versions;
-mod written;
 
 pub use allow::UNKNOWN_POINTER;
-use analysis::Analysis;
+use findings::Findings;
 pub use interface::*;
 use ir_model::GlobalId;
 use ir_model::hash::Set;
 use ir_model::layout::Layout;
-use program::Program;
 use verdict::verdicts;
-use versions::Version;
 
-use crate::check::Checked;
+pub use crate::analysis::program::{Borrow, Mode, RustSide};
+use crate::analysis::{Checked, Program, program};
 use crate::source::Sources;
 
-/// Judges every function, and adds guards if the mode asks for them. Existing ids keep their meaning.
+/// Gives each function a verdict, and adds guards if the mode asks for them. Existing ids keep their meaning.
 pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) -> (Checked, Proof) {
     let layout = Layout::host();
     let program = Program::new(&module, &layout, rust, mode);
-    let analysis = Analysis::new(&program);
+    let analysis = Findings::new(&program);
     let mut found = verdicts(&analysis);
-    let mut functions: Vec<GlobalId> = analysis
-        .versions
-        .iter()
-        .map(|version| version.function)
-        .collect();
-    let guarded = match mode {
-        Mode::Checked => Some(guard::guard(&analysis, sources, &mut functions)),
-        Mode::Plain => {
-            note_where_checked_helps(
-                &mut found,
-                &Program::new(&module, &layout, rust, Mode::Checked),
-            );
-            None
-        }
-    };
+    let versions = &analysis.versions;
+    let mut functions: Vec<GlobalId> = versions.iter().map(|version| version.function).collect();
+    let guarded = (mode == Mode::Checked).then(|| guard::guard(&analysis, sources, &mut functions));
+    if mode == Mode::Plain {
+        let checked = Program::new(&module, &layout, rust, Mode::Checked);
+        note_where_checked_helps(&mut found, &checked);
+    }
 
-    let originals = module.bodies.len();
-    let callees = (analysis.versions[..originals].iter())
-        .map(|version| (version.function, callees(&program, version).collect()))
-        .collect();
-    let proved = proved_functions(&analysis, &functions, &found);
-    let module = guarded.map_or(module, Checked);
-    let names =
-        (proved.into_iter()).filter_map(|id| allow::proved_name(&module.tables.globals[id]));
-    let proof = Proof {
-        proved: names.map(str::to_owned).collect(),
-        verdicts: functions.into_iter().zip(found).take(originals).collect(),
-        callees,
-    };
+    let (mut proof, mut proved) = (Proof::default(), Set::default());
+    for ((version, function), verdict) in versions.iter().zip(functions).zip(found) {
+        let code = version.pointers.instructions();
+        let callees: Vec<_> = code.filter_map(|(_, call)| program.callee(call)).collect();
+        // All that a safe function calls is safe too, so direct calls are enough.
+        if verdict.is_safe() {
+            proved.insert(function);
+            proved.extend(callees.iter().filter(|id| program.hosts.contains(id)));
+        }
+        if function == version.function {
+            proof.verdicts.insert(function, verdict);
+            proof.callees.insert(function, callees);
+        }
+    }
+    let module = guarded.unwrap_or(module);
+    let names = (proved.iter()).filter_map(|&id| allow::proved_name(&module.tables.globals[id]));
+    proof.proved = names.map(str::to_owned).collect();
     (module, proof)
 }
 
 /// Guards also let the proof follow pointers through spills and calls, which no one instruction shows.
 fn note_where_checked_helps(plain: &mut [Verdict], checked: &Program) {
-    if plain
-        .iter()
-        .flat_map(|verdict| &verdict.obstacles)
-        .all(|obstacle| obstacle.checked_helps)
-    {
+    let mut obstacles = plain.iter().flat_map(|verdict| &verdict.obstacles);
+    if obstacles.all(|obstacle| obstacle.checked_helps) {
         return;
     }
-    for (plain, checked) in plain.iter_mut().zip(verdicts(&Analysis::new(checked))) {
+    for (plain, checked) in plain.iter_mut().zip(verdicts(&Findings::new(checked))) {
         for obstacle in &mut plain.obstacles {
             obstacle.checked_helps |= checked.is_safe();
         }
     }
-}
-
-/// The safe functions, and the Rust functions that they call. All that a safe function calls is safe too,
-/// so direct calls are enough.
-fn proved_functions(
-    analysis: &Analysis,
-    functions: &[GlobalId],
-    verdicts: &[Verdict],
-) -> Set<GlobalId> {
-    let program = analysis.program;
-    let mut proved = Set::default();
-    for ((version, &function), verdict) in analysis.versions.iter().zip(functions).zip(verdicts) {
-        if verdict.is_safe() {
-            proved.insert(function);
-            proved
-                .extend(callees(program, version).filter(|callee| program.hosts.contains(callee)));
-        }
-    }
-    proved
-}
-
-fn callees<'a>(program: &'a Program, version: &'a Version) -> impl Iterator<Item = GlobalId> + 'a {
-    (version.pointers.instructions()).filter_map(|(_, instruction)| program.callee(instruction))
 }

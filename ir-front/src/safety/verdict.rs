@@ -1,41 +1,30 @@
-//! Spreads what each function holds to all that can reach it.
+//! Propagates obstacles, and the need for the lock, from each function to its callers.
 
 use ir_model::hash::{Map, Set};
 use ir_model::{GlobalId, GlobalKind, Instruction, Value};
 
 use super::allow;
-use super::analysis::Analysis;
+use super::findings::Findings;
 use super::hazard::Finding;
 use super::interface::{Obstacle, Verdict};
-use super::program::Program;
+use crate::analysis::{Program, instructions};
 use crate::source::Span;
 
 /// A verdict lists no more than this, which keeps messages short and time linear.
 const MAX_OBSTACLES: usize = 8;
 
 /// The verdict of each version.
-pub(super) fn verdicts(analysis: &Analysis) -> Vec<Verdict> {
+pub(super) fn verdicts(analysis: &Findings) -> Vec<Verdict> {
     let program = analysis.program;
-    let everywhere: Vec<_> = allow::module_obstacles(program)
-        .into_iter()
-        .take(MAX_OBSTACLES)
-        .map(refusal)
-        .collect();
-    let unshared = always_atomic(program);
+    let everywhere = allow::module_obstacles(program).into_iter().map(refusal);
+    let everywhere: Vec<_> = everywhere.take(MAX_OBSTACLES).collect();
+    let race_free = always_atomic(program);
     let mut callers = vec![Vec::new(); analysis.versions.len()];
     let mut verdicts = Vec::new();
     for (index, version) in analysis.versions.iter().enumerate() {
-        let mut verdict = Verdict {
-            obstacles: own_obstacles(analysis, index),
-            ..Verdict::default()
-        };
-        absorb(
-            &mut verdict,
-            &Verdict {
-                obstacles: everywhere.clone(),
-                ..Verdict::default()
-            },
-        );
+        let mut verdict = Verdict::default();
+        verdict.obstacles.extend(own_obstacles(analysis, index));
+        verdict.add_obstacles(&everywhere);
         for (position, instruction) in version.pointers.instructions() {
             let callee = program.callee(instruction);
             if let Some(&target) = version
@@ -46,7 +35,7 @@ pub(super) fn verdicts(analysis: &Analysis) -> Vec<Verdict> {
                 callers[target].push(index);
             }
             for_each_mutable(program, instruction, |id| {
-                verdict.needs_lock |= !unshared.contains(&id)
+                verdict.needs_lock |= !race_free.contains(&id)
             });
         }
         verdicts.push(verdict);
@@ -56,53 +45,47 @@ pub(super) fn verdicts(analysis: &Analysis) -> Vec<Verdict> {
     let mut pending: Vec<usize> = (0..verdicts.len()).collect();
     while let Some(callee) = pending.pop() {
         let found = verdicts[callee].clone();
-        pending.extend(
-            callers[callee]
-                .iter()
-                .filter(|&&caller| absorb(&mut verdicts[caller], &found)),
-        );
+        let callers = callers[callee].iter();
+        pending.extend(callers.filter(|&&caller| verdicts[caller].merge(&found)));
     }
     verdicts
 }
 
-/// Adds a callee's verdict to its caller's, and says whether that changed.
-fn absorb(caller: &mut Verdict, callee: &Verdict) -> bool {
-    let measure = |verdict: &Verdict| (verdict.obstacles.len(), verdict.needs_lock);
-    let before = measure(caller);
-    for obstacle in &callee.obstacles {
-        if caller.obstacles.len() < MAX_OBSTACLES && !caller.obstacles.contains(obstacle) {
-            caller.obstacles.push(obstacle.clone());
+impl Verdict {
+    fn add_obstacles(&mut self, obstacles: &[Obstacle]) {
+        for obstacle in obstacles {
+            if self.obstacles.len() < MAX_OBSTACLES && !self.obstacles.contains(obstacle) {
+                self.obstacles.push(obstacle.clone());
+            }
         }
     }
-    caller.needs_lock |= callee.needs_lock;
-    measure(caller) != before
+
+    /// Adds a callee's verdict, and says whether that changed anything.
+    fn merge(&mut self, callee: &Self) -> bool {
+        let before = (self.obstacles.len(), self.needs_lock);
+        self.add_obstacles(&callee.obstacles);
+        self.needs_lock |= callee.needs_lock;
+        (self.obstacles.len(), self.needs_lock) != before
+    }
 }
 
-/// One for each instruction that is in the way.
-fn own_obstacles(analysis: &Analysis, index: usize) -> Vec<Obstacle> {
+/// The obstacles in a function's header, and one for each instruction that is not allowed.
+fn own_obstacles(analysis: &Findings, index: usize) -> Vec<Obstacle> {
     let (program, version) = (analysis.program, &analysis.versions[index]);
-    let blocks = version.pointers.body.blocks.iter().enumerate();
-    let instructions = blocks
-        .flat_map(|(block, code)| (0..).map(move |at| (block, at)).zip(&code.instructions))
-        .filter_map(|(position, instruction)| {
-            let (span, findings) = (instruction.whole, analysis.findings[index].get(&position)?);
-            match findings
-                .iter()
-                .min_by_key(|finding| matches!(finding, Finding::Hazard(_)))?
-            {
-                Finding::Refusal(reason) => Some(refusal((span, reason.clone()))),
-                Finding::Hazard(_) if program.is_checked() => None,
-                Finding::Hazard(hazard) => Some(Obstacle {
-                    span,
-                    reason: hazard.reason().into(),
-                    checked_helps: true,
-                }),
-            }
-        });
-    let header = allow::function_obstacles(program, version.function)
-        .into_iter()
-        .map(refusal);
-    header.chain(instructions).take(MAX_OBSTACLES).collect()
+    let code = instructions(version.pointers.body).filter_map(|(position, instruction)| {
+        let findings = analysis.by_version[index].get(&position)?.iter();
+        match findings.min_by_key(|finding| matches!(finding, Finding::Hazard(_)))? {
+            Finding::Refusal(reason) => Some(refusal((instruction.whole, reason.clone()))),
+            Finding::Hazard(_) if program.is_checked() => None,
+            Finding::Hazard(hazard) => Some(Obstacle {
+                span: instruction.whole,
+                reason: hazard.reason().into(),
+                checked_helps: true,
+            }),
+        }
+    });
+    let header = allow::function_obstacles(program, version.function).into_iter();
+    (header.map(refusal).chain(code).take(MAX_OBSTACLES)).collect()
 }
 
 fn refusal((span, reason): (Span, String)) -> Obstacle {
@@ -116,15 +99,14 @@ fn refusal((span, reason): (Span, String)) -> Obstacle {
 /// The mutable variables that cannot race: all code names them only to access the whole atomically.
 fn always_atomic(program: &Program) -> Set<GlobalId> {
     let mut is_atomic = Map::default();
-    let blocks = program.module.bodies.iter().flat_map(|body| &body.blocks);
-    for instruction in blocks.flat_map(|block| &block.instructions) {
+    for instruction in program.instructions() {
         for_each_mutable(program, instruction, |id| {
-            let touch = program
-                .touch(instruction)
-                .filter(|touch| touch.synchronises && touch.ty == program.tables.globals[id].ty);
+            let access = program
+                .access(instruction)
+                .filter(|access| access.synchronises && access.ty == program.tables.globals[id].ty);
             let is_address = |pointer: usize| matches!(instruction.operands[pointer].value, Value::Global(named) if named == id);
             *is_atomic.entry(id).or_insert(true) &=
-                touch.is_some_and(|touch| is_address(touch.pointer));
+                access.is_some_and(|access| is_address(access.pointer));
         });
     }
     is_atomic

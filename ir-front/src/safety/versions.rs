@@ -1,82 +1,78 @@
 //! The versions of each function: as written, and copies whose pointer parameters come with bounds.
 
 use ir_model::hash::Map;
-use ir_model::{Body, GlobalId, Instruction, LocalId, TypeId, Value};
+use ir_model::opcode::Opcode;
+use ir_model::{Flags, GlobalId, Instruction, LocalId, Value};
 
-use super::pointers::Pointers;
-use super::program::Program;
-use super::results::results;
+use super::allow::function_obstacles;
+use crate::analysis::{Pointers, Position, Program, instructions, returned_objects};
 
 /// Calls that would need more copies of one function go to the original, which keeps time linear.
 const MAX_COPIES: usize = 4;
 
 /// One version of a function.
 pub(super) struct Version<'a> {
+    /// Its index among all versions.
+    pub index: usize,
     pub function: GlobalId,
     pub pointers: Pointers<'a>,
     /// The version that the call at each position goes to, if it goes to a copy.
-    pub calls: Map<(usize, usize), usize>,
+    pub calls: Map<Position, usize>,
 }
 
 /// The originals, in the order of the module's bodies, and then the copies.
-pub(super) fn versions<'a>(
-    program: &'a Program<'a>,
-    may_copy: impl Fn(&'a Body) -> bool,
-) -> Vec<Version<'a>> {
-    let (bodies, results) = (&program.module.bodies, results(program));
-    let version = |body: &'a Body, lent| Version {
-        function: body.function.expect("a module's bodies are functions"),
-        pointers: Pointers::new(program, body, lent, &results),
+pub(super) fn versions<'a>(program: &'a Program<'a>) -> Vec<Version<'a>> {
+    let returned = returned_objects(program);
+    let version = |index, function, bounded_params| Version {
+        index,
+        function,
+        pointers: Pointers::new(program, function, bounded_params, &returned),
         calls: Map::default(),
     };
-    let mut versions: Vec<_> = bodies
-        .iter()
-        .map(|body| version(body, Vec::new()))
+    let functions = (program.module.bodies.iter()).filter_map(|body| body.function);
+    let originals = (functions.enumerate()).map(|(index, id)| version(index, id, Vec::new()));
+    let mut versions: Vec<_> = originals.collect();
+    // The copies of each function that may be copied.
+    let mut copies: Map<GlobalId, Vec<usize>> = (versions.iter())
+        .filter(|original| program.is_checked() && may_copy(program, original))
+        .map(|original| (original.function, Vec::new()))
         .collect();
-    let copyable: Vec<bool> = bodies
-        .iter()
-        .map(|body| program.is_checked() && may_copy(body))
-        .collect();
-    let mut copies: Vec<Vec<usize>> = vec![Vec::new(); bodies.len()];
     let mut caller = 0;
-    while program.is_checked() && caller < versions.len() {
+    while !copies.is_empty() && caller < versions.len() {
         for (position, call) in versions[caller].pointers.instructions() {
-            let Some((callee, lent)) = lending(program, &versions[caller].pointers, call) else {
-                continue;
-            };
-            let mut copy = copies[callee]
-                .iter()
-                .copied()
-                .find(|&copy| versions[copy].pointers.lent == lent);
-            if copy.is_none() && copyable[callee] && copies[callee].len() < MAX_COPIES {
-                copy = Some(*copies[callee].push_mut(versions.len()));
-                versions.push(version(&bodies[callee], lent));
+            if let Some(callee) = program.rewritable_callee(call)
+                && let Some(copies) = copies.get_mut(&callee)
+                && let original = &versions[program.bodies[&callee]]
+                && let Some(params) = bounded_params(&versions[caller], original, call)
+            {
+                let fits = |&copy: &usize| versions[copy].pointers.bounded_params == params;
+                let mut copy = copies.iter().copied().find(fits);
+                if copy.is_none() && copies.len() < MAX_COPIES {
+                    copy = Some(*copies.push_mut(versions.len()));
+                    versions.push(version(versions.len(), callee, params));
+                }
+                (versions[caller].calls).extend(copy.map(|copy| (position, copy)));
             }
-            versions[caller]
-                .calls
-                .extend(copy.map(|copy| (position, copy)));
         }
         caller += 1;
     }
     versions
 }
 
-/// The body that a call goes to, and the parameters to which it gives pointers with bounds.
-fn lending(
-    program: &Program,
-    pointers: &Pointers,
-    call: &Instruction,
-) -> Option<(usize, Vec<LocalId>)> {
-    let body = *program.bodies.get(&program.open_callee(call)?)?;
-    let params = program.module.bodies[body]
-        .params
-        .iter()
-        .zip(&call.operands[1..]);
-    let bounded = params
-        .filter(|(_, argument)| argument.ty == TypeId::PTR && pointers.of(argument).is_bounded());
-    let (lent, arguments): (Vec<LocalId>, Vec<_>) = bounded.unzip();
-    let is_useful = arguments
-        .iter()
-        .any(|argument| !matches!(argument.value, Value::Null));
-    is_useful.then_some((body, lent))
+/// The parameters to which a call gives pointers with bounds; none if all of those are null.
+fn bounded_params(caller: &Version, callee: &Version, call: &Instruction) -> Option<Vec<LocalId>> {
+    let params = callee.pointers.body.params.iter().zip(&call.operands[1..]);
+    let bounded = params.filter(|(_, argument)| caller.pointers.of(argument).is_bounded());
+    let (params, arguments): (Vec<LocalId>, Vec<_>) = bounded.unzip();
+    let is_useful = (arguments.iter()).any(|argument| !matches!(argument.value, Value::Null));
+    is_useful.then_some(params)
+}
+
+/// Whether a function means the same under another name and with more parameters.
+fn may_copy(program: &Program, original: &Version) -> bool {
+    function_obstacles(program, original.function).is_empty()
+        && !instructions(original.pointers.body).any(|(_, instruction)| {
+            matches!(instruction.opcode, Opcode::IndirectBr | Opcode::CallBr)
+                || instruction.head.flags.contains(Flags::MUSTTAIL)
+        })
 }

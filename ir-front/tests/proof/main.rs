@@ -31,8 +31,10 @@ impl Judged {
             },
             Diagnostics::default(),
         );
-        let module = ir_front::analyse(&sources, Grammar::Module, lints, &mut diagnostics)
-            .unwrap_or_else(|_| panic!("{}", diagnostics.into_sorted()[0].render(&sources)));
+        let Ok(module) = ir_front::analyse(&sources, Grammar::Module, lints, &mut diagnostics)
+        else {
+            panic!("{}", diagnostics.into_sorted()[0].render(&sources))
+        };
         let hosts = module
             .tables
             .globals
@@ -47,6 +49,13 @@ impl Judged {
                 .collect(),
         };
         let (module, proof) = prove(module, &sources, &rust, mode);
+        let module = ir_front::check::check(
+            module.into_module(),
+            Grammar::Module,
+            lints,
+            &mut diagnostics,
+        )
+        .unwrap_or_else(|_| panic!("guards: {}", diagnostics.into_sorted()[0].render(&sources)));
         Self {
             module,
             sources,

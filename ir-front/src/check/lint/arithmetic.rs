@@ -6,8 +6,8 @@ use ir_model::typing::{Constness, parts};
 use ir_model::{Instruction, Operand, Type, Value};
 
 use super::Linter;
+use crate::analysis::signed;
 use crate::check::operand::constness;
-use crate::check::origin::signed;
 
 impl Linter<'_> {
     pub(super) fn arithmetic(&mut self, instruction: &Instruction) {

@@ -6,7 +6,7 @@ mod call;
 mod variadic;
 
 use ir_model::hash::Set;
-use ir_model::layout::{Layout, Sizes};
+use ir_model::layout::Layout;
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, TraitTable};
 use ir_model::{
@@ -17,9 +17,9 @@ use ir_model::{
 use super::Lints;
 use super::attribute::{expand, has};
 use super::checker::Code;
-use super::dominators::Dominators;
-use super::flow::{Flow, label};
 use super::operand::constness;
+use crate::analysis::cfg::label;
+use crate::analysis::{ControlFlow, Measures};
 use crate::diagnostic::{Diagnostic, Diagnostics, Places};
 use crate::parse::Grammar;
 use crate::source::Span;
@@ -27,14 +27,14 @@ use crate::source::Span;
 struct Linter<'a> {
     tables: &'a Tables,
     types: &'a Types,
-    sizes: &'a Sizes<'a>,
+    measures: &'a Measures<'a>,
     traits: TraitTable,
     /// The declarations of intrinsics whose names have been looked at.
     intrinsics: Set<Span>,
     is_fragment: bool,
     /// Whether the module has the `!llvm.ident` with which a compiler signs its output.
-    names_compiler: bool,
-    /// Whether a slot holds nothing but what the instructions at hand write to it.
+    has_ident: bool,
+    /// Whether every write to a slot is visible here: slots do not start zeroed, and no line was skipped.
     sees_all_writes: bool,
     /// What earlier stages have reported.
     mistakes: Places,
@@ -45,26 +45,26 @@ pub fn certainly_wrong(
     module: &Module,
     grammar: Grammar,
     lints: Lints,
-    misread: &Places,
-    graphs: &[(Flow, Dominators)],
+    syntax_errors: &Places,
+    flows: &[ControlFlow],
     diagnostics: &mut Diagnostics,
 ) {
     let (tables, layout) = (&module.tables, Layout::of(&module.tables));
-    let sizes = &Sizes::new(&tables.types, &layout);
+    let measures = &Measures::new(&tables.types, &layout);
     let mut linter = Linter {
         tables,
         types: &tables.types,
-        sizes,
+        measures,
         traits: TraitTable::default(),
         intrinsics: Set::default(),
         is_fragment: grammar != Grammar::Module,
-        names_compiler: (tables.named_metadata.iter()).any(|named| named.name == b"llvm.ident"),
+        has_ident: (tables.named_metadata.iter()).any(|named| named.name == b"llvm.ident"),
         sees_all_writes: false,
         mistakes: diagnostics.places(),
         diagnostics,
     };
-    for (body, (flow, dominators)) in module.bodies.iter().zip(graphs) {
-        let code = Code::new(tables, body, flow, dominators);
+    for (body, flow) in module.bodies.iter().zip(flows) {
+        let code = Code::new(tables, body, flow);
         // After a syntax error, the `store` to a slot may have been skipped.
         let whole = code.function.map_or(
             Span {
@@ -73,7 +73,7 @@ pub fn certainly_wrong(
             },
             |(global, _)| global.whole,
         );
-        linter.sees_all_writes = !lints.slots_start_zeroed && !misread.any_within(whole);
+        linter.sees_all_writes = !lints.slots_start_zeroed && !syntax_errors.any_within(whole);
         let live = linter.live_instructions(code);
         let is_handwritten = !code
             .function
@@ -99,15 +99,13 @@ impl Linter<'_> {
         self.diagnostics.error(span, message)
     }
 
-    /// The instructions that are meant to run.
+    /// The instructions to lint: those that the author expects to run.
     ///
     /// Compilers leave undefined code behind tests that can never pass, such as the last turns of an
-    /// unrolled loop. In their output, only what every call runs is known to be meant.
+    /// unrolled loop. In their output, only the code that runs on every call is linted.
     fn live_instructions<'a>(&self, code: Code<'a>) -> Vec<&'a Instruction> {
-        let optimised = code
-            .function
-            .is_some_and(|(_, function)| self.may_be_optimised(function));
-        let mut seen = vec![false; code.flow.successors.len()];
+        let optimised = self.may_be_optimised(code);
+        let mut seen = vec![false; code.flow.cfg.successors.len()];
         let mut pending = if seen.is_empty() { Vec::new() } else { vec![0] };
         let mut live = Vec::new();
         while let Some(node) = pending.pop() {
@@ -120,8 +118,11 @@ impl Linter<'_> {
                 .get(node)
                 .map_or(&[][..], |block| &block.instructions);
             live.extend(instructions);
-            let successors = &code.flow.successors[node];
-            match instructions.last().and_then(|last| self.decided(last)) {
+            let successors = &code.flow.cfg.successors[node];
+            match instructions
+                .last()
+                .and_then(|last| self.constant_target(last))
+            {
                 Some(taken) => pending.extend(label(code.body, taken)),
                 None if optimised && successors.len() > 1 => {}
                 None => pending.extend(successors),
@@ -137,7 +138,7 @@ impl Linter<'_> {
                 AttributeKind::String(key, _) => match key.as_slice() {
                     // clang puts the first on every function, and rustc the second.
                     b"stack-protector-buffer-size" | b"probe-stack" => true,
-                    b"target-cpu" | b"target-features" => self.names_compiler,
+                    b"target-cpu" | b"target-features" => self.has_ident,
                     _ => false,
                 },
                 _ => false,
@@ -146,13 +147,15 @@ impl Linter<'_> {
     }
 
     /// Whether a compiler wrote a function and may have transformed it.
-    fn may_be_optimised(&self, function: &Function) -> bool {
-        self.is_compiler_output(function)
-            && !has(self.tables, &function.attributes.function, "optnone")
+    fn may_be_optimised(&self, code: Code<'_>) -> bool {
+        code.function.is_some_and(|(_, function)| {
+            self.is_compiler_output(function)
+                && !has(self.tables, &function.attributes.function, "optnone")
+        })
     }
 
     /// Where a branch on a constant goes.
-    fn decided<'a>(&self, jump: &'a Instruction) -> Option<&'a Operand> {
+    fn constant_target<'a>(&self, jump: &'a Instruction) -> Option<&'a Operand> {
         let value @ Constness::Int(number) = constness(self.types, jump.operands.first()?) else {
             return None;
         };

@@ -4,14 +4,12 @@ use ir_model::keyword::Keyword;
 use ir_model::opcode::Opcode::*;
 use ir_model::{Flags, Instruction, Operand, TypeId, Value};
 
-use super::Judge;
-use crate::check::origin::signed;
+use super::AllowList;
+use crate::analysis::{Provenance, Term, signed};
 use crate::safety::hazard::Hazard;
-use crate::safety::measure::Term;
-use crate::safety::origin::Origin;
 
-impl<'a> Judge<'a> {
-    pub(super) fn has_ordinary_types(&mut self, instruction: &Instruction) -> bool {
+impl<'a> AllowList<'a> {
+    pub(super) fn has_supported_types(&mut self, instruction: &Instruction) -> bool {
         let result = instruction
             .head
             .result
@@ -21,9 +19,9 @@ impl<'a> Judge<'a> {
             .iter()
             .map(|operand| operand.ty)
             .chain(result);
-        let strange =
+        let unsupported =
             types.find(|&ty| ty != TypeId::LABEL && !self.program.measures.fits_a_value(ty));
-        if let Some(ty) = strange {
+        if let Some(ty) = unsupported {
             // Plain copies have no limit, and an intrinsic's results count one by one.
             let is_limited = !matches!(instruction.opcode, Load | Store | ExtractValue | Call);
             self.refuse(match self.program.measures.check_width(ty) {
@@ -34,40 +32,40 @@ impl<'a> Judge<'a> {
                 ),
             });
         }
-        strange.is_none()
+        unsupported.is_none()
     }
 
     pub(super) fn operands(&mut self, instruction: &'a Instruction) {
         let values = &instruction.operands[usize::from(instruction.opcode == Call)..];
         for (index, operand) in values.iter().enumerate() {
-            let is_filler = matches!(
+            let is_placeholder = matches!(
                 (instruction.opcode, index),
                 (InsertElement | InsertValue, 0) | (ShuffleVector | Phi, _)
             );
-            self.value(operand, is_filler);
+            self.value(operand, is_placeholder);
         }
     }
 
-    fn value(&mut self, operand: &'a Operand, is_filler: bool) {
+    fn value(&mut self, operand: &'a Operand, is_placeholder: bool) {
         use Value::*;
         operand.walk(&mut |part| match &part.value {
             Local(_) | Int(_) | Bool(_) | Float(_) | Null | Zero | String(_) | Data { .. } => {}
-            // A splice is a number or an array of them, and no rule takes it for a particular one.
+            // A splice is a number or an array of them, and no rule assumes anything of its value.
             Aggregate(..) | Splat(_) | Splice(_) => {}
             Global(id) => {
-                if let Some(flaw) = self.flaws[*id] {
+                if let Some(problem) = self.global_problems[*id] {
                     self.refuse(format!(
-                        "`@{}` {flaw}",
+                        "`@{}` {problem}",
                         self.program.tables.globals[*id].name
                     ));
                 }
             }
-            Expression(_) if matches!(self.pointers.of(part), Origin::At(..)) => {}
+            Expression(_) if matches!(self.pointers.of(part), Provenance::At(..)) => {}
             Expression(_) => self.refuse(
                 "a constant expression may be poison unless it is an address inside a variable",
             ),
-            Undef | Poison if is_filler => self.hazard(true, Hazard::Filler),
-            Undef | Poison => self.refuse(Hazard::Filler.reason()),
+            Undef | Poison if is_placeholder => self.hazard(true, Hazard::Placeholder),
+            Undef | Poison => self.refuse(Hazard::Placeholder.reason()),
             _ => self.refuse("the proof does not cover this kind of constant"),
         });
     }
@@ -135,19 +133,15 @@ impl<'a> Judge<'a> {
 
     /// Without flags, `getelementptr` is arithmetic that wraps.
     fn address(&mut self, instruction: &Instruction) {
-        let Some(terms) = self
-            .program
-            .measures
-            .terms(instruction.head.ty, &instruction.operands[1..])
-        else {
+        let Some(terms) = self.program.terms(instruction) else {
             let ty = self.program.tables.types.spell(instruction.head.ty);
             return self.refuse(format!("the proof does not cover addresses within `{ty}`"));
         };
-        let stays = terms.iter().all(|term| matches!(term, Term::Constant(0)));
-        let is_inside = matches!(self.pointers.of_result(instruction), Origin::At(..));
+        let is_zero = terms.iter().all(|term| matches!(term, Term::Constant(0)));
+        let is_inside = matches!(self.pointers.of_result(instruction), Provenance::At(..));
         let flags = instruction.head.flags;
         self.hazard(
-            !flags.is_empty() && !stays && !is_inside,
+            !flags.is_empty() && !is_zero && !is_inside,
             Hazard::Flags(flags),
         );
     }

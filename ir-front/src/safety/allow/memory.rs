@@ -3,24 +3,24 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Instruction, Operand, Type, TypeId, Value};
 
-use super::Judge;
+use super::AllowList;
+use crate::analysis::program::{MAX_ALIGN, MAX_FRAME};
+use crate::analysis::{MemoryAccess, MemoryIntrinsic, Provenance};
 use crate::safety::hazard::Hazard;
-use crate::safety::origin::Origin;
-use crate::safety::program::{Bulk, MAX_ALIGN, MAX_FRAME, Touch};
 
 /// The reason for an access through a pointer whose object is not known.
 pub const UNKNOWN_POINTER: &str =
     "the pointer does not stem from a stack slot, a global, or a reference or slice of plain data";
-const GAPS: &str = "this may put padding or a pointer into memory that Rust reads as numbers";
+const PADDING: &str = "this may put padding or a pointer into memory that Rust reads as numbers";
 
-impl<'a> Judge<'a> {
+impl<'a> AllowList<'a> {
     pub(super) fn slot(&mut self, alloca: &Instruction) {
-        let Some(room) = self.program.slot(alloca) else {
+        let Some(allocation) = self.program.slot(alloca) else {
             return self.refuse("the proof does not cover slots of this type and size");
         };
-        self.hazard(room.length.is_some(), Hazard::SlotSize);
-        self.frame = self.frame.saturating_add(room.size);
-        if self.frame > MAX_FRAME || room.align > MAX_ALIGN {
+        self.hazard(allocation.length.is_some(), Hazard::SlotSize);
+        self.frame = self.frame.saturating_add(allocation.size);
+        if self.frame > MAX_FRAME || allocation.align > MAX_ALIGN {
             self.refuse(
                 "the function's slots take over 8 MiB, or one is aligned to over 4096 bytes",
             );
@@ -28,69 +28,75 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn access(&mut self, instruction: &Instruction) {
-        let Some(touch) = self
+        let Some(access) = self
             .program
-            .touch(instruction)
-            .filter(|touch| self.is_plain(touch))
+            .access(instruction)
+            .filter(|access| self.is_supported(access))
         else {
             return self.refuse("the proof does not cover accesses of this type and alignment");
         };
-        let address = &instruction.operands[touch.pointer];
-        let origin = self.pointers.of(address);
-        if !origin.is_bounded() {
+        let address = &instruction.operands[access.pointer];
+        let provenance = self.pointers.of(address);
+        if !provenance.is_bounded() {
             return self.refuse(UNKNOWN_POINTER);
         }
 
-        let traits = self.program.measures.traits(touch.ty);
-        let fixed = match origin {
-            Origin::At(object, offset) => self.pointers.room(object).map(|room| (room, offset)),
+        let traits = self.program.measures.traits(access.ty);
+        let fixed = match provenance {
+            Provenance::At(object, offset) => self
+                .pointers
+                .allocation(object)
+                .map(|allocation| (allocation, offset)),
             _ => None,
         };
-        let valid = fixed.filter(|&(room, offset)| {
-            let is_aligned = touch.align <= room.align && offset % touch.align == 0;
-            (offset.checked_add(touch.size)).is_some_and(|end| end <= room.least_size())
+        let valid = fixed.filter(|&(allocation, offset)| {
+            let is_aligned = access.align <= allocation.align && offset % access.align == 0;
+            (offset.checked_add(access.size)).is_some_and(|end| end <= allocation.min_size())
                 && is_aligned
-                && (room.writable || !touch.writes)
+                && (allocation.writable || !access.writes)
         });
         self.hazard(valid.is_none(), Hazard::Address);
 
         // Without guards, every access has the object's own type, so none meets padding or half a value.
         if !self.program.is_checked() {
-            let holds = |ty, offset| self.program.measures.holds(ty, offset, touch.ty);
-            let puns = valid.is_some_and(|(room, offset)| {
-                !room.ty.map_or(traits.dense, |ty| holds(ty, offset))
+            let holds = |ty, offset| self.program.measures.holds(ty, offset, access.ty);
+            let puns = valid.is_some_and(|(allocation, offset)| {
+                !allocation.ty.map_or(traits.dense, |ty| holds(ty, offset))
             });
             return self.hazard(puns, Hazard::Punning);
         }
-        // With guards, an access may meet any bytes of its region.
-        let region = self.region(address);
-        self.hazard(!traits.whole, Hazard::OddWidth);
-        self.hazard(region.has_gaps && !touch.writes, Hazard::Gaps);
-        if touch.writes && traits.whole && !traits.dense && region.rust_align.is_some() {
-            self.refuse(GAPS);
-        } else if touch.reads && touch.writes && region.has_gaps {
+        // With guards, an access may meet any bytes of its alias set.
+        let alias_set = self.alias_set(address);
+        self.hazard(!traits.whole_bytes, Hazard::OddWidth);
+        self.hazard(alias_set.has_padding && !access.writes, Hazard::Padding);
+        if access.writes && traits.whole_bytes && !traits.dense && alias_set.rust_align.is_some() {
+            self.refuse(PADDING);
+        } else if access.reads && access.writes && alias_set.has_padding {
             self.refuse("an atomic update may meet padding or a pointer");
         }
     }
 
     /// Odd integers inside vectors and aggregates cannot be widened, and odd atomics are library calls.
     /// An access of no bytes would pass its guard with a null pointer.
-    fn is_plain(&self, touch: &Touch) -> bool {
-        let ty = &self.program.tables.types[touch.ty];
-        let is_word =
-            matches!(ty, Type::Int(8 | 16 | 32 | 64) | Type::Float(_)) && touch.size <= touch.align;
-        let is_whole = matches!(ty, Type::Int(_)) || self.program.measures.traits(touch.ty).whole;
-        touch.size > 0 && touch.align <= MAX_ALIGN && if touch.atomic { is_word } else { is_whole }
+    fn is_supported(&self, access: &MemoryAccess) -> bool {
+        let ty = &self.program.tables.types[access.ty];
+        let is_word = matches!(ty, Type::Int(8 | 16 | 32 | 64) | Type::Float(_))
+            && access.size <= access.align;
+        let is_whole =
+            matches!(ty, Type::Int(_)) || self.program.measures.traits(access.ty).whole_bytes;
+        access.size > 0
+            && access.align <= MAX_ALIGN
+            && if access.atomic { is_word } else { is_whole }
     }
 
-    pub(super) fn bulk(&mut self, bulk: Bulk, call: &Instruction) {
+    pub(super) fn bulk(&mut self, bulk: MemoryIntrinsic, call: &Instruction) {
         let mut pointers = call.operands[1..]
             .iter()
             .filter(|operand| operand.ty == TypeId::PTR);
         if !pointers.all(|pointer| self.pointers.of(pointer).is_bounded()) {
             return self.refuse(UNKNOWN_POINTER);
         }
-        if bulk == Bulk::Lifetime {
+        if bulk == MemoryIntrinsic::Lifetime {
             return self.hazard(true, Hazard::Lifetime);
         }
         if !matches!(
@@ -100,17 +106,18 @@ impl<'a> Judge<'a> {
             return self.refuse("the proof covers only lengths of type `i32` and `i64`");
         }
         self.hazard(true, Hazard::Bulk);
-        let region = self.region(&call.operands[1]);
-        if bulk == Bulk::Copy && region.has_gaps && region.rust_align.is_some() {
-            self.refuse(GAPS);
+        let alias_set = self.alias_set(&call.operands[1]);
+        if bulk == MemoryIntrinsic::Copy && alias_set.has_padding && alias_set.rust_align.is_some()
+        {
+            self.refuse(PADDING);
         }
     }
 
-    /// The address of a slot goes only where its bounds go too, so it cannot outlive the slot.
+    /// A slot's address may flow only where its bounds follow it, so that it cannot outlive the slot.
     pub(super) fn escapes(&mut self, instruction: &Instruction, copy: Option<usize>) {
         let operands = &instruction.operands;
         for (index, operand) in operands.iter().enumerate() {
-            if operand.ty != TypeId::PTR || !self.region(operand).has_slot {
+            if operand.ty != TypeId::PTR || !self.alias_set(operand).has_slot {
                 continue;
             }
             let stays = match instruction.opcode {
@@ -118,14 +125,14 @@ impl<'a> Judge<'a> {
                 Opcode::AtomicRmw | Opcode::CmpXchg => index == 0,
                 Opcode::Store => {
                     let spill = self.pointers.spill(&operands[1]);
-                    index == 1 || spill.is_some_and(|node| self.pointers.of_node(node).is_bounded())
+                    index == 1 || spill.is_some_and(|node| self.pointers.nodes[node].is_bounded())
                 }
                 Opcode::GetElementPtr | Opcode::BitCast | Opcode::Phi | Opcode::Select => {
                     self.pointers.of_result(instruction).is_bounded()
                 }
-                Opcode::ICmp => self.are_related(operand, &operands[1 - index]),
+                Opcode::ICmp => self.may_compare(operand, &operands[1 - index]),
                 Opcode::Call => copy.is_some() || self.program.bulk(instruction).is_some(),
-                Opcode::Ret => self.pointers.has_stem,
+                Opcode::Ret => self.pointers.returns_known_object,
                 _ => false,
             };
             if !stays {
@@ -134,11 +141,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn are_related(&self, pointer: &Operand, other: &Operand) -> bool {
-        let id = |pointer| {
-            self.regions
-                .id(self.index, &self.versions[self.index], pointer)
-        };
+    fn may_compare(&self, pointer: &Operand, other: &Operand) -> bool {
+        let id = |pointer| self.alias_sets.id(self.version, pointer);
         matches!(other.value, Value::Null) || id(pointer) == id(other)
     }
 }

@@ -13,91 +13,94 @@ mod memory;
 mod module;
 
 pub(super) use global::{function_obstacles, proved_name};
+use ir_model::hash::Map;
 use ir_model::{GlobalId, Instruction, Operand, Table};
 pub use memory::UNKNOWN_POINTER;
 pub(super) use module::module_obstacles;
 
+use super::alias_sets::{AliasSet, AliasSets};
 use super::hazard::{Finding, Hazard};
-use super::pointers::Pointers;
-use super::program::Program;
-use super::regions::{Region, Regions};
+use super::uninitialised::uninitialised_loads;
 use super::versions::Version;
+use crate::analysis::{Pointers, Position, Program};
 
-/// Judges the instructions of one version of a function.
-pub(super) struct Judge<'a> {
+use AllowList as Judge;
+
+/// Applies the rules to the instructions of one version of a function.
+struct AllowList<'a> {
     program: &'a Program<'a>,
-    regions: &'a Regions,
-    versions: &'a [Version<'a>],
-    index: usize,
+    alias_sets: &'a AliasSets,
+    version: &'a Version<'a>,
     pointers: &'a Pointers<'a>,
-    /// Why each global may not be named, if it may not.
-    flaws: &'a Table<GlobalId, Option<&'static str>>,
+    /// Why proved code may not use each global, if it may not.
+    global_problems: &'a Table<GlobalId, Option<&'static str>>,
     /// The bytes of stack slots so far.
     frame: u64,
-    findings: Vec<Finding>,
+    /// The instruction at hand.
+    position: Position,
+    findings: Map<Position, Vec<Finding>>,
 }
 
-/// Why each global may not be named, if it may not.
-pub(super) fn flaws(program: &Program) -> Table<GlobalId, Option<&'static str>> {
-    program
-        .tables
-        .globals
-        .iter()
-        .map(|(id, _)| global::flaw(program, id))
-        .collect()
-}
-
-impl<'a> Judge<'a> {
-    pub fn new(
-        program: &'a Program<'a>,
-        regions: &'a Regions,
-        flaws: &'a Table<GlobalId, Option<&'static str>>,
-        versions: &'a [Version<'a>],
-        index: usize,
-    ) -> Self {
-        let pointers = &versions[index].pointers;
-        Self {
+/// For each version, all that keeps each instruction from being allowed, in the order in which to guard it.
+pub(super) fn findings(
+    program: &Program,
+    versions: &[Version],
+    alias_sets: &AliasSets,
+) -> Vec<Map<Position, Vec<Finding>>> {
+    let globals = program.tables.globals.iter();
+    let global_problems = &globals.map(|(id, _)| global::flaw(program, id)).collect();
+    let of_version = |version: &Version| {
+        let mut list = AllowList {
             program,
-            regions,
-            versions,
-            index,
-            pointers,
-            flaws,
+            alias_sets,
+            version,
+            pointers: &version.pointers,
+            global_problems,
             frame: 0,
-            findings: Vec::new(),
+            position: (0, 0),
+            findings: Map::default(),
+        };
+        for (position, instruction) in version.pointers.instructions() {
+            list.position = position;
+            list.instruction(instruction);
         }
-    }
+        if !program.is_checked() {
+            for load in uninitialised_loads(program, &version.pointers) {
+                list.position = load;
+                list.hazard(true, Hazard::Uninitialised);
+            }
+        }
+        list.findings
+    };
+    versions.iter().map(of_version).collect()
+}
 
-    /// All that keeps an instruction from being allowed as it is, in the order in which to guard it.
-    pub fn findings(
-        &mut self,
-        position: (usize, usize),
-        instruction: &'a Instruction,
-    ) -> Vec<Finding> {
+impl<'a> AllowList<'a> {
+    fn instruction(&mut self, instruction: &'a Instruction) {
         let intrinsic = self.program.intrinsic(instruction);
         if intrinsic.is_some_and(|intrinsic| intrinsic.name == call::SCOPE) {
             self.call(instruction, None);
-        } else if self.has_ordinary_types(instruction) {
-            let copy = self.versions[self.index].calls.get(&position).copied();
+        } else if self.has_supported_types(instruction) {
+            let copy = self.version.calls.get(&self.position).copied();
             self.operands(instruction);
             self.operation(instruction, copy);
             self.escapes(instruction, copy);
         }
-        std::mem::take(&mut self.findings)
     }
 
-    fn region(&self, pointer: &Operand) -> Region {
-        self.regions
-            .of(self.index, &self.versions[self.index], pointer)
+    fn alias_set(&self, pointer: &Operand) -> AliasSet {
+        self.alias_sets.of(self.version, pointer)
     }
 
     fn hazard(&mut self, applies: bool, hazard: Hazard) {
         if applies {
-            self.findings.push(Finding::Hazard(hazard));
+            let findings = self.findings.entry(self.position).or_default();
+            findings.push(Finding::Hazard(hazard));
         }
     }
 
     fn refuse(&mut self, reason: impl Into<String>) {
-        self.findings.push(Finding::Refusal(reason.into()));
+        let findings = self.findings.entry(self.position).or_default();
+        findings.push(Finding::Refusal(reason.into()));
     }
 }

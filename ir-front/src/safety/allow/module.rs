@@ -4,12 +4,12 @@ use ir_model::layout::{Layout, Sizes};
 use ir_model::*;
 
 use super::global::Obstacles;
-use crate::safety::program::{Program, attribute_name};
+use crate::analysis::program::{Program, attribute_name};
 use crate::source::Span;
 
 /// Module flags and named metadata that leave generated code correct whatever they say.
 #[rustfmt::skip]
-const NOTES: &[&str] = &[
+const HARMLESS_METADATA: &[&str] = &[
     "Debug Info Version", "Dwarf Version", "EnableSplitLTOUnit", "PIC Level", "PIE Level", "RtLibUseGOT", "SDK Version",
     "ThinLTO", "cf-protection-branch", "cf-protection-return", "debug-info-assignment-tracking", "frame-pointer",
     "llvm.commandline", "llvm.dbg.cu", "llvm.errno.tbaa", "llvm.ident", "uwtable", "wchar_size",
@@ -48,15 +48,14 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
         }
     }
     for named in &tables.named_metadata {
-        if !is_note(program, named) {
+        if !is_harmless_metadata(program, named) {
             refuse(
                 named.span,
                 "this metadata may change how all code is generated",
             );
         }
     }
-    let blocks = program.module.bodies.iter().flat_map(|body| &body.blocks);
-    for instruction in blocks.flat_map(|block| &block.instructions) {
+    for instruction in program.instructions() {
         if let Some(Operand {
             value: Value::Assembly(assembly),
             ..
@@ -128,8 +127,8 @@ fn names_sections(attachments: &[Attachment]) -> bool {
         .any(|attachment| attachment.kind == b"pcsections")
 }
 
-fn is_note(program: &Program, named: &NamedMetadata) -> bool {
-    let is_listed = |name: &[u8]| NOTES.iter().any(|note| note.as_bytes() == name);
+fn is_harmless_metadata(program: &Program, named: &NamedMetadata) -> bool {
+    let is_listed = |name: &[u8]| HARMLESS_METADATA.iter().any(|note| note.as_bytes() == name);
     let is_harmless_flag = |&flag: &NodeId| matches!(&program.tables.nodes[flag].operands[..], [_, Metadata::String(key), _] if is_listed(key));
     match &named.name[..] {
         b"llvm.module.flags" => named.nodes.iter().all(is_harmless_flag),

@@ -4,10 +4,10 @@ use ir_model::IntPredicate::*;
 use ir_model::opcode::Opcode::{self, *};
 use ir_model::*;
 
-use super::writer::Writer;
-use crate::safety::measure::Measures;
+use super::builder::Builder;
+use crate::analysis::Measures;
 
-impl Writer<'_, '_> {
+impl Builder<'_, '_> {
     pub fn guard_divisor(&mut self, divisor: &Operand) {
         let is_zero = self.icmp(Eq, divisor, &self.int(divisor.ty, 0));
         self.fault_if(is_zero, "division by zero");
@@ -62,8 +62,8 @@ impl Writer<'_, '_> {
             if is_signed { 's' } else { 'u' },
             opcode.keyword()
         );
-        let flag = self.items.shaped_like(operands[0].ty, TypeId::I1);
-        let pair = self.items.tables.types.intern(Type::Struct(Fields {
+        let flag = self.globals.shaped_like(operands[0].ty, TypeId::I1);
+        let pair = self.globals.tables.types.intern(Type::Struct(Fields {
             types: vec![operands[0].ty, flag],
             packed: false,
         }));

@@ -1,4 +1,4 @@
-//! The values that travel beside a pointer, and say what it may reach.
+//! The run-time bounds that guarded code computes alongside each pointer.
 
 use std::collections::hash_map::Entry;
 
@@ -6,33 +6,31 @@ use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
-use super::items::Items;
-use super::writer::{Writer, access};
-use crate::safety::analysis::Analysis;
-use crate::safety::measure::Term;
-use crate::safety::origin::{Object, Origin};
-use crate::safety::pointers::Pointers;
-use crate::safety::program::Room;
-use crate::safety::regions::Region;
+use super::builder::{Builder, access_detail, alloca_detail};
+use super::globals::Globals;
+use crate::analysis::{Allocation, Object, Pointers, Provenance, Term};
+use crate::safety::alias_sets::AliasSet;
+use crate::safety::findings::Findings;
+use crate::safety::versions::Version;
 
 /// A pointer's offset, and its object's start, size and writability. Offsets and sizes count units
-/// of the pointer's region.
+/// of the pointer's alias set.
 pub(super) type Bounds = [Operand; 4];
 
 const PART_NAMES: [&str; 4] = ["offset", "base", "size", "writable"];
 
-pub(super) fn part_types(items: &mut Items) -> [TypeId; 4] {
-    [items.int(64), TypeId::PTR, items.int(64), TypeId::I1]
+pub(super) fn part_types(globals: &mut Globals) -> [TypeId; 4] {
+    [globals.int(64), TypeId::PTR, globals.int(64), TypeId::I1]
 }
 
 /// The bounds of the pointers in one version of a function.
-pub(super) struct Tracker<'a> {
-    analysis: &'a Analysis<'a>,
-    index: usize,
+pub(super) struct BoundsTracker<'a> {
+    analysis: &'a Findings<'a>,
+    version: &'a Version<'a>,
     pointers: &'a Pointers<'a>,
     /// Of each local whose offset is not a constant.
     bounds: Map<LocalId, Bounds>,
-    /// The locals that hold the parts of a pointer's bounds that it does not share with another.
+    /// The locals that are defined for a pointer's bounds. It shares the other parts with its operand.
     own: Map<LocalId, Vec<LocalId>>,
     /// The slots that hold the bounds of what a spill holds, by its node.
     spilled: Map<usize, Vec<LocalId>>,
@@ -40,36 +38,32 @@ pub(super) struct Tracker<'a> {
     sizes: Map<Object, LocalId>,
 }
 
-impl<'a> Tracker<'a> {
-    /// Names all bounds, and emits what the entry block needs. Lent ones are added to `params`.
+impl<'a> BoundsTracker<'a> {
+    /// Creates the locals for all bounds, and emits what the entry block needs. The bounds that the
+    /// caller passes are added to `params`.
     pub fn new(
-        analysis: &'a Analysis<'a>,
-        index: usize,
-        writer: &mut Writer,
+        analysis: &'a Findings<'a>,
+        version: &'a Version<'a>,
+        builder: &mut Builder,
         params: &mut Vec<LocalId>,
     ) -> Self {
-        let pointers = &analysis.versions[index].pointers;
+        let pointers = &version.pointers;
         let mut tracker = Self {
             analysis,
-            index,
+            version,
             pointers,
             bounds: Map::default(),
             own: Map::default(),
             spilled: Map::default(),
             sizes: Map::default(),
         };
-        tracker.name_sizes(writer);
+        tracker.declare_sizes(builder);
         for &param in &pointers.body.params {
-            match pointers.of_node(param.index()) {
-                Origin::Within(Object::Lent(_)) => {
-                    params.extend(tracker.name(writer, param, 4, nowhere(writer)))
-                }
-                Origin::Within(object) => {
-                    _ = tracker
-                        .bounds
-                        .insert(param, tracker.start_of(writer, object))
-                }
-                _ => {}
+            if pointers.bounded_params.contains(&param) {
+                params.extend(tracker.declare(builder, param, 4, empty_bounds(builder)));
+            } else if let Provenance::Within(object) = pointers.nodes[param.index()] {
+                let start = tracker.start_of(builder, object);
+                tracker.bounds.insert(param, start);
             }
         }
         for (_, instruction) in pointers.instructions() {
@@ -77,174 +71,158 @@ impl<'a> Tracker<'a> {
                 continue;
             };
             match (pointers.of_result(instruction), instruction.opcode) {
-                (Origin::At(..), Opcode::Alloca) => tracker.spill_bounds(writer, result),
-                (Origin::At(..) | Origin::Unknown, _) => {}
+                (Provenance::At(..), Opcode::Alloca) => tracker.spill_bounds(builder, result),
+                (Provenance::At(..) | Provenance::Unknown, _) => {}
                 (_, opcode @ (Opcode::GetElementPtr | Opcode::BitCast)) => {
-                    let from = tracker.of(writer, &instruction.operands[0]);
-                    tracker.name(
-                        writer,
-                        result,
-                        usize::from(opcode == Opcode::GetElementPtr),
-                        from,
-                    );
+                    let from = tracker.of(builder, &instruction.operands[0]);
+                    let count = usize::from(opcode == Opcode::GetElementPtr);
+                    tracker.declare(builder, result, count, from);
                 }
                 (_, Opcode::Call) => {
-                    let from = tracker.of(writer, pointers.stems[&result]);
-                    tracker.name(writer, result, 1, from);
+                    let from = tracker.of(builder, pointers.call_bases[&result]);
+                    tracker.declare(builder, result, 1, from);
                 }
-                (Origin::Within(object), _) => {
-                    let start = tracker.of_object(writer, object);
-                    tracker.name(writer, result, 1, start);
+                (Provenance::Within(object), _) => {
+                    let start = tracker.of_object(builder, object);
+                    tracker.declare(builder, result, 1, start);
                 }
-                _ => _ = tracker.name(writer, result, 4, nowhere(writer)),
+                _ => _ = tracker.declare(builder, result, 4, empty_bounds(builder)),
             }
         }
         tracker
     }
 
-    /// Measures the slices and the variables that have a length. A slot is measured where it is made.
-    fn name_sizes(&mut self, writer: &mut Writer) {
+    /// Computes the sizes of the slices and variables that have a length. A slot's is computed at its `alloca`.
+    fn declare_sizes(&mut self, builder: &mut Builder) {
         let pointers = self.pointers;
-        let locals = (0..pointers.nodes()).map(|node| pointers.of_node(node));
+        let locals = pointers.nodes.iter().copied();
         let operands = pointers.instructions().flat_map(|(_, code)| &code.operands);
-        let origins = locals.chain(operands.map(|operand| pointers.of(operand)));
-        let stems = pointers
-            .links
-            .iter()
-            .map(|link| pointers.of_source(link.from));
-        for object in origins.chain(stems).filter_map(Origin::object) {
-            let Some(
-                room @ Room {
-                    length: Some(length),
-                    ..
-                },
-            ) = pointers.room(object)
+        let used = locals.chain(operands.map(|operand| pointers.of(operand)));
+        let bases = (pointers.edges.iter()).map(|edge| pointers.of_input(edge.from));
+        for object in used.chain(bases).filter_map(Provenance::object) {
+            let allocation = pointers.allocation(object);
+            let Some((allocation, length)) =
+                allocation.and_then(|allocation| Some((allocation, allocation.length?)))
             else {
                 continue;
             };
             let Entry::Vacant(size) = self.sizes.entry(object) else {
                 continue;
             };
-            size.insert(writer.fresh(writer.i64, "size"));
+            size.insert(builder.fresh(builder.i64, "size"));
             let length = match object {
-                Object::Borrowed(_) => writer.slice_length(length, room),
-                Object::Variable(_) => writer.variable_length(length, room),
-                Object::Slot(_) | Object::Lent(_) => continue,
+                Object::Param(_) => builder.slice_length(length, allocation),
+                Object::Global(_) => builder.variable_length(length, allocation),
+                Object::Slot(_) => continue,
             };
-            self.measure(writer, object, length);
+            self.measure(builder, object, length);
         }
     }
 
     /// Defines the size of an object from its length, which must be too small for that to overflow.
-    pub fn measure(&self, writer: &mut Writer, object: Object, length: Operand) {
-        let operands = vec![length, writer.int(writer.i64, self.units(object))];
-        let size = writer.emit(Opcode::Mul, operands, Some(self.sizes[&object]));
+    pub fn measure(&self, builder: &mut Builder, object: Object, length: Operand) {
+        let operands = vec![length, builder.int(builder.i64, self.units(object))];
+        let size = builder.emit(Opcode::Mul, operands, Some(self.sizes[&object]));
         size.flags = Flags::NUW | Flags::NSW;
     }
 
     /// The size of an object, or of each element if it has a length.
     fn units(&self, object: Object) -> u64 {
-        self.room(object).size / self.analysis.regions.of_object(self.index, object).unit()
+        self.allocation(object).size
+            / self
+                .analysis
+                .alias_sets
+                .of_object(self.version.index, object)
+                .unit()
     }
 
-    fn room(&self, object: Object) -> Room {
-        (self.pointers.room(object)).expect("a lent object has its bounds from the start")
+    fn allocation(&self, object: Object) -> Allocation {
+        (self.pointers.allocation(object))
+            .expect("the caller passes the bounds of any other object")
     }
 
     /// Gives a pointer new locals for the first `count` parts of its bounds.
-    fn name(
+    fn declare(
         &mut self,
-        writer: &mut Writer,
+        builder: &mut Builder,
         pointer: LocalId,
         count: usize,
         mut bounds: Bounds,
     ) -> Vec<LocalId> {
         let own: Vec<_> = (0..count)
-            .map(|part| writer.fresh(bounds[part].ty, PART_NAMES[part]))
+            .map(|part| builder.fresh(bounds[part].ty, PART_NAMES[part]))
             .collect();
         for (part, &local) in bounds.iter_mut().zip(&own) {
-            *part = writer.local(local);
+            *part = builder.local(local);
         }
         self.bounds.insert(pointer, bounds);
         self.own.insert(pointer, own.clone());
         own
     }
 
-    fn spill_bounds(&mut self, writer: &mut Writer, slot: LocalId) {
+    fn spill_bounds(&mut self, builder: &mut Builder, slot: LocalId) {
         let Some(node) = self.pointers.contents(slot) else {
             return;
         };
-        let count = match self.pointers.of_node(node) {
-            Origin::Unknown => 0,
-            Origin::Within(_) => 1,
+        let count = match self.pointers.nodes[node] {
+            Provenance::Unknown => 0,
+            Provenance::Within(_) => 1,
             _ => 4,
         };
-        for initial in nowhere(writer).into_iter().take(count) {
-            let slot = writer.fresh(TypeId::PTR, "spill");
-            let head = writer.emit(Opcode::Alloca, Vec::new(), Some(slot));
-            (head.ty, head.detail) = (
-                initial.ty,
-                Detail::Alloca {
-                    align: None,
-                    address_space: 0,
-                },
-            );
-            writer.store(initial, writer.local(slot), None);
+        for initial in empty_bounds(builder).into_iter().take(count) {
+            let slot = builder.fresh(TypeId::PTR, "spill");
+            let head = builder.emit(Opcode::Alloca, Vec::new(), Some(slot));
+            (head.ty, head.detail) = (initial.ty, alloca_detail(None));
+            builder.store(initial, builder.local(slot), None);
             self.spilled.entry(node).or_default().push(slot);
         }
     }
 
-    pub fn region(&self, pointer: &Operand) -> Region {
-        self.analysis
-            .regions
-            .of(self.index, &self.analysis.versions[self.index], pointer)
+    pub fn alias_set(&self, pointer: &Operand) -> AliasSet {
+        self.analysis.alias_sets.of(self.version, pointer)
     }
 
     /// The bounds of a pointer. Those of null, or of one that has none, admit no access.
-    pub fn of(&self, writer: &Writer, pointer: &Operand) -> Bounds {
+    pub fn of(&self, builder: &Builder, pointer: &Operand) -> Bounds {
         match (self.pointers.of(pointer), &pointer.value) {
-            (Origin::At(object, offset), _) => {
-                let mut bounds = self.of_object(writer, object);
-                bounds[0] = writer.int(writer.i64, offset / self.region(pointer).unit());
+            (Provenance::At(object, offset), _) => {
+                let mut bounds = self.of_object(builder, object);
+                bounds[0] = builder.int(builder.i64, offset / self.alias_set(pointer).unit());
                 bounds
             }
             (_, Value::Local(local)) if self.bounds.contains_key(local) => {
                 self.bounds[local].clone()
             }
-            _ => nowhere(writer),
+            _ => empty_bounds(builder),
         }
     }
 
-    fn of_object(&self, writer: &Writer, object: Object) -> Bounds {
+    fn of_object(&self, builder: &Builder, object: Object) -> Bounds {
         match object {
-            Object::Borrowed(param) | Object::Lent(param) if self.bounds.contains_key(&param) => {
-                self.bounds[&param].clone()
-            }
-            _ => self.start_of(writer, object),
+            Object::Param(param) if self.bounds.contains_key(&param) => self.bounds[&param].clone(),
+            _ => self.start_of(builder, object),
         }
     }
 
-    fn start_of(&self, writer: &Writer, object: Object) -> Bounds {
+    fn start_of(&self, builder: &Builder, object: Object) -> Bounds {
         let size = match self.sizes.get(&object) {
-            Some(&size) => writer.local(size),
-            None => writer.int(writer.i64, self.units(object)),
+            Some(&size) => builder.local(size),
+            None => builder.int(builder.i64, self.units(object)),
         };
         let base = match object {
-            Object::Variable(id) => writer.operand(TypeId::PTR, Value::Global(id)),
-            Object::Slot(local) | Object::Borrowed(local) | Object::Lent(local) => {
-                writer.local(local)
-            }
+            Object::Global(id) => builder.operand(TypeId::PTR, Value::Global(id)),
+            Object::Slot(local) | Object::Param(local) => builder.local(local),
         };
         [
-            writer.int(writer.i64, 0),
+            builder.int(builder.i64, 0),
             base,
             size,
-            writer.bool(self.room(object).writable),
+            builder.bool(self.allocation(object).writable),
         ]
     }
 
-    /// Does to the bounds what an instruction does to a pointer.
-    pub fn follow(&self, writer: &mut Writer, instruction: &Instruction) {
+    /// Emits the bounds of the pointer that an instruction computes, loads or stores.
+    pub fn follow(&self, builder: &mut Builder, instruction: &Instruction) {
         let operands = &instruction.operands;
         let slots = |address| {
             self.pointers
@@ -255,8 +233,8 @@ impl<'a> Tracker<'a> {
         };
         if instruction.opcode == Opcode::Store {
             for (part, &slot) in slots(&operands[1]).enumerate() {
-                let value = self.of(writer, &operands[0])[part].clone();
-                writer.store(value, writer.local(slot), None);
+                let value = self.of(builder, &operands[0])[part].clone();
+                builder.store(value, builder.local(slot), None);
             }
         }
         let own = instruction
@@ -264,24 +242,24 @@ impl<'a> Tracker<'a> {
             .result
             .and_then(|result| self.own.get(&result));
         for (part, &result) in own.into_iter().flatten().enumerate() {
-            let ty = writer.local(result).ty;
+            let ty = builder.local(result).ty;
             match instruction.opcode {
-                Opcode::GetElementPtr => self.advance(writer, instruction, result),
+                Opcode::GetElementPtr => self.advance(builder, instruction, result),
                 Opcode::Call => {}
                 Opcode::Load => {
                     let slot = *slots(&operands[0])
                         .nth(part)
-                        .expect("a load has the origin of its spill");
-                    let head = writer.emit(Opcode::Load, vec![writer.local(slot)], Some(result));
-                    (head.ty, head.detail) = (ty, access(None));
+                        .expect("a load has the provenance of its spill");
+                    let head = builder.emit(Opcode::Load, vec![builder.local(slot)], Some(result));
+                    (head.ty, head.detail) = (ty, access_detail(None));
                 }
                 merge => {
                     let part_of = |operand: &Operand| match operand.ty {
-                        TypeId::PTR => self.of(writer, operand)[part].clone(),
+                        TypeId::PTR => self.of(builder, operand)[part].clone(),
                         _ => operand.clone(),
                     };
                     let operands = operands.iter().map(part_of).collect();
-                    writer.emit(merge, operands, Some(result)).ty = if merge == Opcode::Phi {
+                    builder.emit(merge, operands, Some(result)).ty = if merge == Opcode::Phi {
                         ty
                     } else {
                         TypeId::VOID
@@ -292,28 +270,25 @@ impl<'a> Tracker<'a> {
     }
 
     /// After a call, defines the offset of its result as the distance from the start of its object.
-    pub fn follow_result(&self, writer: &mut Writer, call: &Instruction) {
+    pub fn follow_result(&self, builder: &mut Builder, call: &Instruction) {
         if let (Opcode::Call, Some(result)) = (call.opcode, call.head.result)
             && let Some(own) = self.own.get(&result)
         {
-            let ends = [writer.local(result), self.bounds[&result][1].clone()];
-            let addresses = ends.map(|end| writer.cast(Opcode::PtrToInt, &end, writer.i64));
-            writer.emit(Opcode::Sub, addresses.into(), Some(own[0]));
+            let ends = [builder.local(result), self.bounds[&result][1].clone()];
+            let addresses = ends.map(|end| builder.cast(Opcode::PtrToInt, &end, builder.i64));
+            builder.emit(Opcode::Sub, addresses.into(), Some(own[0]));
         }
     }
 
     /// Defines `result` as the offset of a `getelementptr`'s value.
-    fn advance(&self, writer: &mut Writer, gep: &Instruction, result: LocalId) {
+    fn advance(&self, builder: &mut Builder, gep: &Instruction, result: LocalId) {
         let measures = &self.analysis.program.measures;
         let unit = self
-            .region(&writer.local(gep.head.result.expect("it has a value")))
+            .alias_set(&builder.local(gep.head.result.expect("it has a value")))
             .unit() as i64;
-        let [mut offset, ..] = self.of(writer, &gep.operands[0]);
+        let [mut offset, ..] = self.of(builder, &gep.operands[0]);
         let mut constant = 0_i64;
-        for term in measures
-            .terms(gep.head.ty, &gep.operands[1..])
-            .expect("its value has bounds")
-        {
+        for term in self.analysis.program.terms(gep).expect("it has bounds") {
             match term {
                 Term::Constant(bytes) => constant = constant.wrapping_add(bytes as i64 / unit),
                 Term::Scaled(index, stride) => {
@@ -322,36 +297,36 @@ impl<'a> Tracker<'a> {
                     } else {
                         Opcode::Trunc
                     };
-                    let mut units = writer.cast(resize, index, writer.i64);
+                    let mut units = builder.cast(resize, index, builder.i64);
                     if stride as i64 != unit {
-                        units = writer.binary(
+                        units = builder.binary(
                             Opcode::Mul,
                             &units,
-                            &writer.int(writer.i64, stride as i64 / unit),
+                            &builder.int(builder.i64, stride as i64 / unit),
                         );
                     }
                     let is_zero = matches!(offset.value, Value::Int(Int::Small(0)));
                     offset = if is_zero {
                         units
                     } else {
-                        writer.binary(Opcode::Add, &offset, &units)
+                        builder.binary(Opcode::Add, &offset, &units)
                     };
                 }
             }
         }
-        writer.emit(
+        builder.emit(
             Opcode::Add,
-            vec![offset, writer.int(writer.i64, constant)],
+            vec![offset, builder.int(builder.i64, constant)],
             Some(result),
         );
     }
 }
 
-fn nowhere(writer: &Writer) -> Bounds {
+fn empty_bounds(builder: &Builder) -> Bounds {
     [
-        writer.int(writer.i64, i64::MIN),
-        writer.operand(TypeId::PTR, Value::Null),
-        writer.int(writer.i64, 0),
-        writer.bool(true),
+        builder.int(builder.i64, i64::MIN),
+        builder.operand(TypeId::PTR, Value::Null),
+        builder.int(builder.i64, 0),
+        builder.bool(true),
     ]
 }

@@ -3,64 +3,53 @@
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
-use super::bounds::Tracker;
-use super::items::Items;
-use super::writer::Writer;
-use crate::check::flow;
-use crate::safety::analysis::Analysis;
+use super::bounds::BoundsTracker;
+use super::builder::Builder;
+use super::globals::Globals;
+use crate::analysis::{MemoryIntrinsic, Object, Pointers, Position, Program, cfg};
+use crate::safety::findings::Findings;
 use crate::safety::hazard::{Finding, Hazard};
-use crate::safety::origin::Object;
-use crate::safety::pointers::Pointers;
-use crate::safety::program::{Bulk, Program};
+use crate::safety::versions::Version;
 
 pub(super) struct Rewriter<'a, 'w, 's> {
-    analysis: &'a Analysis<'a>,
+    analysis: &'a Findings<'a>,
     program: &'a Program<'a>,
-    index: usize,
+    version: &'a Version<'a>,
     pointers: &'a Pointers<'a>,
     /// The function that each version becomes.
     functions: &'a [GlobalId],
     params: Vec<LocalId>,
-    tracker: Tracker<'a>,
-    writer: Writer<'w, 's>,
+    tracker: BoundsTracker<'a>,
+    builder: Builder<'w, 's>,
 }
 
 impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     pub fn new(
-        analysis: &'a Analysis<'a>,
-        index: usize,
+        analysis: &'a Findings<'a>,
+        version: &'a Version<'a>,
         functions: &'a [GlobalId],
-        items: &'w mut Items<'s>,
+        globals: &'w mut Globals<'s>,
     ) -> Self {
-        let (program, version) = (analysis.program, &analysis.versions[index]);
-        let body = version.pointers.body;
-        let mut writer = Writer::new(
-            items,
-            body.locals.clone(),
-            program.tables.globals[version.function].span,
-        );
-        writer.start_block(body.blocks[0].label);
+        let (program, body) = (analysis.program, version.pointers.body);
+        let span = program.tables.globals[version.function].span;
+        let mut builder = Builder::new(globals, body.locals.clone(), span);
+        builder.start_block(body.blocks[0].label);
         let mut params = body.params.clone();
-        let tracker = Tracker::new(analysis, index, &mut writer, &mut params);
+        let tracker = BoundsTracker::new(analysis, version, &mut builder, &mut params);
         Self {
             analysis,
             program,
-            index,
+            version,
             pointers: &version.pointers,
             functions,
             params,
             tracker,
-            writer,
+            builder,
         }
     }
 
     pub fn run(mut self) -> Body {
         let body = self.pointers.body;
-        let mut is_reachable = vec![false; body.blocks.len()];
-        self.pointers
-            .order
-            .iter()
-            .for_each(|&block| is_reachable[block] = true);
         let mut last_labels = Vec::new();
         for (block, code) in body.blocks.iter().enumerate() {
             // Guards split the entry block, and only slots at its start are sure to become registers.
@@ -73,34 +62,35 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 .enumerate()
                 .partition(|(_, instruction)| is_early(instruction));
             if block > 0 {
-                self.writer.start_block(code.label);
+                self.builder.start_block(code.label);
             }
             for (index, instruction) in early.into_iter().chain(rest) {
-                match is_reachable[block] {
+                match self.pointers.flow.dominators.is_reachable(block) {
                     true => self.instruction((block, index), instruction),
-                    false => _ = self.writer.push(instruction.clone()),
+                    false => _ = self.builder.push(instruction.clone()),
                 }
             }
-            last_labels.extend(self.writer.blocks.last().map(|last| last.label));
+            last_labels.extend(self.builder.blocks.last().map(|last| last.label));
         }
 
         let instructions = self
-            .writer
+            .builder
             .blocks
             .iter_mut()
             .flat_map(|block| &mut block.instructions);
         for phi in instructions.filter(|instruction| instruction.opcode == Opcode::Phi) {
             for edge in phi.operands.iter_mut().skip(1).step_by(2) {
-                let from = flow::label(body, edge).expect("a phi names blocks of its function");
+                let from = cfg::label(body, edge).expect("a phi names blocks of its function");
                 edge.value = Value::Local(last_labels[from]);
             }
         }
-        self.writer.finish(self.functions[self.index], self.params)
+        self.builder
+            .finish(self.functions[self.version.index], self.params)
     }
 
-    fn instruction(&mut self, position: (usize, usize), original: &Instruction) {
-        self.writer.span = original.whole;
-        let findings = self.analysis.findings[self.index]
+    fn instruction(&mut self, position: Position, original: &Instruction) {
+        self.builder.span = original.whole;
+        let findings = self.analysis.by_version[self.version.index]
             .get(&position)
             .into_iter()
             .flatten();
@@ -110,15 +100,15 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         });
         let hazards: Vec<_> = hazards.collect();
         let mut instruction = original.clone();
-        if hazards.contains(&Hazard::Filler) {
-            instruction.operands.iter_mut().for_each(zero_fillers);
+        if hazards.contains(&Hazard::Placeholder) {
+            instruction.operands.iter_mut().for_each(zero_placeholders);
         }
         hazards
             .iter()
-            .for_each(|&hazard| self.remedy(hazard, &mut instruction));
-        self.tracker.follow(&mut self.writer, original);
-        if let Some(&copy) = self.analysis.versions[self.index].calls.get(&position) {
-            self.lend(copy, &mut instruction);
+            .for_each(|&hazard| self.remove_hazard(hazard, &mut instruction));
+        self.tracker.follow(&mut self.builder, original);
+        if let Some(&copy) = self.version.calls.get(&position) {
+            self.call_copy(copy, &mut instruction);
         }
 
         let has = |hazard| hazards.contains(&hazard);
@@ -126,28 +116,28 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             _ if has(Hazard::Lifetime) || has(Hazard::Trap) => {}
             Opcode::Alloca => self.slot(instruction),
             Opcode::ICmp => self.comparison(instruction),
-            Opcode::Load if has(Hazard::OddWidth) || has(Hazard::Gaps) => {
+            Opcode::Load if has(Hazard::OddWidth) || has(Hazard::Padding) => {
                 let ty = self.widened(instruction.head.ty);
-                self.writer.load_as(instruction, ty, has(Hazard::Gaps));
+                self.builder.load_as(instruction, ty, has(Hazard::Padding));
             }
-            _ => _ = self.writer.push(instruction),
+            _ => _ = self.builder.push(instruction),
         }
-        self.tracker.follow_result(&mut self.writer, original);
+        self.tracker.follow_result(&mut self.builder, original);
     }
 
     /// Emits a hazard's guard, or changes the instruction so that it has no such hazard.
-    fn remedy(&mut self, hazard: Hazard, instruction: &mut Instruction) {
-        let (writer, measures) = (&mut self.writer, &self.program.measures);
+    fn remove_hazard(&mut self, hazard: Hazard, instruction: &mut Instruction) {
+        let (builder, measures) = (&mut self.builder, &self.program.measures);
         let operands = &instruction.operands[..];
         let bits = |ty| measures.bits(ty).expect("the checker has seen an integer");
         match hazard {
-            Hazard::DivisionByZero => writer.guard_divisor(&operands[1]),
+            Hazard::DivisionByZero => builder.guard_divisor(&operands[1]),
             Hazard::DivisionOverflow => {
-                writer.guard_quotient(&operands[0], &operands[1], bits(operands[0].ty))
+                builder.guard_quotient(&operands[0], &operands[1], bits(operands[0].ty))
             }
             Hazard::ShiftAmount => {
                 let bits = bits(operands[1].ty);
-                writer.guard_below(
+                builder.guard_below(
                     &operands[1],
                     bits,
                     bits.into(),
@@ -155,24 +145,24 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 );
             }
             Hazard::SignedWrap | Hazard::UnsignedWrap => {
-                writer.guard_wrap(instruction, hazard == Hazard::SignedWrap)
+                builder.guard_wrap(instruction, hazard == Hazard::SignedWrap)
             }
-            Hazard::Inexact => writer.guard_exact(instruction),
+            Hazard::Inexact => builder.guard_exact(instruction),
             Hazard::FloatRange => {
-                writer.guard_float_range(instruction, bits(instruction.head.ty), measures)
+                builder.guard_float_range(instruction, bits(instruction.head.ty), measures)
             }
             Hazard::Lane => {
                 let (index, lanes) = (
                     &operands[operands.len() - 1],
                     measures.lanes(operands[0].ty),
                 );
-                writer.guard_below(index, bits(index.ty), lanes, "vector index out of bounds");
+                builder.guard_below(index, bits(index.ty), lanes, "vector index out of bounds");
             }
-            Hazard::Unreachable => writer.fault("unreachable code reached"),
-            Hazard::Trap => writer.fault("trap"),
+            Hazard::Unreachable => builder.fault("unreachable code reached"),
+            Hazard::Trap => builder.fault("trap"),
             Hazard::Assumption => {
-                let is_false = writer.binary(Opcode::Xor, &operands[1], &writer.bool(true));
-                writer.fault_if(is_false, "false assumption");
+                let is_false = builder.binary(Opcode::Xor, &operands[1], &builder.bool(true));
+                builder.fault_if(is_false, "false assumption");
             }
             Hazard::Address => self.access(instruction),
             Hazard::Bulk => self.bulk(instruction),
@@ -180,47 +170,47 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             Hazard::PoisonArgument => instruction.operands[2].value = Value::Bool(false),
             Hazard::OddWidth if instruction.opcode == Opcode::Store => {
                 let ty = self.widened(operands[0].ty);
-                instruction.operands[0] = self.writer.cast(Opcode::ZExt, &operands[0], ty);
+                instruction.operands[0] = self.builder.cast(Opcode::ZExt, &operands[0], ty);
             }
             // The last two arise only without guards, and the others change what is appended.
-            Hazard::Filler
+            Hazard::Placeholder
             | Hazard::SlotSize
             | Hazard::Lifetime
             | Hazard::OddWidth
-            | Hazard::Gaps
-            | Hazard::Unwritten
+            | Hazard::Padding
+            | Hazard::Uninitialised
             | Hazard::Punning => {}
         }
     }
 
     fn access(&mut self, instruction: &mut Instruction) {
-        let touch = self
+        let access = self
             .program
-            .touch(instruction)
+            .access(instruction)
             .expect("the allow-list has measured it");
-        let address = &mut instruction.operands[touch.pointer];
-        let bounds = self.tracker.of(&self.writer, address);
+        let address = &mut instruction.operands[access.pointer];
+        let bounds = self.tracker.of(&self.builder, address);
         *address = self
-            .writer
-            .guard_access(touch, &bounds, self.tracker.region(address));
+            .builder
+            .guard_access(access, &bounds, self.tracker.alias_set(address));
     }
 
     /// A copy becomes `memmove`, which LLVM turns back where it can tell that nothing overlaps.
     fn bulk(&mut self, call: &mut Instruction) {
-        let copies = self.program.bulk(call) == Some(Bulk::Copy);
+        let copies = self.program.bulk(call) == Some(MemoryIntrinsic::Copy);
         for index in 1..=1 + usize::from(copies) {
             let pointer = &call.operands[index];
-            let bounds = self.tracker.of(&self.writer, pointer);
-            call.operands[index] = self.writer.guard_range(
+            let bounds = self.tracker.of(&self.builder, pointer);
+            call.operands[index] = self.builder.guard_range(
                 &call.operands[3],
                 &bounds,
-                self.tracker.region(pointer),
+                self.tracker.alias_set(pointer),
                 index == 1,
             );
         }
         let callee = self
-            .writer
-            .items
+            .builder
+            .globals
             .intrinsic(if copies { "memmove" } else { "memset" }, call.whole);
         self.redirect(call, callee, TypeId::VOID);
         if let Detail::Call(detail) = &mut call.head.detail {
@@ -228,17 +218,17 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         }
     }
 
-    /// Sends a call to a copy of its callee, with the bounds of the pointers that it lends.
-    fn lend(&mut self, copy: usize, call: &mut Instruction) {
+    /// Sends a call to a copy of its callee, with the bounds of its pointer arguments.
+    fn call_copy(&mut self, copy: usize, call: &mut Instruction) {
         let callee = &self.analysis.versions[copy].pointers;
-        let lent = callee
+        let bounded = callee
             .body
             .params
             .iter()
             .zip(&call.operands[1..])
-            .filter(|(param, _)| callee.lent.contains(param));
-        let bounds: Vec<_> = lent
-            .flat_map(|(_, pointer)| self.tracker.of(&self.writer, pointer))
+            .filter(|(param, _)| callee.bounded_params.contains(param));
+        let bounds: Vec<_> = bounded
+            .flat_map(|(_, pointer)| self.tracker.of(&self.builder, pointer))
             .collect();
         let end = 1 + callee.body.params.len();
         if let Detail::Call(detail) = &mut call.head.detail {
@@ -252,7 +242,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         self.redirect(
             call,
             function,
-            self.writer.items.tables.globals[function].ty,
+            self.builder.globals.tables.globals[function].ty,
         );
     }
 
@@ -263,23 +253,25 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     }
 
     fn slot(&mut self, mut alloca: Instruction) {
-        let (Some(mut room), Some(slot)) = (self.program.slot(&alloca), alloca.head.result) else {
-            self.writer.push(alloca);
+        let (Some(mut allocation), Some(slot)) = (self.program.slot(&alloca), alloca.head.result)
+        else {
+            self.builder.push(alloca);
             return;
         };
-        let region = (self.analysis.regions).of_object(self.index, Object::Slot(slot));
-        room.align = room.align.max(region.claimed_align);
-        if let Some(length) = room.length {
-            let length = self.writer.slot_length(&mut alloca, length, room);
+        let alias_set =
+            (self.analysis.alias_sets).of_object(self.version.index, Object::Slot(slot));
+        allocation.align = allocation.align.max(alias_set.claimed_align);
+        if let Some(length) = allocation.length {
+            let length = self.builder.slot_length(&mut alloca, length, allocation);
             self.tracker
-                .measure(&mut self.writer, Object::Slot(slot), length);
+                .measure(&mut self.builder, Object::Slot(slot), length);
         }
-        self.writer
-            .zeroed_slot(alloca, slot, room, &self.program.measures);
+        self.builder
+            .zeroed_slot(alloca, slot, allocation, &self.program.measures);
     }
 
-    /// Compares pointers into one object by their offsets, so that LLVM sees a loop's exit test
-    /// and its guards speak of the same number.
+    /// Compares pointers into one object by their offsets. A loop's exit test and its guards then
+    /// test the same value, which lets LLVM remove the guards.
     fn comparison(&mut self, mut icmp: Instruction) {
         use IntPredicate::*;
         let [left, right] = [0, 1].map(|side| self.pointers.of(&icmp.operands[side]).object());
@@ -287,7 +279,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             &mut icmp.head.detail
             && left.is_some()
             && left == right
-            && !self.tracker.region(&icmp.operands[0]).may_wrap
+            && !self.tracker.alias_set(&icmp.operands[0]).may_wrap
         {
             *predicate = match *predicate {
                 Ugt => Sgt,
@@ -297,26 +289,26 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 equality => equality,
             };
             for pointer in &mut icmp.operands {
-                [*pointer, _, _, _] = self.tracker.of(&self.writer, pointer);
+                [*pointer, _, _, _] = self.tracker.of(&self.builder, pointer);
             }
         }
-        self.writer.push(icmp);
+        self.builder.push(icmp);
     }
 
-    /// An integer type widened to whole bytes. Any other type is its own.
+    /// An integer type widened to whole bytes. Any other type is returned as it is.
     fn widened(&mut self, ty: TypeId) -> TypeId {
         match self.program.tables.types[ty] {
-            Type::Int(bits) => self.writer.items.int(bits.next_multiple_of(8)),
+            Type::Int(bits) => self.builder.globals.int(bits.next_multiple_of(8)),
             _ => ty,
         }
     }
 }
 
-fn zero_fillers(operand: &mut Operand) {
+fn zero_placeholders(operand: &mut Operand) {
     match &mut operand.value {
         Value::Undef | Value::Poison => operand.value = Value::Zero,
-        Value::Aggregate(_, parts) => parts.iter_mut().for_each(zero_fillers),
-        Value::Splat(part) => zero_fillers(part),
+        Value::Aggregate(_, parts) => parts.iter_mut().for_each(zero_placeholders),
+        Value::Splat(part) => zero_placeholders(part),
         _ => {}
     }
 }

@@ -5,17 +5,22 @@ use ir_model::opcode::Opcode::{self, *};
 use ir_model::*;
 
 use super::bounds::Bounds;
-use super::writer::Writer;
-use crate::safety::program::Touch;
-use crate::safety::regions::Region;
+use super::builder::Builder;
+use crate::analysis::MemoryAccess;
+use crate::safety::alias_sets::AliasSet;
 
 const OUT_OF_BOUNDS: &str = "access out of bounds";
 
-impl Writer<'_, '_> {
+impl Builder<'_, '_> {
     /// The address to use, once the access is known to be valid.
-    pub fn guard_access(&mut self, touch: Touch, bounds: &Bounds, region: Region) -> Operand {
+    pub fn guard_access(
+        &mut self,
+        access: MemoryAccess,
+        bounds: &Bounds,
+        alias_set: AliasSet,
+    ) -> Operand {
         let [offset, _, size, writable] = bounds;
-        let is_outside = match touch.size.div_ceil(region.unit()) {
+        let is_outside = match access.size.div_ceil(alias_set.unit()) {
             1 => self.icmp(Uge, offset, size),
             units => {
                 let end = self.intrinsic(
@@ -27,20 +32,23 @@ impl Writer<'_, '_> {
             }
         };
         self.fault_if(is_outside, OUT_OF_BOUNDS);
-        if touch.writes {
+        if access.writes {
             self.guard_writable(writable);
         }
 
         // Slots and variables are as aligned as any access claims, and memory from Rust may not be.
-        let address = self.address(bounds, region, Flags::INBOUNDS);
-        let position = if region.rust_align.is_some_and(|align| align < touch.align) {
+        let address = self.address(bounds, alias_set, Flags::INBOUNDS);
+        let position = if alias_set
+            .rust_align
+            .is_some_and(|align| align < access.align)
+        {
             self.cast(PtrToInt, &address, self.i64)
-        } else if !region.unit().is_multiple_of(touch.align) {
-            self.binary(Mul, offset, &self.int(self.i64, region.unit()))
+        } else if !alias_set.unit().is_multiple_of(access.align) {
+            self.binary(Mul, offset, &self.int(self.i64, alias_set.unit()))
         } else {
             return address;
         };
-        let excess = self.binary(And, &position, &self.int(self.i64, touch.align - 1));
+        let excess = self.binary(And, &position, &self.int(self.i64, access.align - 1));
         let is_misaligned = self.icmp(Ne, &excess, &self.int(self.i64, 0));
         self.fault_if(is_misaligned, "misaligned access");
         address
@@ -51,12 +59,12 @@ impl Writer<'_, '_> {
         &mut self,
         length: &Operand,
         bounds: &Bounds,
-        region: Region,
+        alias_set: AliasSet,
         writes: bool,
     ) -> Operand {
         let [offset, _, size, writable] = bounds;
         let left = self.intrinsic("usub.sat", self.i64, vec![size.clone(), offset.clone()]);
-        let left = self.binary(Mul, &left, &self.int(self.i64, region.unit()));
+        let left = self.binary(Mul, &left, &self.int(self.i64, alias_set.unit()));
         let length = self.cast(ZExt, length, self.i64);
         let is_outside = self.icmp(Ugt, &length, &left);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
@@ -64,7 +72,7 @@ impl Writer<'_, '_> {
             self.guard_writable(writable);
         }
         // An empty range may be anywhere.
-        self.address(bounds, region, Flags::empty())
+        self.address(bounds, alias_set, Flags::empty())
     }
 
     fn guard_writable(&mut self, writable: &Operand) {
@@ -74,8 +82,13 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn address(&mut self, [offset, base, ..]: &Bounds, region: Region, flags: Flags) -> Operand {
-        let unit = self.items.bytes(region.unit());
+    fn address(
+        &mut self,
+        [offset, base, ..]: &Bounds,
+        alias_set: AliasSet,
+        flags: Flags,
+    ) -> Operand {
+        let unit = self.globals.bytes(alias_set.unit());
         self.compute(
             GetElementPtr,
             TypeId::PTR,
@@ -84,7 +97,7 @@ impl Writer<'_, '_> {
         )
     }
 
-    /// Appends a load that reads `ty` instead, and may freeze it, with its own result made from that.
+    /// Appends a load widened to `ty`, and frozen if it `freezes`. Its result keeps its name and type.
     pub fn load_as(&mut self, mut load: Instruction, ty: TypeId, freezes: bool) {
         let (result, wanted) = (load.head.result, load.head.ty);
         let raw = self.fresh(ty, "raw");

@@ -1,57 +1,59 @@
-//! `#[checked]`: rewrites a module so that each hazard is guarded, or has a meaning.
+//! `#[checked]`: rewrites a module so that each hazard is tested at run time, or cannot arise.
 
 mod arithmetic;
 mod bounds;
+mod builder;
 mod function;
-mod items;
+mod globals;
 mod memory;
 mod slot;
-mod writer;
 
 use function::Rewriter;
+use globals::Globals;
 use ir_model::{GlobalId, Module};
-use items::Items;
 
-use super::analysis::Analysis;
-use super::origin::Object;
+use super::findings::Findings;
+use crate::analysis::{Checked, ControlFlow, Object};
 use crate::source::Sources;
 
 /// The module with its guards. `functions` has an entry for each version; those of copies are
 /// changed to the functions that they become.
-pub(super) fn guard(analysis: &Analysis, sources: &Sources, functions: &mut [GlobalId]) -> Module {
+pub(super) fn guard(analysis: &Findings, sources: &Sources, functions: &mut [GlobalId]) -> Checked {
     let program = analysis.program;
-    let mut items = Items::new(program.tables.clone(), sources);
+    let mut globals = Globals::new(program.tables.clone(), sources);
     for (function, version) in functions
         .iter_mut()
         .zip(&analysis.versions)
         .skip(program.module.bodies.len())
     {
-        let extra = bounds::part_types(&mut items).repeat(version.pointers.lent.len());
-        *function = items.copy_function(*function, &extra);
+        let extra = bounds::part_types(&mut globals).repeat(version.pointers.bounded_params.len());
+        *function = globals.copy_function(*function, &extra);
     }
 
-    // Whether an access is aligned then follows from its offset, and not from where an object fell.
+    // Aligns each variable as its accesses claim, so that only their offsets need testing.
     for (id, _) in program.tables.globals.iter() {
         let claimed = analysis
-            .regions
-            .of_object(0, Object::Variable(id))
+            .alias_sets
+            .of_object(0, Object::Global(id))
             .claimed_align;
         if program
             .variable(id)
-            .is_some_and(|room| room.align < claimed)
+            .is_some_and(|allocation| allocation.align < claimed)
         {
-            items.tables.globals[id].symbol.align = Some(claimed);
+            globals.tables.globals[id].symbol.align = Some(claimed);
         }
     }
 
-    let rewrite = |index| Rewriter::new(analysis, index, functions, &mut items).run();
-    let mut bodies: Vec<_> = (0..functions.len()).map(rewrite).collect();
-    bodies.extend(writer::fault_body(&mut items));
-    items.allow_panics(&mut bodies);
-    Module {
+    let rewrite = |version| Rewriter::new(analysis, version, functions, &mut globals).run();
+    let mut bodies: Vec<_> = analysis.versions.iter().map(rewrite).collect();
+    bodies.extend(builder::fault_body(&mut globals));
+    globals.allow_panics(&mut bodies);
+    let flows = bodies.iter().map(ControlFlow::new).collect();
+    let module = Module {
         lost: Default::default(),
-        tables: items.tables,
+        tables: globals.tables,
         bodies,
         splices: program.module.splices.clone(),
-    }
+    };
+    Checked { module, flows }
 }

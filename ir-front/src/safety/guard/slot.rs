@@ -5,38 +5,43 @@ use ir_model::opcode::Opcode::*;
 use ir_model::typing::parts;
 use ir_model::*;
 
-use super::writer::Writer;
-use crate::safety::measure::Measures;
-use crate::safety::program::{Length, MAX_FRAME, MAX_VARIABLE, Room};
+use super::builder::{Builder, alloca_detail};
+use crate::analysis::program::{MAX_FRAME, MAX_VARIABLE};
+use crate::analysis::{Allocation, Length, Measures};
 
-impl Writer<'_, '_> {
+impl Builder<'_, '_> {
     /// The length of a slice. LLVM is told how long one can be, so that it sees that no index overflows.
-    pub fn slice_length(&mut self, length: Length, room: Room) -> Operand {
+    pub fn slice_length(&mut self, length: Length, allocation: Allocation) -> Operand {
         let length = self.length(length);
-        if let Some(most) = (i64::MAX as u64).checked_div(room.size) {
+        if let Some(most) = (i64::MAX as u64).checked_div(allocation.size) {
             let holds = self.icmp(Ule, &length, &self.int(self.i64, most));
-            let assume = self.items.intrinsic("assume", self.span);
+            let assume = self.globals.intrinsic("assume", self.span);
             self.call(assume, vec![holds], None);
         }
         length
     }
 
     /// The length of a variable. One that is too large counts as empty, so that every access to it fails.
-    pub fn variable_length(&mut self, length: Length, room: Room) -> Operand {
+    pub fn variable_length(&mut self, length: Length, allocation: Allocation) -> Operand {
         let length = self.length(length);
-        let is_too_large = self.exceeds(&length, room, MAX_VARIABLE);
+        let is_too_large = self.exceeds(&length, allocation, MAX_VARIABLE);
         let operands = vec![is_too_large, self.int(self.i64, 0), length];
         self.compute(Select, self.i64, operands, |_| ())
     }
 
     /// The length of a slot, once it is known to be small enough. The `alloca` then takes it as its count.
-    pub fn slot_length(&mut self, alloca: &mut Instruction, length: Length, room: Room) -> Operand {
+    pub fn slot_length(
+        &mut self,
+        alloca: &mut Instruction,
+        length: Length,
+        allocation: Allocation,
+    ) -> Operand {
         let count = alloca.operands.pop().unwrap_or_else(|| self.length(length));
         let length = self.cast(ZExt, &count, self.i64);
-        let is_too_large = self.exceeds(&length, room, MAX_FRAME);
+        let is_too_large = self.exceeds(&length, allocation, MAX_FRAME);
         self.fault_if(is_too_large, "stack slot of over 8 MiB");
         alloca.operands.push(length.clone());
-        alloca.head.ty = room.ty.expect("a slot has a type");
+        alloca.head.ty = allocation.ty.expect("a slot has a type");
         length
     }
 
@@ -47,8 +52,12 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn exceeds(&mut self, length: &Operand, room: Room, bytes: u64) -> Operand {
-        self.icmp(Ugt, length, &self.int(self.i64, bytes / room.size.max(1)))
+    fn exceeds(&mut self, length: &Operand, allocation: Allocation, bytes: u64) -> Operand {
+        self.icmp(
+            Ugt,
+            length,
+            &self.int(self.i64, bytes / allocation.size.max(1)),
+        )
     }
 
     /// Appends an `alloca`, and fills its slot with zeros, padding included.
@@ -56,32 +65,32 @@ impl Writer<'_, '_> {
         &mut self,
         mut alloca: Instruction,
         slot: LocalId,
-        room: Room,
+        allocation: Allocation,
         measures: &Measures,
     ) {
-        let mut size = self.int(self.i64, room.size);
-        if room.length.is_some() {
+        let mut size = self.int(self.i64, allocation.size);
+        if allocation.length.is_some() {
             size = self.binary(Mul, &alloca.operands[0], &size);
         }
-        alloca.head.detail = Detail::Alloca {
-            align: Some(Count::Known(room.align)),
-            address_space: 0,
-        };
+        alloca.head.detail = alloca_detail(Some(allocation.align));
         self.push(alloca);
 
         let is_one_value = |&ty: &TypeId| {
             let is_full =
-                (measures.extent(ty)).is_some_and(|extent| extent.stored == room.least_size());
-            is_full && measures.traits(ty).whole && parts(measures.types, ty).is_empty()
+                (measures.extent(ty)).is_some_and(|extent| extent.stored == allocation.min_size());
+            is_full && measures.traits(ty).whole_bytes && parts(measures.types, ty).is_empty()
         };
-        if let Some(ty) = room.ty.filter(is_one_value) {
+        if let Some(ty) = allocation.ty.filter(is_one_value) {
             return self.store(
                 self.operand(ty, Value::Zero),
                 self.local(slot),
-                Some(room.align),
+                Some(allocation.align),
             );
         }
-        let (memset, byte) = (self.items.intrinsic("memset", self.span), self.items.int(8));
+        let (memset, byte) = (
+            self.globals.intrinsic("memset", self.span),
+            self.globals.int(8),
+        );
         let arguments = vec![self.local(slot), self.int(byte, 0), size, self.bool(false)];
         self.call(memset, arguments, None);
     }

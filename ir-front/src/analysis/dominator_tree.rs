@@ -1,28 +1,28 @@
 //! The dominator tree, by Lengauer and Tarjan's simple algorithm, without recursion.
 
-use super::flow::Flow;
+use super::cfg::ControlFlowGraph;
 
 const NONE: usize = usize::MAX;
 
-/// Which nodes of a [`Flow`] lie on every path to which others.
+/// Node `a` dominates node `b` if every path from the entry to `b` goes through `a`.
 #[derive(Clone, Debug, Default)]
-pub struct Dominators {
+pub struct DominatorTree {
     /// The reachable nodes, each after all that dominate it.
     pub order: Vec<usize>,
-    /// The stretch of a walk of the tree that each node's subtree takes; empty if it is unreachable.
+    /// For each node, the range of preorder numbers in its subtree; empty if it is unreachable.
     subtrees: Vec<(usize, usize)>,
 }
 
-impl Dominators {
+impl DominatorTree {
     /// The dominators of a graph.
-    pub fn new(flow: &Flow) -> Self {
-        let search = Search::new(flow);
-        let immediate = search.immediate_dominators(flow);
+    pub fn new(cfg: &ControlFlowGraph) -> Self {
+        let search = DepthFirstSearch::new(cfg);
+        let immediate = search.immediate_dominators(cfg);
         let mut sizes = vec![1; immediate.len()];
         for node in (1..immediate.len()).rev() {
             sizes[immediate[node]] += sizes[node];
         }
-        let mut subtrees = vec![(0, 0); flow.successors.len()];
+        let mut subtrees = vec![(0, 0); cfg.successors.len()];
         // Where the next child of each node starts.
         let mut free = vec![1; immediate.len()];
         for (number, &node) in search.nodes.iter().enumerate() {
@@ -53,23 +53,23 @@ impl Dominators {
 }
 
 /// A depth-first search, which numbers the nodes as it meets them.
-struct Search {
-    /// By number.
+struct DepthFirstSearch {
+    /// The node that has each number.
     nodes: Vec<usize>,
-    /// By node.
+    /// The number of each node.
     numbers: Vec<usize>,
     /// The number from which each number was reached.
     parents: Vec<usize>,
 }
 
-impl Search {
-    fn new(flow: &Flow) -> Self {
+impl DepthFirstSearch {
+    fn new(cfg: &ControlFlowGraph) -> Self {
         let mut search = Self {
             nodes: Vec::new(),
-            numbers: vec![NONE; flow.successors.len()],
+            numbers: vec![NONE; cfg.successors.len()],
             parents: Vec::new(),
         };
-        let mut stack = if flow.successors.is_empty() {
+        let mut stack = if cfg.successors.is_empty() {
             Vec::new()
         } else {
             vec![(0, 0)]
@@ -81,7 +81,7 @@ impl Search {
                 search.nodes.push(node);
                 search.parents.push(parent);
                 stack.extend(
-                    flow.successors[node]
+                    cfg.successors[node]
                         .iter()
                         .rev()
                         .map(|&next| (next, number)),
@@ -91,8 +91,8 @@ impl Search {
         search
     }
 
-    /// By number, and as numbers.
-    fn immediate_dominators(&self, flow: &Flow) -> Vec<usize> {
+    /// The number of the immediate dominator of each number.
+    fn immediate_dominators(&self, cfg: &ControlFlowGraph) -> Vec<usize> {
         let count = self.nodes.len();
         let mut forest = Forest {
             ancestors: vec![NONE; count],
@@ -102,7 +102,7 @@ impl Search {
         };
         let (mut immediate, mut buckets) = (vec![0; count], vec![Vec::new(); count]);
         for node in (1..count).rev() {
-            for &before in &flow.predecessors[self.nodes[node]] {
+            for &before in &cfg.predecessors[self.nodes[node]] {
                 if self.numbers[before] != NONE {
                     let best = forest.lowest(self.numbers[before]);
                     forest.semi[node] = forest.semi[node].min(forest.semi[best]);
@@ -165,21 +165,20 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let count = random.usize(1..14);
-            let mut flow = Flow::default();
-            (flow.successors, flow.predecessors) =
-                (vec![Vec::new(); count], vec![Vec::new(); count]);
+            let mut cfg = ControlFlowGraph::default();
+            (cfg.successors, cfg.predecessors) = (vec![Vec::new(); count], vec![Vec::new(); count]);
             for _ in 0..count * 2 {
                 let (from, to) = (random.usize(..count), random.usize(..count));
-                flow.successors[from].push(to);
-                flow.predecessors[to].push(from);
+                cfg.successors[from].push(to);
+                cfg.predecessors[to].push(from);
             }
-            let dominators = Dominators::new(&flow);
+            let dominators = DominatorTree::new(&cfg);
             for (above, node) in (0..count * count).map(|pair| (pair / count, pair % count)) {
-                let avoidable = above != node && flow.path(node, |from, _| from != above).is_some();
+                let avoidable = above != node && cfg.path(node, |from, _| from != above).is_some();
                 assert_eq!(
                     dominators.dominates(above, node),
                     !avoidable,
-                    "{above} over {node} in {flow:?}"
+                    "{above} over {node} in {cfg:?}"
                 );
             }
         }

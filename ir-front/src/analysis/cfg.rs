@@ -10,16 +10,16 @@ use ir_model::{Body, Definition, Instruction, Operand, Value};
 /// A hole that is given labels may leave from the middle of its block, so what follows such a hole
 /// is a further node, numbered after the blocks. Modules have none of these.
 #[derive(Clone, Debug, Default)]
-pub struct Flow {
-    /// Where each node may go on, once for each edge.
+pub struct ControlFlowGraph {
+    /// The targets of the edges out of each node, duplicates included.
     pub successors: Vec<Vec<usize>>,
-    /// Where each node may be entered from, once for each edge.
+    /// The sources of the edges into each node, duplicates included, in order.
     pub predecessors: Vec<Vec<usize>>,
     /// The block and the first instruction of each node past the blocks, in order.
     splits: Vec<(usize, usize)>,
 }
 
-impl Flow {
+impl ControlFlowGraph {
     /// The graph of a body.
     pub fn new(body: &Body) -> Self {
         let mut successors = vec![Vec::new(); body.blocks.len()];
@@ -116,7 +116,7 @@ pub fn targets<'a>(
     members(&instruction.operands).filter_map(|operand| Some((label(body, operand)?, operand)))
 }
 
-/// The operands, with each repetition spelled out once.
+/// The operands, with each `#( … ),*` replaced by the operands inside it.
 pub fn members(operands: &[Operand]) -> impl Iterator<Item = &Operand> {
     Members {
         repeated: &[],

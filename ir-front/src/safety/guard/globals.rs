@@ -9,7 +9,7 @@ use crate::source::{Sources, Span};
 /// How much of an instruction a message quotes.
 const MAX_QUOTE: usize = 200;
 
-pub(super) struct Items<'a> {
+pub(super) struct Globals<'a> {
     pub tables: Tables,
     /// [`FAULT`], once a guard needs it.
     pub fault: Option<GlobalId>,
@@ -17,7 +17,7 @@ pub(super) struct Items<'a> {
     intrinsics: Map<String, GlobalId>,
 }
 
-impl<'a> Items<'a> {
+impl<'a> Globals<'a> {
     pub fn new(tables: Tables, sources: &'a Sources) -> Self {
         Self {
             tables,

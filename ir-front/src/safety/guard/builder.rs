@@ -3,12 +3,12 @@
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
-use super::items::Items;
+use super::globals::Globals;
 use crate::source::Span;
 
-pub(super) struct Writer<'w, 's> {
-    pub items: &'w mut Items<'s>,
-    /// The instruction that the new ones serve.
+pub(super) struct Builder<'w, 's> {
+    pub globals: &'w mut Globals<'s>,
+    /// The span of the instruction that is being rewritten.
     pub span: Span,
     pub i64: TypeId,
     pub blocks: Vec<Block>,
@@ -17,11 +17,11 @@ pub(super) struct Writer<'w, 's> {
     faults: Vec<Block>,
 }
 
-impl<'w, 's> Writer<'w, 's> {
-    pub fn new(items: &'w mut Items<'s>, locals: Table<LocalId, Local>, span: Span) -> Self {
-        let i64 = items.int(64);
+impl<'w, 's> Builder<'w, 's> {
+    pub fn new(globals: &'w mut Globals<'s>, locals: Table<LocalId, Local>, span: Span) -> Self {
+        let i64 = globals.int(64);
         Self {
-            items,
+            globals,
             span,
             i64,
             blocks: Vec::new(),
@@ -30,7 +30,7 @@ impl<'w, 's> Writer<'w, 's> {
         }
     }
 
-    /// The body, in which each local knows its new position.
+    /// The finished body, with the position of each local's definition brought up to date.
     pub fn finish(mut self, function: GlobalId, params: Vec<LocalId>) -> Body {
         self.blocks.append(&mut self.faults);
         for (index, &param) in (0..).zip(&params) {
@@ -79,7 +79,7 @@ impl<'w, 's> Writer<'w, 's> {
 
     /// A scalar, or a vector that has it in every lane.
     pub fn splat(&self, ty: TypeId, value: Value) -> Operand {
-        match self.items.tables.types[ty] {
+        match self.globals.tables.types[ty] {
             Type::Vector { element, .. } => {
                 self.operand(ty, Value::Splat(Box::new(self.operand(element, value))))
             }
@@ -126,15 +126,14 @@ impl<'w, 's> Writer<'w, 's> {
             detail: Detail::None,
             attachments: Vec::new(),
         };
-        &mut self
-            .push(Instruction {
-                opcode,
-                operands,
-                head,
-                span,
-                whole: span,
-            })
-            .head
+        let instruction = Instruction {
+            opcode,
+            operands,
+            head,
+            span,
+            whole: span,
+        };
+        &mut self.push(instruction).head
     }
 
     /// Appends an instruction that has a value of type `ty`.
@@ -177,20 +176,20 @@ impl<'w, 's> Writer<'w, 's> {
         left: &Operand,
         right: &Operand,
     ) -> Operand {
-        let ty = self.items.shaped_like(left.ty, TypeId::I1);
+        let ty = self.globals.shaped_like(left.ty, TypeId::I1);
         self.compute(opcode, ty, vec![left.clone(), right.clone()], |head| {
             head.detail = predicate
         })
     }
 
     pub fn store(&mut self, value: Operand, address: Operand, align: Option<u64>) {
-        self.emit(Opcode::Store, vec![value, address], None).detail = access(align);
+        self.emit(Opcode::Store, vec![value, address], None).detail = access_detail(align);
     }
 
     /// Calls an intrinsic that has a value.
     pub fn intrinsic(&mut self, name: &str, ty: TypeId, arguments: Vec<Operand>) -> Operand {
         let result = self.fresh(ty, name);
-        let callee = self.items.intrinsic(name, self.span);
+        let callee = self.globals.intrinsic(name, self.span);
         self.call(callee, arguments, Some(result));
         self.local(result)
     }
@@ -203,13 +202,11 @@ impl<'w, 's> Writer<'w, 's> {
         let ty = result.map_or(TypeId::VOID, |result| self.locals[result].ty);
         arguments.insert(0, self.operand(TypeId::PTR, Value::Global(callee)));
         let head = self.emit(Opcode::Call, arguments, result);
-        (head.ty, head.detail) = (
-            ty,
-            Detail::Call(Box::new(Call {
-                attributes,
-                ..Call::default()
-            })),
-        );
+        let call = Call {
+            attributes,
+            ..Call::default()
+        };
+        (head.ty, head.detail) = (ty, Detail::Call(Box::new(call)));
     }
 
     /// Goes on in a new block if no lane of `failed` is true, and reports the problem otherwise.
@@ -217,15 +214,9 @@ impl<'w, 's> Writer<'w, 's> {
         if failed.ty != TypeId::I1 {
             failed = self.intrinsic("vector.reduce.or", TypeId::I1, vec![failed]);
         }
-        let (fault, next) = (
-            self.fresh(TypeId::LABEL, "fault"),
-            self.fresh(TypeId::LABEL, "ok"),
-        );
-        self.emit(
-            Opcode::Br,
-            vec![failed, self.local(fault), self.local(next)],
-            None,
-        );
+        let [fault, next] = ["fault", "ok"].map(|name| self.fresh(TypeId::LABEL, name));
+        let operands = vec![failed, self.local(fault), self.local(next)];
+        self.emit(Opcode::Br, operands, None);
         self.start_block(fault);
         self.fault(problem);
         self.emit(Opcode::Unreachable, Vec::new(), None);
@@ -235,37 +226,45 @@ impl<'w, 's> Writer<'w, 's> {
 
     /// Reports a problem, which never returns.
     pub fn fault(&mut self, problem: &str) {
-        let (message, len) = self.items.message(problem, self.span);
+        let (message, len) = self.globals.message(problem, self.span);
         let arguments = vec![
             self.operand(TypeId::PTR, Value::Global(message)),
             self.int(self.i64, len),
         ];
-        let fault = self.items.fault(self.span);
+        let fault = self.globals.fault(self.span);
         self.call(fault, arguments, None);
     }
 }
 
 /// The detail of an ordinary `load` or `store`.
-pub(super) fn access(align: Option<u64>) -> Detail {
+pub(super) fn access_detail(align: Option<u64>) -> Detail {
     Detail::Access(Box::new(Access {
         align: align.map(Count::Known),
         ..Access::default()
     }))
 }
 
+/// The detail of an `alloca`.
+pub(super) fn alloca_detail(align: Option<u64>) -> Detail {
+    Detail::Alloca {
+        align: align.map(Count::Known),
+        address_space: 0,
+    }
+}
+
 /// The body of the function that guards call, if any does.
-pub(super) fn fault_body(items: &mut Items) -> Option<Body> {
-    let fault = items.fault?;
-    let span = items.tables.globals[fault].span;
-    let trap = items.intrinsic("trap", span);
-    let mut writer = Writer::new(items, Table::default(), span);
+pub(super) fn fault_body(globals: &mut Globals) -> Option<Body> {
+    let fault = globals.fault?;
+    let span = globals.tables.globals[fault].span;
+    let trap = globals.intrinsic("trap", span);
+    let mut builder = Builder::new(globals, Table::default(), span);
     let params = vec![
-        writer.fresh(TypeId::PTR, "message"),
-        writer.fresh(writer.i64, "len"),
+        builder.fresh(TypeId::PTR, "message"),
+        builder.fresh(builder.i64, "len"),
     ];
-    let entry = writer.fresh(TypeId::LABEL, "fault");
-    writer.start_block(entry);
-    writer.call(trap, Vec::new(), None);
-    writer.emit(Opcode::Unreachable, Vec::new(), None);
-    Some(writer.finish(fault, params))
+    let entry = builder.fresh(TypeId::LABEL, "fault");
+    builder.start_block(entry);
+    builder.call(trap, Vec::new(), None);
+    builder.emit(Opcode::Unreachable, Vec::new(), None);
+    Some(builder.finish(fault, params))
 }

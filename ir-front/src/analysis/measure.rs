@@ -1,11 +1,9 @@
-//! What the proof needs to know of types.
+//! The sizes and shapes of types, and which of them the proof supports.
 
 use ir_model::layout::{Extent, Layout, Sizes};
 use ir_model::typing::width::{MAX_WIDTH, SCALAR, WidthTable, check_together, check_value};
 use ir_model::typing::{Memo, fields};
-use ir_model::{Count, FloatKind, Operand, SpliceId, Type, TypeId, Types};
-
-use crate::check::origin::signed;
+use ir_model::{Count, FloatKind, SpliceId, Type, TypeId, Types};
 
 /// Some operations on wider integers take LLVM minutes.
 const MAX_BITS: u32 = 1024;
@@ -14,31 +12,24 @@ const MAX_DEPTH: u32 = 64;
 /// Under `#[checked]`, a pointer is passed with the four values of its bounds.
 const POINTER_PARAMETER_WIDTH: u64 = 5 * SCALAR;
 
-/// Measures the types of a module.
-pub(super) struct Measures<'a> {
+/// Measures the types of a module, each only once.
+pub struct Measures<'a> {
     pub types: &'a Types,
     pub sizes: Sizes<'a>,
     traits: Memo<Traits>,
     widths: WidthTable,
 }
 
-/// What follows from the parts of a type.
+/// The properties of a type that follow from those of its parts.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Traits {
-    /// It is made of integers, `half`, `float`, `double`, `ptr` and vectors of numbers.
-    pub ordinary: bool,
+pub struct Traits {
+    /// The proof covers it: it is made of integers, `half`, `float`, `double`, `ptr` and vectors of numbers.
+    pub supported: bool,
     /// Each number in it fills whole bytes.
-    pub whole: bool,
-    /// Storing it gives every byte a number: it is whole, and has no padding and no pointer.
+    pub whole_bytes: bool,
+    /// It has no padding, no pointer and no partial byte, so a store initialises every byte.
     pub dense: bool,
     depth: u32,
-}
-
-/// What one index of a `getelementptr` adds, in bytes.
-#[derive(Clone, Copy)]
-pub(super) enum Term<'a> {
-    Constant(i128),
-    Scaled(&'a Operand, u64),
 }
 
 impl<'a> Measures<'a> {
@@ -57,12 +48,18 @@ impl<'a> Measures<'a> {
         })
     }
 
-    /// The room that an ordinary type takes.
+    /// The size and alignment of a supported type.
     pub fn extent(&self, ty: TypeId) -> Option<Extent> {
-        self.sizes.of(ty).filter(|_| self.traits(ty).ordinary)
+        self.sizes.of(ty).filter(|_| self.traits(ty).supported)
     }
 
-    /// The element and the length of `[#n x T]`; any other type is its own.
+    /// Whether a value of this type initialises every byte of its allocation with a number.
+    pub fn fills_its_size(&self, ty: TypeId) -> bool {
+        self.traits(ty).dense
+            && (self.extent(ty)).is_some_and(|extent| extent.stored == extent.size)
+    }
+
+    /// The element type and the length of `[#n x T]`. Any other type is returned as it is.
     pub fn unspliced(&self, ty: TypeId) -> (TypeId, Option<SpliceId>) {
         match self.types[ty] {
             Type::Array {
@@ -73,9 +70,9 @@ impl<'a> Measures<'a> {
         }
     }
 
-    /// Whether a type is ordinary, and small enough to be the type of a value.
+    /// Whether a type is supported, and small enough to be the type of a value.
     pub fn fits_a_value(&self, ty: TypeId) -> bool {
-        self.traits(ty).ordinary && self.width(ty) <= MAX_WIDTH
+        self.traits(ty).supported && self.width(ty) <= MAX_WIDTH
     }
 
     /// Fails if no machine code can be made for a value of this type.
@@ -102,7 +99,7 @@ impl<'a> Measures<'a> {
         check_together("parameters", params.iter().map(width)).is_ok()
     }
 
-    /// The type of each lane of a vector; any other type is its own.
+    /// The element type of a vector. Any other type is returned as it is.
     pub fn lane(&self, ty: TypeId) -> TypeId {
         match self.types[ty] {
             Type::Vector { element, .. } => element,
@@ -110,7 +107,7 @@ impl<'a> Measures<'a> {
         }
     }
 
-    /// The length of an ordinary vector; 1 for any other type.
+    /// The length of a supported vector; 1 for any other type.
     pub fn lanes(&self, ty: TypeId) -> u64 {
         match self.types[ty] {
             Type::Vector {
@@ -131,9 +128,9 @@ impl<'a> Measures<'a> {
 
     fn combine(&self, ty: TypeId, parts: &[Traits]) -> Option<Traits> {
         let stored = self.sizes.of(ty)?.stored;
-        let leaf = |ordinary, whole, dense| Traits {
-            ordinary,
-            whole,
+        let leaf = |supported, whole, dense| Traits {
+            supported,
+            whole_bytes: whole,
             dense,
             depth: 0,
         };
@@ -149,12 +146,12 @@ impl<'a> Measures<'a> {
                 ..
             } => {
                 let bits = self.bits(element);
-                let ordinary = parts[0].ordinary
+                let supported = parts[0].supported
                     && element != TypeId::PTR
                     && bits <= Some(MAX_LANE_BITS)
                     && self.width(ty) <= MAX_WIDTH;
                 let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
-                return Some(leaf(ordinary, whole, whole));
+                return Some(leaf(supported, whole, whole));
             }
             Type::Array {
                 len: Count::Known(len),
@@ -168,46 +165,11 @@ impl<'a> Measures<'a> {
             .sum();
         let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
         Some(Traits {
-            ordinary: depth <= MAX_DEPTH && parts.iter().all(|part| part.ordinary),
-            whole: parts.iter().all(|part| part.whole),
+            supported: depth <= MAX_DEPTH && parts.iter().all(|part| part.supported),
+            whole_bytes: parts.iter().all(|part| part.whole_bytes),
             dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
             depth,
         })
-    }
-
-    /// What each index of a scalar `getelementptr` over an ordinary type adds.
-    pub fn terms<'o>(&self, mut ty: TypeId, mut indices: &'o [Operand]) -> Option<Vec<Term<'o>>> {
-        // An address within the first `[#n x T]` does not depend on the length.
-        if let ((element, Some(_)), [first, rest @ ..]) = (self.unspliced(ty), indices)
-            && signed(self.types, first) == Some(0)
-        {
-            (ty, indices) = (element, rest);
-        }
-        self.extent(ty)?;
-        let mut terms = Vec::with_capacity(indices.len());
-        for index in indices {
-            let Type::Int(_) = self.types[index.ty] else {
-                return None;
-            };
-            let constant = signed(self.types, index).and_then(|value| i64::try_from(value).ok());
-            match self.types[ty] {
-                _ if terms.is_empty() => {}
-                Type::Array { element, .. } => ty = element,
-                Type::Vector { element, .. } if self.traits(ty).whole => ty = element,
-                _ => {
-                    let field = usize::try_from(constant?).ok()?;
-                    terms.push(Term::Constant(self.sizes.offset(ty, field)?.into()));
-                    ty = fields(self.types, ty)?.types[field];
-                    continue;
-                }
-            }
-            let stride = self.sizes.of(ty)?.size;
-            terms.push(match constant {
-                Some(value) => Term::Constant(i128::from(value) * i128::from(stride)),
-                None => Term::Scaled(index, stride),
-            });
-        }
-        Some(terms)
     }
 
     /// Whether an array of `ty` has a `wanted` at this offset.

@@ -1,0 +1,89 @@
+//! The objects in memory, and their sizes.
+
+use ir_model::{
+    Count, Detail, Global, GlobalId, GlobalKind, Instruction, LocalId, SpliceId, TypeId, Value,
+};
+
+use super::{Measures, signed};
+
+/// What a pointer can be derived from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Object {
+    /// The `alloca` with this result.
+    Slot(LocalId),
+    Global(GlobalId),
+    /// Whatever this parameter points into.
+    Param(LocalId),
+}
+
+/// The memory of one object.
+#[derive(Clone, Copy)]
+pub struct Allocation {
+    /// Its element type; none for plain data from Rust.
+    pub ty: Option<TypeId>,
+    /// Its size in bytes, or that of each element if it has a `length`.
+    pub size: u64,
+    pub length: Option<Length>,
+    pub align: u64,
+    pub writable: bool,
+}
+
+/// A number of elements that is known only at run time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    Local(LocalId),
+    Splice(SpliceId),
+}
+
+impl Allocation {
+    /// The allocation of a variable that has an initialiser.
+    pub fn of_variable(measures: &Measures, global: &Global) -> Option<Self> {
+        let GlobalKind::Variable(variable) = &global.kind else {
+            return None;
+        };
+        let (ty, length) = measures.unspliced(global.ty);
+        let extent = measures.sizes.of(ty)?;
+        variable.initializer.as_ref().map(|_| Self {
+            ty: Some(ty),
+            size: extent.size,
+            length: length.map(Length::Splice),
+            align: global.symbol.align.unwrap_or(extent.align),
+            writable: !variable.constant,
+        })
+    }
+
+    /// The allocation that an `alloca` makes.
+    pub fn of_slot(measures: &Measures, alloca: &Instruction) -> Option<Self> {
+        let (ty, spliced) = measures.unspliced(alloca.head.ty);
+        let align = match alloca.head.detail {
+            Detail::Alloca {
+                align: Some(Count::Known(align)),
+                ..
+            } => align,
+            Detail::Alloca { .. } => measures.sizes.of(ty)?.align,
+            _ => return None,
+        };
+        let (count, length) = match (alloca.operands.first(), spliced) {
+            (None, _) => (1, spliced.map(Length::Splice)),
+            (Some(count), None) if measures.bits(count.ty)? <= 64 => match count.value {
+                Value::Local(local) => (1, Some(Length::Local(local))),
+                Value::Splice(splice) => (1, Some(Length::Splice(splice))),
+                _ => (u64::try_from(signed(measures.types, count)?).ok()?, None),
+            },
+            _ => return None,
+        };
+        let size = count.checked_mul(measures.sizes.of(ty)?.size)?;
+        (size < 1 << 61).then_some(Self {
+            ty: Some(ty),
+            size,
+            length,
+            align,
+            writable: true,
+        })
+    }
+
+    /// The number of bytes that it has whatever its length.
+    pub fn min_size(self) -> u64 {
+        if self.length.is_some() { 0 } else { self.size }
+    }
+}

@@ -1,0 +1,90 @@
+//! Facts about code, for the checker's lints, the proof and the guards. Nothing here reports an
+//! error or changes the module.
+//!
+//! The checker builds each function's [`ControlFlow`] once, and [`Checked`] carries it on.
+//! `address` reduces a pointer to an object and a constant offset, and works on code that still has
+//! mistakes. `provenance` builds on it for checked code, through `phi`, `select`, spills and calls.
+
+mod access;
+mod address;
+mod allocation;
+pub mod cfg;
+mod dominator_tree;
+mod measure;
+pub mod program;
+mod provenance;
+mod returns;
+
+pub use access::{MemoryAccess, MemoryIntrinsic, accessed_operand};
+pub use address::{Address, Addresses, Term, signed};
+pub use allocation::{Allocation, Length, Object};
+pub use dominator_tree::DominatorTree;
+use ir_model::{Body, Instruction, Module};
+pub use measure::Measures;
+pub use program::Program;
+pub use provenance::{Edge, Input, Pointers, Provenance};
+pub use returns::returned_objects;
+
+/// An instruction's block, and its index there.
+pub type Position = (usize, usize);
+
+/// A module with no mistakes, in which every local has its type.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub(crate) module: Module,
+    /// One for each body.
+    pub(crate) flows: Vec<ControlFlow>,
+}
+
+impl std::ops::Deref for Checked {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.module
+    }
+}
+
+impl Checked {
+    /// The module itself.
+    pub fn into_module(self) -> Module {
+        self.module
+    }
+}
+
+/// The control-flow graph of a body, and its dominator tree.
+#[derive(Clone, Debug)]
+pub struct ControlFlow {
+    pub cfg: cfg::ControlFlowGraph,
+    pub dominators: DominatorTree,
+}
+
+impl ControlFlow {
+    pub fn new(body: &Body) -> Self {
+        let cfg = cfg::ControlFlowGraph::new(body);
+        let dominators = DominatorTree::new(&cfg);
+        Self { cfg, dominators }
+    }
+
+    /// The instructions that can run, each after all that dominate it.
+    pub fn reachable<'a>(
+        &'a self,
+        body: &'a Body,
+    ) -> impl Iterator<Item = (Position, &'a Instruction)> {
+        let blocks = self
+            .dominators
+            .order
+            .iter()
+            .filter(|&&node| node < body.blocks.len());
+        blocks.flat_map(|&block| block_instructions(body, block))
+    }
+}
+
+/// Every instruction of a body, in the order of the text.
+pub fn instructions(body: &Body) -> impl Iterator<Item = (Position, &Instruction)> {
+    (0..body.blocks.len()).flat_map(|block| block_instructions(body, block))
+}
+
+fn block_instructions(body: &Body, block: usize) -> impl Iterator<Item = (Position, &Instruction)> {
+    let instructions = body.blocks[block].instructions.iter().enumerate();
+    instructions.map(move |(index, instruction)| ((block, index), instruction))
+}

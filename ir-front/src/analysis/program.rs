@@ -1,0 +1,226 @@
+//! A checked module, together with what its Rust side guarantees.
+
+use std::collections::HashMap;
+
+use ir_model::hash::{Map, Set};
+use ir_model::intrinsic::{self, Intrinsic};
+use ir_model::layout::Layout;
+use ir_model::opcode::Opcode;
+use ir_model::typing::call_type;
+use ir_model::*;
+
+use super::{Allocation, Checked, Length, Measures, MemoryAccess, MemoryIntrinsic, Term};
+
+/// One page: the largest alignment that the JIT and stack probes are sure to honour.
+pub const MAX_ALIGN: u64 = 4096;
+
+/// Stack probes catch an overflow, but code generators get frames of gigabytes wrong.
+pub const MAX_FRAME: u64 = 8 << 20;
+/// Code reaches its module's variables by 32-bit offsets.
+pub const MAX_VARIABLE: u64 = 1 << 30;
+
+/// Whether code gets run-time guards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// The module stays as it is written.
+    Plain,
+    /// `#[checked]`
+    Checked,
+}
+
+/// What the Rust side of a module guarantees.
+#[derive(Clone, Debug, Default)]
+pub struct RustSide {
+    /// The references and slices of plain data that each function's wrapper takes.
+    pub borrows: HashMap<GlobalId, Vec<Borrow>>,
+    /// The declarations that have a Rust function behind them. The proof takes them to be safe `fn`s
+    /// of plain values.
+    pub hosts: Vec<GlobalId>,
+}
+
+/// A reference or a slice of plain data: no padding, no pointers, and every bit pattern valid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Borrow {
+    /// The index of the `ptr` among the IR function's parameters.
+    pub param: usize,
+    /// Whether the next parameter is an `i64` that counts elements.
+    pub slice: bool,
+    /// Whether it is `&mut`.
+    pub mutable: bool,
+    /// The size in bytes of the referent, or of one element.
+    pub size: u64,
+    /// The alignment that Rust guarantees.
+    pub align: u64,
+}
+
+/// The input to every part of the proof.
+pub struct Program<'a> {
+    pub module: &'a Checked,
+    pub tables: &'a Tables,
+    pub measures: Measures<'a>,
+    pub rust: &'a RustSide,
+    /// The declarations that have a Rust function behind them.
+    pub hosts: Set<GlobalId>,
+    pub mode: Mode,
+    /// The index of each function's body.
+    pub bodies: Map<GlobalId, usize>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(module: &'a Checked, layout: &'a Layout, rust: &'a RustSide, mode: Mode) -> Self {
+        let functions = module.bodies.iter().enumerate();
+        Self {
+            module,
+            tables: &module.tables,
+            measures: Measures::new(&module.tables.types, layout),
+            rust,
+            hosts: rust.hosts.iter().copied().collect(),
+            mode,
+            bodies: functions
+                .filter_map(|(index, body)| Some((body.function?, index)))
+                .collect(),
+        }
+    }
+
+    pub fn is_checked(&self) -> bool {
+        self.mode == Mode::Checked
+    }
+
+    pub fn function(&self, id: GlobalId) -> Option<&'a Function> {
+        match &self.tables.globals[id].kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The allocation of a variable that this module alone defines, if the proof covers it.
+    pub fn variable(&self, id: GlobalId) -> Option<Allocation> {
+        let global = &self.tables.globals[id];
+        let is_covered = is_final(global.symbol.linkage) && global.symbol.address_space == 0;
+        Allocation::of_variable(&self.measures, global)
+            .filter(|_| is_covered && self.measures.is_indexable(global.ty))
+    }
+
+    /// The allocation of an `alloca`, if the proof covers it.
+    pub fn slot(&self, alloca: &Instruction) -> Option<Allocation> {
+        let head = &alloca.head;
+        let is_covered = matches!(
+            head.detail,
+            Detail::Alloca {
+                align: None | Some(Count::Known(_)),
+                address_space: 0
+            }
+        );
+        Allocation::of_slot(&self.measures, alloca)
+            .filter(|_| is_covered && head.flags.is_empty() && self.measures.is_indexable(head.ty))
+    }
+
+    /// The parameters that a function's wrapper borrows from Rust, with their allocations.
+    pub fn borrows(&self, body: &Body) -> Map<LocalId, Allocation> {
+        let param = |index: usize, ty: &Type| {
+            let param = *body.params.get(index)?;
+            (self.tables.types[body.locals[param].ty] == *ty).then_some(param)
+        };
+        let allocation = |borrow: &Borrow| {
+            let length = match borrow.slice {
+                true => Some(Length::Local(param(borrow.param + 1, &Type::Int(64))?)),
+                false => None,
+            };
+            let allocation = Allocation {
+                ty: None,
+                size: borrow.size,
+                length,
+                align: borrow.align,
+                writable: borrow.mutable,
+            };
+            Some((param(borrow.param, &Type::Pointer(0))?, allocation))
+        };
+        let borrows = body.function.and_then(|id| self.rust.borrows.get(&id));
+        borrows
+            .into_iter()
+            .flatten()
+            .filter_map(allocation)
+            .collect()
+    }
+
+    /// What an instruction does to memory, if it loads or stores one value of a supported type.
+    pub fn access(&self, instruction: &Instruction) -> Option<MemoryAccess> {
+        MemoryAccess::of(&self.measures, instruction)
+    }
+
+    /// What each index of a `getelementptr` adds, if the proof covers it.
+    pub fn terms<'o>(&self, gep: &'o Instruction) -> Option<Vec<Term<'o>>> {
+        let terms = self.measures.terms(gep.head.ty, &gep.operands[1..]);
+        terms.filter(|_| self.measures.is_indexable(gep.head.ty))
+    }
+
+    /// Every instruction in the module.
+    pub fn instructions(&self) -> impl Iterator<Item = &'a Instruction> + use<'a> {
+        self.module
+            .bodies
+            .iter()
+            .flat_map(super::instructions)
+            .map(|(_, instruction)| instruction)
+    }
+
+    /// The global that a `call` names.
+    pub fn callee(&self, instruction: &Instruction) -> Option<GlobalId> {
+        match (instruction.opcode, &instruction.operands.first()?.value) {
+            (Opcode::Call, &Value::Global(id)) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// The callee of a call that guards may rewrite: the call has the callee's type, and is not `musttail`.
+    pub fn rewritable_callee(&self, call: &Instruction) -> Option<GlobalId> {
+        let types = &self.tables.types;
+        self.callee(call).filter(|&callee| {
+            !call.head.flags.contains(Flags::MUSTTAIL)
+                && call_type(types, call) == types[self.tables.globals[callee].ty]
+        })
+    }
+
+    /// The intrinsic that a `call` names.
+    pub fn intrinsic(&self, instruction: &Instruction) -> Option<Intrinsic> {
+        let name = self.tables.globals[self.callee(instruction)?].name.text()?;
+        intrinsic::find(name)
+    }
+
+    pub fn bulk(&self, instruction: &Instruction) -> Option<MemoryIntrinsic> {
+        MemoryIntrinsic::of(self.tables, instruction)
+    }
+
+    /// The attributes in a list, with its groups spelled out.
+    pub fn attributes(
+        &self,
+        list: &'a [Attribute],
+    ) -> impl Iterator<Item = &'a Attribute> + use<'a> {
+        let groups = &self.tables.groups;
+        list.iter().flat_map(|attribute| match attribute.kind {
+            AttributeKind::Group(group) => groups[group].attributes.as_deref().unwrap_or_default(),
+            _ => std::slice::from_ref(attribute),
+        })
+    }
+}
+
+/// An attribute's name or key.
+pub fn attribute_name(attribute: &Attribute) -> &[u8] {
+    match &attribute.kind {
+        AttributeKind::Flag(name) | AttributeKind::Int(name, _) | AttributeKind::Type(name, _) => {
+            name.as_bytes()
+        }
+        AttributeKind::Spelled(text) => text.split('(').next().unwrap_or_default().as_bytes(),
+        AttributeKind::String(key, _) => key,
+        AttributeKind::Group(_) => &[],
+    }
+}
+
+/// Whether a definition with this linkage is the one that runs. The JIT links each module alone,
+/// and the `_odr` kinds promise that any other definition would be the same.
+pub fn is_final(linkage: Linkage) -> bool {
+    use Linkage::*;
+    matches!(
+        linkage,
+        External | Private | Internal | LinkOnceOdr | WeakOdr
+    )
+}

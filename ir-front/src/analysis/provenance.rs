@@ -1,0 +1,316 @@
+//! Pointer provenance: which object each pointer in a function is derived from.
+//!
+//! It is solved on a graph that has a node for each local, and one for the contents of each spill.
+//! A spill is a slot that only ever has one pointer stored to it and loaded from it. Unoptimised
+//! compilers keep each pointer variable in one.
+
+use ir_model::hash::Map;
+use ir_model::opcode::Opcode;
+use ir_model::*;
+
+use super::returns::{Returned, ReturnedObjects};
+use super::{
+    Address, Addresses, Allocation, ControlFlow, MemoryIntrinsic, Object, Position, Program,
+};
+
+/// What is known of a pointer. Solving only ever moves it down this list.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Provenance {
+    /// No value flows into it.
+    Unset,
+    /// This many bytes into an object, and not past its end. It is not poison.
+    At(Object, u64),
+    /// At some offset from an object.
+    Within(Object),
+    /// At some offset from one of several objects, or from null.
+    Several,
+    /// Anywhere. Proved code may pass it around, but never dereferences it.
+    Unknown,
+}
+
+impl Provenance {
+    /// Whether the bounds of its object are available at run time.
+    pub fn is_bounded(self) -> bool {
+        self != Self::Unknown
+    }
+
+    pub fn object(self) -> Option<Object> {
+        match self {
+            Self::At(object, _) | Self::Within(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    fn join(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unset, known) | (known, Self::Unset) => known,
+            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
+            _ if self == other => self,
+            _ => Self::Several,
+        }
+    }
+}
+
+/// An instruction by which a pointer flows into a node.
+#[derive(Clone, Copy)]
+pub struct Edge<'a> {
+    pub from: Input<'a>,
+    pub to: usize,
+    pub through: &'a Instruction,
+}
+
+/// Where an [`Edge`] starts.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Node(usize),
+    Constant(&'a Operand),
+}
+
+impl<'a> Input<'a> {
+    pub fn of(operand: &'a Operand) -> Self {
+        match operand.value {
+            Value::Local(local) => Self::Node(local.index()),
+            _ => Self::Constant(operand),
+        }
+    }
+}
+
+/// The provenance of the pointers in one function.
+pub struct Pointers<'a> {
+    program: &'a Program<'a>,
+    pub body: &'a Body,
+    pub flow: &'a ControlFlow,
+    /// The parameters whose bounds the caller passes, in a copy of the function for calls from IR.
+    pub bounded_params: Vec<LocalId>,
+    pub edges: Vec<Edge<'a>>,
+    /// For the result of a call, a pointer into the same object.
+    pub call_bases: Map<LocalId, &'a Operand>,
+    /// Whether callers know which object this function's result points into.
+    pub returns_known_object: bool,
+    /// Of the slots, and of the parameters that are borrowed from Rust.
+    pub allocations: Map<LocalId, Allocation>,
+    /// By node.
+    pub nodes: Vec<Provenance>,
+    addresses: Addresses<'a>,
+    spills: Vec<bool>,
+}
+
+impl<'a> Pointers<'a> {
+    /// Analyses a function as Rust calls it, or, if there are `bounded_params`, as IR does.
+    pub fn new(
+        program: &'a Program<'a>,
+        function: GlobalId,
+        bounded_params: Vec<LocalId>,
+        returned: &ReturnedObjects<'a>,
+    ) -> Self {
+        let index = program.bodies[&function];
+        let (body, flow) = (&program.module.bodies[index], &program.module.flows[index]);
+        let mut allocations = Map::default();
+        if bounded_params.is_empty() {
+            allocations = program.borrows(body);
+        }
+        let mut nodes = vec![Provenance::Unknown; 2 * body.locals.len()];
+        for &param in bounded_params.iter().chain(allocations.keys()) {
+            nodes[param.index()] = Provenance::Within(Object::Param(param));
+        }
+        let slots = (flow.reachable(body))
+            .filter_map(|(_, code)| Some((code.head.result?, program.slot(code)?)));
+        allocations.extend(slots);
+        let mut pointers = Self {
+            program,
+            body,
+            flow,
+            bounded_params,
+            edges: Vec::new(),
+            call_bases: Map::default(),
+            returns_known_object: returned.contains_key(&function),
+            allocations,
+            nodes,
+            addresses: Addresses::new(&program.measures, body, flow),
+            spills: vec![false; body.locals.len()],
+        };
+        if program.is_checked() {
+            pointers.find_spills();
+        }
+        pointers.find_edges(returned);
+        pointers.solve();
+        pointers
+    }
+
+    /// The instructions that can run, each after all that dominate it.
+    pub fn instructions(&self) -> impl Iterator<Item = (Position, &'a Instruction)> + use<'a> {
+        self.flow.reachable(self.body)
+    }
+
+    pub fn of_input(&self, input: Input) -> Provenance {
+        match input {
+            Input::Node(node) => self.nodes[node],
+            Input::Constant(operand) => self.of(operand),
+        }
+    }
+
+    pub fn of_result(&self, instruction: &Instruction) -> Provenance {
+        (instruction.head.result).map_or(Provenance::Unknown, |result| self.nodes[result.index()])
+    }
+
+    pub fn of(&self, operand: &Operand) -> Provenance {
+        match &operand.value {
+            _ if operand.ty != TypeId::PTR => Provenance::Unknown,
+            Value::Local(local) => self.nodes[local.index()],
+            // The allow-list admits `undef` and `poison` only where a guard makes them null.
+            Value::Null | Value::Zero | Value::Undef | Value::Poison => Provenance::Several,
+            _ => (self.inside(self.addresses.of(operand))).unwrap_or(Provenance::Unknown),
+        }
+    }
+
+    /// [`Provenance::At`], if every step of an address stays inside its object.
+    fn inside(&self, address: Option<Address>) -> Option<Provenance> {
+        let Address {
+            object,
+            offset,
+            max_offset,
+        } = address?;
+        let allocation = self.allocation(object)?;
+        let is_slice = matches!(object, Object::Param(_)) && allocation.length.is_some();
+        (max_offset? <= allocation.min_size() && !is_slice)
+            .then_some(Provenance::At(object, offset? as u64))
+    }
+
+    /// None for a parameter whose bounds the caller passes.
+    pub fn allocation(&self, object: Object) -> Option<Allocation> {
+        match object {
+            Object::Global(id) => self.program.variable(id),
+            Object::Slot(local) | Object::Param(local) => self.allocations.get(&local).copied(),
+        }
+    }
+
+    /// The node for what is stored at an address, if that is a spill.
+    pub fn spill(&self, address: &Operand) -> Option<usize> {
+        match address.value {
+            Value::Local(slot) => self.contents(slot),
+            _ => None,
+        }
+    }
+
+    /// The node for what a slot holds, if it is a spill.
+    pub fn contents(&self, slot: LocalId) -> Option<usize> {
+        self.spills[slot.index()].then(|| self.spills.len() + slot.index())
+    }
+
+    fn find_spills(&mut self) {
+        for alloca in &self.body.blocks[0].instructions {
+            if let (Some(slot), TypeId::PTR, []) =
+                (alloca.head.result, alloca.head.ty, &alloca.operands[..])
+            {
+                self.spills[slot.index()] = self.allocations.contains_key(&slot);
+            }
+        }
+        for (_, instruction) in self.instructions() {
+            let access = self.program.access(instruction);
+            let access = access.filter(|access| access.ty == TypeId::PTR && !access.atomic);
+            for (index, operand) in instruction.operands.iter().enumerate() {
+                if let Value::Local(local) = operand.value
+                    && self.spills[local.index()]
+                    && access.is_none_or(|access| access.pointer != index)
+                {
+                    self.spills[local.index()] =
+                        self.program.bulk(instruction) == Some(MemoryIntrinsic::Lifetime);
+                }
+            }
+        }
+    }
+
+    fn find_edges(&mut self, returned: &ReturnedObjects<'a>) {
+        for (_, through) in self.instructions() {
+            let operands = &through.operands[..];
+            if let (Opcode::Store, [value, address]) = (through.opcode, operands)
+                && let Some(to) = self.spill(address)
+            {
+                let from = Input::of(value);
+                self.edges.push(Edge { from, to, through });
+            }
+            let is_pointer = |&result: &LocalId| self.body.locals[result].ty == TypeId::PTR;
+            let Some(result) = through.head.result.filter(is_pointer) else {
+                continue;
+            };
+            let inputs: Vec<_> = match through.opcode {
+                Opcode::GetElementPtr | Opcode::BitCast => vec![Input::of(&operands[0])],
+                Opcode::Select => operands[1..].iter().map(Input::of).collect(),
+                Opcode::Phi => operands.iter().step_by(2).map(Input::of).collect(),
+                Opcode::Load => Vec::from_iter(self.spill(&operands[0]).map(Input::Node)),
+                Opcode::Call => {
+                    let callee = self.program.rewritable_callee(through);
+                    let base = match callee.and_then(|callee| returned.get(&callee)) {
+                        Some(&Returned::Argument(index)) => &operands[1 + index],
+                        Some(&Returned::Variable(address)) => address,
+                        None => continue,
+                    };
+                    self.call_bases.insert(result, base);
+                    vec![Input::of(base)]
+                }
+                _ => continue,
+            };
+            let to = result.index();
+            (self.edges).extend(inputs.into_iter().map(|from| Edge { from, to, through }));
+        }
+    }
+
+    /// A node changes at most three times, so this takes linear time.
+    fn solve(&mut self) {
+        let mut users = vec![Vec::new(); self.nodes.len()];
+        for (index, edge) in self.edges.iter().enumerate() {
+            self.nodes[edge.to] = Provenance::Unset;
+            if let Input::Node(from) = edge.from {
+                users[from].push(index);
+            }
+        }
+        for (local, _) in self.body.locals.iter() {
+            if let Some(fixed) = self.inside(self.addresses.of_local(local)) {
+                self.nodes[local.index()] = fixed;
+            }
+        }
+        let mut pending: Vec<usize> = (0..self.edges.len()).rev().collect();
+        while let Some(index) = pending.pop() {
+            let edge = self.edges[index];
+            let known = self.nodes[edge.to];
+            if !matches!(known, Provenance::At(..)) {
+                self.nodes[edge.to] = known.join(self.transfer(edge));
+                pending.extend(
+                    users[edge.to]
+                        .iter()
+                        .filter(|_| self.nodes[edge.to] != known),
+                );
+            }
+        }
+    }
+
+    /// The provenance that an edge gives its target.
+    fn transfer(&self, Edge { from, through, .. }: Edge<'a>) -> Provenance {
+        let input = self.of_input(from);
+        match (through.opcode, input.object()) {
+            (Opcode::GetElementPtr, _) if self.program.terms(through).is_none() => {
+                Provenance::Unknown
+            }
+            // An `alloca` that is not static may not have run yet, or may have run again since.
+            (
+                Opcode::Phi | Opcode::Select | Opcode::Load | Opcode::Store,
+                Some(Object::Slot(slot)),
+            ) if !self.is_static(slot) => Provenance::Several,
+            (_, object) => object.map_or(input, Provenance::Within),
+        }
+    }
+
+    /// Whether a slot has a fixed size and is in the entry block, so that it lasts for the whole call.
+    pub fn is_static(&self, slot: LocalId) -> bool {
+        let is_fixed = |allocation: &Allocation| allocation.length.is_none();
+        self.block_of(slot) == 0 && self.allocations.get(&slot).is_some_and(is_fixed)
+    }
+
+    /// The block that defines a local.
+    pub fn block_of(&self, local: LocalId) -> usize {
+        match self.body.locals[local].definition {
+            Definition::Result { block, .. } => block as usize,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Alias sets: the objects and the pointers that may point into them, across the whole module.
+
+use ir_model::opcode::Opcode;
+use ir_model::{Flags, Id, Instruction, Operand, Value};
+
+use super::versions::Version;
+use crate::analysis::program::MAX_ALIGN;
+use crate::analysis::{
+    Allocation, Edge, Input, Length, MemoryIntrinsic, Object, Program, Provenance, Term,
+};
+
+/// What is true of all the pointers and objects in one set.
+#[derive(Clone, Copy, Default)]
+pub(super) struct AliasSet {
+    /// Divides every offset and size. Counting in these rather than in bytes makes the guard of
+    /// `slice[i]` the `i < len` that LLVM knows how to remove.
+    divisor: u64,
+    /// The greatest alignment that an access claims.
+    pub claimed_align: u64,
+    /// The least alignment of memory from Rust, if there is any.
+    pub rust_align: Option<u64>,
+    pub has_slot: bool,
+    /// Some bytes may be padding, or part of a pointer.
+    pub has_padding: bool,
+    /// An address may wrap around, so offsets may compare differently from addresses.
+    pub may_wrap: bool,
+}
+
+impl AliasSet {
+    /// The number of bytes in which offsets and sizes are counted.
+    pub fn unit(self) -> u64 {
+        self.divisor.max(1)
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.divisor = gcd(self.divisor, other.divisor);
+        self.claimed_align = self.claimed_align.max(other.claimed_align);
+        self.rust_align = self.rust_align.into_iter().chain(other.rust_align).min();
+        self.has_slot |= other.has_slot;
+        self.has_padding |= other.has_padding;
+        self.may_wrap |= other.may_wrap;
+    }
+}
+
+/// A union-find whose members are the globals, and then the provenance nodes of each version.
+pub(super) struct AliasSets {
+    parents: Vec<usize>,
+    sets: Vec<AliasSet>,
+    /// The first member of each version.
+    starts: Vec<usize>,
+}
+
+impl AliasSets {
+    pub fn new(program: &Program, versions: &[Version]) -> Self {
+        let (mut count, mut starts) = (program.tables.globals.len(), Vec::new());
+        for version in versions {
+            starts.push(count);
+            count += version.pointers.nodes.len();
+        }
+        let mut sets = Self {
+            parents: (0..count).collect(),
+            sets: vec![AliasSet::default(); count],
+            starts,
+        };
+        for (id, _) in program.tables.globals.iter() {
+            if let Some(Allocation {
+                ty: Some(ty), size, ..
+            }) = program.variable(id)
+            {
+                let set = &mut sets.sets[id.index()];
+                (set.divisor, set.has_padding) = (size, !program.measures.fills_its_size(ty));
+            }
+        }
+        for version in versions {
+            for (local, allocation) in &version.pointers.allocations {
+                // A slot has no undefined padding, because it starts as zeros.
+                let set = &mut sets.sets[sets.starts[version.index] + local.index()];
+                (set.divisor, set.has_slot) = (allocation.size, allocation.ty.is_some());
+                set.rust_align = allocation.ty.is_none().then_some(allocation.align);
+            }
+        }
+        for version in versions {
+            for &edge in &version.pointers.edges {
+                sets.add_edge(program, version, edge);
+            }
+            for (position, instruction) in version.pointers.instructions() {
+                let copy = version.calls.get(&position).map(|&copy| &versions[copy]);
+                sets.add_instruction(program, version, instruction, copy);
+            }
+        }
+        for member in 0..count {
+            sets.parents[member] = sets.find(member);
+        }
+        sets
+    }
+
+    /// A number that two pointers share exactly if they are in one set.
+    pub fn id(&self, version: &Version, pointer: &Operand) -> Option<usize> {
+        Some(self.parents[self.member(version, Input::of(pointer))?])
+    }
+
+    pub fn of(&self, version: &Version, pointer: &Operand) -> AliasSet {
+        (self.id(version, pointer)).map_or_else(AliasSet::default, |id| self.sets[id])
+    }
+
+    /// The set of an object in the version with this index.
+    pub fn of_object(&self, version: usize, object: Object) -> AliasSet {
+        let member = match object {
+            Object::Global(id) => id.index(),
+            Object::Slot(local) | Object::Param(local) => self.starts[version] + local.index(),
+        };
+        self.sets[self.parents[member]]
+    }
+
+    fn member(&self, version: &Version, input: Input) -> Option<usize> {
+        match (input, version.pointers.of_input(input)) {
+            (_, Provenance::Unknown) => None,
+            (Input::Node(node), _) => Some(self.starts[version.index] + node),
+            (_, Provenance::At(Object::Global(id), _)) => Some(id.index()),
+            _ => None,
+        }
+    }
+
+    fn find(&mut self, mut member: usize) -> usize {
+        while self.parents[member] != member {
+            self.parents[member] = self.parents[self.parents[member]];
+            member = self.parents[member];
+        }
+        member
+    }
+
+    /// Merges the facts that `state` sets into a member's set.
+    fn add(&mut self, member: Option<usize>, state: impl FnOnce(&mut AliasSet)) {
+        if let Some(root) = member.map(|member| self.find(member)) {
+            let mut facts = AliasSet::default();
+            state(&mut facts);
+            self.sets[root].merge(facts);
+        }
+    }
+
+    fn unite(&mut self, a: Option<usize>, b: Option<usize>) {
+        if let Some((a, b)) = a.zip(b) {
+            let (root, other) = (self.find(a), self.find(b));
+            self.parents[other] = root;
+            let facts = self.sets[other];
+            self.sets[root].merge(facts);
+        }
+    }
+
+    fn add_edge(&mut self, program: &Program, version: &Version, Edge { from, to, through }: Edge) {
+        let to = self.member(version, Input::Node(to));
+        self.unite(self.member(version, from), to);
+        if through.opcode == Opcode::Call {
+            // The offset of a result is computed from its address, which may be anything.
+            self.add(to, |set| (set.divisor, set.may_wrap) = (1, true));
+        } else if through.opcode == Opcode::GetElementPtr {
+            let no_wrap = through.head.flags.intersects(Flags::INBOUNDS | Flags::NUSW);
+            let object = version.pointers.of_input(from).object();
+            let length = object.and_then(|object| version.pointers.allocation(object)?.length);
+            for term in program.terms(through).unwrap_or_default() {
+                let (divisor, is_small) = match term {
+                    // Offsets count modulo 2^64, so only a term that is far too large loses its divisors.
+                    Term::Constant(bytes) => {
+                        ((bytes as i64).unsigned_abs(), i32::try_from(bytes).is_ok())
+                    }
+                    Term::Scaled(index, stride) => match index.value {
+                        Value::Local(local) => (stride, length == Some(Length::Local(local))),
+                        _ => (stride, false),
+                    },
+                };
+                let may_wrap = !no_wrap && !is_small;
+                self.add(to, |set| (set.divisor, set.may_wrap) = (divisor, may_wrap));
+            }
+        }
+    }
+
+    /// `copy` is the version that the instruction calls, if it calls a copy.
+    fn add_instruction(
+        &mut self,
+        program: &Program,
+        version: &Version,
+        instruction: &Instruction,
+        copy: Option<&Version>,
+    ) {
+        let operands = &instruction.operands;
+        let member = |sets: &Self, index: usize| sets.member(version, Input::of(&operands[index]));
+        for (index, operand) in operands.iter().enumerate() {
+            if let Value::Expression(_) = operand.value
+                && let Provenance::At(_, offset) = version.pointers.of(operand)
+            {
+                self.add(member(self, index), |set| set.divisor = offset);
+            }
+        }
+        if let Some(access) = program.access(instruction) {
+            let traits = program.measures.traits(access.ty);
+            // A guard widens an odd integer to whole bytes, and a spill is only read as a pointer.
+            let is_spill = version.pointers.spill(&operands[access.pointer]).is_some();
+            self.add(member(self, access.pointer), |set| {
+                set.claimed_align = access.align.min(MAX_ALIGN);
+                set.has_padding = access.writes && traits.whole_bytes && !traits.dense && !is_spill;
+            });
+        } else if program.bulk(instruction) == Some(MemoryIntrinsic::Copy) {
+            self.unite(member(self, 1), member(self, 2));
+        } else if let Some(copy) = copy {
+            for (argument, param) in (1..).zip(&copy.pointers.body.params) {
+                let param = self.member(copy, Input::Node(param.index()));
+                self.unite(member(self, argument), param);
+            }
+        }
+    }
+}
+
+fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
+}

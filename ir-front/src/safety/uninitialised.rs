@@ -1,0 +1,87 @@
+//! Finds loads from stack slots that some path reaches before any store.
+
+use ir_model::LocalId;
+use ir_model::hash::{Map, Set};
+
+use crate::analysis::{Object, Pointers, Position, Program, Provenance};
+
+/// How many edges the search may follow for each instruction. Past that, loads count as unwritten.
+const STEPS_PER_INSTRUCTION: usize = 256;
+
+/// A number, a vector or a pointer in a slot, by its offset.
+type Location = (LocalId, u64);
+
+/// The positions of such loads: at least one, if there are any.
+///
+/// Accesses are taken to have the slot's own types, which the allow-list ensures.
+pub(super) fn uninitialised_loads(program: &Program, pointers: &Pointers) -> Set<Position> {
+    let mut search = StoreSearch {
+        pointers,
+        stored: Set::default(),
+        steps: 0,
+    };
+    let mut undecided: Map<Location, Vec<Position>> = Map::default();
+    for (position @ (block, _), instruction) in pointers.instructions() {
+        search.steps += STEPS_PER_INSTRUCTION;
+        let Some(access) = program
+            .access(instruction)
+            .filter(|access| program.measures.fits_a_value(access.ty))
+        else {
+            continue;
+        };
+        let Provenance::At(Object::Slot(slot), start) =
+            pointers.of(&instruction.operands[access.pointer])
+        else {
+            continue;
+        };
+        for location in program
+            .measures
+            .leaves(access.ty, start)
+            .into_iter()
+            .map(|offset| (slot, offset))
+        {
+            if !access.reads {
+                search.stored.insert((location, block));
+            } else if ![block, pointers.block_of(slot)]
+                .iter()
+                .any(|&block| search.stored.contains(&(location, block)))
+            {
+                undecided.entry(location).or_default().push(position);
+            }
+        }
+    }
+    let first_unwritten = |(location, loads): (Location, Vec<Position>)| {
+        let mut seen = Set::default();
+        loads
+            .into_iter()
+            .find(|&(block, _)| !search.is_written(location, block, &mut seen))
+    };
+    undecided.into_iter().filter_map(first_unwritten).collect()
+}
+
+struct StoreSearch<'a> {
+    pointers: &'a Pointers<'a>,
+    /// The blocks that store to each location.
+    stored: Set<(Location, usize)>,
+    steps: usize,
+}
+
+impl StoreSearch<'_> {
+    /// Whether every path from the `alloca` to the start of `block` stores to the location.
+    fn is_written(&mut self, location: Location, block: usize, seen: &mut Set<usize>) -> bool {
+        let mut pending = vec![block];
+        while let Some(block) = pending.pop() {
+            let before = &self.pointers.flow.cfg.predecessors[block];
+            if block == self.pointers.block_of(location.0) || self.steps < before.len() {
+                return false;
+            }
+            self.steps -= before.len();
+            pending.extend(
+                before.iter().filter(|&&block| {
+                    !self.stored.contains(&(location, block)) && seen.insert(block)
+                }),
+            );
+        }
+        true
+    }
+}
