@@ -6,7 +6,7 @@ use super::attachment::{Verdict, needs};
 use super::checker::Checker;
 
 impl Checker<'_> {
-    /// Checks the top of a tag. The graph of types below it is left to LLVM.
+    /// Checks the outermost node of a `!tbaa` tag. The type nodes that it refers to are left to LLVM.
     pub(super) fn access_tag(&self, tag: &[Metadata]) -> Verdict {
         let fits = match tag {
             // A scalar type and its parent: an old form, which LLVM upgrades.
@@ -53,7 +53,7 @@ impl Checker<'_> {
     }
 }
 
-/// Whether a node's first operand sets it apart from all others: a name, or the node itself.
+/// Whether a node's first operand makes it unique: a name, or the node itself.
 fn identifies(first: &Metadata, node: NodeId) -> bool {
     matches!(first, Metadata::String(_)) || matches!(*first, Metadata::Node(id) if id == node)
 }

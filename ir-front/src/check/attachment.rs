@@ -225,7 +225,7 @@ impl Checker<'_> {
         matches!(*operand, Metadata::Node(id) if self.node(id).is_none_or(|node| test(id, node)))
     }
 
-    /// The value of an operand that is an integer. One that is yet to be known counts as 1.
+    /// The value of an operand that is an integer. A spliced one counts as 1, which every rule accepts.
     pub(super) fn integer(&self, operand: &Metadata) -> Option<u64> {
         let Metadata::Value(operand) = operand else {
             return None;

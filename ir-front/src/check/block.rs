@@ -204,7 +204,7 @@ impl Checker<'_> {
     }
 }
 
-/// Whether a block ends in a terminator, or in a hole that has no other purpose than to emit one.
+/// Whether a block ends in a terminator, or in a `void` hole, which is expected to emit one.
 pub fn is_closed(block: &Block) -> bool {
     let ends = |last: &Instruction| {
         last.opcode.is_terminator() || (last.opcode == Opcode::Rust && last.head.ty == TypeId::VOID)

@@ -95,7 +95,7 @@ impl Checker<'_> {
     }
 }
 
-/// Where control leaves one block for another, if it does. A phi's entry for any other block is its own mistake.
+/// The end of `from`, if it branches to `to`. A phi entry for any other block is reported elsewhere.
 fn departure(code: Code<'_>, from: usize, to: usize) -> Option<Position> {
     let end = (from, code.body.blocks[from].instructions.len());
     let node = code.flow.cfg.node(end.0, end.1);
@@ -136,7 +136,7 @@ fn normal_edge(code: Code<'_>, (block, index): Position) -> Option<usize> {
     }
 }
 
-/// A path to a use that avoids the definition, spelled out.
+/// A path to a use that avoids the definition, as text for a message.
 fn bypass(code: Code<'_>, definition: Position, used: Use<'_>) -> Option<String> {
     const ENDS: usize = 5;
     let (above, normal) = (

@@ -72,7 +72,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks an instruction that takes or gives an exception against the function's `first` such.
+    /// Checks that a `landingpad` or `resume` has the same type as the `first` in its function.
     fn exception(
         &mut self,
         code: Code<'_>,
@@ -115,7 +115,7 @@ impl Checker<'_> {
         for (target, operand) in targets(code.body, jump) {
             let unwinds = unwind.is_some_and(|unwind| std::ptr::eq(unwind, operand));
             let Local { name, span, .. } = code.label(target);
-            // A hole may emit the pad, and so may whoever goes on in an open block.
+            // A hole may emit the `landingpad`, and so may the user's code after a fragment that ends in this block.
             let may_get_pad = || {
                 let first = code.body.blocks[target]
                     .instructions

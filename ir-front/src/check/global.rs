@@ -1,4 +1,4 @@
-//! What all globals must observe, and variables.
+//! The rules for all globals, and those for variables.
 
 use ir_model::keyword::Keyword;
 use ir_model::typing::{Shape, TypeSystem, parts};
@@ -183,7 +183,7 @@ impl Checker<'_> {
     }
 }
 
-/// Whether a global is one of the arrays through which a module instructs LLVM.
+/// Whether a global is one of LLVM's special arrays, such as `@llvm.global_ctors`.
 pub fn is_list(global: &Global) -> bool {
     matches!(
         global.name.text(),

@@ -16,13 +16,13 @@ use crate::analysis::DominatorTree;
 use crate::analysis::Position;
 use crate::analysis::cfg::members;
 
-/// How far the typing of a body has come.
+/// The state of typing one body.
 struct Progress {
     /// Which locals have their type.
     typed: Table<LocalId, bool>,
     /// The positions of the operands that had no type yet when their instruction was checked.
     postponed: Vec<(Position, Vec<usize>)>,
-    /// The operands of the current instruction, kept for their memory.
+    /// The operands of the current instruction, kept to reuse the allocation.
     operands: Vec<Typed<TypeId>>,
 }
 
@@ -61,12 +61,12 @@ impl Checker<'_> {
 
     fn instruction(&mut self, body: &mut Body, place: Position, progress: &mut Progress) {
         let instruction = &body.blocks[place.0].instructions[place.1];
-        let (mut sound, mut early) = (true, Vec::new());
+        let (mut well_typed, mut early) = (true, Vec::new());
         progress.operands.clear();
         for (position, operand) in members(&instruction.operands).enumerate() {
             match unwrapped(operand).value {
                 Value::Local(local) if !progress.typed[local] => early.push(position),
-                _ => sound &= self.operand(body, instruction, position, operand),
+                _ => well_typed &= self.operand(body, instruction, position, operand),
             }
             progress.operands.push(Typed {
                 ty: self.actual_type(body, operand),
@@ -76,7 +76,7 @@ impl Checker<'_> {
         if !early.is_empty() {
             progress.postponed.push((place, early));
         }
-        let ty = self.result(body, instruction, &progress.operands, sound);
+        let ty = self.result(body, instruction, &progress.operands, well_typed);
         if let Some(result) = instruction.head.result {
             body.locals[result].ty = ty;
             progress.typed[result] = true;
@@ -132,13 +132,13 @@ impl Checker<'_> {
         }
     }
 
-    /// The type of an instruction's value. If its operands are not `sound`, that has been reported.
+    /// The type of an instruction's value. Unless `well_typed`, an operand has already been reported.
     fn result(
         &mut self,
         body: &Body,
         instruction: &Instruction,
         operands: &[Typed<TypeId>],
-        sound: bool,
+        well_typed: bool,
     ) -> TypeId {
         let Instruction {
             opcode, ref head, ..
@@ -158,17 +158,17 @@ impl Checker<'_> {
             operands,
             returns,
         };
-        // Where an operand is not of its written type, either of the two may have been meant.
+        // If an operand is not of its written type, the user may have meant either, so the result is unknown.
         let follows_operands = matches!(opcode.form(), Form::Unary | Form::Binary)
             || matches!(opcode, Opcode::Select | Opcode::Phi);
         match typing::result_type(&mut self.types, &operation) {
             Ok(TypeId::INFER) => TypeId::UNKNOWN,
-            Ok(result) if sound || !follows_operands => {
+            Ok(result) if well_typed || !follows_operands => {
                 self.address_width(instruction, operands);
                 self.unusable_type(instruction, result);
                 result
             }
-            Err(mismatch) if sound => {
+            Err(mismatch) if well_typed => {
                 self.broken_rule(body, instruction, operands, mismatch);
                 TypeId::UNKNOWN
             }
@@ -176,7 +176,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The type that an instruction names, as its rule wants it.
+    /// The type that an instruction names, in the form that its type rule takes.
     fn named_type(&mut self, instruction: &Instruction, operands: &[Typed<TypeId>]) -> TypeId {
         let Instruction {
             opcode, ref head, ..
@@ -227,7 +227,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The result of an instruction whose rule must wait until run time.
+    /// The result of an instruction whose type rule cannot be applied until its splices are known.
     fn without_rule(
         &mut self,
         instruction: &Instruction,
@@ -235,7 +235,7 @@ impl Checker<'_> {
         operands: &[Typed<TypeId>],
     ) -> Option<TypeId> {
         if instruction.opcode.form() == Form::Cast {
-            // In a fragment, a cast to the type that a value turns out to have is that value.
+            // In a fragment, a value may turn out to have the target type already; the cast then does nothing.
             let inferred = instruction.operands[0].ty == TypeId::INFER
                 || instruction.opcode == Opcode::SplicedCast;
             return (inferred && operands[0].ty == ty).then_some(ty);
@@ -277,7 +277,7 @@ impl Checker<'_> {
             Part::Type => return self.error_once(instruction.head.type_span, message),
             Part::Operand(position) => (position, operand(position)),
         };
-        // Where the type is not written for this operand alone, it is the operation that is in doubt.
+        // In `add float %a, %b` one type is written for both operands, so the error goes on that type.
         let shared =
             matches!(instruction.opcode.form(), Form::Binary | Form::Compare) && position == 0;
         let span = culprit.map_or(instruction.span, |culprit| {
@@ -339,7 +339,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Gives a local whose type waits on a splice the type that a use demands of it.
+    /// Where a splice leaves a local's type unknown, takes the type that one of its uses is written with.
     pub(super) fn narrow_by_uses(&self, body: &mut Body) {
         if !self.is_fragment() {
             return;

@@ -1,4 +1,4 @@
-//! What to say of a local that is used with another type than its own.
+//! The messages for a local that is written with the wrong type.
 
 use ir_model::keyword::Keyword;
 use ir_model::opcode::{Form, Opcode};
@@ -8,7 +8,8 @@ use ir_model::{Body, Definition, Instruction, Local, Name, Operand, Type, TypeId
 use super::checker::{Checker, producer};
 
 impl Checker<'_> {
-    /// Reports one mistake that spoils two operands, if the one at `position` is part of such a pair.
+    /// Reports a mistake that gives two operands the wrong type at once, such as `[%block, %value]`
+    /// in a `phi`. Returns whether the operand at `position` is one of such a pair.
     pub(super) fn mistyped_pair(
         &mut self,
         body: &Body,
@@ -60,7 +61,7 @@ impl Checker<'_> {
         let [found, written] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
         let shares_type =
             matches!(opcode.form(), Form::Binary | Form::Compare) || opcode == Opcode::Phi;
-        // Where an address belongs, a pointer needs nothing but its own type.
+        // A pointer that is used as an address needs no cast, only its type corrected.
         let is_address = matches!(
             (opcode, position),
             (Opcode::Load | Opcode::GetElementPtr, 0) | (Opcode::Store, 1)
@@ -104,7 +105,7 @@ impl Checker<'_> {
             .note(local.span, format!("`%{name}` is defined"));
     }
 
-    /// How to get a value of the written type from a local.
+    /// Advice on how to convert a local to the written type.
     fn repair(&self, body: &Body, operand: &Operand, local: &Local) -> Option<String> {
         let [from, to] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
         let name = &local.name;

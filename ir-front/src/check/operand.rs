@@ -11,7 +11,7 @@ use ir_model::{
 use super::checker::{Checker, header};
 
 impl Checker<'_> {
-    /// Checks an operand that is no local, and tells whether it is sound.
+    /// Checks an operand other than a local, and tells whether it is valid.
     pub(super) fn constant(&mut self, operand: &Operand) -> bool {
         match &operand.value {
             Value::Local(_) | Value::Splice(_) | Value::Error => return true,

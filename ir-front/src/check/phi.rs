@@ -1,4 +1,4 @@
-//! Phis against the edges that enter their blocks.
+//! Checks that each `phi` has one entry for each edge into its block.
 
 use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
@@ -10,16 +10,16 @@ use super::checker::{Checker, Code};
 use super::operand::has_repetition;
 use crate::analysis::cfg::{label, members};
 
-/// What enters one block.
+/// The edges into one block.
 #[derive(Clone, Default)]
-struct Entering {
-    /// How many edges come from each block, in order; none where a hole or a repetition decides.
+struct Incoming {
+    /// How many edges come from each block, in order; none if a hole or a repetition makes that unknown.
     edges: Vec<(usize, Option<usize>)>,
     /// Whether Rust code gets hold of the label, and so may add edges from anywhere.
     escapes: bool,
 }
 
-impl Entering {
+impl Incoming {
     fn from(&self, block: usize) -> Option<Option<usize>> {
         let index = self
             .edges
@@ -31,7 +31,7 @@ impl Entering {
 
 impl Checker<'_> {
     pub(super) fn phis(&mut self, code: Code<'_>) {
-        let mut entering = None;
+        let mut incoming = None;
         for (index, block) in code.body.blocks.iter().enumerate() {
             let mut first_other = None;
             for instruction in &block.instructions {
@@ -43,16 +43,16 @@ impl Checker<'_> {
                     self.error(instruction.span, message)
                         .note(other, "the first of those is");
                 } else if !code.body.damaged && (index > 0 || code.body.function.is_some()) {
-                    let entering = entering.get_or_insert_with(|| edges(code));
-                    self.phi(code, index, instruction, &entering[index]);
+                    let incoming = incoming.get_or_insert_with(|| edges(code));
+                    self.phi(code, index, instruction, &incoming[index]);
                 }
             }
         }
     }
 
-    fn phi(&mut self, code: Code<'_>, block: usize, phi: &Instruction, entering: &Entering) {
+    fn phi(&mut self, code: Code<'_>, block: usize, phi: &Instruction, incoming: &Incoming) {
         let operands: Vec<_> = members(&phi.operands).collect();
-        // Whether every entry is known to be for the block that it was meant for.
+        // Whether every entry is visible and valid. If not, a missing entry is not reported.
         let mut complete =
             !(has_repetition(&phi.operands) || (operands.is_empty() && self.is_fragment()));
         let mut entries: Map<usize, (&Operand, usize)> = Map::default();
@@ -65,13 +65,13 @@ impl Checker<'_> {
             let (first, count) = entries.entry(from).or_insert((value, 0));
             *count += 1;
             let (name, here) = (&code.label(from).name, &code.label(block).name);
-            match entering.from(from) {
-                None if entering.escapes || !has_known_edges(code, from) => {}
+            match incoming.from(from) {
+                None if incoming.escapes || !has_known_edges(code, from) => {}
                 None => {
                     complete = false;
                     let message = format!(
                         "`%{name}` does not branch to `%{here}`; {}",
-                        predecessors(code, entering)
+                        predecessors(code, incoming)
                     );
                     self.error(source.span, message)
                         .note(code.label(from).span, format!("`%{name}` starts"));
@@ -96,7 +96,7 @@ impl Checker<'_> {
         }
         let listed = |from| entries.get(from).map_or(0, |entry| entry.1);
         if complete
-            && let Some(&(from, Some(edges))) = entering
+            && let Some(&(from, Some(edges))) = incoming
                 .edges
                 .iter()
                 .find(|(from, edges)| edges.is_some_and(|edges| listed(from) < edges))
@@ -130,7 +130,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether two values are surely not the same.
+    /// Whether two values are certainly different.
     fn differ(&self, a: &Operand, b: &Operand) -> bool {
         match (&a.value, &b.value, self.constness(a), self.constness(b)) {
             (.., Constness::Unknown, _) | (.., Constness::Unknown) => false,
@@ -151,8 +151,8 @@ impl Checker<'_> {
     }
 }
 
-fn edges(code: Code<'_>) -> Vec<Entering> {
-    let mut entering = vec![Entering::default(); code.body.blocks.len()];
+fn edges(code: Code<'_>) -> Vec<Incoming> {
+    let mut incoming = vec![Incoming::default(); code.body.blocks.len()];
     for ((from, _), instruction) in code.instructions() {
         let is_jump = instruction.opcode.is_terminator();
         if !is_jump && !matches!(instruction.opcode, Opcode::Rust | Opcode::Yield) {
@@ -163,19 +163,19 @@ fn edges(code: Code<'_>) -> Vec<Entering> {
             for target in
                 members(std::slice::from_ref(operand)).filter_map(|member| label(code.body, member))
             {
-                let edges = &mut entering[target].edges;
+                let edges = &mut incoming[target].edges;
                 let earlier = edges
                     .pop_if(|edge| edge.0 == from)
                     .map_or(Some(0), |edge| edge.1);
                 edges.push((from, earlier.filter(|_| exact).map(|count| count + 1)));
-                entering[target].escapes |= !is_jump;
+                incoming[target].escapes |= !is_jump;
             }
         }
     }
-    entering
+    incoming
 }
 
-/// Whether no mistake hides where a block was meant to go.
+/// Whether all successors of a block are known, which a reported mistake may prevent.
 fn has_known_edges(code: Code<'_>, block: usize) -> bool {
     let is_last = code.body.function.is_none() && block + 1 == code.body.blocks.len();
     let block = &code.body.blocks[block];
@@ -192,15 +192,15 @@ fn has_known_edges(code: Code<'_>, block: usize) -> bool {
                 .is_some_and(|last| last.operands.iter().any(is_lost)))
 }
 
-fn predecessors(code: Code<'_>, entering: &Entering) -> String {
+fn predecessors(code: Code<'_>, incoming: &Incoming) -> String {
     const SHOWN: usize = 8;
-    let names: Vec<_> = entering
+    let names: Vec<_> = incoming
         .edges
         .iter()
         .take(SHOWN)
         .map(|&(from, _)| format!("`%{}`", code.label(from).name))
         .collect();
-    match entering.edges.len() {
+    match incoming.edges.len() {
         0 => "nothing does".into(),
         1 => format!("only {} does", names[0]),
         2..=SHOWN => format!("its predecessors are {}", names.join(", ")),

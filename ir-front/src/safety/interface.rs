@@ -9,7 +9,7 @@ use crate::source::Span;
 /// What the proof found of one function and all that it can reach.
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
-    /// The first few things in the way, the function's own before its callees'.
+    /// The first few obstacles, the function's own before its callees'.
     pub obstacles: Vec<Obstacle>,
     /// Whether it uses a mutable global, so that a safe wrapper must hold the instance's lock.
     pub needs_lock: bool,

@@ -50,7 +50,7 @@ impl Linter<'_> {
         }
     }
 
-    /// LLVM takes a declared name that it does not know for a function that nothing can define.
+    /// LLVM accepts a declaration of an unknown `llvm.*` name, but nothing can ever define it.
     fn misspelling(&mut self, global: &Global) -> Option<String> {
         let is_new = self.intrinsics.insert(global.span);
         let name = global

@@ -57,7 +57,7 @@ impl<'a> AllowList<'a> {
         });
         self.hazard(valid.is_none(), Hazard::Address);
 
-        // Without guards, every access has the object's own type, so none meets padding or half a value.
+        // Without guards, every access has the object's own type, so none reads padding or part of a value.
         if !self.program.is_checked() {
             let holds = |ty, offset| self.program.measures.holds(ty, offset, access.ty);
             let puns = valid.is_some_and(|(allocation, offset)| {
@@ -65,7 +65,7 @@ impl<'a> AllowList<'a> {
             });
             return self.hazard(puns, Hazard::Punning);
         }
-        // With guards, an access may meet any bytes of its alias set.
+        // With guards, an access may reach any bytes of its alias set.
         let alias_set = self.alias_set(address);
         self.hazard(!traits.whole_bytes, Hazard::OddWidth);
         self.hazard(alias_set.has_padding && !access.writes, Hazard::Padding);

@@ -1,4 +1,4 @@
-//! What nothing in a module may do, if any of its functions is to be proved.
+//! The rules for a whole module. If it breaks one, none of its functions is proved.
 
 use ir_model::layout::{Layout, Sizes};
 use ir_model::*;
@@ -15,7 +15,7 @@ const HARMLESS_METADATA: &[&str] = &[
     "llvm.commandline", "llvm.dbg.cu", "llvm.errno.tbaa", "llvm.ident", "uwtable", "wchar_size",
 ];
 
-/// What takes effect without being called, and so stands in the way of every function.
+/// The parts of a module that take effect without being called, and so make every function unsafe.
 pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
     let tables = program.tables;
     let mut found = Obstacles::new();
@@ -104,7 +104,7 @@ fn side_effect<'a>(program: &Program<'a>, global: &'a Global) -> Option<&'static
     {
         return Some(SECTION);
     }
-    // A first byte of 1 makes the rest of a name the symbol, which may then be anyone's.
+    // LLVM drops a leading `\x01` from a name, so `\x01ir.x` is the symbol `ir.x`.
     (name.starts_with(b"ir.") || name.starts_with(b"\x01ir."))
         .then_some("names that start with `ir.` belong to generated code")
 }

@@ -190,7 +190,7 @@ impl<'a> Globals<'a> {
         id
     }
 
-    /// Takes back the promises that would let LLVM delete a guard, or stop its panic from unwinding.
+    /// Removes the attributes that would let LLVM delete a guard, or stop its panic from unwinding.
     pub fn allow_panics(&mut self, bodies: &mut [Body]) {
         let retract = |list: &mut Vec<Attribute>| {
             list.retain(|attribute| !attribute.has(attribute::Property::BrokenByPanic))
