@@ -9,7 +9,6 @@ pub mod keyword;
 
 pub mod attribute;
 pub mod convention;
-pub mod hash;
 pub mod interface;
 pub mod intrinsic;
 pub mod layout;
@@ -18,6 +17,11 @@ pub mod opcode;
 pub mod plan;
 mod span;
 pub mod typing;
+
+/// Hash tables with a cheap hasher: the standard one takes a sixth of the macro's time in a debug build.
+pub mod hash {
+    pub use rustc_hash::{FxHashMap as Map, FxHashSet as Set};
+}
 
 pub use module::*;
 pub use span::Span;
