@@ -7,36 +7,11 @@ use ir_model::opcode::{Form, Opcode};
 use super::Parser;
 use crate::lex::Kind;
 
-/// The flags that come right after an opcode.
-const WORDS: [(&str, Flags); 21] = [
-    ("nsw", Flags::NSW),
-    ("nuw", Flags::NUW),
-    ("inbounds", Flags::INBOUNDS),
-    ("nusw", Flags::NUSW),
-    ("exact", Flags::EXACT),
-    ("disjoint", Flags::DISJOINT),
-    ("nneg", Flags::NNEG),
-    ("samesign", Flags::SAMESIGN),
-    ("fast", Flags::FAST),
-    ("reassoc", Flags::REASSOC),
-    ("nnan", Flags::NNAN),
-    ("ninf", Flags::NINF),
-    ("nsz", Flags::NSZ),
-    ("arcp", Flags::ARCP),
-    ("contract", Flags::CONTRACT),
-    ("afn", Flags::AFN),
-    ("volatile", Flags::VOLATILE),
-    ("elementwise", Flags::ELEMENTWISE),
-    ("weak", Flags::WEAK),
-    ("inalloca", Flags::INALLOCA),
-    ("swifterror", Flags::SWIFTERROR),
-];
-
+/// The flag that a word stands for, if it is one that comes right after an opcode.
 pub(super) fn flag(word: &str) -> Option<Flags> {
-    WORDS
-        .iter()
-        .find(|(name, _)| *name == word)
-        .map(|(_, flag)| *flag)
+    let &(_, flag) = Flags::WORDS.iter().find(|(name, _)| *name == word)?;
+    (!flag.intersects(Flags::CLEANUP | Flags::TAIL | Flags::MUSTTAIL | Flags::NOTAIL))
+        .then_some(flag)
 }
 
 impl Parser<'_> {
@@ -80,9 +55,9 @@ impl Parser<'_> {
         if matches!(opcode.form(), Form::Compare | Form::Call) || opcode == Opcode::AtomicRmw {
             return false;
         }
-        let own = WORDS
+        let own = Flags::WORDS
             .iter()
-            .filter(|(_, flag)| opcode.flags().contains(*flag));
+            .filter(|(name, _)| flag(name).is_some_and(|flag| opcode.flags().contains(flag)));
         let Some(near) = self.nearest(own.map(|(name, _)| *name)) else {
             return false;
         };

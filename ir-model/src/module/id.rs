@@ -14,9 +14,9 @@ pub trait Id: Copy {
 }
 
 macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    ($($(#[$($doc:tt)*])* $name:ident)*) => {$(
+        $(#[$($doc)*])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerBin, DeBin)]
         pub struct $name(pub u32);
 
         impl Id for $name {
@@ -28,18 +28,6 @@ macro_rules! ids {
             #[inline]
             fn index(self) -> usize {
                 self.0 as usize
-            }
-        }
-
-        impl SerBin for $name {
-            fn ser_bin(&self, output: &mut Vec<u8>) {
-                self.0.ser_bin(output);
-            }
-        }
-
-        impl DeBin for $name {
-            fn de_bin(offset: &mut usize, bytes: &[u8]) -> Result<Self, DeBinErr> {
-                u32::de_bin(offset, bytes).map(Self)
             }
         }
     )*};

@@ -2,64 +2,52 @@
 
 use nanoserde::{DeBin, DeBinErr, SerBin};
 
-bitflags::bitflags! {
-    /// The words that modify an opcode.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u32 {
-        // The fast-math flags have the bits that LLVM's C API gives them.
-        /// `reassoc`
-        const REASSOC = 1 << 0;
-        /// `nnan`
-        const NNAN = 1 << 1;
-        /// `ninf`
-        const NINF = 1 << 2;
-        /// `nsz`
-        const NSZ = 1 << 3;
-        /// `arcp`
-        const ARCP = 1 << 4;
-        /// `contract`
-        const CONTRACT = 1 << 5;
-        /// `afn`
-        const AFN = 1 << 6;
-        /// `fast`
-        const FAST = (1 << 7) - 1;
-        /// `nuw`
-        const NUW = 1 << 7;
-        /// `nsw`
-        const NSW = 1 << 8;
-        /// `exact`
-        const EXACT = 1 << 9;
-        /// `disjoint`
-        const DISJOINT = 1 << 10;
-        /// `nneg`
-        const NNEG = 1 << 11;
-        /// `samesign`
-        const SAMESIGN = 1 << 12;
-        /// `inbounds`
-        const INBOUNDS = 1 << 13;
-        /// `nusw`
-        const NUSW = 1 << 14;
-        /// `volatile`
-        const VOLATILE = 1 << 15;
-        /// `weak`
-        const WEAK = 1 << 16;
-        /// `inalloca`
-        const INALLOCA = 1 << 17;
-        /// `swifterror`
-        const SWIFTERROR = 1 << 18;
-        /// `cleanup`
-        const CLEANUP = 1 << 19;
-        /// `tail`
-        const TAIL = 1 << 20;
-        /// `musttail`
-        const MUSTTAIL = 1 << 21;
-        /// `notail`
-        const NOTAIL = 1 << 22;
-        /// The `?` of `yield?`.
-        const OPTIONAL = 1 << 23;
-        /// `elementwise`
-        const ELEMENTWISE = 1 << 24;
-    }
+macro_rules! flags {
+    ($($name:ident $word:literal = $bits:expr;)*) => {
+        bitflags::bitflags! {
+            /// The words that modify an opcode.
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            pub struct Flags: u32 {
+                $(#[doc = concat!("`", $word, "`")] const $name = $bits;)*
+            }
+        }
+
+        impl Flags {
+            /// Every flag, with its word.
+            pub const WORDS: &[(&str, Self)] = &[$(($word, Self::$name)),*];
+        }
+    };
+}
+
+flags! {
+    // The fast-math flags have the bits that LLVM's C API gives them.
+    REASSOC "reassoc" = 1 << 0;
+    NNAN "nnan" = 1 << 1;
+    NINF "ninf" = 1 << 2;
+    NSZ "nsz" = 1 << 3;
+    ARCP "arcp" = 1 << 4;
+    CONTRACT "contract" = 1 << 5;
+    AFN "afn" = 1 << 6;
+    FAST "fast" = (1 << 7) - 1;
+    NUW "nuw" = 1 << 7;
+    NSW "nsw" = 1 << 8;
+    EXACT "exact" = 1 << 9;
+    DISJOINT "disjoint" = 1 << 10;
+    NNEG "nneg" = 1 << 11;
+    SAMESIGN "samesign" = 1 << 12;
+    INBOUNDS "inbounds" = 1 << 13;
+    NUSW "nusw" = 1 << 14;
+    VOLATILE "volatile" = 1 << 15;
+    WEAK "weak" = 1 << 16;
+    INALLOCA "inalloca" = 1 << 17;
+    SWIFTERROR "swifterror" = 1 << 18;
+    CLEANUP "cleanup" = 1 << 19;
+    TAIL "tail" = 1 << 20;
+    MUSTTAIL "musttail" = 1 << 21;
+    NOTAIL "notail" = 1 << 22;
+    // As in `yield?`.
+    OPTIONAL "?" = 1 << 23;
+    ELEMENTWISE "elementwise" = 1 << 24;
 }
 
 impl Flags {
