@@ -1,19 +1,18 @@
-//! What a call must observe beyond its type rule.
+//! The rules for calls, other than their type rule.
 
 use ir_model::convention::{self, Property::EntryPoint};
-use ir_model::layout::Sizes;
 use ir_model::opcode::Opcode;
 use ir_model::typing::{self, Constraint, Shape, TypeSystem};
 use ir_model::{
-    Assembly, Attribute, Call, CallOperands, Count, Detail, Flags, Global, Instruction, Operand,
-    Type, TypeId, Value,
+    Assembly, Attribute, Call, CallOperands, Detail, Flags, Global, Instruction, Operand, Type,
+    TypeId, Value,
 };
 
 use super::attribute::{Signature, find, has};
-use super::checker::{Checker, Code, Place, header, producer};
+use super::checker::{Checker, Code, Place, producer};
 use super::operand::has_repetition;
 
-/// A call, taken apart.
+/// A call site: the instruction, with its operands and type sorted out.
 pub struct Site<'a> {
     pub instruction: &'a Instruction,
     pub call: &'a Call,
@@ -55,12 +54,7 @@ impl Checker<'_> {
     }
 
     fn ordinary_call(&mut self, site: &Site<'_>) {
-        let Instruction {
-            opcode,
-            span,
-            ref head,
-            ..
-        } = *site.instruction;
+        let Instruction { opcode, span, .. } = *site.instruction;
         self.require(
             opcode != Opcode::CallBr,
             site.operands.callee.span,
@@ -72,27 +66,15 @@ impl Checker<'_> {
             span,
             "a function of this calling convention is an entry point, and cannot be called",
         );
-        let result = (self.returns(site.ty), head.type_span);
-        let arguments = site
-            .operands
-            .arguments
-            .iter()
-            .map(|argument| (argument.ty, argument.type_span));
         // A named callee's own header has been checked for this.
         if site.callee.is_none() {
-            let fixed = arguments
-                .clone()
-                .take(self.fixed_arguments(site).unwrap_or(usize::MAX));
-            let checked: Vec<_> = fixed
-                .filter(|&(ty, _)| self.types[ty] != Type::Amx)
-                .collect();
-            for (ty, span) in checked.into_iter().chain([result]) {
-                self.ordinary_type(ty, span);
+            let fixed = self.fixed_arguments(site).unwrap_or(usize::MAX);
+            for argument in site.operands.arguments.iter().take(fixed) {
+                if self.types[argument.ty] != Type::Amx {
+                    self.ordinary_type(argument.ty, argument.type_span);
+                }
             }
-        }
-        for (ty, span) in arguments.chain([result]) {
-            let message = "a call cannot pass a vector that is aligned to more than 2^32 bytes";
-            self.require(!self.is_huge_vector(ty), span, message);
+            self.ordinary_type(self.returns(site.ty), site.instruction.head.type_span);
         }
     }
 
@@ -106,18 +88,6 @@ impl Checker<'_> {
             } => Some(params),
             _ => None,
         }
-    }
-
-    fn is_huge_vector(&self, ty: TypeId) -> bool {
-        matches!(
-            self.types[ty],
-            Type::Vector {
-                len: Count::Known(4096..),
-                ..
-            }
-        ) && Sizes::new(&self.types, &self.layout)
-            .of(ty)
-            .is_some_and(|extent| extent.align > 1 << 32)
     }
 
     fn assembly(&mut self, site: &Site<'_>, assembly: &Assembly) {
@@ -176,7 +146,6 @@ impl Checker<'_> {
             owner: None,
         };
         self.attributes(attributes, &signature);
-        self.speculatable(site);
         for (index, (list, argument)) in attributes
             .params
             .iter()
@@ -192,28 +161,7 @@ impl Checker<'_> {
         }
     }
 
-    fn speculatable(&mut self, site: &Site<'_>) {
-        let Some(attribute) = find(self.tables, &site.call.attributes.function, "speculatable")
-        else {
-            return;
-        };
-        // An intrinsic has attributes that its declaration need not show.
-        let fits = match site
-            .callee
-            .filter(|callee| !callee.name.is_reserved())
-            .and_then(header)
-        {
-            Some(callee) => has(self.tables, &callee.attributes.function, "speculatable"),
-            None => !matches!(site.operands.callee.value, Value::Local(_)),
-        };
-        self.require(
-            fits,
-            attribute.span,
-            "a call can be `speculatable` only if its callee is",
-        );
-    }
-
-    /// Some attributes of an argument need a like flag on the `alloca` that it comes from.
+    /// An `inalloca` or `swifterror` argument must come from an `alloca` with the same flag.
     fn special_slot(&mut self, code: Code<'_>, list: &[Attribute], argument: &Operand) {
         let slot = producer(code.body, argument).filter(|slot| slot.opcode == Opcode::Alloca);
         for (name, flag) in [

@@ -12,7 +12,7 @@ use super::operand::has_repetition;
 use crate::diagnostic::nearest_intrinsic;
 
 impl Checker<'_> {
-    /// LLVM upgrades a declaration even if nothing calls it, and crashes on one of no form that it knows.
+    /// LLVM upgrades a declaration even if nothing calls it, and crashes if its type is none of the known forms.
     pub(super) fn intrinsic_declaration(&mut self, global: &Global) {
         let upgraded = |intrinsic: &Intrinsic| intrinsic.is_upgraded();
         let (Some(intrinsic), Shape::Function { result, params, .. }) = (
@@ -28,7 +28,7 @@ impl Checker<'_> {
         let params = (0..params).map(|index| self.types.member(global.ty, index));
         let types: Vec<_> = [result].into_iter().chain(params).collect();
 
-        // It counts the parameters of `memcpy` and its like first.
+        // LLVM upgrades these three only if they have as many parameters as their old form.
         let untouched = matches!(intrinsic.name, "memcpy" | "memmove" | "memset")
             && intrinsic.forms[1].len() != types.len();
         if !untouched && !intrinsic.admits(&self.types, &types) {
@@ -45,7 +45,7 @@ impl Checker<'_> {
     }
 
     /// The position of the first type that does not fit. The result mostly follows from the arguments, so it comes last.
-    fn misfit(&self, form: &[Slot], types: &[TypeId]) -> Option<usize> {
+    fn first_mismatch(&self, form: &[Slot], types: &[TypeId]) -> Option<usize> {
         (1..form.len())
             .chain([0])
             .find(|&position| !form[position].admits(&self.types, types[position], types))
@@ -80,7 +80,7 @@ impl Checker<'_> {
                 "this intrinsic never unwinds or branches; use `call`",
             );
             if has_repetition(site.operands.arguments) {
-                // LLVM trusts the arguments when it upgrades a module; a fragment has no old forms.
+                // LLVM upgrades a module without checking the arguments. A fragment is never upgraded.
                 let message =
                     "this intrinsic has an old form, so its arguments must be written out";
                 self.require(
@@ -93,15 +93,6 @@ impl Checker<'_> {
             }
         } else if name.starts_with(b"llvm.experimental.constrained.") {
             self.constrained_modes(site);
-        } else if let Some("experimental.deoptimize" | "experimental.guard") =
-            intrinsic::base_name(name)
-        {
-            let has_state = site
-                .call
-                .bundles
-                .iter()
-                .any(|bundle| bundle.tag == b"deopt");
-            self.require(has_state, span, "this intrinsic needs a `\"deopt\"` bundle");
         } else if matches!(callee.kind, GlobalKind::Undefined) && intrinsic::is_unknown(name) {
             let known = self
                 .can_elaborate()
@@ -133,7 +124,7 @@ impl Checker<'_> {
             self.wrong_count(site, intrinsic, variadic);
             return false;
         };
-        if let Some(position) = self.misfit(form, &types) {
+        if let Some(position) = self.first_mismatch(form, &types) {
             let spell = |position: usize| format!("`{}`", self.types.spell(types[position]));
             let (expected, found) = (form[position].describe(&spell), spell(position));
             let (span, message) = match position.checked_sub(1) {
@@ -187,7 +178,7 @@ impl Checker<'_> {
         );
     }
 
-    /// The parameters that a declaration marks `immarg`.
+    /// Checks the arguments for the parameters that a declaration marks `immarg`.
     fn declared_literals(&mut self, site: &Site<'_>, function: &Function) {
         for (list, argument) in function
             .attributes

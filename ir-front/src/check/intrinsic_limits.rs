@@ -3,12 +3,8 @@
 use ir_model::intrinsic::{Intrinsic, Property};
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, Shape, TypeSystem};
-use ir_model::{
-    Attribute, AttributeKind, Definition, Global, GlobalKind, Metadata, Operand, Type, TypeId,
-    Value,
-};
+use ir_model::{Definition, Global, GlobalKind, Metadata, Operand, TypeId, Value};
 
-use super::attribute::find;
 use super::call::Site;
 use super::checker::{Checker, Code, producer};
 use super::origin::signed;
@@ -73,19 +69,12 @@ impl Checker<'_> {
             | ("masked.load" | "masked.gather", [_, align, _, _], _) => {
                 self.old_alignment(name, align)
             }
-            (
-                "memcpy.element.unordered.atomic"
-                | "memmove.element.unordered.atomic"
-                | "memset.element.unordered.atomic",
-                [.., size],
-                _,
-            ) => self.atomic_elements(site, size),
             ("lifetime.start" | "lifetime.end", [slot], _)
                 if !matches!(slot.value, Value::Poison) =>
             {
-                self.own_slot(code, slot)
+                self.require_alloca(code, slot)
             }
-            ("gcroot" | "gcread" | "gcwrite", ..) => self.collected(code, site, name),
+            ("gcroot" | "gcread" | "gcwrite", ..) => self.gc_intrinsic(code, site, name),
             ("va_start", ..) => {
                 let is_fixed = code.function.is_some_and(|(global, _)| {
                     matches!(
@@ -194,41 +183,10 @@ impl Checker<'_> {
         );
     }
 
-    fn atomic_elements(&mut self, site: &Site<'_>, size: &Operand) {
-        let Constness::Int(bytes) = self.constness(size) else {
-            return;
-        };
-        self.require(
-            bytes.is_power_of_two(),
-            size.span,
-            "the size of an element must be a power of two",
-        );
-        for (index, argument) in site.operands.arguments.iter().enumerate() {
-            let list = site
-                .call
-                .attributes
-                .params
-                .get(index)
-                .map_or(&[][..], Vec::as_slice);
-            let aligned = match find(self.tables, list, "align") {
-                Some(Attribute {
-                    kind: AttributeKind::Int(_, align),
-                    ..
-                }) => *align >= bytes,
-                _ => !matches!(self.types[argument.ty], Type::Pointer(_)),
-            };
-            self.require(
-                aligned,
-                argument.span,
-                "this needs an `align` of at least an element's size",
-            );
-        }
-    }
-
-    fn own_slot(&mut self, code: Code<'_>, slot: &Operand) {
+    fn require_alloca(&mut self, code: Code<'_>, slot: &Operand) {
         let fits = match producer(code.body, slot) {
             Some(producer) => matches!(producer.opcode, Opcode::Alloca | Opcode::Rust),
-            None => self.is_undecided(code, slot),
+            None => self.is_unknown_operand(code, slot),
         };
         self.require(
             fits,
@@ -237,7 +195,7 @@ impl Checker<'_> {
         );
     }
 
-    fn collected(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+    fn gc_intrinsic(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
         let fits = code
             .function
             .is_none_or(|(_, function)| function.collector.is_some());
@@ -247,9 +205,9 @@ impl Checker<'_> {
             "this intrinsic needs its caller to name a `gc`",
         );
         if let ("gcroot", [root, data]) = (name, site.operands.arguments) {
-            // Old code casts the slot first.
+            // Old code passes a cast of the `alloca`, so the result of any instruction is accepted.
             if producer(code.body, root).is_none() {
-                self.own_slot(code, root);
+                self.require_alloca(code, root);
             }
             let is_constant = self.constness(data) != Constness::Variable;
             self.require(
@@ -267,7 +225,7 @@ impl Checker<'_> {
                 ..
             }) => true,
             Some(global) => global.symbol.thread_local.is_some(),
-            None => self.is_undecided(code, variable),
+            None => self.is_unknown_operand(code, variable),
         };
         self.require(
             fits,
@@ -277,7 +235,7 @@ impl Checker<'_> {
     }
 
     /// Whether an operand may turn out to be anything: a splice, an expression or an undefined name.
-    fn is_undecided(&self, code: Code<'_>, operand: &Operand) -> bool {
+    fn is_unknown_operand(&self, code: Code<'_>, operand: &Operand) -> bool {
         match operand.value {
             Value::Local(local) => code.body.locals[local].definition == Definition::Missing,
             _ => self.constness(operand) == Constness::Unknown,

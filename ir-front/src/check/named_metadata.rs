@@ -1,12 +1,11 @@
 //! The constants in nodes, module flags, and the other named metadata that LLVM reads.
 
-use ir_model::hash::Map;
+use ir_model::hash::Set;
 use ir_model::typing::TypeSystem;
 use ir_model::{FlagValue, Metadata, Value};
 
 use super::attachment::{Verdict, needs};
 use super::checker::Checker;
-use crate::source::Span;
 
 // How a flag is merged when modules are linked.
 const REQUIRE: u64 = 3;
@@ -15,17 +14,11 @@ const APPEND_UNIQUE: u64 = 6;
 const MAX: u64 = 7;
 const MIN: u64 = 8;
 
-/// Flags that mean something only together.
-const PAIRED: [&str; 2] = [
-    "aarch64-elf-pauthabi-platform",
-    "aarch64-elf-pauthabi-version",
-];
-
 impl<'a> Checker<'a> {
     pub(super) fn named_metadata(&mut self) {
         let tables = self.tables;
         for operand in tables.nodes.iter().flat_map(|(_, node)| &node.operands) {
-            // Metadata may name intrinsics, so this is not quite a constant's rule.
+            // Metadata may name intrinsics, which other constants may not.
             if let Metadata::Value(value) = operand {
                 match self.global(value) {
                     Some(global) => self.global_fits(value, global),
@@ -33,7 +26,7 @@ impl<'a> Checker<'a> {
                 };
             }
         }
-        let mut flags = Map::default();
+        let mut flags = Set::default();
         for named in &tables.named_metadata {
             for &id in &named.nodes {
                 let Some(node) = self.node(id) else { continue };
@@ -48,7 +41,7 @@ impl<'a> Checker<'a> {
                             .all(|option| matches!(option, Metadata::String(_))),
                         "must hold only strings",
                     ),
-                    b"llvm.module.flags" => self.flag(node, span, &mut flags),
+                    b"llvm.module.flags" => self.flag(node, &mut flags),
                     _ => break,
                 };
                 if let Err(problem) = verdict {
@@ -58,17 +51,6 @@ impl<'a> Checker<'a> {
                     );
                 }
             }
-        }
-        if let [Some(&span), None] | [None, Some(&span)] =
-            PAIRED.map(|name| flags.get(name.as_bytes()))
-        {
-            self.error_once(
-                span,
-                format!(
-                    "the flags `\"{}\"` and `\"{}\"` must be given together",
-                    PAIRED[0], PAIRED[1]
-                ),
-            );
         }
     }
 
@@ -94,7 +76,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn flag(&self, node: &'a [Metadata], span: Span, seen: &mut Map<&'a [u8], Span>) -> Verdict {
+    fn flag(&self, node: &'a [Metadata], seen: &mut Set<&'a [u8]>) -> Verdict {
         let [behavior, name, value] = node else {
             return Err("must have three operands: a behaviour, a name and a value");
         };
@@ -106,7 +88,7 @@ impl<'a> Checker<'a> {
             return Err("must have a string as its name");
         };
         needs(
-            behavior == REQUIRE || seen.insert(name, span).is_none(),
+            behavior == REQUIRE || seen.insert(name),
             "has the name of an earlier one",
         )?;
         self.flag_value(name, value)?;
@@ -119,15 +101,7 @@ impl<'a> Checker<'a> {
                 self.integer(value).is_some(),
                 "must have an integer as its value",
             ),
-            (_, b"CG Profile") => {
-                let is_edge =
-                    |_, edge: &[Metadata]| edge.len() == 3 && self.integer(&edge[2]).is_some();
-                let fits = self.is_node(value, |_, edges| {
-                    edges.iter().all(|edge| self.is_node(edge, is_edge))
-                });
-                needs(fits, "must list nodes of a caller, a callee and a count")
-            }
-            (APPEND | APPEND_UNIQUE, _) => needs(
+            (APPEND | APPEND_UNIQUE, _) | (_, b"CG Profile") => needs(
                 matches!(value, Metadata::Node(_)),
                 "must have a node as its value",
             ),

@@ -27,7 +27,7 @@ pub(crate) fn resolve(module: &mut Module, grammar: Grammar, diagnostics: &mut D
     }
     resolver.undefined_comdats();
     structs::bound_nesting(module, diagnostics);
-    upgrade::upgrade(module);
+    upgrade::upgrade(module, diagnostics);
 }
 
 struct Resolver<'a> {

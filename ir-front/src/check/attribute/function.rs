@@ -2,13 +2,13 @@
 
 use ir_model::attribute::{self, Property, Values};
 use ir_model::typing::TypeSystem;
-use ir_model::{Attribute, AttributeKind, Quoted, UnnamedAddress};
+use ir_model::{Attribute, AttributeKind, Quoted};
 
 use super::{Checker, Signature, expand, has, properties, spelled_arguments, type_class};
 
 impl Checker<'_> {
     pub(super) fn function_attributes(&mut self, list: &[Attribute], signature: &Signature<'_>) {
-        // Compilers give thousands of calls the same few groups.
+        // Compilers give thousands of calls the same few groups, so each group is checked once.
         match list {
             [] => return,
             [
@@ -44,13 +44,6 @@ impl Checker<'_> {
             "align" if owner.is_some() => None,
             "builtin" if owner.is_some() => Some("applies only to calls"),
             "optnone" if !has(self.tables, list, "noinline") => Some("needs `noinline` beside it"),
-            "jumptable"
-                if owner.is_some_and(|owner| {
-                    owner.symbol.unnamed_address != Some(UnnamedAddress::Global)
-                }) =>
-            {
-                Some("needs the function to be `unnamed_addr`")
-            }
             "allocsize" if signature.exact => {
                 let is_size = |index: usize| {
                     index < signature.fixed

@@ -1,115 +1,59 @@
-//! Module flags whose behaviour, name or value has changed.
+//! Module flags that LLVM's parser rewrites.
 
-use ir_model::{Int, Metadata, Node, Operand, Tables, Type, TypeId, Value};
+use ir_model::{Int, Metadata, Operand, Tables, Type, TypeId, Value};
 
 use super::integer;
-use crate::source::Span;
+use crate::diagnostic::Diagnostics;
 
 // How the linker merges two flags of one name.
 const ERROR: i128 = 1;
-const OVERRIDE: i128 = 4;
 const MAX: i128 = 7;
 const MIN: i128 = 8;
 
-const CLASS_PROPERTIES: &[u8] = b"Objective-C Class Properties";
-
-pub(super) fn upgrade(tables: &mut Tables) {
-    let Some(list) = tables
-        .named_metadata
-        .iter()
-        .position(|list| list.name == b"llvm.module.flags")
-    else {
+pub(super) fn upgrade(tables: &mut Tables, diagnostics: &mut Diagnostics) {
+    let mut lists = tables.named_metadata.iter_mut();
+    let Some(flags) = lists.find(|list| list.name == b"llvm.module.flags") else {
         return;
     };
-    let span = tables.named_metadata[list].span;
-    let mut flags = std::mem::take(&mut tables.named_metadata[list].nodes);
-    let has = |wanted: &[u8]| {
-        flags.iter().any(|&flag| matches!(&tables.nodes[flag].operands[..], [_, Metadata::String(key), _] if key == wanted))
-    };
-    let mut added = Vec::new();
-    if has(b"Objective-C Image Info Version") && !has(CLASS_PROPERTIES) {
-        added.push(flag(
-            OVERRIDE,
-            CLASS_PROPERTIES,
-            integer(TypeId::I32, 0, span),
-            span,
-        ));
-    }
-    for id in &mut flags {
-        // The old node may have other users, so it is replaced and not changed.
-        if let Some(node) = upgraded(tables.nodes[*id].clone(), tables, &mut added) {
+    let has_class_properties = flags.nodes.iter().any(|&id| {
+        matches!(&tables.nodes[id].operands[..], [_, Metadata::String(key), _] if key == b"Objective-C Class Properties")
+    });
+    for id in &mut flags.nodes {
+        let node = &tables.nodes[*id];
+        let [Metadata::Value(behaviour), Metadata::String(key), value] = &node.operands[..] else {
+            continue;
+        };
+        let is_obsolete = match (&key[..], value) {
+            (b"amdgpu_code_object_version", _) => true,
+            (b"Objective-C Image Info Version", _) => !has_class_properties,
+            (b"Objective-C Image Info Section", Metadata::String(name)) => name.contains(&b' '),
+            (b"Objective-C Garbage Collection", Metadata::Value(value)) => {
+                tables.types[value.ty] != Type::Int(8)
+            }
+            _ => false,
+        };
+        if is_obsolete {
+            let message =
+                "`ir!` does not support the old form of this module flag; `opt -S` rewrites it";
+            diagnostics.error(node.span, message);
+        } else if let Some(behaviour) = new_behaviour(key, behaviour) {
+            // The old node may have other users, so it is replaced and not changed.
+            let mut node = node.clone();
+            node.operands[0] = integer(TypeId::I32, behaviour, node.span);
+            node.distinct = false;
             *id = tables.nodes.push(node);
         }
     }
-    flags.extend(added.into_iter().map(|node| tables.nodes.push(node)));
-    tables.named_metadata[list].nodes = flags;
 }
 
-fn upgraded(node: Node, tables: &mut Tables, added: &mut Vec<Node>) -> Option<Node> {
-    let ([behaviour, Metadata::String(key), value], span) = (&node.operands[..], node.span) else {
+fn new_behaviour(key: &[u8], old: &Operand) -> Option<i128> {
+    let Value::Int(Int::Small(old)) = old.value else {
         return None;
     };
-    let (mut key, mut value) = (&key[..], value.clone());
-    let mut behaviour = number(behaviour)?.1;
-    match (key, behaviour, &mut value) {
-        (b"PIC Level", ERROR | MAX, _) | (b"branch-target-enforcement", ERROR, _) => {
-            behaviour = MIN
-        }
-        (_, ERROR, _) if key.starts_with(b"sign-return-address") => behaviour = MIN,
-        (b"PIE Level", ERROR, _) => behaviour = MAX,
-        (b"amdgpu_code_object_version", ..) => key = b"amdhsa_code_object_version",
-        (b"Objective-C Image Info Section", _, Metadata::String(section)) => {
-            section.retain(|&byte| byte != b' ')
-        }
-        (b"Objective-C Garbage Collection", ..) => {
-            let byte = tables.types.intern(Type::Int(8));
-            let (_, packed) = number(&value).filter(|(ty, _)| *ty != byte)?;
-            (behaviour, value) = (ERROR, integer(byte, packed & 0xFF, span));
-            // Swift's version was kept in the upper bytes.
-            let parts = [
-                ("ABI", TypeId::I32, 8),
-                ("Major", byte, 24),
-                ("Minor", byte, 16),
-            ];
-            added.extend(
-                parts
-                    .iter()
-                    .filter(|_| packed >> 8 != 0)
-                    .map(|&(part, ty, shift)| {
-                        flag(
-                            ERROR,
-                            format!("Swift {part} Version").as_bytes(),
-                            integer(ty, packed >> shift & 0xFF, span),
-                            span,
-                        )
-                    }),
-            );
-        }
-        _ => return None,
-    }
-    Some(flag(behaviour, key, value, span))
-}
-
-fn flag(behaviour: i128, key: &[u8], value: Metadata, span: Span) -> Node {
-    let operands = vec![
-        integer(TypeId::I32, behaviour, span),
-        Metadata::String(key.to_vec()),
-        value,
-    ];
-    Node {
-        distinct: false,
-        operands,
-        span,
-    }
-}
-
-fn number(metadata: &Metadata) -> Option<(TypeId, i128)> {
-    match metadata {
-        Metadata::Value(Operand {
-            ty,
-            value: Value::Int(Int::Small(value)),
-            ..
-        }) => Some((*ty, *value)),
+    match (key, old) {
+        (b"PIC Level", ERROR | MAX) | (b"branch-target-enforcement", ERROR) => Some(MIN),
+        (_, ERROR) if key.starts_with(b"sign-return-address") => Some(MIN),
+        (b"PIE Level", ERROR) => Some(MAX),
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! What LLVM's parser rewrites and its builder does not. Intrinsics are left to LLVM itself.
+//! Upgrades old spellings as LLVM's parser does, since its builder does not. Intrinsics are left to LLVM itself.
 
 mod attributes;
 mod flags;
@@ -6,11 +6,12 @@ mod tbaa;
 
 use ir_model::{Int, Metadata, Module, Operand, TypeId, Value};
 
+use crate::diagnostic::Diagnostics;
 use crate::source::Span;
 
-pub(super) fn upgrade(module: &mut Module) {
+pub(super) fn upgrade(module: &mut Module, diagnostics: &mut Diagnostics) {
     attributes::upgrade(module);
-    flags::upgrade(&mut module.tables);
+    flags::upgrade(&mut module.tables, diagnostics);
     tbaa::upgrade(module);
 }
 
