@@ -97,7 +97,8 @@ fn add_body(plan: &mut Plan, body: Body, sources: &Sources, steps: &mut Vec<Step
     });
 }
 
-/// A local stands for itself if its uses agree on a plain type, which the emitter checks where it is defined.
+/// Encodes an operand for a step. A local that is used with its own plain type is just its index, since the
+/// emitter checks that type at the definition. Any other operand is stored in the plan.
 fn refer_to(plan: &mut Plan, operand: Operand, locals: &Table<LocalId, Local>) -> i32 {
     match operand.value {
         Value::Local(local)
@@ -112,7 +113,7 @@ fn refer_to(plan: &mut Plan, operand: Operand, locals: &Table<LocalId, Local>) -
     }
 }
 
-/// Whether an instruction's rule depends on types alone, and those are plain.
+/// Whether the checker's verdict is final: the type rule reads only types, and all of them are plain.
 fn is_fully_checked(types: &Types, instruction: &Instruction) -> bool {
     let (head, operands) = (&instruction.head, &instruction.operands);
     let needs_types_alone = match (instruction.opcode.form(), instruction.opcode) {

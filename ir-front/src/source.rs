@@ -36,10 +36,11 @@ pub enum Opaque {
     RepeatClose,
 }
 
-/// How much IR one call takes.
+/// The most IR that one `ir!` accepts, in bytes.
 pub const MAX_BYTES: usize = 16 << 20;
 
-/// How many bytes lie between two known positions. Lines would not do, as one may hold a whole module.
+/// Line and column are cached at every multiple of this many bytes. A cache for each line would not do, as
+/// one line may hold a whole module.
 const STRIDE: usize = 32;
 
 impl Source {

@@ -1,4 +1,5 @@
-//! A checked module, split into what the expansion says in calls and what those calls refer to.
+//! A checked module in two parts: the steps, which the expansion spells as builder calls, and the plan, which
+//! holds the tables that they index.
 //!
 //! rustc is slow on data that is spelled as expressions, so the tables travel as one byte string.
 
@@ -22,7 +23,7 @@ pub struct Plan {
     pub scopes: Vec<Scope>,
     /// What each instruction says besides its opcode and operands.
     pub sites: Vec<Site>,
-    /// The operands that are more than a local.
+    /// The operands that a step cannot give as the index of a local.
     pub operands: Vec<Operand>,
     /// The file of each source.
     pub files: Vec<String>,
@@ -41,7 +42,7 @@ pub struct Plan {
 /// A body without its instructions.
 #[derive(Debug, SerBin, DeBin)]
 pub struct Scope {
-    /// The function; none for a fragment that emits where the builder stands.
+    /// The function; none for a fragment that is emitted at the builder's position.
     pub function: Option<GlobalId>,
     /// Its parameters, results and labels.
     pub locals: Table<LocalId, Local>,
@@ -60,7 +61,7 @@ pub struct Scope {
 pub struct Site {
     /// Its result, flags, type and details.
     pub head: Head,
-    /// Whether the checker's run of the type rule saw all that the rule looks at, so that the emitter need not run it.
+    /// Whether the checker has applied the type rule in full, so that the emitter need not apply it again.
     pub is_fully_checked: bool,
     /// Where it is written.
     pub line: Line,

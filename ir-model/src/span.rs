@@ -21,7 +21,7 @@ impl Span {
     }
 }
 
-/// Spans mean nothing at run time, so they take no room in a plan.
+/// Spans mean nothing at run time, so a plan does not store them.
 impl SerBin for Span {
     fn ser_bin(&self, _: &mut Vec<u8>) {}
 }

@@ -115,7 +115,7 @@ impl Batch {
                 .collect();
             format!("include!(\"driver.rs\");\nconst CASES: &[(usize, Case)] = &[{entries}];\n")
         };
-        let errors = sift(&scratch, cases.iter().map(Case::source), root);
+        let errors = build_without_failures(&scratch, cases.iter().map(Case::source), root);
         Self {
             program: scratch.program("debug"),
             scratch,
@@ -196,7 +196,7 @@ pub fn lexes_as_rust(name: &str, texts: &[&str]) -> Vec<bool> {
     };
     let root =
         |_: &[usize]| "macro_rules! discard { ($($token:tt)*) => {} }\nfn main() {}\n".to_owned();
-    let errors = sift(&Scratch::new(name), texts.iter().map(source), root);
+    let errors = build_without_failures(&Scratch::new(name), texts.iter().map(source), root);
     texts
         .iter()
         .enumerate()
@@ -206,7 +206,7 @@ pub fn lexes_as_rust(name: &str, texts: &[&str]) -> Vec<bool> {
 
 /// Builds a crate with a module for each source, leaving out those with errors until none is left.
 /// `root` writes the rest of the crate. Gives the first error of each module that was left out.
-fn sift(
+fn build_without_failures(
     scratch: &Scratch,
     sources: impl Iterator<Item = String>,
     root: impl Fn(&[usize]) -> String,

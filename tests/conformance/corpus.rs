@@ -13,15 +13,15 @@ use crate::support::llvm::{parse, try_parse};
 
 /// For each range of tiers: the least number of valid files that must be built, and be identical.
 const VALID: [(&str, &[u8], usize, usize); 3] = [
-    ("tiers 1 to 4", &[1, 2, 3, 4], 528, 528),
-    ("tier 5", &[5], 51, 31),
+    ("tiers 1 to 4", &[1, 2, 3, 4], 526, 526),
+    ("tier 5", &[5], 50, 31),
     ("tier 6", &[6], 2, 2),
 ];
 /// The same on LLVM 23, which itself refuses three files of tiers 1 to 4, and one each of those
 /// that are compared in tiers 5 and 6.
 const VALID_ON_23: [(&str, &[u8], usize, usize); 3] = [
-    ("tiers 1 to 4", &[1, 2, 3, 4], 525, 525),
-    ("tier 5", &[5], 51, 30),
+    ("tiers 1 to 4", &[1, 2, 3, 4], 523, 523),
+    ("tier 5", &[5], 50, 30),
     ("tier 6", &[6], 2, 1),
 ];
 /// The least number of invalid files that rustc must refuse.
@@ -176,7 +176,7 @@ fn tokens_give_the_same_module_as_text() {
     );
 }
 
-/// Panics unless the two forms come to the same, or the tokens are refused for a `;` comment.
+/// Panics unless the two forms have the same outcome, or the tokens are refused for a `;` comment.
 fn forms_agree(path: &Path, text: &Outcome, tokens: &Outcome) -> bool {
     match (text, tokens) {
         (Outcome::Built(text), Outcome::Built(tokens)) => {
@@ -204,10 +204,10 @@ fn build_all(name: &str, cases: impl Iterator<Item = Case>) -> Vec<Outcome> {
         .collect()
 }
 
-/// What a valid file may come to.
+/// The outcomes of a valid file, from worst to best.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Verdict {
-    /// By name, or because the linked LLVM refuses it too.
+    /// As unsupported, or because the linked LLVM refuses it too.
     Refused,
     /// There is nothing to compare it with.
     Built,

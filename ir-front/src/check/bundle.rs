@@ -5,7 +5,7 @@ use ir_model::intrinsic::Slot::{self, Any, Int, Literal};
 use ir_model::typing::{Constness, counted};
 use ir_model::{Bundle, Call, Detail, Instruction, Operand};
 
-use super::call::Site;
+use super::call::CallSite;
 use super::checker::{Checker, header};
 use super::operand::has_repetition;
 
@@ -49,7 +49,7 @@ pub(super) fn is_attached_call(instruction: &Instruction, operand: &Operand) -> 
 }
 
 impl Checker<'_> {
-    pub(super) fn bundles(&mut self, site: &Site<'_>) {
+    pub(super) fn bundles(&mut self, site: &CallSite<'_>) {
         if site.call.bundles.is_empty() {
             return;
         }

@@ -13,7 +13,7 @@ use super::checker::{Checker, Code, Place, producer};
 use super::operand::has_repetition;
 
 /// A call site: the instruction, with its operands and type sorted out.
-pub struct Site<'a> {
+pub struct CallSite<'a> {
     pub instruction: &'a Instruction,
     pub call: &'a Call,
     pub operands: CallOperands<'a, Operand>,
@@ -30,7 +30,7 @@ impl Checker<'_> {
         };
         let ty = typing::call_type(&self.types, instruction);
         let operands = call.split(&instruction.operands);
-        let site = &Site {
+        let site = &CallSite {
             instruction,
             call,
             ty: self.types.intern(ty),
@@ -53,7 +53,7 @@ impl Checker<'_> {
         }
     }
 
-    fn ordinary_call(&mut self, site: &Site<'_>) {
+    fn ordinary_call(&mut self, site: &CallSite<'_>) {
         let Instruction { opcode, span, .. } = *site.instruction;
         self.require(
             opcode != Opcode::CallBr,
@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     /// How many arguments come before the `...`, if the call is variadic.
-    fn fixed_arguments(&self, site: &Site<'_>) -> Option<usize> {
+    fn fixed_arguments(&self, site: &CallSite<'_>) -> Option<usize> {
         match self.types.shape(site.ty) {
             Shape::Function {
                 params,
@@ -90,7 +90,7 @@ impl Checker<'_> {
         }
     }
 
-    fn assembly(&mut self, site: &Site<'_>, assembly: &Assembly) {
+    fn assembly(&mut self, site: &CallSite<'_>, assembly: &Assembly) {
         let (opcode, span) = (site.instruction.opcode, site.operands.callee.span);
         let labels = if opcode == Opcode::CallBr {
             site.operands.labels.len().saturating_sub(1)
@@ -127,7 +127,7 @@ impl Checker<'_> {
         }
     }
 
-    fn call_attributes(&mut self, code: Code<'_>, site: &Site<'_>) {
+    fn call_attributes(&mut self, code: Code<'_>, site: &CallSite<'_>) {
         let attributes = &site.call.attributes;
         let params: Vec<_> = super::flow::members(site.operands.arguments)
             .map(|argument| argument.ty)
@@ -138,7 +138,7 @@ impl Checker<'_> {
             params: &params,
             fixed,
             exact: !has_repetition(site.operands.arguments),
-            special: site.callee.is_some_and(|callee| callee.name.is_reserved())
+            is_intrinsic_or_asm: site.callee.is_some_and(|callee| callee.name.is_reserved())
                 || matches!(
                     site.operands.callee.value,
                     Value::Assembly(_) | Value::Splice(_)

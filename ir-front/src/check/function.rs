@@ -67,7 +67,7 @@ impl Checker<'_> {
             params: &params,
             fixed: params.len(),
             exact,
-            special,
+            is_intrinsic_or_asm: special,
             owner: Some(global),
         };
         self.attributes(&function.attributes, &signature);

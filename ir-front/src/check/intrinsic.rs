@@ -6,7 +6,7 @@ use ir_model::typing::{Constness, Shape, TypeSystem, counted};
 use ir_model::{Function, Global, GlobalKind, Operand, Type, TypeId, Value};
 
 use super::attribute::{find, spelled_arguments};
-use super::call::Site;
+use super::call::CallSite;
 use super::checker::{Checker, Code, header};
 use super::operand::has_repetition;
 use crate::diagnostic::nearest_intrinsic;
@@ -51,7 +51,7 @@ impl Checker<'_> {
             .find(|&position| !form[position].admits(&self.types, types[position], types))
     }
 
-    pub(super) fn intrinsic_call(&mut self, code: Code<'_>, site: &Site<'_>, callee: &Global) {
+    pub(super) fn intrinsic_call(&mut self, code: Code<'_>, site: &CallSite<'_>, callee: &Global) {
         let (name, span) = (
             callee.name.text().unwrap_or_default(),
             site.operands.callee.span,
@@ -107,7 +107,7 @@ impl Checker<'_> {
     }
 
     /// Checks a call against the form of its length, and tells whether it fits.
-    fn signature(&mut self, code: Code<'_>, site: &Site<'_>, intrinsic: Intrinsic) -> bool {
+    fn signature(&mut self, code: Code<'_>, site: &CallSite<'_>, intrinsic: Intrinsic) -> bool {
         let (name, arguments) = (intrinsic.name, site.operands.arguments);
         let mut types = vec![self.returns(site.ty)];
         types.extend(
@@ -151,7 +151,7 @@ impl Checker<'_> {
         true
     }
 
-    fn wrong_count(&mut self, site: &Site<'_>, intrinsic: Intrinsic, variadic: bool) {
+    fn wrong_count(&mut self, site: &CallSite<'_>, intrinsic: Intrinsic, variadic: bool) {
         let expected = parameters(intrinsic);
         let found = if variadic {
             "is variadic".into()
@@ -179,7 +179,7 @@ impl Checker<'_> {
     }
 
     /// Checks the arguments for the parameters that a declaration marks `immarg`.
-    fn declared_literals(&mut self, site: &Site<'_>, function: &Function) {
+    fn declared_literals(&mut self, site: &CallSite<'_>, function: &Function) {
         for (list, argument) in function
             .attributes
             .params

@@ -5,7 +5,7 @@ use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, Shape, TypeSystem};
 use ir_model::{Definition, Global, GlobalKind, Metadata, Operand, TypeId, Value};
 
-use super::call::Site;
+use super::call::CallSite;
 use super::checker::{Checker, Code, producer};
 use super::origin::signed;
 
@@ -19,7 +19,7 @@ impl Checker<'_> {
     pub(super) fn intrinsic_limits(
         &mut self,
         code: Code<'_>,
-        site: &Site<'_>,
+        site: &CallSite<'_>,
         intrinsic: Intrinsic,
     ) {
         let name = intrinsic.name;
@@ -113,7 +113,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn constrained_modes(&mut self, site: &Site<'_>) {
+    pub(super) fn constrained_modes(&mut self, site: &CallSite<'_>) {
         let is_mode = |text: &[u8]| MODES.split_whitespace().any(|mode| mode.as_bytes() == text);
         for argument in site.operands.arguments {
             if let Value::Metadata(metadata) = &argument.value {
@@ -195,7 +195,7 @@ impl Checker<'_> {
         );
     }
 
-    fn gc_intrinsic(&mut self, code: Code<'_>, site: &Site<'_>, name: &str) {
+    fn gc_intrinsic(&mut self, code: Code<'_>, site: &CallSite<'_>, name: &str) {
         let fits = code
             .function
             .is_none_or(|(_, function)| function.collector.is_some());

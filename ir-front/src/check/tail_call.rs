@@ -7,11 +7,11 @@ use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Attribute, Function, Global, Instruction, Value};
 
 use super::attribute::{find, has};
-use super::call::Site;
+use super::call::CallSite;
 use super::checker::{Checker, Code, Place};
 
 impl Checker<'_> {
-    pub(super) fn tail_call(&mut self, code: Code<'_>, (block, index): Place, site: &Site<'_>) {
+    pub(super) fn tail_call(&mut self, code: Code<'_>, (block, index): Place, site: &CallSite<'_>) {
         let span = site.instruction.span;
         let is_assembly = matches!(site.operands.callee.value, Value::Assembly(_));
         self.require(
@@ -37,7 +37,12 @@ impl Checker<'_> {
         }
     }
 
-    fn difference(&self, global: &Global, caller: &Function, site: &Site<'_>) -> Option<String> {
+    fn difference(
+        &self,
+        global: &Global,
+        caller: &Function,
+        site: &CallSite<'_>,
+    ) -> Option<String> {
         let (
             Shape::Function {
                 result: ours,
@@ -109,7 +114,7 @@ fn is_returned(call: &Instruction, rest: &[Instruction]) -> bool {
             ret.opcode == Opcode::Ret && uses(cast, call) && uses(ret, cast)
         }
         [ret, ..] if ret.opcode == Opcode::Ret => uses(ret, call),
-        // A hole, or whoever goes on in an open block, may emit the `ret`.
+        // A `rust` hole, or the code that the user builds after the fragment, may emit the `ret`.
         [next, ..] => matches!(next.opcode, Opcode::Rust | Opcode::Yield),
         [] => true,
     }

@@ -19,7 +19,7 @@ pub struct Diagnostic {
     pub span: Span,
     /// What was expected, what was found, and the fix where one is evident.
     pub message: String,
-    /// Other parties, such as "`%n` is defined" and the place where it is.
+    /// Related places, such as "`%n` is defined" and where that is.
     pub notes: Vec<(Span, String)>,
 }
 
@@ -29,7 +29,7 @@ pub struct Diagnostics {
     list: Vec<Diagnostic>,
 }
 
-/// Where some mistakes start, in order.
+/// The offsets at which the reported mistakes start, sorted.
 pub(crate) struct Places(Vec<u32>);
 
 impl Places {
@@ -40,7 +40,7 @@ impl Places {
 }
 
 impl Diagnostic {
-    /// Points to another party. The text is completed with its position: "`%n` is defined" at line 3.
+    /// Adds a related place. Its position is appended to the text: "`%n` is defined" at line 3.
     pub fn note(&mut self, span: Span, text: impl Into<String>) -> &mut Self {
         self.notes.push((span, text.into()));
         self

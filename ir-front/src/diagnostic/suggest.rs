@@ -5,7 +5,7 @@ use ir_model::intrinsic;
 /// Longer names are not compared, as the cost of a comparison is quadratic.
 const LONGEST: usize = 96;
 
-/// The candidate that is closest to `word`, if any is close enough to be a slip.
+/// The candidate that is closest to `word`, if any is close enough for `word` to be a typo of it.
 pub fn nearest<T: AsRef<[u8]>>(word: &[u8], candidates: impl IntoIterator<Item = T>) -> Option<T> {
     Suggester::default().nearest(word, candidates)
 }
@@ -36,7 +36,7 @@ impl Default for Suggester {
 }
 
 impl Suggester {
-    /// As [`nearest`], among the candidates that there is time for. The first of equals wins.
+    /// As [`nearest`], but stops when the budget runs out. Of two equally close candidates, the first wins.
     pub fn nearest<T: AsRef<[u8]>>(
         &mut self,
         word: &[u8],
@@ -57,8 +57,8 @@ impl Suggester {
         best
     }
 
-    /// The number of edits between two names, case aside, if that is within `limit` and leaves
-    /// something of the longer.
+    /// The edit distance between two names, ignoring case, if it is at most `limit` and less than the longer
+    /// name's length.
     fn distance(&mut self, a: &[u8], b: &[u8], limit: usize) -> Option<usize> {
         let longer = a.len().max(b.len());
         self.budget = self.budget.saturating_sub(1);

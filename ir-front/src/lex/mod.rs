@@ -13,9 +13,9 @@ pub(crate) use token::{Kind, Token, Tokens};
 use crate::diagnostic::Diagnostics;
 use crate::source::{MAX_BYTES, Opaque, Source, Sources, Span};
 
-/// The parser reports nesting that is too deep where it starts. With this many brackets open, it is
-/// not worth the time to read on.
-const HOPELESS_DEPTH: usize = 16 * MAX_DEPTH;
+/// The lexer stops when this many brackets are open. That is far past the limit on nesting, which the parser
+/// reports.
+const MAX_OPEN_BRACKETS: usize = 16 * MAX_DEPTH;
 
 pub(crate) fn lex(sources: &Sources, diagnostics: &mut Diagnostics) -> Tokens {
     let mut tokens = Tokens {
@@ -71,7 +71,7 @@ fn within_limit(sources: &Sources, diagnostics: &mut Diagnostics) -> bool {
     true
 }
 
-/// Gives up at a bracket that is hopelessly deep.
+/// Stops early if more than [`MAX_OPEN_BRACKETS`] are open.
 fn lex_source(
     base: u32,
     source: &Source,
@@ -90,7 +90,8 @@ fn lex_source(
         tokens,
     };
     lexer.run()?;
-    // A lost quote turns every later string inside out. Line by line, the right one gets the blame.
+    // A missing quote swaps strings and code in all later text. Lexing again with strings that end at their
+    // line finds the one at fault.
     let is_open_string = |token: &Token| {
         token.kind == Kind::Broken && source.text[(token.span.start - base) as usize] != b'/'
     };
@@ -180,7 +181,7 @@ impl Lexer<'_> {
                 }
                 _ => {}
             }
-            if self.depth == HOPELESS_DEPTH {
+            if self.depth == MAX_OPEN_BRACKETS {
                 return Err(self.tokens[self.tokens.len() - 1].span);
             }
         }

@@ -135,7 +135,7 @@ impl Lexer<'_> {
         }
     }
 
-    /// Whether there was one that starts with this letter, in either case.
+    /// Skips an exponent that starts with this letter, in either case, and says whether there was one.
     fn skip_exponent(&mut self, letter: u8) -> bool {
         let sign = matches!(self.byte(1), b'-' | b'+') as usize;
         let found = self.byte(0) | 0x20 == letter && self.byte(1 + sign).is_ascii_digit();
@@ -187,7 +187,7 @@ impl Lexer<'_> {
         Kind::Broken
     }
 
-    /// Reads the colon of a label. One that came through `macro_rules!` need not touch its name.
+    /// Reads the colon of a label. `macro_rules!` may have put a space before it.
     #[inline(always)]
     fn colon(&mut self) -> bool {
         let mut gap = 0;
@@ -201,7 +201,7 @@ impl Lexer<'_> {
         found
     }
 
-    /// Whether the comment is closed.
+    /// Skips a `/* … */` comment, and says whether it is closed.
     pub(super) fn block_comment(&mut self) -> bool {
         let rest = &self.text[self.at + 1..];
         let close = rest.windows(2).position(|pair| pair == b"*/");
@@ -222,7 +222,7 @@ impl Lexer<'_> {
         }
     }
 
-    /// Whether there were any.
+    /// Skips digits, and says whether there were any.
     #[inline(always)]
     fn skip_digits(&mut self) -> bool {
         let start = self.at;

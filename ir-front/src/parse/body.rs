@@ -95,7 +95,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Whether a word that is nothing like an opcode has a line to itself, where a block starts.
+    /// Whether this looks like a label without its colon: a word unlike any opcode, alone on the first line
+    /// of a block.
     fn at_label_without_colon(&mut self) -> bool {
         let alone = self.token.starts_line
             && self.peek(1).starts_line
@@ -128,8 +129,8 @@ impl Parser<'_> {
         ) = (true, false, false);
     }
 
-    /// A jump to a lost label stands in for an instruction that may have been the terminator. Its
-    /// edges are then missing, which hides mistakes in dominance but never invents one.
+    /// If the instruction that failed to parse may have been the terminator, ends the block with a jump to an
+    /// unknown label. The missing edges can hide dominance errors, but never cause one.
     fn close_failed_block(&mut self) {
         if self.scope.open && self.scope.may_have_ended {
             let span = self.previous;
@@ -166,14 +167,20 @@ impl Parser<'_> {
             self.scope.lost_numbers = true;
         }
         if failed {
-            self.give_up(first, result, opcode);
+            self.skip_failed_statement(first, result, opcode);
         } else {
             (self.scope.failed, self.scope.may_have_ended) = (false, false);
         }
     }
 
-    /// Skips the statement whose first token has this index, and stands in for what it defines.
-    fn give_up(&mut self, first: usize, result: Option<Token>, opcode: Option<Opcode>) {
+    /// Skips the statement whose first token has this index. Its result is still defined, so that uses of it
+    /// are not reported.
+    fn skip_failed_statement(
+        &mut self,
+        first: usize,
+        result: Option<Token>,
+        opcode: Option<Opcode>,
+    ) {
         let start = self.tokens[first].span;
         if self.scope.body.blocks.is_empty() {
             self.ensure_block(start);
@@ -195,7 +202,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Skips the start of `i32 %x = …`, `let %x = …` or `= …`, and says whether it was the last.
+    /// Skips the start of `i32 %x = …`, `let %x = …` or `= …`. Gives `true` for `= …`.
     fn skip_before_result(&mut self) -> bool {
         if self.at(Kind::Equals) && self.opcode_at(1) {
             self.error(
@@ -255,7 +262,7 @@ impl Parser<'_> {
             );
         }
         if name.kind == Kind::Global {
-            self.lose_global(name);
+            self.mark_global_unparsed(name);
         }
         Some(name)
     }
@@ -282,7 +289,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Skips what stands among instructions and is none, and says whether there was any.
+    /// Skips anything in a body that is not an instruction, and says whether it skipped something.
     fn skip_non_instruction(&mut self) -> Parsed<bool> {
         if self.word == "uselistorder" {
             self.refuse(self.token.span, "`uselistorder` directives");

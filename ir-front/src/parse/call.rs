@@ -3,9 +3,9 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Assembly, Bundle, Call, Detail, Flags, Instruction, Operand, Role, TypeId, Value};
 
-use super::attribute::Place;
+use super::attribute::AttributePlace;
 use super::constant::starts_constant;
-use super::operand::Allow;
+use super::operand::Allowed;
 use super::{Grammar, Parsed, Parser};
 use crate::lex::Kind;
 
@@ -15,7 +15,7 @@ impl Parser<'_> {
             convention: self.convention()?,
             ..Call::default()
         });
-        call.attributes.result = self.attributes(Place::Result)?;
+        call.attributes.result = self.attributes(AttributePlace::Result)?;
         let address_space = self
             .address_space()?
             .unwrap_or(self.layout.program_address_space);
@@ -30,7 +30,7 @@ impl Parser<'_> {
         let pointer = self.module.tables.types.pointer(address_space);
         it.operands.push(self.callee(pointer)?);
         self.arguments(it, &mut call)?;
-        call.attributes.function = self.attributes(Place::Function)?;
+        call.attributes.function = self.attributes(AttributePlace::Function)?;
         if self.at(Kind::OpenSquare) {
             self.bundles(it, &mut call)?;
         }
@@ -56,7 +56,7 @@ impl Parser<'_> {
                     format!("a function's name starts with `@`; write `@{}`", self.word),
                 );
             }
-            _ => return self.implied(ty, Allow::Locals),
+            _ => return self.implied(ty, Allowed::Locals),
         };
         let span = self.since(first);
         Ok(Operand {
@@ -89,9 +89,9 @@ impl Parser<'_> {
             let (ty, span) = parser.operand_type()?;
             call.attributes
                 .params
-                .push(parser.attributes(Place::Parameter)?);
+                .push(parser.attributes(AttributePlace::Parameter)?);
             parser
-                .value_of(ty, span, Allow::Locals)
+                .value_of(ty, span, Allowed::Locals)
                 .map(|operand| operands.push(operand))
         };
         let mut dots = None;

@@ -4,7 +4,7 @@ use ir_model::keyword::Keyword;
 use ir_model::opcode::{Form, Opcode};
 use ir_model::{Brackets, Count, Expression, Int, Operand, Type, TypeId, Value};
 
-use super::operand::Allow;
+use super::operand::Allowed;
 use super::{Parsed, Parser};
 use crate::lex::{Kind, float};
 use crate::source::Span;
@@ -31,7 +31,7 @@ pub(super) fn starts_constant(word: &str) -> bool {
 
 impl Parser<'_> {
     /// Reads a value that is neither a name nor a splice.
-    pub(super) fn literal(&mut self, ty: TypeId, allow: Allow) -> Parsed<Value> {
+    pub(super) fn literal(&mut self, ty: TypeId, allow: Allowed) -> Parsed<Value> {
         match self.token.kind {
             Kind::Int => self.int().map(|int| Value::Int(self.wrapped(int, ty))),
             Kind::Float => self.float_of(ty),
@@ -104,7 +104,7 @@ impl Parser<'_> {
         Ok([b"(", digits, b")"].concat())
     }
 
-    fn word_constant(&mut self, ty: TypeId, allow: Allow) -> Parsed<Value> {
+    fn word_constant(&mut self, ty: TypeId, allow: Allowed) -> Parsed<Value> {
         let value = match self.word {
             "true" => Value::Bool(true),
             "false" => Value::Bool(false),
@@ -142,7 +142,7 @@ impl Parser<'_> {
         Ok(value)
     }
 
-    fn unknown_word(&mut self, allow: Allow) -> Parsed<Value> {
+    fn unknown_word(&mut self, allow: Allowed) -> Parsed<Value> {
         let word = self.word;
         if self.at_type_word() || self.at_boundary() || matches!(word, "to" | "align") {
             return self.expected("a value");
@@ -161,7 +161,7 @@ impl Parser<'_> {
             ("inf" | "infinity", _) => "write `+inf` or `-inf`".to_owned(),
             ("nan" | "NaN" | "qnan", _) => "write `+qnan`".to_owned(),
             (_, Some(near)) => format!("did you mean `{near}`?"),
-            _ if allow == Allow::Locals => {
+            _ if allow == Allowed::Locals => {
                 format!("a local is written `%{word}`, and a global `@{word}`")
             }
             _ => format!("a global is written `@{word}`"),

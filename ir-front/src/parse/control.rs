@@ -2,7 +2,7 @@
 
 use ir_model::{Detail, Flags, Instruction, Operand, Type, TypeId};
 
-use super::operand::Allow;
+use super::operand::Allowed;
 use super::{Grammar, Parsed, Parser};
 use crate::lex::Kind;
 
@@ -14,7 +14,7 @@ impl Parser<'_> {
         let (ty, span) = self.operand_type()?;
         match ty {
             TypeId::VOID => it.head.type_span = span,
-            _ => it.operands.push(self.value_of(ty, span, Allow::Locals)?),
+            _ => it.operands.push(self.value_of(ty, span, Allowed::Locals)?),
         }
         Ok(())
     }
@@ -26,8 +26,8 @@ impl Parser<'_> {
             return Ok(());
         }
         let first = self.operand()?;
-        // With its type lost to a mistake, a lone operand was meant for a label.
-        if first.ty == TypeId::UNKNOWN && !self.at_further() {
+        // If its type failed to parse, assume that a lone operand is a label.
+        if first.ty == TypeId::UNKNOWN && !self.list_continues() {
             it.operands.push(Operand {
                 ty: TypeId::LABEL,
                 ..first
@@ -112,7 +112,7 @@ impl Parser<'_> {
         let mut more = self.at(Kind::OpenSquare) || self.at(Kind::RepeatOpen);
         while more {
             self.repeatable(&mut it.operands, &mut edge)?;
-            more = self.at_further() || self.at(Kind::OpenSquare);
+            more = self.list_continues() || self.at(Kind::OpenSquare);
             if more && !self.eat(Kind::Comma) && !self.beside_repetition() {
                 self.error(self.token.span, "expected `,` between the edges of a `phi`");
             }
@@ -159,7 +159,7 @@ impl Parser<'_> {
                 return parser.expected("a value or a label with no type, such as `%x`");
             }
             parser
-                .implied(TypeId::INFER, Allow::Locals)
+                .implied(TypeId::INFER, Allowed::Locals)
                 .map(|operand| it.operands.push(operand))
         })?;
         it.head.detail = Detail::Hole(self.expect(Kind::Hole)?.index);
@@ -181,7 +181,7 @@ impl Parser<'_> {
         while more {
             let is_name = matches!(self.token.kind, Kind::Local | Kind::Splice | Kind::Global);
             it.operands.push(match is_name && self.at_bare_value() {
-                true => self.implied(TypeId::INFER, Allow::Locals)?,
+                true => self.implied(TypeId::INFER, Allowed::Locals)?,
                 false => self.operand()?,
             });
             more = self.eat(Kind::Comma);

@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Reads something that may hold more of its kind.
+    /// Reads a construct that can nest, and enforces the limit on depth.
     pub(super) fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_DEPTH {
             return self.too_deep(self.token.span);
@@ -256,7 +256,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Blames the current token for not being `what`.
+    /// Reports that `what` was expected, at the current token.
     pub(super) fn report_found(&mut self, what: &str) {
         let message = match self.token.kind {
             Kind::Broken => return,
@@ -287,7 +287,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The word that the current one may be a slip for.
+    /// The word that the current one may be a typo of.
     pub(super) fn nearest(
         &mut self,
         words: impl IntoIterator<Item = &'static str>,
@@ -295,7 +295,7 @@ impl<'a> Parser<'a> {
         self.suggester.nearest(self.word.as_bytes(), words)
     }
 
-    /// Reports, once, a construct that the model has no form for.
+    /// Reports a construct that `ir!` does not support, only at its first use.
     pub(super) fn refuse(&mut self, span: Span, construct: &'static str) {
         if !self.refused.contains(&construct) {
             self.refused.push(construct);

@@ -1,19 +1,19 @@
-//! Debug info, which is skipped as it is read. What pointed to it is cleared up at the end.
+//! Debug info, which is skipped as it is read. References to it are removed at the end.
 
 use ir_model::hash::Set;
 use ir_model::{Attachment, Metadata, NodeId};
 
-use super::attribute::Place;
+use super::attribute::AttributePlace;
 use super::{Parsed, Parser};
 use crate::lex::Kind;
 
 #[derive(Default)]
 pub(super) struct DebugInfo {
-    /// Whether the text has any.
+    /// Whether the text has any debug info.
     seen: bool,
     /// The ids that stand for nodes of debug info. They stay empty.
     pub nodes: Set<NodeId>,
-    /// The one that stands for all which need no id of their own.
+    /// The id shared by all debug nodes that nothing else refers to.
     placeholder: Option<NodeId>,
 }
 
@@ -86,7 +86,7 @@ impl Parser<'_> {
         self.seek(self.at + ahead + 1);
         self.skip_debug_node()?;
         self.unnamed_address();
-        self.attributes(Place::Function).map(|_| true)
+        self.attributes(AttributePlace::Function).map(|_| true)
     }
 
     pub(super) fn drop_debug_info(&mut self) {
@@ -101,7 +101,8 @@ impl Parser<'_> {
             node.operands.retain(
                 |operand| !matches!(operand, Metadata::Node(other) if dropped.contains(other)),
             );
-            // A loop's node starts with itself, and may have had nothing else but locations.
+            // A loop's first operand is the node itself. If the rest were all debug locations, it is now
+            // empty.
             let is_empty = node
                 .operands
                 .iter()

@@ -39,7 +39,7 @@ impl Parser<'_> {
                 .iter()
                 .take_while(|token| !matches!(token.kind, Kind::Equals | Kind::Label));
             if let Some(&name) = header.find(|token| token.kind == Kind::Global) {
-                self.lose_global(name);
+                self.mark_global_unparsed(name);
             }
         }
         self.leave_scope();
@@ -94,7 +94,7 @@ impl Parser<'_> {
             }
             _ if self.opcode_at(0) => return self.stray_instruction(),
             _ if self.at_assignment() => {
-                self.lose_global(self.token);
+                self.mark_global_unparsed(self.token);
                 return self.fail(span, format!("a global's name starts with `@`, and a type's with `%`; write `@{word}` or `%{word}`"));
             }
             _ => return self.misspelt_entity(),
@@ -222,7 +222,7 @@ impl Parser<'_> {
     fn type_body(&mut self, token: Token, name: &Name) -> Parsed {
         self.expect(Kind::Equals)?;
         if matches!(self.word, "global" | "constant") {
-            self.lose_global(token);
+            self.mark_global_unparsed(token);
             return self.fail(
                 token.span,
                 format!("a global's name starts with `@`; write `@{name}`"),

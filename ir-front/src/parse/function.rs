@@ -1,10 +1,11 @@
-//! `define` and `declare`. A header outlives most mistakes in it, as Rust's wrapper is made from it.
+//! `define` and `declare`. A header is kept despite most mistakes in it, so that its Rust wrapper still
+//! exists and causes no further errors.
 
 use ir_model::{
     Definition, Function, Global, GlobalKind, Name, Operand, Symbol, Type, TypeId, Value,
 };
 
-use super::attribute::Place;
+use super::attribute::AttributePlace;
 use super::names::undefined_global;
 use super::symbol::Order;
 use super::{Grammar, Parsed, Parser, Reported};
@@ -57,7 +58,7 @@ impl Parser<'_> {
         }
         self.symbol(&mut symbol, true)?;
         function.convention = self.convention()?.unwrap_or(0);
-        function.attributes.result = self.attributes(Place::Result)?;
+        function.attributes.result = self.attributes(AttributePlace::Result)?;
         let (result, result_span) = self.function_result()?;
         function.result_span = result_span;
         let (name, span) = self.function_name()?;
@@ -143,7 +144,7 @@ impl Parser<'_> {
             function
                 .attributes
                 .params
-                .push(parser.attributes(Place::Parameter)?);
+                .push(parser.attributes(AttributePlace::Parameter)?);
             name = parser.parameter_name()?;
             Ok(ty)
         })?;
@@ -154,7 +155,8 @@ impl Parser<'_> {
         Ok(ty)
     }
 
-    /// Reads a parameter's type. In a `define`, a lone `%x` that is no type is a name that lacks one.
+    /// Reads a parameter's type. In a `define`, a lone `%x` that names no type is a parameter whose type is
+    /// missing.
     fn declared_type(&mut self, defined: bool) -> Parsed<TypeId> {
         if self.at(Kind::Local) && self.peek(1).kind == Kind::Colon {
             let name = self.quote(self.token.span);
@@ -206,7 +208,7 @@ impl Parser<'_> {
         if let Some(space) = self.address_space()? {
             global.symbol.address_space = space;
         }
-        function.attributes.function = self.attributes(Place::Function)?;
+        function.attributes.function = self.attributes(AttributePlace::Function)?;
         let mut order = Order::default();
         loop {
             let first = self.token;

@@ -8,7 +8,7 @@ use ir_model::{
 };
 
 use super::cursor::spellings;
-use super::operand::Allow;
+use super::operand::Allowed;
 use super::recover::is_funclet;
 use super::{Parsed, Parser, Reported, slips};
 use crate::lex::Kind;
@@ -90,7 +90,7 @@ impl Parser<'_> {
             _ if self.peek(1).starts_line => format!("; a label ends with a colon, `{word}:`"),
             _ => String::new(),
         };
-        // It may be a label, or the `landingpad` that an `invoke` needs.
+        // The unknown word may have been a label, or the `landingpad` that an `invoke` needs.
         let is_alone = self.token.starts_line && self.peek(1).starts_line;
         self.scope.body.damaged |= is_alone || advice.contains("landingpad");
         self.fail(span, format!("unknown instruction `{word}`{advice}"))
@@ -163,14 +163,14 @@ impl Parser<'_> {
             (_, Opcode::GetElementPtr) => {
                 (it.head.ty, it.head.type_span) = self.pointee(it.opcode)?;
                 it.operands.push(self.operand()?);
-                self.further(&mut it.operands, Self::operand)
+                self.rest_of_list(&mut it.operands, Self::operand)
             }
             (_, Opcode::ExtractValue | Opcode::InsertValue) => {
                 self.fixed_operands(it.opcode, &mut it.operands, Self::operand)?;
-                if !self.at_further() {
+                if !self.list_continues() {
                     return self.expected("`,` and an index");
                 }
-                self.further(&mut it.operands, Self::field_index)
+                self.rest_of_list(&mut it.operands, Self::field_index)
             }
             (_, Opcode::VaArg) => {
                 it.operands.push(self.operand()?);
@@ -203,19 +203,19 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Whether a list that no bracket closes goes on.
-    pub(super) fn at_further(&self) -> bool {
+    /// Whether a list without brackets has another item.
+    pub(super) fn list_continues(&self) -> bool {
         self.at(Kind::RepeatOpen)
             || (self.at(Kind::Comma) && !matches!(self.peek(1).kind, Kind::MetadataName))
     }
 
-    /// Reads the rest of such a list.
-    pub(super) fn further(
+    /// Reads the remaining items of a list without brackets.
+    pub(super) fn rest_of_list(
         &mut self,
         operands: &mut Vec<Operand>,
         item: fn(&mut Self) -> Parsed<Operand>,
     ) -> Parsed {
-        while self.at_further() {
+        while self.list_continues() {
             self.eat(Kind::Comma);
             self.repeatable_operand(operands, item)?;
         }
@@ -319,7 +319,7 @@ impl Parser<'_> {
             self.error(span, "this index is a plain number; remove its type");
         }
         if self.at(Kind::Splice) {
-            return self.implied(TypeId::I32, Allow::Constants);
+            return self.implied(TypeId::I32, Allowed::Constants);
         }
         let index = self.unsigned("a constant index", u32::MAX.into())?;
         let span = self.previous;

@@ -13,7 +13,7 @@ const MAX_ALIGNMENT: u64 = 1 << 32;
 impl Parser<'_> {
     pub(super) fn alloca(&mut self, it: &mut Instruction) -> Parsed {
         self.named_type(it)?;
-        if self.at_further() && !matches!(self.peek_word(1), "align" | "addrspace") {
+        if self.list_continues() && !matches!(self.peek_word(1), "align" | "addrspace") {
             self.comma()?;
             if self.nearest(["align"]).is_some() {
                 return self.expected_one_of("`align` or a count", &["align"]);

@@ -3,7 +3,7 @@
 use ir_model::{Attachment, Bytes, Metadata, NamedMetadata, Node, NodeId, Value};
 
 use super::names::NodeName;
-use super::operand::Allow;
+use super::operand::Allowed;
 use super::{Parsed, Parser};
 use crate::lex::{Kind, literal};
 use crate::source::Span;
@@ -105,7 +105,7 @@ impl Parser<'_> {
     }
 
     /// The value of an operand of type `metadata`.
-    pub(super) fn metadata_argument(&mut self, allow: Allow) -> Parsed<Value> {
+    pub(super) fn metadata_argument(&mut self, allow: Allowed) -> Parsed<Value> {
         self.nested(|parser| parser.metadata(allow))
             .map(|metadata| Value::Metadata(Box::new(metadata)))
     }
@@ -115,7 +115,7 @@ impl Parser<'_> {
         (literal::unescape(&self.slice(span)[1..]), span)
     }
 
-    fn metadata(&mut self, allow: Allow) -> Parsed<Metadata> {
+    fn metadata(&mut self, allow: Allowed) -> Parsed<Metadata> {
         self.skip_metadata_type();
         match self.token.kind {
             Kind::Bang if matches!(self.peek(1).kind, Kind::String | Kind::Broken) => {
@@ -127,7 +127,7 @@ impl Parser<'_> {
                 self.token.span,
                 "a metadata string starts with `!`, as in `!\"text\"`",
             ),
-            _ if allow == Allow::Locals => self.operand().map(Metadata::Value),
+            _ if allow == Allowed::Locals => self.operand().map(Metadata::Value),
             _ => self.constant().map(Metadata::Value),
         }
     }
@@ -185,7 +185,7 @@ impl Parser<'_> {
                 operands.push(if is_null {
                     Metadata::Null
                 } else {
-                    parser.metadata(Allow::Constants)?
+                    parser.metadata(Allowed::Constants)?
                 });
                 Ok(())
             })
@@ -201,7 +201,7 @@ impl Parser<'_> {
         })
     }
 
-    /// The model keeps no numbers for nodes, so these are not left to the resolver.
+    /// Reports undefined nodes. The resolver cannot, as the model does not keep their numbers.
     pub(super) fn report_undefined_nodes(&mut self) {
         for (number, name) in &self.names.nodes {
             if name.definition.is_none() {

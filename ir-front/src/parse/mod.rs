@@ -1,7 +1,7 @@
 //! Tokens to a module, by recursive descent.
 //!
-//! A mistake whose meaning is plain is reported and read as it was meant. Any other gives up the
-//! instruction or the top-level entity, and `recover` finds the next.
+//! If it is evident what was meant, a mistake is reported and parsing goes on as if it were fixed. Any other
+//! mistake abandons the instruction or top-level entity, and `recover` finds the next.
 
 mod attribute;
 mod body;
@@ -48,7 +48,7 @@ pub enum Grammar {
     Function,
 }
 
-/// A construct was given up, and the reason has been reported.
+/// Parsing of a construct failed, and the reason has been reported.
 #[derive(Clone, Copy, Debug)]
 struct Reported;
 

@@ -215,7 +215,7 @@ impl Parser<'_> {
     }
 
     /// Keeps the uses of a global from being reported, as its definition did not parse.
-    pub(super) fn lose_global(&mut self, token: Token) {
+    pub(super) fn mark_global_unparsed(&mut self, token: Token) {
         let name = self.spelled_name(token);
         let id = self.mention_global(name, token.span);
         self.module.lost.insert(self.module.tables.globals[id].span);

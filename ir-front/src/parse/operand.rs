@@ -8,7 +8,7 @@ use crate::source::Span;
 
 /// Which values may stand in a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Allow {
+pub(super) enum Allowed {
     Constants,
     Locals,
 }
@@ -17,13 +17,13 @@ impl Parser<'_> {
     /// `i32 %x`
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
         let (ty, type_span) = self.operand_type()?;
-        self.value_of(ty, type_span, Allow::Locals)
+        self.value_of(ty, type_span, Allowed::Locals)
     }
 
     /// `i32 1`
     pub(super) fn constant(&mut self) -> Parsed<Operand> {
         let (ty, type_span) = self.operand_type()?;
-        self.value_of(ty, type_span, Allow::Constants)
+        self.value_of(ty, type_span, Allowed::Constants)
     }
 
     /// `label %x`
@@ -41,7 +41,7 @@ impl Parser<'_> {
             }
             self.error(span, message);
         }
-        self.value_of(TypeId::LABEL, span, Allow::Locals)
+        self.value_of(TypeId::LABEL, span, Allowed::Locals)
     }
 
     /// Reads the type that comes before a value.
@@ -78,7 +78,7 @@ impl Parser<'_> {
     /// itself, so for those it depends on whether a value follows.
     pub(super) fn at_bare_value(&mut self) -> bool {
         match self.token.kind {
-            // In `5 x i8]` and `32 %x`, the number is what is left of a type.
+            // In `5 x i8]` and `32 %x`, the number is part of a mistyped type.
             Kind::Int => {
                 let next = self.peek(1);
                 let goes_on = matches!(
@@ -114,9 +114,9 @@ impl Parser<'_> {
     /// Whether the current token is a value of this function, and no type has its name.
     pub(super) fn at_local_value(&mut self) -> bool {
         // A fragment's types are in the user's module, where they cannot be seen.
-        let is_judged =
+        let can_tell =
             self.at(Kind::Local) && self.grammar == Grammar::Module && !self.at_assignment();
-        is_judged
+        can_tell
             && self.scope.knows(&self.spelled_name(self.token))
             && !self.names_a_type(self.token)
     }
@@ -136,11 +136,11 @@ impl Parser<'_> {
             };
             self.error(span, message);
         }
-        self.value_of(ty, type_span, Allow::Locals)
+        self.value_of(ty, type_span, Allowed::Locals)
     }
 
     /// Reads a value whose type is not written.
-    pub(super) fn implied(&mut self, ty: TypeId, allow: Allow) -> Parsed<Operand> {
+    pub(super) fn implied(&mut self, ty: TypeId, allow: Allowed) -> Parsed<Operand> {
         let operand = self.value_of(ty, self.token.span, allow)?;
         Ok(Operand {
             type_span: operand.span,
@@ -153,7 +153,7 @@ impl Parser<'_> {
         &mut self,
         ty: TypeId,
         type_span: Span,
-        allow: Allow,
+        allow: Allowed,
     ) -> Parsed<Operand> {
         let first = self.token.span;
         let value = match self.token.kind {
@@ -192,9 +192,9 @@ impl Parser<'_> {
         Value::Error
     }
 
-    fn local(&mut self, allow: Allow) -> Value {
+    fn local(&mut self, allow: Allowed) -> Value {
         let token = self.bump();
-        if allow == Allow::Locals {
+        if allow == Allowed::Locals {
             return Value::Local(self.mention_local(token));
         }
         let advice = match self.scope.body.blocks.is_empty() {

@@ -41,8 +41,8 @@ impl Parser<'_> {
         matches!(self.peek(1).kind, Kind::Equals)
     }
 
-    /// Whether the current token, where a value is wanted, rather starts the next statement. An `=`
-    /// on the next line has only lost its own name.
+    /// Whether the current token, where a value is expected, starts the next statement instead. If the `=` is
+    /// on the next line, this token is the value, and that statement lacks its name.
     pub(super) fn at_next_assignment(&self) -> bool {
         self.at_assignment() && !self.peek(1).starts_line
     }
@@ -70,7 +70,8 @@ impl Parser<'_> {
                         self.word_of(before),
                         "tail" | "musttail" | "notail" | "call"
                     );
-                // Only an opcode that makes no value is never a constant expression or an operation's name.
+                // An opcode with a result may also be a constant expression or an `atomicrmw` operation, so
+                // only the others surely start a statement.
                 let plain = matches!(
                     self.word,
                     "store" | "fence" | "call" | "tail" | "rust" | "yield"

@@ -13,13 +13,13 @@ pub(super) struct Scope {
     pub body: Body,
     /// Whether the function takes `...`.
     pub variadic: bool,
-    /// Whether the last block still wants a terminator.
+    /// Whether the last block has no terminator yet.
     pub open: bool,
-    /// Whether the last instruction was given up.
+    /// Whether the last instruction failed to parse.
     pub failed: bool,
-    /// Whether what was given up may have been that terminator.
+    /// Whether an instruction that failed to parse may have been the terminator.
     pub may_have_ended: bool,
-    /// Whether something that was given up may have taken a number.
+    /// Whether an instruction that failed to parse may have defined a numbered local.
     pub lost_numbers: bool,
     bindings: Map<Name, Binding>,
     /// The least number that the next numbered local may have.
@@ -29,12 +29,12 @@ pub(super) struct Scope {
 #[derive(Clone, Copy)]
 struct Binding {
     id: LocalId,
-    origin: Option<Origin>,
+    naming: Option<Naming>,
 }
 
-/// How a local came by its name.
+/// Whether a local's name is written, or is an implied number.
 #[derive(Clone, Copy)]
-enum Origin {
+enum Naming {
     Written(Span),
     Implied(Span, Definition),
 }
@@ -46,7 +46,7 @@ impl Scope {
             .entry(name)
             .or_insert_with_key(|name| Binding {
                 id: locals.push(missing(name.clone(), span)),
-                origin: None,
+                naming: None,
             })
     }
 
@@ -90,12 +90,12 @@ impl Parser<'_> {
         ty: TypeId,
     ) -> LocalId {
         let written = token.map(|token| (self.name(token), token.span));
-        let (name, span, origin) = match written {
-            Some((name, span)) if name.text() != Some(b"") => (name, span, Origin::Written(span)),
+        let (name, span, naming) = match written {
+            Some((name, span)) if name.text() != Some(b"") => (name, span, Naming::Written(span)),
             _ => (
                 Name::Number(self.scope.next),
                 place,
-                Origin::Implied(place, definition),
+                Naming::Implied(place, definition),
             ),
         };
         let local = Local {
@@ -108,15 +108,15 @@ impl Parser<'_> {
             self.module.lost.insert(span);
         }
         let takes_number = matches!(self.grammar, Grammar::Module | Grammar::Function);
-        if matches!(origin, Origin::Implied(..)) && !takes_number {
+        if matches!(naming, Naming::Implied(..)) && !takes_number {
             return self.scope.body.locals.push(local);
         }
         let binding = self.scope.binding(name, span);
         let Binding {
             id,
-            origin: earlier,
+            naming: earlier,
         } = *binding;
-        binding.origin.get_or_insert(origin);
+        binding.naming.get_or_insert(naming);
         let next = self.scope.next;
         if let Name::Number(number) = local.name {
             self.scope.next = number.saturating_add(1);
@@ -125,7 +125,7 @@ impl Parser<'_> {
             }
         }
         match earlier {
-            Some(earlier) => self.redefine(local, origin, earlier, next),
+            Some(earlier) => self.redefine(local, naming, earlier, next),
             None => {
                 self.scope.body.locals[id] = local;
                 id
@@ -133,14 +133,14 @@ impl Parser<'_> {
         }
     }
 
-    /// Reports a second definition. Later uses might mean either, so they get neither.
-    fn redefine(&mut self, local: Local, origin: Origin, earlier: Origin, next: u32) -> LocalId {
+    /// Reports a second definition. Later uses might mean either one, so they are not checked.
+    fn redefine(&mut self, local: Local, naming: Naming, earlier: Naming, next: u32) -> LocalId {
         let (name, span) = (&local.name, local.span);
         let is_label = matches!(local.definition, Definition::Label(_));
-        match (origin, earlier) {
-            (Origin::Implied(..), _) => {}
-            (_, Origin::Implied(..)) if self.scope.lost_numbers => {}
-            (_, Origin::Written(first)) => {
+        match (naming, earlier) {
+            (Naming::Implied(..), _) => {}
+            (_, Naming::Implied(..)) if self.scope.lost_numbers => {}
+            (_, Naming::Written(first)) => {
                 let advice = match (name, local.definition) {
                     (Name::Number(_), _) => format!("; the next free number is `%{next}`"),
                     (_, Definition::Label(_) | Definition::Param(_)) => {
@@ -151,8 +151,9 @@ impl Parser<'_> {
                 self.error(span, format!("`%{name}` is defined twice{advice}"))
                     .note(first, "the first definition is");
             }
-            (_, Origin::Implied(first, definition)) => {
-                // If its name was deleted, this is the only mistake, and the uses of the name are none.
+            (_, Naming::Implied(first, definition)) => {
+                // The first instruction may just lack its `%name =`. Then the uses of that name are not
+                // reported too.
                 self.module.lost.insert(first);
                 let taker = match definition {
                     Definition::Param(_) => "a parameter with no name",

@@ -108,8 +108,8 @@ impl Parser<'_> {
         TypeId::UNKNOWN
     }
 
-    /// Reads the `(` after a function's name. Without it, the name may have run into a type, as in
-    /// `@sumi32 %a)`, so neither reading of it is called undefined.
+    /// Reads the `(` after a function's name. If it is missing, as in `@sumi32 %a)`, the name is uncertain,
+    /// so uses of `@sum` and `@sumi32` are not reported as undefined.
     pub(super) fn open_after_name(&mut self) -> Parsed {
         let name = self.tokens[self.at.saturating_sub(1)];
         if !self.at(Kind::OpenParen) && name.kind == Kind::Global {
@@ -119,8 +119,8 @@ impl Parser<'_> {
                     .is_ok_and(|word| primitive(word).is_some())
             };
             let cut = (start + 2..end).rev().take("double".len()).find(is_type);
-            self.lose_global(name);
-            self.lose_global(Token {
+            self.mark_global_unparsed(name);
+            self.mark_global_unparsed(Token {
                 span: Span {
                     start,
                     end: cut.unwrap_or(end),

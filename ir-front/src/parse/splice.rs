@@ -8,7 +8,7 @@ use crate::source::{Opaque, Sources, Span};
 
 const NESTED: &str = "repetitions do not nest; flatten the sequence in Rust";
 
-/// An entry for every splice, so that those which a mistake hides have one too.
+/// An entry for every splice, including those in text that fails to parse.
 pub(super) fn table(sources: &Sources) -> Table<SpliceId, Splice> {
     let mut table = Table::default();
     for (base, source) in sources.iter() {

@@ -5,7 +5,7 @@ use ir_model::{Global, Linkage, Name, Symbol, ThreadLocal, UnnamedAddress};
 use super::{Parsed, Parser};
 use crate::lex::{Kind, Token};
 
-/// Holds a run of optional words to the order that LLVM wants them in.
+/// Checks that optional words come in the order that LLVM requires.
 #[derive(Default)]
 pub(super) struct Order<'a> {
     last: Option<(usize, &'a str)>,

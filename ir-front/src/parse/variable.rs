@@ -4,10 +4,10 @@ use ir_model::keyword::Keyword;
 use ir_model::opcode::Form;
 use ir_model::{Global, GlobalKind, Linkage, Operand, Type, TypeId, Value, Variable};
 
-use super::attribute::Place;
+use super::attribute::AttributePlace;
 use super::cursor::spellings;
 use super::names::undefined_global;
-use super::operand::Allow;
+use super::operand::Allowed;
 use super::{Parsed, Parser};
 use crate::lex::Kind;
 
@@ -102,7 +102,7 @@ impl Parser<'_> {
             let message = "expected an initial value after this type, such as `zeroinitializer`; to declare a variable, write `external`";
             return self.fail(span, message);
         }
-        self.value_of(ty, span, Allow::Constants).map(Some)
+        self.value_of(ty, span, Allowed::Constants).map(Some)
     }
 
     /// Reads `alias T, ptr @x`. An expression may stand there without its type.
@@ -112,7 +112,7 @@ impl Parser<'_> {
         self.comma()?;
         let mut target = match self.word {
             "bitcast" | "getelementptr" | "addrspacecast" | "inttoptr" => {
-                self.implied(TypeId::UNKNOWN, Allow::Constants)?
+                self.implied(TypeId::UNKNOWN, Allowed::Constants)?
             }
             _ => self.constant()?,
         };
@@ -159,7 +159,7 @@ impl Parser<'_> {
             );
         }
         if let GlobalKind::Variable(variable) = &mut global.kind {
-            variable.attributes = self.attributes(Place::Function)?;
+            variable.attributes = self.attributes(AttributePlace::Function)?;
         }
         Ok(())
     }

@@ -48,7 +48,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The instructions that seem to have lost the name of their result, the first one last.
+    /// The instructions whose result has no written name, so that an undefined name may be meant for it. In
+    /// reverse order.
     fn unnamed_results(&self, body: &'a Body) -> Vec<&'a Instruction> {
         let mut unnamed = Vec::new();
         for block in body.blocks.iter().rev() {

@@ -1,5 +1,5 @@
-//! Named structs that hold themselves or nest too deeply. Later stages recurse over types, so such a
-//! struct loses its fields.
+//! Reports named structs that contain themselves or nest too deeply, and removes their fields, since later
+//! stages recurse over types.
 
 use ir_model::{MAX_DEPTH, Module, StructBody, StructId, Type, TypeId};
 
@@ -11,7 +11,7 @@ enum State {
     Open,
     Depth(usize),
     /// It holds a struct that has been reported, and nests this deeply without it.
-    Excused(usize),
+    HoldsReported(usize),
 }
 
 pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) {
@@ -20,7 +20,7 @@ pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) 
         .rev()
         .map(|id| (TypeId(id), false))
         .collect();
-    // The structs that are open, innermost last.
+    // The structs that are being visited, innermost last.
     let mut path: Vec<StructId> = Vec::new();
     while let Some((ty, leaving)) = stack.pop() {
         let types = &module.tables.types;
@@ -49,10 +49,10 @@ pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) 
             (true, _) => {
                 let (mut depth, mut excused) = (0, false);
                 for part in types.parts(ty) {
-                    if let State::Depth(inner) | State::Excused(inner) = states[part] {
+                    if let State::Depth(inner) | State::HoldsReported(inner) = states[part] {
                         depth = depth.max(inner + 1);
                     }
-                    excused |= matches!(states[part], State::Excused(_));
+                    excused |= matches!(states[part], State::HoldsReported(_));
                 }
                 if let Some(id) = named.and_then(|_| path.pop())
                     && depth > MAX_DEPTH
@@ -63,7 +63,7 @@ pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) 
                     (depth, excused) = (0, true);
                 }
                 states[ty] = if excused {
-                    State::Excused(depth)
+                    State::HoldsReported(depth)
                 } else {
                     State::Depth(depth)
                 };

@@ -1,9 +1,9 @@
 //! Keeps a module's names apart from those of the C library, which LLVM calls of its own accord:
 //! `frem` becomes a call to whatever is named `fmod`.
 
-/// How the names of those functions start. Too many costs only a longer name in a profile.
+/// The prefixes of those functions. A needless match costs only a longer name in a profile.
 #[rustfmt::skip]
-const STEMS: &[&str] = &[
+const PREFIXES: &[&str] = &[
     "acos", "asin", "atan", "bcmp", "bzero", "cbrt", "ceil", "copysign", "cos", "exp", "fabs", "fdim", "floor", "fma",
     "fmin", "fmod", "frexp", "ldexp", "llrint", "llround", "log", "lrint", "lround", "mem", "modf", "nearbyint", "pow",
     "rint", "round", "scalbn", "sin", "sqrt", "strlen", "tan", "trunc", "wcslen",
@@ -16,6 +16,8 @@ pub(super) fn may_be_called(name: &[u8]) -> bool {
         [b'_', b'Z' | b'R', ..] => false,
         // The compiler's own helpers, and names that spell their symbol in another way.
         [b'_' | 1, ..] => true,
-        _ => STEMS.iter().any(|stem| name.starts_with(stem.as_bytes())),
+        _ => PREFIXES
+            .iter()
+            .any(|prefix| name.starts_with(prefix.as_bytes())),
     }
 }

@@ -10,10 +10,11 @@ use promises::Stripper;
 use crate::llvm::ir::{Ctx, Slot, Unit, Val};
 use crate::{Error, ErrorKind};
 
-/// The proof measures types as these hosts do.
+/// The proof assumes the sizes and byte order of a 64-bit little-endian host.
 const HOST_FITS_PROOF: bool = cfg!(all(target_pointer_width = "64", target_endian = "little"));
 
-/// Makes a module fit for the JIT. It may then declare [`FAULT`].
+/// Strips the proved functions, adds stack probes, and renames definitions that clash with the C library.
+/// Afterwards the module may declare [`FAULT`], which the JIT must define.
 pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> {
     if !HOST_FITS_PROOF && !proved.is_empty() {
         return Err(Error::new(
@@ -38,14 +39,14 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> 
         if is_defined && global.is_function() {
             probe_stack(global);
         }
-        // Module assembly refers to definitions by name, and nothing beside it is proved.
+        // Module assembly may refer to any definition by name. Such a module has no proved functions.
         if !library::may_be_called(&global.name()) || unit.has_assembly() {
             continue;
         }
         if is_defined && global.as_global().get_linkage() != Linkage::AvailableExternally {
             global.set_name(&[b"ir.own.", &*global.name()].concat());
         } else if !proved.is_empty() && global.is_function() {
-            stripper.disarm(global);
+            stripper.strip_declaration(global);
         }
     }
     Ok(())
@@ -64,7 +65,7 @@ fn probe_stack(function: Val<'_>) {
 /// so that the panic's location is the user's `ir!`.
 pub type OnFault = unsafe extern "C-unwind" fn(*const u8, usize) -> !;
 
-/// Leaves room for a panic in the place of the trap that failed guards call.
+/// Turns the trap that failed guards call into a declaration, so that the JIT can link it to a panic.
 fn route_faults(module: &Module<'_>) {
     if let Some(trap) = module
         .get_function(FAULT)

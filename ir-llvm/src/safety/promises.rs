@@ -1,4 +1,4 @@
-//! Strips proved code of all that could lie to the optimiser.
+//! Strips proved code of the attributes and metadata that promise the optimiser something unproved.
 
 use ir_model::attribute::{self, Property};
 use ir_model::typing::{Constness, Shape};
@@ -7,7 +7,7 @@ use crate::llvm::ir::{Ctx, Key, Val};
 
 const METADATA: &[&[u8]] = &[b"dbg", b"prof", b"unpredictable"];
 
-/// Each with how many integers it takes. LLVM reads them unchecked.
+/// The loop hints that stay, each with the number of integers that it takes, which LLVM does not check.
 const LOOP_HINTS: &[(&[u8], usize)] = &[
     (b"llvm.loop.interleave.count", 1),
     (b"llvm.loop.unroll.count", 1),
@@ -37,9 +37,9 @@ impl Stripper {
         }
     }
 
-    /// Takes the promises off a declaration that unproved code makes, but that the optimiser may
-    /// call from proved code, as it does `exp2` for `pow(2, x)`.
-    pub(super) fn disarm(&self, declaration: Val<'_>) {
+    /// Strips a library function's declaration. Unproved code wrote it, but the optimiser may add calls to it
+    /// in proved code, as when it turns `pow(2, x)` into `exp2(x)`.
+    pub(super) fn strip_declaration(&self, declaration: Val<'_>) {
         let semantic = kinds_with(Property::Semantic);
         declaration.retain_attributes(|key| matches!(key, Key::Kind(kind) if self.attributes.contains(&kind) || semantic.contains(&kind)));
     }

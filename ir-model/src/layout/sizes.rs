@@ -7,12 +7,12 @@ use crate::hash::Map;
 use crate::typing::{Memo, fields};
 use crate::{Count, Fields, FloatKind, Type, TypeId, Types};
 
-/// The room that a type takes, in bytes.
+/// A type's sizes and alignment, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
-    /// What a load or a store touches.
+    /// The store size: the bytes that a load or a store accesses.
     pub stored: u64,
-    /// With padding: the distance between the elements of an array.
+    /// The allocation size, with padding: the distance between the elements of an array.
     pub size: u64,
     /// The ABI alignment.
     pub align: u64,
@@ -46,7 +46,7 @@ impl<'a> Sizes<'a> {
         self.layout
     }
 
-    /// The room that a type takes; none if it is unsized, scalable or spliced, or takes 2^61 bytes or more.
+    /// A type's sizes and alignment; none if it is unsized, scalable or spliced, or takes 2^61 bytes or more.
     pub fn of(&self, ty: TypeId) -> Option<Extent> {
         self.extents
             .get(self.types, ty, |ty, parts| self.measure(ty, parts))

@@ -138,7 +138,7 @@ keywords! {
         Protected = "protected",
     }
 
-    /// How a symbol crosses a Windows DLL's edge.
+    /// Whether a symbol is imported from or exported by a Windows DLL.
     #[derive(Default)]
     DllStorage {
         #[default]
@@ -147,7 +147,7 @@ keywords! {
         Export = "dllexport",
     }
 
-    /// How a thread-local variable is reached.
+    /// A thread-local variable's TLS model.
     ThreadLocal {
         GeneralDynamic = "",
         LocalDynamic = "localdynamic",

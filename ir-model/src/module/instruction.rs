@@ -11,7 +11,7 @@ use crate::opcode::{Flags, Opcode};
 /// The code of a function, or of a fragment.
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    /// The function; none for a fragment that emits where the builder stands.
+    /// The function; none for a fragment that is emitted at the builder's position.
     pub function: Option<GlobalId>,
     /// The parameters, one for each entry of the function type's list.
     pub params: Vec<LocalId>,
@@ -19,7 +19,8 @@ pub struct Body {
     pub locals: Table<LocalId, Local>,
     /// The blocks, in the order of the text. A terminator ends one even if no label follows.
     pub blocks: Vec<Block>,
-    /// Whether a mistake may have hidden a label or a `landingpad`, so that the graph is in doubt.
+    /// Whether a parse error may have hidden a label or a `landingpad`, so that the control-flow graph is
+    /// unreliable.
     pub damaged: bool,
 }
 
@@ -52,7 +53,7 @@ pub struct Local {
 /// Where a local comes from, by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
 pub enum Definition {
-    /// Nowhere, or an instruction that did not parse: a mistake that has been reported.
+    /// It is undefined, or its instruction failed to parse. Either has been reported.
     Missing,
     /// The parameter with this index.
     Param(u32),
@@ -72,7 +73,7 @@ pub enum Definition {
 pub struct Block {
     /// The label, written or implied.
     pub label: LocalId,
-    /// The instructions. The checker sees that the last is a terminator.
+    /// The instructions. The checker ensures that the last is a terminator.
     pub instructions: Vec<Instruction>,
 }
 
@@ -173,7 +174,7 @@ pub struct Bundle {
     pub span: Span,
 }
 
-/// The operands of a call, or whatever stands for them, by what they are for.
+/// The operands of a call, or values that correspond to them, split by purpose.
 #[derive(Debug)]
 pub struct CallOperands<'a, T> {
     /// What is called.
@@ -187,7 +188,7 @@ pub struct CallOperands<'a, T> {
 }
 
 impl Call {
-    /// Tells the operands apart.
+    /// Splits the operands by purpose.
     pub fn split<'a, T>(&self, operands: &'a [T]) -> CallOperands<'a, T> {
         let inputs: u32 = self.bundles.iter().map(|bundle| bundle.inputs).sum();
         let (rest, labels) = operands.split_at(operands.len() - self.labels as usize);

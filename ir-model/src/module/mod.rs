@@ -43,8 +43,8 @@ pub struct Module {
     pub bodies: Vec<Body>,
     /// What each splice stands for.
     pub splices: Table<SpliceId, Splice>,
-    /// The spans of the names that are undefined only because of a mistake that has been reported,
-    /// and of the instructions whose names such a mistake took.
+    /// The spans of names that are undefined, and of instructions that have no name, only because of a
+    /// mistake that has been reported.
     pub lost: Set<Span>,
 }
 

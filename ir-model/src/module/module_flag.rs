@@ -11,7 +11,7 @@ pub enum FlagValue {
     String,
 }
 
-/// The flags whose values LLVM casts without a test. Each row has names, separated by commas.
+/// The flags whose values LLVM casts without checking their type. Each row has names, separated by commas.
 #[rustfmt::skip]
 const TYPED_FLAGS: &[(FlagValue, &str)] = &[
     (FlagValue::UpTo(2), "PIC Level, PIE Level, uwtable"),

@@ -76,7 +76,7 @@ pub enum Value {
     Splice(SpliceId),
     /// `#( … ),*`: these operands, once for each item of their splices. Its own type is unknown.
     Repeat(Vec<Operand>),
-    /// Lost to a mistake that has been reported.
+    /// It failed to parse, which has been reported.
     Error,
 }
 

@@ -25,7 +25,7 @@ impl<S: TypeSystem> Rule<'_, S> {
     }
 }
 
-/// The casts that turn one type into another and keep the value as well as may be, the signed one first.
+/// The casts that convert a value from one type to another, the signed one first. Messages suggest them.
 pub fn conversion<S: TypeSystem>(types: &S, from: S::Type, to: S::Type) -> &'static [Opcode] {
     use Opcode::*;
     if !same_lanes(&types.shape(from), &types.shape(to)) {
@@ -101,7 +101,7 @@ fn converts<S: TypeSystem>(
     }
 }
 
-/// The rule of `bitcast`. A cast that is yet to be spliced need only pass its first part.
+/// The rule of `bitcast`. If the opcode is a splice, only the first part of the rule applies.
 fn reinterprets<S: TypeSystem>(
     types: &S,
     opcode: Opcode,

@@ -149,7 +149,7 @@ fn fix<T>(value: &Value, shape: Shape<T>, ty: &str) -> String {
     format!("; {fix}")
 }
 
-/// Only a bit pattern such as `0x3FB999999999999A` can miss, as the parser rounds any other number.
+/// Only a bit pattern such as `0x3FB999999999999A` can be inexact, as the parser rounds any other number.
 fn exact(float: Float, kind: FloatKind) -> Outcome {
     if float.exactly(kind).is_some() {
         return Ok(());

@@ -50,7 +50,7 @@ impl<S: TypeSystem> Rule<'_, S> {
         self.transfer(Part::Operand(0), Ordering::Acquire)
     }
 
-    /// What loads and stores share. Each has one direction in which it cannot order.
+    /// The rule that `load` and `store` share. A load cannot be `release`, nor a store `acquire`.
     fn transfer(&self, value: Part, backwards: Ordering) -> Outcome {
         self.sized(value)?;
         let access = self.access();
@@ -181,7 +181,8 @@ impl<S: TypeSystem> Rule<'_, S> {
         })
     }
 
-    /// Checks an index against the operand that so far decides whether the result is a vector, and gives the new one.
+    /// A vector operand makes the result of `getelementptr` a vector. Checks an index against the first such
+    /// operand so far, and gives the first one including this index.
     fn index_lanes(&self, position: usize, widest: S::Type) -> Outcome<S::Type> {
         let part = Part::Operand(position);
         self.require(

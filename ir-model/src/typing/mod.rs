@@ -1,7 +1,7 @@
 //! The type rule of each opcode, over any representation of types.
 //!
-//! The checker runs the rules on the model's types, where some are unknown. The emitter runs them
-//! again on LLVM's, where splices have theirs.
+//! The checker runs the rules on the model's types, where those of splices are unknown. The emitter runs them
+//! again on LLVM's types, where all are known.
 
 mod aggregate;
 mod arithmetic;
@@ -23,8 +23,8 @@ pub use constant::constant_fits;
 pub use formation::well_formed;
 pub use memo::{Memo, fields, parts};
 pub use model::{ModelTypes, call_type};
-pub use rule::result_type;
-pub use rule::{counted, same_lanes};
+pub(crate) use rule::same_lanes;
+pub use rule::{counted, result_type};
 pub use traits::TraitTable;
 
 use crate::opcode::Opcode;
@@ -121,7 +121,7 @@ pub trait TypeSystem {
     fn vector_like(&mut self, like: Self::Type, element: Self::Type) -> Self::Type;
     /// `{ first, second }`
     fn pair(&mut self, first: Self::Type, second: Self::Type) -> Self::Type;
-    /// A type of [`Shape::Unknown`]. Only a system that has shown one is asked for one.
+    /// A type of [`Shape::Unknown`]. Only a system that has such types needs to implement this.
     fn unknown(&mut self) -> Self::Type {
         self.void()
     }

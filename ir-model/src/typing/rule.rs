@@ -21,7 +21,7 @@ pub fn result_type<S: TypeSystem>(
     Ok(result)
 }
 
-/// One operation under its rule.
+/// An operation that is being checked.
 pub(super) struct Rule<'a, S: TypeSystem> {
     pub types: &'a mut S,
     pub operation: &'a Operation<'a, S::Type>,
@@ -193,7 +193,7 @@ impl<S: TypeSystem> Rule<'_, S> {
         )
     }
 
-    /// Of two types that must be the same, the one that says more.
+    /// Of two types that must be the same, the one that is better known.
     pub fn narrower(&self, a: S::Type, b: S::Type) -> S::Type {
         if self.types.shape(a) == Shape::Unknown && self.types.shape(b) != Shape::Unknown {
             b

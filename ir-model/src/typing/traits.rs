@@ -1,4 +1,4 @@
-//! What holds of a model type through all its layers.
+//! Properties of a type that depend on all the types nested in it.
 
 use super::{Memo, parts};
 use crate::{Count, StructBody, Type, TypeId, Types};

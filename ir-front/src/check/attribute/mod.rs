@@ -18,7 +18,7 @@ pub struct Signature<'a> {
     /// Whether there is no repetition among them.
     pub exact: bool,
     /// Whether it is, or may be, an intrinsic or inline assembly.
-    pub special: bool,
+    pub is_intrinsic_or_asm: bool,
     /// The function; none for a call.
     pub owner: Option<&'a Global>,
 }
@@ -68,7 +68,7 @@ pub fn expand<'a>(
     })
 }
 
-/// The attribute of this name that counts, which is the last.
+/// The last attribute of this name, which overrides earlier ones.
 pub fn find<'a>(tables: &'a Tables, list: &'a [Attribute], wanted: &str) -> Option<&'a Attribute> {
     // A plain loop, as this runs several times for each function and call.
     let (mut rest, mut found) = (list, None);

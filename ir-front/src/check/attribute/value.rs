@@ -59,7 +59,9 @@ impl Checker<'_> {
         let is_vector = |ty| matches!(self.types[ty], Type::Vector { .. } | Type::Amx);
         let (ty, result) = (signature.params[index], signature.result);
         Some(match attribute {
-            "immarg" | "elementtype" if !signature.special && index < signature.fixed => {
+            "immarg" | "elementtype"
+                if !signature.is_intrinsic_or_asm && index < signature.fixed =>
+            {
                 "applies only to intrinsics"
             }
             "elementtype" if signature.owner.is_some() => "applies only to calls",

@@ -91,7 +91,8 @@ impl Parser<'_> {
             let access = parser.word_from("a kind of access", &ACCESSES)?;
             located |= location.is_some();
             match location {
-                // Short for both locations, which LLVM 22 also has.
+                // `target_mem` means both target locations. They are spelled out, as LLVM 22 lacks the short
+                // form.
                 Some("target_mem") => Ok(format!("target_mem0: {access}, target_mem1: {access}")),
                 Some(location) => Ok(format!("{location}: {access}")),
                 None if located => {

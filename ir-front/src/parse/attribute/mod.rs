@@ -12,7 +12,7 @@ use crate::lex::Kind;
 
 /// Where a list of attributes stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum AttributePlace {
     /// Before the result type.
     Result,
     /// After the type of a parameter or an argument.
@@ -37,12 +37,14 @@ const AFTER_ATTRIBUTES: [&str; 8] = [
 
 impl Parser<'_> {
     /// Reads as many attributes as there are.
-    pub(super) fn attributes(&mut self, place: Place) -> Parsed<Vec<Attribute>> {
+    pub(super) fn attributes(&mut self, place: AttributePlace) -> Parsed<Vec<Attribute>> {
         let mut attributes = Vec::new();
         loop {
             let first = self.token.span;
             let kind = match self.token.kind {
-                Kind::Group if place == Place::Function => AttributeKind::Group(self.group()?),
+                Kind::Group if place == AttributePlace::Function => {
+                    AttributeKind::Group(self.group()?)
+                }
                 Kind::String if self.at_string_attribute(place) => self.string_attribute()?,
                 Kind::Word if self.at_type_word() => break,
                 Kind::Word => match attribute::find(self.word) {
@@ -64,9 +66,9 @@ impl Parser<'_> {
     }
 
     /// In `ptr "text")`, the string was meant for the value.
-    fn at_string_attribute(&self, place: Place) -> bool {
+    fn at_string_attribute(&self, place: AttributePlace) -> bool {
         let ends = matches!(self.peek(1).kind, Kind::Comma | Kind::CloseParen);
-        !(ends && place == Place::Parameter && !self.scope.body.blocks.is_empty())
+        !(ends && place == AttributePlace::Parameter && !self.scope.body.blocks.is_empty())
     }
 
     fn string_attribute(&mut self) -> Parsed<AttributeKind> {
@@ -79,12 +81,12 @@ impl Parser<'_> {
         Ok(AttributeKind::String(key, value))
     }
 
-    fn named_attribute(&mut self, syntax: Syntax, place: Place) -> Parsed<AttributeKind> {
+    fn named_attribute(&mut self, syntax: Syntax, place: AttributePlace) -> Parsed<AttributeKind> {
         let name = self.word.to_owned();
         let span = self.bump().span;
         Ok(match syntax {
             Syntax::Flag => AttributeKind::Flag(name),
-            Syntax::Alignment if place == Place::Group => {
+            Syntax::Alignment if place == AttributePlace::Group => {
                 self.expect(Kind::Equals)?;
                 AttributeKind::Int(name, self.alignment()?)
             }
@@ -111,7 +113,7 @@ impl Parser<'_> {
     }
 
     /// Reports and skips the current word, which was meant for an attribute.
-    fn unknown_attribute(&mut self, place: Place) -> Parsed {
+    fn unknown_attribute(&mut self, place: AttributePlace) -> Parsed {
         let (word, near) = (self.word, self.nearest_attribute(place));
         let span = self.bump().span;
         let message = match near {
@@ -130,22 +132,22 @@ impl Parser<'_> {
     }
 
     /// Whether the current word, which is no attribute, can only have been meant for one.
-    fn at_unknown_attribute(&mut self, place: Place) -> bool {
+    fn at_unknown_attribute(&mut self, place: AttributePlace) -> bool {
         let (word, next) = (self.word, self.peek(1).kind);
         match place {
             _ if self.opcode_at(0) || self.entity_at(0) => false,
-            Place::Group => true,
+            AttributePlace::Group => true,
             _ if self.at_assignment() => false,
-            Place::Function => {
+            AttributePlace::Function => {
                 !self.token.starts_line && word != "to" && !AFTER_ATTRIBUTES.contains(&word)
             }
-            Place::Result => match next {
+            AttributePlace::Result => match next {
                 _ if word == "addrspace" || slips::foreign_type(word).is_some() => false,
                 Kind::Global | Kind::At | Kind::Star => false,
                 Kind::Word => true,
                 _ => self.nearest_attribute(place).is_some(),
             },
-            Place::Parameter => match next {
+            AttributePlace::Parameter => match next {
                 _ if starts_constant(word) => false,
                 Kind::Word | Kind::Local | Kind::Global if !self.peek(1).starts_line => true,
                 // A short word at the end is more likely a name without its `%`.
@@ -155,19 +157,19 @@ impl Parser<'_> {
         }
     }
 
-    fn nearest_attribute(&mut self, place: Place) -> Option<&'static str> {
+    fn nearest_attribute(&mut self, place: AttributePlace) -> Option<&'static str> {
         let mut words: Vec<_> = attribute::names().collect();
         match place {
-            Place::Result => {
+            AttributePlace::Result => {
                 words.extend(spellings::<Linkage>().chain(["dso_local", "hidden", "protected"]));
                 words.extend(convention::all().map(|(name, _)| name));
             }
-            Place::Function => words.extend(
+            AttributePlace::Function => words.extend(
                 AFTER_ATTRIBUTES
                     .into_iter()
                     .chain(["unnamed_addr", "local_unnamed_addr"]),
             ),
-            Place::Parameter | Place::Group => {}
+            AttributePlace::Parameter | AttributePlace::Group => {}
         }
         self.nearest(words)
     }
@@ -182,7 +184,7 @@ impl Parser<'_> {
         if self.at(Kind::CloseBrace) && self.module.tables.groups[id].attributes.is_none() {
             return self.fail(span, "an attribute group cannot be empty; remove it");
         }
-        let attributes = self.attributes(Place::Group)?;
+        let attributes = self.attributes(AttributePlace::Group)?;
         if !self.eat(Kind::CloseBrace) {
             return self.expected("an attribute or `}`");
         }

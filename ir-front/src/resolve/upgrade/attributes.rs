@@ -57,7 +57,8 @@ fn take_alignment(attributes: &mut Vec<Attribute>) -> Option<Attribute> {
         .last()
 }
 
-/// Turns `readonly`, `argmemonly` and the like into one `memory`, and puts groups last, as theirs count.
+/// Turns `readonly`, `argmemonly` and the like into one `memory`. Also moves groups to the end, as their
+/// attributes override the others.
 fn upgrade_list(attributes: &mut Vec<Attribute>) {
     let mut merged = None;
     attributes.retain(|attribute| {

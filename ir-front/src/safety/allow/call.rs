@@ -10,12 +10,13 @@ use super::Judge;
 use super::global::{function_obstacles, semantic_attribute};
 use crate::safety::hazard::Hazard;
 
-/// It takes metadata, and means nothing once `compile` has stripped that from the accesses.
+/// The one allowed intrinsic that takes metadata. It has no effect once hardening has stripped the alias
+/// scopes.
 pub(super) const SCOPE: &str = "experimental.noalias.scope.decl";
 const DATA_CACHE: i128 = 1;
 
 impl<'a> Judge<'a> {
-    /// The callee's own obstacles are added to the caller's later.
+    /// Checks the call itself. What the callee's body does is added to the caller's verdict later.
     pub(super) fn call(&mut self, instruction: &'a Instruction, copy: Option<usize>) {
         let (Some(callee), Detail::Call(call)) =
             (self.program.callee(instruction), &instruction.head.detail)
@@ -115,8 +116,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `zeroext` and `signext` cannot be stripped, as other callers rely on them. Where a call says
-    /// nothing, LLVM goes by the callee's.
+    /// Whether a call has `zeroext` or `signext` only where its callee does. Hardening cannot strip them, as
+    /// other callers rely on them. If the call has neither, LLVM uses the callee's.
     fn extends_alike(&self, call: &'a Attributes, callee: &'a Attributes) -> bool {
         let has = |list, name: &str| {
             self.program

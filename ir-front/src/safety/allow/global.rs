@@ -88,7 +88,7 @@ pub(super) fn semantic_attribute<'a>(
         })
 }
 
-/// Why proved code may not have a global's address.
+/// Why proved code may not use a global's address, if it may not.
 pub(super) fn flaw(program: &Program, id: GlobalId) -> Option<&'static str> {
     let global = &program.tables.globals[id];
     let GlobalKind::Variable(variable) = &global.kind else {
@@ -96,7 +96,8 @@ pub(super) fn flaw(program: &Program, id: GlobalId) -> Option<&'static str> {
         return (!is_own)
             .then_some("is neither a variable nor a function that this module alone defines");
     };
-    let (Some(room), Some(initializer)) = (program.variable(id), &variable.initializer) else {
+    let (Some(allocation), Some(initializer)) = (program.variable(id), &variable.initializer)
+    else {
         return Some("may be defined elsewhere, or has a type that the proof does not cover");
     };
     let mut is_defined = true;
@@ -105,14 +106,15 @@ pub(super) fn flaw(program: &Program, id: GlobalId) -> Option<&'static str> {
         Some("may start as `undef` or poison")
     } else if global.symbol.thread_local.is_some() || !global.symbol.attachments.is_empty() {
         Some("is thread-local or has metadata, which the proof does not cover")
-    } else if room.size > MAX_VARIABLE || room.align > MAX_ALIGN {
+    } else if allocation.size > MAX_VARIABLE || allocation.align > MAX_ALIGN {
         Some("takes over 1 GiB, or is aligned to over 4096 bytes")
     } else {
         None
     }
 }
 
-/// A pointer that is loaded is never followed, so any address will do that is not poison.
+/// Whether a constant is surely neither `undef` nor poison. Any address passes, as proved code never
+/// dereferences a pointer that it has loaded.
 fn is_defined_constant(constant: &Operand) -> bool {
     use Value::*;
     use ir_model::opcode::Opcode::{BitCast, GetElementPtr};
