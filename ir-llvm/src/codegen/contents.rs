@@ -5,39 +5,14 @@ use std::collections::HashSet;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionOpcode};
-use ir_model::FloatKind;
+use ir_model::convention::Property::Common;
 use ir_model::typing::Shape;
 use ir_model::typing::width::MAX_CALL_WIDTH;
+use ir_model::{FloatKind, attribute, convention, intrinsic};
 
 use super::check::width::{NARROW, width};
 use super::metadata;
 use crate::llvm::ir::{Class, Ctx, Ty, Unit, Val};
-
-/// The C, `fastcc` and `coldcc` calling conventions.
-const COMMON_CONVENTIONS: [u32; 3] = [0, 8, 9];
-
-/// Intrinsics that every CPU's back end can compile.
-#[rustfmt::skip]
-const COMMON_INTRINSICS: &[&str] = &[
-    "abs", "assume", "bitreverse", "bswap", "ceil", "copysign", "cos", "ctlz", "ctpop", "cttz", "exp",
-    "expect", "expect.with.probability", "experimental.noalias.scope.decl", "fabs", "floor", "fma",
-    "fmuladd", "fptosi.sat", "fptoui.sat", "fshl", "fshr", "lifetime.end", "lifetime.start", "log",
-    "maxnum", "memcpy", "memmove", "memset", "minnum", "pow", "round", "sadd.sat", "sadd.with.overflow",
-    "sin", "smax", "smin", "smul.with.overflow", "sqrt", "ssub.sat", "ssub.with.overflow", "trap",
-    "trunc", "uadd.sat", "uadd.with.overflow", "umax", "umin", "umul.with.overflow", "usub.sat",
-    "usub.with.overflow", "vector.reduce.add", "vector.reduce.and", "vector.reduce.fadd",
-    "vector.reduce.fmax", "vector.reduce.fmin", "vector.reduce.fmul", "vector.reduce.mul",
-    "vector.reduce.or", "vector.reduce.smax", "vector.reduce.smin", "vector.reduce.umax",
-    "vector.reduce.umin", "vector.reduce.xor",
-];
-
-/// String attributes that never make a back end give up, and that a target machine does not carry
-/// over to another function.
-#[rustfmt::skip]
-const COMMON_ATTRIBUTES: &[&str] = &[
-    "alloc-family", "frame-pointer", "min-legal-vector-width", "no-trapping-math", "probe-stack",
-    "stack-protector-buffer-size",
-];
 
 /// An intrinsic that a module uses.
 pub(crate) struct Intrinsic<'ctx> {
@@ -153,14 +128,15 @@ impl<'ctx> Contents<'ctx> {
             let name = function.name_text();
             return self.obstruct(|| format!("`@{name}` is not an intrinsic of this LLVM"));
         };
-        self.is_unusual |= !COMMON_INTRINSICS.contains(&intrinsic.name.as_str());
+        let known = intrinsic::find(&function.name());
+        self.is_unusual |= !known.is_some_and(|known| known.has(intrinsic::Property::Common));
         self.intrinsics.push(intrinsic);
     }
 
     fn add_function(&mut self, function: FunctionValue<'ctx>) {
         let value = Val::of(&function);
         self.is_unusual |=
-            !COMMON_CONVENTIONS.contains(&function.get_call_conventions()) || value.has_collector();
+            !convention::has(function.get_call_conventions(), Common) || value.has_collector();
         self.configures_machine |= has_uncommon_attributes(function);
         let linkage = function.get_linkage();
         self.has_abandoned_body |= linkage == Linkage::Private && function.get_name().is_empty();
@@ -200,7 +176,7 @@ impl<'ctx> Contents<'ctx> {
             self.has_inner_calls |=
                 !is_recursive && (!callee.is_function() || callee.entry_block().is_some());
             self.is_unusual |= instruction.is_constrained_call()
-                || !COMMON_CONVENTIONS.contains(&instruction.call_site_convention());
+                || !convention::has(instruction.call_site_convention(), Common);
         }
     }
 
@@ -305,5 +281,6 @@ fn is_in_family(intrinsic: &str, family: &str) -> bool {
 fn has_uncommon_attributes(function: FunctionValue<'_>) -> bool {
     let attributes = function.attributes(AttributeLoc::Function);
     let mut strings = attributes.iter().filter(|attribute| attribute.is_string());
-    strings.any(|it| !COMMON_ATTRIBUTES.contains(&&*it.get_string_kind_id().to_string_lossy()))
+    let is_common = |key: &[u8]| attribute::string_has(key, attribute::Property::Common);
+    strings.any(|it| !is_common(it.get_string_kind_id().to_bytes()))
 }

@@ -125,6 +125,8 @@ pub enum Property {
     BrokenByPanic,
     /// Of a string attribute: no back end fails on it, and no target machine remembers it.
     Common,
+    /// Of a string attribute: on ARM, LLVM's parser respells it, and copies a module flag of its name to functions.
+    BranchProtection,
 }
 
 /// What the table says of an attribute that is a keyword.

@@ -100,6 +100,8 @@ pub const KEYWORDS: &[Row] = &[
          sanitize_realtime_blocking sanitize_thread sanitize_type skipprofile", Flag, Refuse, &[]),
 ];
 
+const BOOLEAN: Values = OneOf(&["true", "false", ""]);
+
 /// The string attributes that some stage knows. Any other may have any value, and has no property.
 #[rustfmt::skip]
 pub const STRINGS: &[(&[&str], Values, &[Property])] = &[
@@ -110,11 +112,11 @@ pub const STRINGS: &[(&[&str], Values, &[Property])] = &[
     (&["alloc-family", "min-legal-vector-width", "no-trapping-math", "probe-stack", "stack-protector-buffer-size"],
         Text, &[Common]),
     (&["interrupt", "no_caller_saved_registers"], Text, &[Semantic]),
-    (&["sign-return-address"], OneOf(&["all", "non-leaf", "none"]), &[]),
+    (&["sign-return-address"], OneOf(&["all", "non-leaf", "none"]), &[BranchProtection]),
     (&["sign-return-address-key"], OneOf(&["a_key", "b_key"]), &[]),
     (&["less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math", "no-jump-tables",
-       "no-inline-line-tables", "profile-sample-accurate", "use-sample-profile", "branch-target-enforcement",
-       "branch-protection-pauth-lr", "guarded-control-stack"], OneOf(&["true", "false", ""]), &[]),
+       "no-inline-line-tables", "profile-sample-accurate", "use-sample-profile"], BOOLEAN, &[]),
+    (&["branch-target-enforcement", "branch-protection-pauth-lr", "guarded-control-stack"], BOOLEAN, &[BranchProtection]),
     (&["denormal-fp-math", "denormal-fp-math-f32"], Modes(&["ieee", "preserve-sign", "positive-zero", "dynamic", ""]), &[]),
     (&["patchable-function-entry", "patchable-function-prefix", "warn-stack-size"], Number, &[]),
     (&["alloc-variant-zeroed"], Name, &[]),

@@ -4,19 +4,12 @@ use std::ffi::{CStr, CString};
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
+use ir_model::attribute::{self, Property::BranchProtection};
 use ir_model::intrinsic::{self, Property};
 use ir_model::typing::Shape;
 use ir_model::{AttributeKind, GlobalKind, Metadata, Tables};
 
 use crate::llvm::ir::{Build, Ctx, Ty, Unit};
-
-/// LLVM moves these from ARM's module flags to functions, and respells them there.
-const BRANCH_PROTECTION: [&[u8]; 4] = [
-    b"branch-target-enforcement",
-    b"branch-protection-pauth-lr",
-    b"guarded-control-stack",
-    b"sign-return-address",
-];
 
 /// Whether LLVM survives reading a declaration of an `@llvm.…` name, and calls to it.
 pub(super) fn is_safe_to_read(name: &CStr, id: u32, ty: Ty<'_>) -> bool {
@@ -72,7 +65,8 @@ pub(crate) fn has_old_conventions(tables: &Tables) -> bool {
         .named_metadata
         .iter()
         .any(|named| named.name == b"nvvm.annotations")
-        || is_for_arm(tables) && keys(tables).any(|key| BRANCH_PROTECTION.contains(&key))
+        || is_for_arm(tables)
+            && keys(tables).any(|key| attribute::string_has(key, BranchProtection))
 }
 
 fn is_for_arm(tables: &Tables) -> bool {
