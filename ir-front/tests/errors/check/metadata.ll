@@ -40,3 +40,15 @@ define void @f(ptr %p) {
 !8 = !{i32 1} ; error: exactly one string
 !llvm.linker.options = !{!9}
 !9 = !{!"-l", null} ; error: only strings
+; ---
+!llvm.module.flags = !{!0, !1, !2, !3}
+!0 = !{i32 1, !"amdgpu_code_object_version", i32 400} ; error: the old form of this module flag
+!1 = !{i32 1, !"Objective-C Image Info Version", i32 0} ; error: the old form of this module flag
+!2 = !{i32 1, !"Objective-C Image Info Section", !"a, b"} ; error: the old form of this module flag
+!3 = !{i32 4, !"Objective-C Garbage Collection", i32 256} ; error: the old form of this module flag
+; ---
+!llvm.module.flags = !{!0, !1, !2, !3}
+!0 = !{i32 1, !"Objective-C Class Properties", i32 64}
+!1 = !{i32 1, !"Objective-C Image Info Version", i32 0}
+!2 = !{i32 1, !"Objective-C Image Info Section", !"a,b"}
+!3 = !{i32 1, !"Objective-C Garbage Collection", i8 0}
