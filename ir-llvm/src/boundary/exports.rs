@@ -4,19 +4,14 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use inkwell::module::{Linkage, Module};
-use ir_model::FloatKind;
 use ir_model::typing::Shape;
+use ir_model::{FloatKind, attribute, convention};
 
-use super::adapter::{Adapters, function_behind};
+use super::adapter::{Adapters, function_behind, slots};
 use super::table;
 use crate::codegen::{Backend, module_error, prelink};
-use crate::llvm::ir::{Ctx, Slot, Ty, Unit, Val};
+use crate::llvm::ir::{Ty, Unit, Val};
 use crate::{Error, ErrorKind};
-
-const CALLABLE: &[u32] = &[
-    0, 8, 9, 10, 14, 15, 16, 18, 20, 21, 64, 65, 70, 78, 79, 80, 92,
-];
-const UNCALLABLE: &[&str] = &["inalloca", "preallocated", "swifterror"];
 
 /// A module's exported functions, by name.
 pub struct Exports(BTreeMap<String, Export>);
@@ -51,7 +46,7 @@ impl Exports {
                 entries.push(global);
                 Export::Uncallable(why)
             } else {
-                entries.push(adapters.for_entry(global, &[])?);
+                entries.push(adapters.for_entry(global, &[]));
                 let ty = global.value_type();
                 let fixed = ty.result().function(&ty.params(), false);
                 Export::Callable(fixed.to_string(), entries.len() - 1)
@@ -98,20 +93,15 @@ fn why_uncallable(callee: Val<'_>) -> Option<String> {
         ));
     }
     let function = function_behind(callee)?;
-    let convention = function.get_call_conventions();
-    if !CALLABLE.contains(&convention) {
+    let number = function.function_convention();
+    if convention::has(number, convention::Property::NotFromRust) {
         return Some(format!(
-            "Rust cannot use its calling convention, `cc {convention}`"
+            "Rust cannot use its calling convention, `cc {number}`"
         ));
     }
-    let is_present = |kind| {
-        let mut params = (0..function.count_params() as usize).map(Slot::Param);
-        params.any(|param| Val::of(&function).attribute(param, kind).is_some())
-    };
-    let attribute = UNCALLABLE
-        .iter()
-        .copied()
-        .find(|name| Ctx::attribute_kind(name).is_some_and(is_present))?;
+    let is_present =
+        |name: &&str| slots(ty).any(|(slot, _)| function.named_attribute(slot, name).is_some());
+    let attribute = attribute::with(attribute::Property::NotFromRust).find(is_present)?;
     Some(format!("Rust cannot pass its `{attribute}` parameter"))
 }
 

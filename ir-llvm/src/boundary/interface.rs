@@ -36,11 +36,11 @@ pub(crate) fn fit(
     safety::harden(module, &proved)?;
 
     let adapters = Adapters::new(module, backend);
-    let entries = (entries.into_iter())
+    let entries: Vec<_> = (entries.into_iter())
         .map(|(function, exclusive)| adapters.for_entry(Val::of(&function), exclusive))
-        .collect::<Result<Vec<_>, Error>>()?;
-    for &declaration in &hosts {
-        adapters.for_host(declaration)?;
+        .collect();
+    for declaration in &hosts {
+        adapters.for_host(Val::of(declaration));
     }
     if !hosts.is_empty() {
         unwind::let_panics_through(module);

@@ -3,7 +3,6 @@
 mod adapter;
 mod exports;
 mod interface;
-mod marshal;
 pub(crate) mod table;
 mod unwind;
 mod variable;

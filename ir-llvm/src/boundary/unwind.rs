@@ -1,10 +1,9 @@
 //! Lets a Rust panic unwind through IR.
 
-use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, CallSiteValue};
 
-use crate::llvm::ir::Val;
+use crate::codegen::Rewriter;
+use crate::llvm::ir::{Ctx, Key, Slot, Val};
 
 /// `uwtable(sync)`: unwind tables that are right at every call.
 const SYNCHRONOUS: u64 = 1;
@@ -14,28 +13,25 @@ const SYNCHRONOUS: u64 = 1;
 ///
 /// `memory` goes as well, because instruction selection drops an unused call that writes nothing.
 pub(crate) fn let_panics_through(module: &Module<'_>) {
-    let promises = ["nounwind", "memory"].map(Attribute::get_named_enum_kind_id);
-    let uwtable = Attribute::get_named_enum_kind_id("uwtable");
-    let tables = (module.get_context()).create_enum_attribute(uwtable, SYNCHRONOUS);
-    for function in module.get_functions() {
-        if function.get_intrinsic_id() != 0 {
-            continue;
-        }
-        for kind in promises {
-            function.remove_enum_attribute(AttributeLoc::Function, kind);
-        }
+    let rewriter = Rewriter::new(module);
+    let kinds = ["nounwind", "memory"].map(Ctx::attribute_kind);
+    let functions = module
+        .get_functions()
+        .filter(|it| it.get_intrinsic_id() == 0);
+    for function in functions.map(|function| Val::of(&function)) {
         if function
-            .get_enum_attribute(AttributeLoc::Function, uwtable)
+            .named_attribute(Slot::Function, "uwtable")
             .is_none()
         {
-            function.add_attribute(AttributeLoc::Function, tables);
+            rewriter.mark(function, Slot::Function, "uwtable", SYNCHRONOUS);
         }
-        let instructions = Val::of(&function).blocks().flat_map(Val::instructions);
-        for call in instructions.filter(|instruction| instruction.called().is_some()) {
-            // SAFETY: LLVM's functions for call sites take any instruction that has a callee.
-            let call = unsafe { CallSiteValue::new(call.as_value_ref()) };
-            for kind in promises {
-                call.remove_enum_attribute(AttributeLoc::Function, kind);
+        let instructions = function.blocks().flat_map(Val::instructions);
+        for holder in instructions
+            .filter(|it| it.called().is_some())
+            .chain([function])
+        {
+            for &kind in kinds.iter().flatten() {
+                holder.remove_attribute(Slot::Function, Key::Kind(kind));
             }
         }
     }

@@ -20,8 +20,7 @@ pub(crate) fn generate(
         .starts_with(b"x86")
     {
         adapt_arguments(module);
-        secure_outgoing_arguments(module, &machine.get_target_data())
-            .map_err(|error| failure(module, &error.to_string()))?;
+        secure_outgoing_arguments(module, &machine.get_target_data());
     }
     let buffer = checked(module, || machine.write_to_memory_buffer(module, file))?;
     let buffer = buffer.map_err(|message| failure(module, &message.to_string()))?;

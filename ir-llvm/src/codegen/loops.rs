@@ -10,7 +10,7 @@ use crate::llvm::ir::{Class, Meta, Unit, Val};
 
 /// The most operations in a loop that is worth unrolling, its counter and branch included.
 const MOST_UNROLLED: usize = 7;
-/// The most in one that may fit in a cache line.
+/// The most operations in a loop that may fit in a cache line.
 const MOST_ALIGNED: usize = 12;
 const CACHE_LINE: u32 = 64;
 
@@ -24,7 +24,7 @@ pub(super) fn mark_for_unrolling(module: &Module<'_>) -> bool {
     mark(unit, &[Some(name)], |block| {
         leads_to(block, block)
             && operations(block) <= MOST_UNROLLED
-            && (!waits(block) || is_nested(block))
+            && (!is_latency_bound(block) || is_nested(block))
     })
 }
 
@@ -63,7 +63,7 @@ fn mark<'ctx>(
         .filter(|&block| wanted(block));
     let mut marked = false;
     for branch in blocks.filter_map(Val::terminator) {
-        if !is_spoken_for(branch, kind) {
+        if !has_loop_hints(branch, kind) {
             let id = context.distinct_node(2);
             context.set_node_operand(id, 1, Some(property));
             branch.attach(kind, id, false);
@@ -106,8 +106,8 @@ fn operations(block: Val<'_>) -> usize {
         .count()
 }
 
-/// Whether each turn may wait several cycles for the last, which hides the cost of the branch.
-fn waits<'ctx>(block: Val<'ctx>) -> bool {
+/// Whether each iteration may wait several cycles for the previous one, which hides the cost of the branch.
+fn is_latency_bound<'ctx>(block: Val<'ctx>) -> bool {
     use InstructionOpcode::*;
     let uncast = |value: Val<'ctx>| match value.class() {
         Class::Instruction(ZExt | SExt | Trunc) => value.operand(0),
@@ -148,7 +148,7 @@ fn is_nested(block: Val<'_>) -> bool {
 }
 
 /// Whether the loop is vectorised or unrolled, or its author has said how to unroll or align it.
-fn is_spoken_for(branch: Val<'_>, kind: u32) -> bool {
+fn has_loop_hints(branch: Val<'_>, kind: u32) -> bool {
     let id = branch.as_instruction().get_metadata(kind);
     let properties = id
         .into_iter()

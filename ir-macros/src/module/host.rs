@@ -34,7 +34,7 @@ fn thunk(host: &Host, private: &TokenStream) -> TokenStream {
     let names: Vec<_> = (0..markers.len())
         .map(|index| local(&index.to_string()))
         .collect();
-    let adopt = adopt(host, &function, &names, private);
+    let as_callable = as_callable(host, &function, &names, private);
     let values = (markers.iter().zip(&names))
         .map(|(marker, name)| quote!(<#marker as #private::Form>::receive(#name)));
     let (forms, values) = (list(markers.iter().cloned()), list(values));
@@ -64,7 +64,7 @@ fn thunk(host: &Host, private: &TokenStream) -> TokenStream {
     // Only IR calls it. As an `unsafe fn` it would put the user's path in an unsafe context.
     quote! {
         extern "C-unwind" fn __ir_thunk(#out_param #(#names: <#markers as #private::Form>::Register),*) #returned {
-            #adopt
+            #as_callable
             unsafe { #body }
         }
     }
@@ -74,7 +74,12 @@ fn thunk(host: &Host, private: &TokenStream) -> TokenStream {
 ///
 /// A function that does not gets a closure. One that does may have fewer parameters than the IR, as it may
 /// take slices, so its closure calls a stand-in and goes unused.
-fn adopt(host: &Host, function: &Ident, names: &[Ident], private: &TokenStream) -> TokenStream {
+fn as_callable(
+    host: &Host,
+    function: &Ident,
+    names: &[Ident],
+    private: &TokenStream,
+) -> TokenStream {
     let (path, kind, callee) = (
         &host.import.path,
         local("kind"),

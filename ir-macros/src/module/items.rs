@@ -11,7 +11,7 @@ use super::bindings::{Bindings, Wrapper};
 use super::form::Form;
 use super::header::{Header, Mod};
 use super::host;
-use super::wrapper::Writer;
+use super::wrapper::WrapperItem;
 use crate::input::Input;
 use crate::name::local;
 
@@ -63,7 +63,7 @@ impl Expansion<'_> {
         let shared = self.hidden_name("shared");
         let blueprint = self.blueprint(&quote!(#private::Bare));
         let functions =
-            self.each_wrapper(|writer, call| writer.function(&call(quote!(&#shared.get().0))));
+            self.each_wrapper(|item, call| item.function(&call(quote!(&#shared.get().0))));
         let ty = quote!(#private::Shared<#private::Bare>);
         let value = quote!(#private::Shared::new(|| { #blueprint }));
         if self.bindings.wrappers.is_empty() {
@@ -79,14 +79,12 @@ impl Expansion<'_> {
         let blueprint = self.blueprint(&quote!(|#code| Compiled { code: #code }));
         let params = module.params.as_ref().map(proc_macro2::Group::stream);
         let stub = self.stub_attribute();
-        let methods = self.each_wrapper(|writer, call| {
-            writer.method(&call(quote!(&self.code)), params.is_none())
-        });
+        let methods = self
+            .each_wrapper(|item, call| item.method(&call(quote!(&self.code)), params.is_none()));
         let functions = params.is_none().then(|| {
             let shared = self.hidden_name("shared");
-            let functions = self.each_wrapper(|writer, _| {
-                writer.function(&writer.delegate(&quote!(#shared.get())))
-            });
+            let functions =
+                self.each_wrapper(|item, _| item.function(&item.delegate(&quote!(#shared.get()))));
             quote! {
                 static #shared: #private::Shared<Compiled> = #private::Shared::new(module);
                 #functions
@@ -116,15 +114,15 @@ impl Expansion<'_> {
     /// Writes an item for each wrapper. `write` is given the way from an instance to the wrapper's body.
     fn each_wrapper(
         &self,
-        write: impl Fn(&Writer, &dyn Fn(TokenStream) -> TokenStream) -> TokenStream,
+        write: impl Fn(&WrapperItem, &dyn Fn(TokenStream) -> TokenStream) -> TokenStream,
     ) -> TokenStream {
         let item = |(index, wrapper): (usize, &Wrapper)| {
-            let writer = Writer::new(wrapper, &self.private, self.input)?;
+            let item = WrapperItem::new(wrapper, &self.private, self.input)?;
             let call = |instance| match &wrapper.callee {
-                Some(callee) => writer.call(callee, &instance, index),
-                None => writer.stub(),
+                Some(callee) => item.call(callee, &instance, index),
+                None => item.stub(),
             };
-            Some(write(&writer, &call))
+            Some(write(&item, &call))
         };
         self.bindings
             .wrappers

@@ -15,7 +15,7 @@ use crate::input::Input;
 use crate::name::{generated, identifier, local};
 
 /// One wrapper's signature, from which its function and its method are written.
-pub struct Writer<'a> {
+pub struct WrapperItem<'a> {
     private: &'a TokenStream,
     wrapper: &'a Wrapper,
     input: &'a Input,
@@ -26,7 +26,7 @@ pub struct Writer<'a> {
     bounds: Option<TokenStream>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> WrapperItem<'a> {
     /// None if a mistake has left the types unknown.
     pub fn new(wrapper: &'a Wrapper, private: &'a TokenStream, input: &'a Input) -> Option<Self> {
         let (names, types, result): (Vec<_>, _, _) = match (&wrapper.signature, &wrapper.callee) {

@@ -2,8 +2,7 @@
 //!
 //! The back end moves an aggregate scalar by scalar, which takes quadratic time.
 
-use inkwell::builder::{Builder, BuilderError};
-use inkwell::module::{Linkage, Module};
+use inkwell::module::Module;
 use inkwell::targets::TargetData;
 use inkwell::values::{InstructionOpcode, IntValue};
 use ir_model::Flags;
@@ -11,17 +10,15 @@ use ir_model::typing::Shape;
 use ir_model::typing::width::MAX_WIDTH;
 
 use crate::codegen::check::width::{NARROW, width};
+use crate::codegen::{Rewriter, built};
 use crate::llvm::ir::{Build, Class, Cursor, Ty, Unit, Val};
 
 /// The most stack that a loaded value may take while it waits for its uses.
 const MAX_TEMPORARY_BYTES: u64 = 1 << 20;
 
-pub(super) fn lower_wide_copies(
-    module: &Module<'_>,
-    layout: &TargetData,
-) -> Result<(), BuilderError> {
+pub(super) fn lower_wide_copies(module: &Module<'_>, layout: &TargetData) {
     let copies = Copies {
-        builder: module.get_context().create_builder(),
+        rewriter: Rewriter::new(module),
         layout,
     };
     let accesses = |opcode| -> Vec<Val<'_>> {
@@ -30,13 +27,15 @@ pub(super) fn lower_wide_copies(
     };
     let mut loads = accesses(InstructionOpcode::Load);
     while let Some(load) = loads.pop() {
-        copies.lower_load(load, &mut loads)?;
+        copies.lower_load(load, &mut loads);
     }
-    (accesses(InstructionOpcode::Store).into_iter()).try_for_each(|store| copies.lower_fill(store))
+    for store in accesses(InstructionOpcode::Store) {
+        copies.lower_fill(store);
+    }
 }
 
 struct Copies<'a, 'ctx> {
-    builder: Builder<'ctx>,
+    rewriter: Rewriter<'a, 'ctx>,
     layout: &'a TargetData,
 }
 
@@ -54,14 +53,10 @@ impl<'ctx> Address<'ctx> {
 
 impl<'ctx> Copies<'_, 'ctx> {
     /// Adds to `pending` the loads that take this one's place.
-    fn lower_load(
-        &self,
-        load: Val<'ctx>,
-        pending: &mut Vec<Val<'ctx>>,
-    ) -> Result<(), BuilderError> {
+    fn lower_load(&self, load: Val<'ctx>, pending: &mut Vec<Val<'ctx>>) {
         let ty = load.ty();
         let Some(size) = self.size_if_wide(ty) else {
-            return Ok(());
+            return;
         };
         let users: Vec<_> = load.users().collect();
         let is_store = |user| is_plain(user, InstructionOpcode::Store);
@@ -74,20 +69,22 @@ impl<'ctx> Copies<'_, 'ctx> {
                 && size <= MAX_TEMPORARY_BYTES
                 && users.iter().all(|&it| is_store(it) || is_extract(it)) =>
             {
-                self.copy_to_stack(load, size)?
+                self.copy_to_stack(load, size)
             }
-            _ => return Ok(()),
+            _ => return,
         };
         for user in users {
-            self.builder.position_before(&user.as_instruction());
+            self.rewriter
+                .builder
+                .position_before(&user.as_instruction());
             if is_store(user) {
-                self.copy(Address::of(user), source, size)?;
+                self.copy(Address::of(user), source, size);
             } else {
                 let int = |index: u32| Val::of(&self.constant(32, index.into()));
                 let path = [0].into_iter().chain(user.as_instruction().get_indices());
                 let indices: Vec<_> = path.map(int).collect();
-                let at = Build(&self.builder).gep(ty, source.0, &indices, Flags::INBOUNDS);
-                let part = Val::of(&self.builder.build_load(user.ty(), at.as_pointer(), "")?);
+                let at = Build(&self.rewriter.builder).gep(ty, source.0, &indices, Flags::INBOUNDS);
+                let part = self.rewriter.load(user.ty(), at);
                 part.set_alignment(1);
                 user.replace_uses(part);
                 pending.push(part);
@@ -97,64 +94,66 @@ impl<'ctx> Copies<'_, 'ctx> {
         }
         // SAFETY: its users are gone, and the caller visits each load once.
         unsafe { load.delete() };
-        Ok(())
     }
 
-    fn copy_to_stack(&self, load: Val<'ctx>, size: u64) -> Result<Address<'ctx>, BuilderError> {
+    fn copy_to_stack(&self, load: Val<'ctx>, size: u64) -> Address<'ctx> {
         let entry = load.enclosing_function().entry_block();
-        let builder = Cursor::at_start(entry.expect("the function has a body")).builder();
-        let slot = Val::of(&builder.build_alloca(load.ty(), "")?);
+        Cursor::at_start(entry.expect("the function has a body")).place(&self.rewriter.builder);
+        let slot = self.rewriter.alloca(load.ty());
         // A wide vector would be aligned to its whole size.
         slot.set_alignment(16);
         let slot = Address(slot, 16);
-        self.builder.position_before(&load.as_instruction());
-        self.copy(slot, Address::of(load), size)?;
-        Ok(slot)
+        self.rewriter
+            .builder
+            .position_before(&load.as_instruction());
+        self.copy(slot, Address::of(load), size);
+        slot
     }
 
     /// Lowers a store of a constant.
-    fn lower_fill(&self, store: Val<'ctx>) -> Result<(), BuilderError> {
+    fn lower_fill(&self, store: Val<'ctx>) {
         let value = store.operand(0).expect("a store has a value");
         let Some(size) = self
             .size_if_wide(value.ty())
             .filter(|_| value.is_constant())
         else {
-            return Ok(());
+            return;
         };
         let to = Address::of(store);
-        self.builder.position_before(&store.as_instruction());
+        self.rewriter
+            .builder
+            .position_before(&store.as_instruction());
         if value.is_null() || value.is_undef_or_poison() {
             let (zero, size) = (self.constant(8, 0), self.constant(64, size));
-            self.builder
-                .build_memset(to.0.as_pointer(), to.1, zero, size)?;
+            built(
+                self.rewriter
+                    .builder
+                    .build_memset(to.0.as_pointer(), to.1, zero, size),
+            );
         } else if width(value.ty()) > MAX_WIDTH {
-            let unit = store.enclosing_function().unit();
-            let data = unit.add_variable(c"ir.fill", value.ty(), 0);
+            let data = self.rewriter.add_variable(c"ir.fill", value, true);
             data.set_alignment(16);
-            let global = data.as_global();
-            global.set_initializer(&value);
-            global.set_constant(true);
-            global.set_linkage(Linkage::Private);
-            self.copy(to, Address(data, 16), size)?;
+            self.copy(to, Address(data, 16), size);
         } else {
-            return Ok(());
+            return;
         }
         // SAFETY: nothing uses a store, and the caller does not visit this one again.
         unsafe { store.delete() };
-        Ok(())
     }
 
-    fn copy(&self, to: Address<'ctx>, from: Address<'ctx>, size: u64) -> Result<(), BuilderError> {
+    fn copy(&self, to: Address<'ctx>, from: Address<'ctx>, size: u64) {
         let size = self.constant(64, size);
-        self.builder
-            .build_memmove(to.0.as_pointer(), to.1, from.0.as_pointer(), from.1, size)
-            .map(drop)
+        built(self.rewriter.builder.build_memmove(
+            to.0.as_pointer(),
+            to.1,
+            from.0.as_pointer(),
+            from.1,
+            size,
+        ));
     }
 
     fn constant(&self, bits: u32, value: u64) -> IntValue<'ctx> {
-        let block = Build(&self.builder).block().expect("it has a position");
-        let ty = block.ty().context().int_type(bits);
-        ty.zero().as_int().get_type().const_int(value, false)
+        self.rewriter.context.int_type(bits).int(value).as_int()
     }
 
     /// The bytes that a store writes, if the type is better copied than held in registers.

@@ -11,10 +11,9 @@ pub(super) use stack::secure_outgoing_arguments;
 
 use super::check;
 use super::contents::Contents;
-use super::generate::module_error;
 use super::opt::Opt;
 use super::pipeline::Pipeline;
-use crate::{Error, ErrorKind};
+use crate::Error;
 
 /// What a module is compiled to.
 #[derive(Clone, Copy)]
@@ -34,8 +33,7 @@ pub(crate) fn lower<'ctx>(
 ) -> Result<(Pipeline, Contents<'ctx>), Error> {
     let mut contents = Contents::of(module);
     if contents.may_have_wide_values() {
-        copies::lower_wide_copies(module, &machine.get_target_data())
-            .map_err(|error| module_error(ErrorKind::Compile, module, &error.to_string()))?;
+        copies::lower_wide_copies(module, &machine.get_target_data());
         contents = Contents::of(module);
     }
     check::check(module, &contents, machine, goal)?;

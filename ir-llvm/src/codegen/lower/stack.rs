@@ -5,14 +5,14 @@
 //! does not probe that room, so large arguments can step over the guard page below the stack.
 
 use inkwell::attributes::AttributeLoc;
-use inkwell::builder::BuilderError;
-use inkwell::module::{Linkage, Module};
+use inkwell::module::Module;
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
 use ir_model::Flags;
 use ir_model::typing::Shape;
 
-use crate::llvm::ir::{Build, Class, Ctx, Cursor, Slot, Ty, Val};
+use crate::codegen::Rewriter;
+use crate::llvm::ir::{Class, Slot, Ty, Val};
 
 /// The alignment of the widest vector register.
 const VECTOR_ALIGNMENT: u32 = 64;
@@ -20,10 +20,7 @@ const VECTOR_ALIGNMENT: u32 = 64;
 const PAGE_BYTES: u64 = 4096;
 
 /// Runs after optimisation, because inlining brings calls and `alloca`s together.
-pub(crate) fn secure_outgoing_arguments(
-    module: &Module<'_>,
-    layout: &TargetData,
-) -> Result<(), BuilderError> {
+pub(crate) fn secure_outgoing_arguments(module: &Module<'_>, layout: &TargetData) {
     for function in module.get_functions() {
         let instructions = || Val::of(&function).blocks().flat_map(Val::instructions);
         let allocas: Vec<_> = instructions().filter(|&it| is_dynamic_alloca(it)).collect();
@@ -35,17 +32,16 @@ pub(crate) fn secure_outgoing_arguments(
             .is_some();
         let mut alignment = 1;
         for call in instructions().filter(|it| it.is_ordinary_call()) {
-            let room = ArgumentArea::of(call, layout);
-            alignment = alignment.max(room.alignment);
-            if is_probed && room.bytes >= PAGE_BYTES {
-                probe_before(call, room.bytes)?;
+            let area = ArgumentArea::of(call, layout);
+            alignment = alignment.max(area.alignment);
+            if is_probed && area.bytes >= PAGE_BYTES {
+                probe_before(&Rewriter::new(module), call, area.bytes);
             }
         }
         for alloca in allocas {
             alloca.set_alignment(alloca.access_alignment().max(alignment));
         }
     }
-    Ok(())
 }
 
 fn is_dynamic_alloca(instruction: Val<'_>) -> bool {
@@ -104,24 +100,15 @@ fn passed_bytes(ty: Ty<'_>, layout: &TargetData) -> u64 {
 }
 
 /// Calls a new function whose frame covers the arguments. LLVM does probe a frame.
-fn probe_before(call: Val<'_>, bytes: u64) -> Result<(), BuilderError> {
-    let caller = call.enclosing_function();
-    let context = caller.unit().context();
-    let ty = context.void_type().function(&[], false);
-    let probe = caller.unit().add_function(c"ir.probe", ty, None);
-    probe.as_global().set_linkage(Linkage::Internal);
-    let attribute = context.string_attribute(b"probe-stack", b"inline-asm");
-    probe.add_attribute(Slot::Function, attribute);
-    let nounwind = Ctx::attribute_kind("nounwind").expect("every LLVM has this attribute");
-    probe.add_attribute(Slot::Function, context.int_attribute(nounwind, 0));
+fn probe_before<'ctx>(rewriter: &Rewriter<'_, 'ctx>, call: Val<'ctx>, bytes: u64) {
+    let (void, byte) = (rewriter.context.void_type(), rewriter.context.int_type(8));
+    let probe = rewriter.begin_function(c"ir.probe", void.function(&[], false));
+    rewriter.probe_stack(probe);
+    rewriter.mark(probe, Slot::Function, "nounwind", 0);
+    let frame = rewriter.alloca(byte.array(bytes));
+    (rewriter.store(byte.zero(), frame)).set_flags(Flags::VOLATILE);
+    rewriter.ret(None);
 
-    let builder = Cursor::at_end(context.append_block(probe)).builder();
-    let byte = context.int_type(8);
-    let frame = builder.build_alloca(byte.array(bytes), "")?;
-    Val::of(&builder.build_store(frame, byte.zero())?).set_flags(Flags::VOLATILE);
-    builder.build_return(None)?;
-
-    builder.position_before(&call.as_instruction());
-    Build(&builder).call(ty, probe, &[], &[]);
-    Ok(())
+    rewriter.builder.position_before(&call.as_instruction());
+    rewriter.call(probe, void, &[]);
 }

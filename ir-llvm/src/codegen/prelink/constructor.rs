@@ -6,7 +6,6 @@ use ir_model::typing::Constness;
 
 use super::Rewriter;
 use super::ifunc::Resolver;
-use crate::Error;
 use crate::boundary::table;
 use crate::llvm::ir::{Class, Val};
 
@@ -18,20 +17,17 @@ pub(crate) const AT_EXIT: &CStr = c"ir.at_exit";
 
 impl<'ctx> Rewriter<'_, 'ctx> {
     /// Puts a function in the table that does all that must precede the first call, if there is anything.
-    pub(super) fn add_constructor(&self, resolvers: &[Resolver<'ctx>]) -> Result<(), Error> {
+    pub(super) fn add_constructor(&self, resolvers: &[Resolver<'ctx>]) {
         let constructors = self.take_list(c"llvm.global_ctors", ".init_array");
         let destructors = self.take_list(c"llvm.global_dtors", ".fini_array");
         if resolvers.is_empty() && constructors.is_empty() && destructors.is_empty() {
-            return Ok(());
+            return;
         }
         let void = self.context.void_type();
         let function = self.begin_function(c"ir.construct", void.function(&[], false));
         for resolver in resolvers {
             let address = self.call(resolver.function, self.pointer, &[]);
-            self.built(
-                self.builder
-                    .build_store(resolver.slot.as_pointer(), address),
-            )?;
+            self.store(address, resolver.slot);
         }
         // Handlers run last in, first out: so by falling priority, after those that constructors add.
         for destructor in destructors {
@@ -41,7 +37,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             self.call_constructor(constructor);
         }
         table::set(self.unit, function, &table::entries(self.unit));
-        self.built(self.builder.build_return(None)).map(drop)
+        self.ret(None);
     }
 
     /// One in `.init_array` may take `argc`, `argv` and `envp`, and a call of another type is undefined.

@@ -9,9 +9,9 @@ use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
 
 use super::{Backend, Rewriter};
-use crate::Error;
 use crate::boundary::let_panics_through;
-use crate::llvm::ir::{Class, Cursor, Slot, Val};
+use crate::codegen::built;
+use crate::llvm::ir::{Class, Slot, Val};
 
 /// `void (ptr message, iN length)`: what such a function calls. It is bound to what failed guards call.
 pub(crate) const MISSING_FEATURE: &CStr = c"ir.missing_feature";
@@ -108,18 +108,17 @@ fn can_return<'ctx>(function: Val<'ctx>, unrunnable: &HashMap<Val<'ctx>, String>
 
 impl<'ctx> Rewriter<'_, 'ctx> {
     /// Replaces each function that this CPU cannot run by one that panics.
-    pub(super) fn replace_unrunnable(&self, backend: &Backend) -> Result<(), Error> {
+    pub(super) fn replace_unrunnable(&self, backend: &Backend) {
         let functions = lacking(self.module, backend);
         for (function, reason) in &functions {
-            self.replace_by_panic(*function, reason)?;
+            self.replace_by_panic(*function, reason);
         }
         if !functions.is_empty() {
             let_panics_through(self.module);
         }
-        Ok(())
     }
 
-    fn replace_by_panic(&self, function: Val<'ctx>, reason: &str) -> Result<(), Error> {
+    fn replace_by_panic(&self, function: Val<'ctx>, reason: &str) {
         let linkage = match function.as_global().get_linkage() {
             // Its body was only for inlining, but it must not be looked for in the process.
             Linkage::AvailableExternally => Linkage::Internal,
@@ -129,18 +128,16 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         let stub = unsafe { function.redeclare() };
         stub.as_global().set_linkage(linkage);
         stub.clear_attributes(Slot::Function);
-        self.mark(stub, "cold", 0);
-        Cursor::at_end(self.context.append_block(stub)).place(&self.builder);
+        self.mark(stub, Slot::Function, "cold", 0);
+        self.begin_block(stub);
 
         let text = self
             .context
             .inkwell()
             .const_string(reason.as_bytes(), false);
-        let message = self.add_variable(c"ir.message", Val::of(&text));
-        message.as_global().set_linkage(Linkage::Private);
-        message.as_global().set_constant(true);
+        let message = self.add_variable(c"ir.message", Val::of(&text), true);
         let len = self.context.int_type(usize::BITS).int(reason.len() as u64);
         self.call_runtime(MISSING_FEATURE, self.context.void_type(), &[message, len]);
-        self.built(self.builder.build_unreachable()).map(drop)
+        built(self.builder.build_unreachable());
     }
 }

@@ -31,17 +31,17 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             return Err(module_error(ErrorKind::Unsupported, self.module, &problem));
         }
         let function = ifunc.operand(0).expect("an ifunc has a resolver");
-        let slot = self.add_variable(c"ir.ifunc", self.pointer.zero());
+        let slot = self.add_variable(c"ir.ifunc", self.pointer.zero(), false);
         // A variadic `musttail` call in a thunk passes on every argument, whatever the signature.
         let ty = self.context.void_type().function(&[], true);
         let thunk = self.begin_function(c"", ty);
         thunk.add_attribute(Slot::Function, self.context.string_attribute(b"thunk", b""));
-        self.mark(thunk, "noinline", 0);
-        let target = self.built(self.builder.build_load(self.pointer, slot.as_pointer(), ""))?;
+        self.mark(thunk, Slot::Function, "noinline", 0);
+        let target = self.load(self.pointer, slot);
         Build(&self.builder)
-            .call(ty, Val::of(&target), &[], &[])
+            .call(ty, target, &[], &[])
             .set_flags(Flags::MUSTTAIL);
-        self.built(self.builder.build_return(None))?;
+        self.ret(None);
         // SAFETY: the caller visits each ifunc once, and keeps only its resolver.
         unsafe { ifunc.supersede_with(thunk) };
         Ok(Resolver { function, slot })

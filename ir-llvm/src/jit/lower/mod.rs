@@ -8,7 +8,7 @@ use inkwell::module::{Linkage, Module};
 
 use super::{Symbols, names};
 use crate::Error;
-use crate::codegen::prelink::{self, Rewriter};
+use crate::codegen::{Rewriter, prelink};
 use crate::llvm::ir::Val;
 
 /// A function of the C library that registers handlers: its name and its number of parameters, then
@@ -38,7 +38,7 @@ const GLIBC_REGISTRARS: &[Registrar] = &[
 pub(super) fn run(module: &Module<'_>, symbols: &Symbols) -> Result<(), Error> {
     let rewriter = Rewriter::new(module);
     rewriter.bind_imports(symbols);
-    rewriter.redirect_exit_handlers()?;
+    rewriter.redirect_exit_handlers();
     rewriter.lower_thread_locals()
 }
 
@@ -69,7 +69,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
     }
 
     /// Whatever handle the module passes, its handlers must be run or forgotten before it is freed.
-    fn redirect_exit_handlers(&self) -> Result<(), Error> {
+    fn redirect_exit_handlers(&self) {
         let has_glibc = cfg!(all(target_os = "linux", target_env = "gnu"));
         let glibc = GLIBC_REGISTRARS.iter().filter(|_| has_glibc);
         for &(name, declared, runtime, needed) in REGISTRARS.iter().chain(glibc) {
@@ -89,11 +89,10 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             let padded = passed.chain([self.pointer.zero()]).take(needed);
             let arguments: Vec<_> = padded.chain([self.handle()]).collect();
             let status = self.call_runtime(runtime, self.context.int_type(32), &arguments);
-            self.built(self.builder.build_return(Some(&status)))?;
+            self.ret(Some(status));
             // SAFETY: the declaration was looked up above, and is not used again.
             unsafe { declaration.supersede_with(function) };
         }
-        Ok(())
     }
 
     fn handle(&self) -> Val<'ctx> {

@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
 
-use crate::codegen::module_error;
-use crate::codegen::prelink::Rewriter;
+use crate::codegen::{Rewriter, module_error};
 use crate::jit::names;
 use crate::llvm::ir::{Build, Class, Val};
 use crate::{Error, ErrorKind};

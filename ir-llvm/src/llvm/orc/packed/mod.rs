@@ -2,14 +2,14 @@
 //!
 //! JITLink, LLVM's default, gives each object three mappings, and the C API cannot change that. It
 //! is also superlinear in the number of functions. RuntimeDyld takes its memory from callbacks, but
-//! does not report a relocation that it cannot apply. So `survey` first checks that an object has
+//! does not report a relocation that it cannot apply. So `requirements` first checks that an object has
 //! none, and any object that fails the check is left to JITLink.
 
 mod arena;
 mod free_list;
 mod region;
+mod requirements;
 mod sections;
-mod survey;
 mod unwind;
 
 use std::ffi::CStr;
@@ -17,8 +17,8 @@ use std::mem;
 use std::sync::Mutex;
 
 pub(super) use arena::Allocation;
+use requirements::Requirements;
 use sections::Sections;
-use survey::Survey;
 
 use super::imports::Resolver;
 use super::lock;
@@ -45,11 +45,11 @@ pub(super) fn link(
     resolver: &Resolver,
     debugger: bool,
 ) -> Option<(Allocation, usize)> {
-    let survey = Survey::of(objects)?;
+    let requirements = Requirements::of(objects)?;
     let idle = &IDLE[usize::from(debugger)];
     let kept = lock(idle).pop();
     let linker = kept.or_else(|| Linker::new(debugger))?;
-    let linked = linker.link(objects, &survey, root, resolver, debugger);
+    let linked = linker.link(objects, &requirements, root, resolver, debugger);
     lock(idle).push(linker);
     linked
 }
@@ -64,12 +64,16 @@ impl Linker {
     fn link(
         &self,
         objects: &[Vec<u8>],
-        survey: &Survey<'_>,
+        requirements: &Requirements<'_>,
         root: &CStr,
         resolver: &Resolver,
         debugger: bool,
     ) -> Option<(Allocation, usize)> {
-        let memory = Allocation::new(survey.text_bytes, survey.data_bytes, survey.frames)?;
+        let memory = Allocation::new(
+            requirements.text_bytes,
+            requirements.data_bytes,
+            requirements.frames,
+        )?;
         lock(self.sections).place_in(&memory);
         let dylib = self.session.empty_dylib();
         // RuntimeDyld looks up weak symbols as required ones, so it is told that they all exist.
@@ -79,7 +83,7 @@ impl Linker {
         let eh_frames = mem::take(&mut lock(self.sections).eh_frames);
         // SAFETY: RuntimeDyld has written these sections into `memory`, and has finished.
         let is_sealed = unsafe { memory.seal(&eh_frames) };
-        let is_complete = missing.iter().all(|name| survey.is_weak_import(name));
+        let is_complete = missing.iter().all(|name| requirements.is_weak_import(name));
         let address = address.ok().filter(|_| is_sealed && is_complete);
         if !debugger || address.is_none() {
             // This takes the objects off the unwinder's list, which it searches linearly before GCC 13.

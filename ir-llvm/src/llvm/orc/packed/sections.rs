@@ -116,7 +116,10 @@ extern "C" fn allocate_data(
         &mut sections.data
     };
     let start = unused.start.next_multiple_of(alignment.max(1) as usize);
-    assert!(start + size <= unused.end, "the survey bounds all sections");
+    assert!(
+        start + size <= unused.end,
+        "the requirements bound all sections"
+    );
     unused.start = start + size;
     if name == c".eh_frame" {
         sections.eh_frames.push(start);

@@ -39,7 +39,7 @@ const RELOCATIONS: [&[u32]; 2] = if cfg!(target_arch = "x86_64") {
 
 /// What the objects of one module need. Each number is an upper bound.
 #[derive(Default)]
-pub(super) struct Survey<'a> {
+pub(super) struct Requirements<'a> {
     /// Code and constants.
     pub(super) text_bytes: usize,
     pub(super) data_bytes: usize,
@@ -48,7 +48,7 @@ pub(super) struct Survey<'a> {
     weak_imports: HashSet<&'a [u8]>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Requirements<'a> {
     /// `None` if an object has anything unusual, as inline assembly can.
     pub(super) fn of(objects: &'a [Vec<u8>]) -> Option<Self> {
         let mut survey = Self::default();
