@@ -75,7 +75,7 @@ impl Backend {
             position.map(|position| idle.remove(position).1)
         };
         let machine = kept.map_or_else(|| self.new_machine(level), Ok)?;
-        let result = work(&machine);
+        let result = work(&machine.0);
         lock(&self.idle).push((level, machine));
         result
     }

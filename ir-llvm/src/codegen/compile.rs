@@ -9,6 +9,7 @@ use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
 use super::dump::{self, timed};
+use super::generate::error_in;
 use super::loops::align;
 use super::pipeline::Pipeline;
 use super::split::{self, Split};
@@ -131,11 +132,11 @@ fn guarded<T: Send + 'static>(
     snapshot: Snapshot,
     work: impl FnOnce(&Module<'_>) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    let copy = snapshot.clone();
+    let name = snapshot.name.clone();
     recover(move || {
-        Ok(copy
+        Ok(snapshot
             .restore(&Context::create())
-            .and_then(|module| work(&module)))
+            .and_then(|it| work(&it)))
     })
-    .map_err(|fatal| snapshot.error(fatal.kind(), &fatal.to_string()))?
+    .map_err(|fatal| error_in(fatal.kind(), &name, &fatal.to_string()))?
 }

@@ -39,13 +39,10 @@ pub(crate) fn align(module: &Module<'_>) {
         }
     }
     let name = unit.context().metadata_string(b"llvm.loop.align");
-    let bytes = module
-        .get_context()
-        .i32_type()
-        .const_int(CACHE_LINE.into(), false);
+    let bytes = unit.context().int_type(32).int(CACHE_LINE.into());
     mark(
         unit,
-        &[Some(name), Some(Val::of(&bytes).as_metadata())],
+        &[Some(name), Some(bytes.as_metadata())],
         is_short_loop,
     );
 }

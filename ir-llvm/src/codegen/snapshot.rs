@@ -17,7 +17,7 @@ use crate::{Error, ErrorKind};
 /// by the triple's current one, which can move the fields of a struct.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    name: String,
+    pub(super) name: String,
     triple: CString,
     bitcode: Arc<[u8]>,
 }
@@ -46,14 +46,9 @@ impl Snapshot {
         let buffer = MemoryBuffer::create_from_memory_range_copy(&self.bitcode, &self.name);
         let module = Module::parse_bitcode_from_buffer(&buffer, context).map_err(|why| {
             let problem = format!("LLVM cannot copy it: {}", why.to_string_lossy());
-            self.error(ErrorKind::Compile, &problem)
+            error_in(ErrorKind::Compile, &self.name, &problem)
         })?;
         Unit::of(&module).set_triple(&self.triple);
         Ok(module)
-    }
-
-    /// An error about the module, which it names.
-    pub(crate) fn error(&self, kind: ErrorKind, problem: &str) -> Error {
-        error_in(kind, &self.name, problem)
     }
 }

@@ -10,6 +10,7 @@ use inkwell::module::{Linkage, Module};
 
 use super::Opt;
 use super::contents::{Contents, effort};
+use super::prelink::is_emitted;
 use crate::llvm::ir::{Unit, Val};
 
 /// Each part reads the whole module, so many parts gain little.
@@ -40,7 +41,7 @@ impl Split {
         let definitions: Vec<_> = Unit::of(module)
             .globals()
             .into_iter()
-            .filter(|&global| is_defined(global))
+            .filter(|&global| is_emitted(global))
             .collect();
         let functions = definitions.iter().filter(|global| global.is_function());
         let mut functions: Vec<_> = functions
@@ -86,15 +87,6 @@ impl Split {
             }
         }
     }
-}
-
-fn is_defined(global: Val<'_>) -> bool {
-    let global = global.as_global();
-    !global.is_declaration()
-        && !matches!(
-            global.get_linkage(),
-            Linkage::AvailableExternally | Linkage::Appending
-        )
 }
 
 /// Makes a definition visible to the other parts. A local one is renamed if its name is empty, or one

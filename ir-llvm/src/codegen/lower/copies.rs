@@ -80,7 +80,7 @@ impl<'ctx> Copies<'_, 'ctx> {
             if is_store(user) {
                 self.copy(Address::of(user), source, size);
             } else {
-                let int = |index: u32| Val::of(&self.constant(32, index.into()));
+                let int = |index: u32| self.rewriter.context.int_type(32).int(index.into());
                 let path = [0].into_iter().chain(user.as_instruction().get_indices());
                 let indices: Vec<_> = path.map(int).collect();
                 let at = Build(&self.rewriter.builder).gep(ty, source.0, &indices, Flags::INBOUNDS);

@@ -39,8 +39,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             if value.class() != Class::Alias {
                 value.leave_comdat();
             }
-            let linkage = global.get_linkage();
-            if matches!(linkage, Linkage::AvailableExternally | Linkage::Appending) {
+            if !is_emitted(value) {
                 continue;
             }
             if value.is_function() {
@@ -51,9 +50,19 @@ impl<'ctx> Rewriter<'_, 'ctx> {
                 }
             }
             // Assembly refers to symbols by name, and to sections by their bounds.
-            if linkage != Linkage::Private && !has_assembly && value.section().is_none() {
+            if global.get_linkage() != Linkage::Private
+                && !has_assembly
+                && value.section().is_none()
+            {
                 global.set_linkage(Linkage::Internal);
             }
         }
     }
+}
+
+/// Whether a global is defined, and its definition becomes a symbol of the object file.
+pub(crate) fn is_emitted(global: Val<'_>) -> bool {
+    use Linkage::{Appending, AvailableExternally};
+    let global = global.as_global();
+    !global.is_declaration() && !matches!(global.get_linkage(), AvailableExternally | Appending)
 }

@@ -9,6 +9,7 @@ mod linkage;
 pub(crate) use constructor::AT_EXIT;
 pub(crate) use features::{MISSING_FEATURE, unrunnable};
 use inkwell::module::Module;
+pub(crate) use linkage::is_emitted;
 
 use super::metadata::{forget_linker_options, forget_stack_alignment};
 use super::{Backend, Opt, Rewriter, adopt_target, dump, forget_cpu, module_error, verify};

@@ -10,6 +10,7 @@ use inkwell::module::{Linkage, Module};
 
 use super::Image;
 use crate::boundary::table;
+use crate::codegen::prelink::is_emitted;
 use crate::llvm::ir::{Unit, Val};
 
 /// The name of each function to announce, and the index of its entry.
@@ -19,12 +20,7 @@ pub(in crate::jit) type Functions = Vec<(String, usize)>;
 pub(in crate::jit) fn list_functions(module: &Module<'_>) -> Functions {
     let unit = Unit::of(module);
     let (mut entries, mut functions) = (table::entries(unit), Vec::new());
-    for function in module.get_functions() {
-        if function.count_basic_blocks() == 0
-            || function.get_linkage() == Linkage::AvailableExternally
-        {
-            continue;
-        }
+    for function in module.get_functions().filter(|it| is_emitted(Val::of(it))) {
         if function.get_linkage() == Linkage::Private {
             function.set_linkage(Linkage::Internal);
         }

@@ -16,7 +16,6 @@ mod link;
 mod packed;
 mod session;
 
-use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use imports::Resolver;
@@ -29,14 +28,6 @@ pub(crate) struct Machine(pub(crate) TargetMachine);
 // SAFETY: a target machine refers to no context and no thread. It caches subtargets without a
 // lock, so it is not `Sync`.
 unsafe impl Send for Machine {}
-
-impl Deref for Machine {
-    type Target = TargetMachine;
-
-    fn deref(&self) -> &TargetMachine {
-        &self.0
-    }
-}
 
 /// Locks a mutex whose data a panic cannot leave half-changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
