@@ -120,14 +120,7 @@ impl Recipe {
     /// Only building its calls tells whether an intrinsic that is not declared is outdated.
     fn may_be_outdated(&self) -> bool {
         let globals = self.plan.tables.globals.iter().map(|(_, global)| global);
-        let mut intrinsics = globals
-            .filter(|global| {
-                global
-                    .name
-                    .text()
-                    .is_some_and(|name| name.starts_with(b"llvm."))
-            })
-            .peekable();
+        let mut intrinsics = globals.filter(|it| it.name.is_reserved()).peekable();
         let has_old_conventions = has_old_conventions(&self.plan.tables);
         if has_old_conventions || intrinsics.peek().is_none() {
             return has_old_conventions;
@@ -223,18 +216,10 @@ impl Recipe {
     ) -> Result<Module<'ctx>, Error> {
         // LLVM aborts when it reads a broken module that has this flag, so it first reads one without.
         if module.get_flag("Debug Info Version").is_some() {
-            let (other, plain) = (
-                Context::create(),
-                Setting {
-                    lines: false,
-                    ..*setting
-                },
-            );
-            self.verified(self.upgraded(
-                self.emit_as_written(&other, &plain, false)?.0,
-                &other,
-                &plain,
-            )?)?;
+            let (other, mut plain) = (Context::create(), *setting);
+            plain.lines = false;
+            let (unflagged, _) = self.emit_as_written(&other, &plain, false)?;
+            self.verified(self.upgraded(unflagged, &other, &plain)?)?;
         }
         upgrade(module, Ctx::of(context)).map_err(|reason| self.refused(&reason))
     }
@@ -247,13 +232,8 @@ impl Recipe {
     }
 
     fn refused(&self, reason: &str) -> Error {
-        Error::new(
-            ErrorKind::Invalid,
-            format!(
-                "LLVM refuses the module `{}`: {}",
-                self.name,
-                reason.trim_end()
-            ),
-        )
+        let (name, reason) = (self.name, reason.trim_end());
+        let message = format!("LLVM refuses the module `{name}`: {reason}");
+        Error::new(ErrorKind::Invalid, message)
     }
 }

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use inkwell::context::Context;
 use inkwell::module::Module;
-use inkwell::targets::TargetMachine;
 
 use super::Format;
 use super::render::{self, OutputOptions};
@@ -45,15 +43,7 @@ impl<'a> Output<'a> {
         Self::of(Input::File(path.into()))
     }
 
-    /// The output of a module that is built on demand. Default alignments depend on the layout, so
-    /// `build` must first give the module the machine's triple and layout, unless it has its own.
-    pub(crate) fn deferred(
-        build: impl for<'c> Fn(&'c Context, Option<&TargetMachine>) -> Result<Module<'c>, Error> + 'a,
-    ) -> Self {
-        Self::of(Input::Deferred(std::rc::Rc::new(build)))
-    }
-
-    fn of(input: Input<'a>) -> Self {
+    pub(super) fn of(input: Input<'a>) -> Self {
         Self {
             inputs: vec![input],
             options: OutputOptions::default(),

@@ -1,7 +1,6 @@
 //! Where a module comes from.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::{fmt, fs};
 
 use inkwell::context::Context;
@@ -9,20 +8,17 @@ use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::targets::TargetMachine;
 
-use super::Output;
+use super::{Output, target};
 use crate::codegen::verify;
 use crate::emit::{Recipe, Setting};
 use crate::error::{Error, ErrorKind};
 use crate::llvm::target::recover;
 
-type BuildModule<'a> =
-    dyn for<'c> Fn(&'c Context, Option<&TargetMachine>) -> Result<Module<'c>, Error> + 'a;
-
 /// One of the modules in an output.
 #[derive(Clone)]
 pub(super) enum Input<'a> {
     Module(&'a dyn AnyModule),
-    Deferred(Rc<BuildModule<'a>>),
+    Recipe(Recipe),
     File(PathBuf),
 }
 
@@ -38,7 +34,7 @@ impl AnyModule for Module<'_> {
 }
 
 impl Input<'_> {
-    /// Lends the verified module to `read`. A deferred one is built for `machine`.
+    /// Lends the verified module to `read`. A recipe is built for `machine`.
     pub(super) fn with_module<T>(
         &self,
         machine: Option<&TargetMachine>,
@@ -51,7 +47,7 @@ impl Input<'_> {
                 module.lend(Box::new(|module| result = Some(read(module))));
                 result.expect("`lend` calls its borrower")
             }
-            Self::Deferred(build) => read(&build(&Context::create(), machine)?),
+            Self::Recipe(recipe) => read(&build(recipe, &Context::create(), machine)?),
             Self::File(path) => read(&read_bitcode(path, &Context::create())?),
         }
     }
@@ -60,7 +56,7 @@ impl Input<'_> {
 impl fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Module(_) | Self::Deferred(_) => f.write_str("Module"),
+            Self::Module(_) | Self::Recipe(_) => f.write_str("Module"),
             Self::File(path) => f.debug_tuple("File").field(path).finish(),
         }
     }
@@ -104,24 +100,22 @@ pub(super) fn name(module: &Module<'_>) -> String {
 impl Recipe {
     /// The module as an output, which builds it once the target is known.
     pub fn output<'a>(&self) -> Output<'a> {
-        let recipe = self.clone();
-        Output::deferred(move |context, machine| {
-            let Some(machine) = machine else {
-                return recipe.build(context);
-            };
-            let (triple, layout) = (
-                machine.get_triple(),
-                machine.get_target_data().get_data_layout(),
-            );
-            let (triple, layout) = (
-                triple.as_str().to_string_lossy(),
-                layout.as_str().to_string_lossy(),
-            );
-            let setting = Setting {
-                target: Some((&triple, &layout)),
-                ..Setting::default()
-            };
-            recipe.emit(context, &setting)
-        })
+        Output::of(Input::Recipe(self.clone()))
     }
+}
+
+/// Default alignments depend on the layout, so a module gets its machine's before it is built.
+fn build<'ctx>(
+    recipe: &Recipe,
+    context: &'ctx Context,
+    machine: Option<&TargetMachine>,
+) -> Result<Module<'ctx>, Error> {
+    let Some(machine) = machine else {
+        return recipe.build(context);
+    };
+    let triple = target::text(&machine.get_triple());
+    let layout = machine.get_target_data().get_data_layout();
+    let layout = layout.as_str().to_string_lossy();
+    let (target, lines) = (Some((&*triple, &*layout)), false);
+    recipe.emit(context, &Setting { target, lines })
 }

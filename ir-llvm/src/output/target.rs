@@ -175,7 +175,7 @@ fn unknown_triple(triple: &str) -> Error {
     Error::new(ErrorKind::Unsupported, message)
 }
 
-fn text(triple: &TargetTriple) -> String {
+pub(super) fn text(triple: &TargetTriple) -> String {
     triple.as_str().to_string_lossy().into_owned()
 }
 
