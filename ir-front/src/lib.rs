@@ -8,6 +8,7 @@
 mod analysis;
 pub mod check;
 pub mod diagnostic;
+pub mod layout;
 mod lex;
 pub mod parse;
 mod plan;
@@ -15,6 +16,7 @@ mod resolve;
 pub mod safety;
 pub mod source;
 mod spaces;
+mod types;
 
 use check::{Checked, Lints};
 use diagnostic::Diagnostics;

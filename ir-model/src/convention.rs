@@ -30,8 +30,10 @@ const KERNEL: &[Property] = &[EntryPoint, NotFromRust, NotVariadic, ReturnsVoid]
 const SHADER: &[Property] = &[EntryPoint, NotFromRust, NotVariadic];
 
 /// Names with their numbers, and the properties that they share.
+type Row = (&'static [(&'static str, u32)], &'static [Property]);
+
 #[rustfmt::skip]
-const ROWS: &[(&[(&str, u32)], &[Property])] = &[
+const ROWS: &[Row] = &[
     (&[("ccc", C)], &[Common]),
     (&[("fastcc", 8), ("coldcc", COLD)], &[Common, NotVariadic]),
     (&[("tailcc", 18), ("swifttailcc", 20)], &[ForTailCalls]),

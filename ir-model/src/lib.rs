@@ -11,7 +11,6 @@ pub mod attribute;
 pub mod convention;
 pub mod interface;
 pub mod intrinsic;
-pub mod layout;
 mod module;
 pub mod opcode;
 pub mod plan;

@@ -1,10 +1,10 @@
 //! Pointers as an underlying object plus an offset.
 
 use ir_model::opcode::Opcode;
-use ir_model::typing::fields;
 use ir_model::{Body, Flags, Int, LocalId, Operand, Table, Type, TypeId, Types, Value};
 
 use super::{ControlFlow, Measures, Object};
+use crate::types::fields;
 
 /// The object that a pointer is computed from, and where in it the pointer is.
 #[derive(Clone, Copy)]

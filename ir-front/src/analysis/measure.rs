@@ -1,9 +1,10 @@
 //! The sizes and shapes of types, and which of them the proof supports.
 
-use ir_model::layout::{Extent, Layout, Sizes};
-use ir_model::typing::width::{MAX_WIDTH, SCALAR, WidthTable, check_together, check_value};
-use ir_model::typing::{Memo, fields};
+use ir_model::typing::width::{MAX_WIDTH, SCALAR, check_together, check_value};
 use ir_model::{Count, FloatKind, SpliceId, Type, TypeId, Types};
+
+use crate::layout::{Extent, Layout, Sizes};
+use crate::types::{Memo, WidthTable, fields};
 
 /// Some operations on wider integers take LLVM minutes.
 const MAX_BITS: u32 = 1024;

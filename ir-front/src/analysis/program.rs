@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use ir_model::hash::{Map, Set};
 use ir_model::intrinsic::{self, Intrinsic};
-use ir_model::layout::Layout;
 use ir_model::opcode::Opcode;
-use ir_model::typing::call_type;
 use ir_model::*;
 
 use super::{Allocation, Checked, Length, Measures, MemoryAccess, MemoryIntrinsic, Term};
+use crate::layout::Layout;
+use crate::types::call_type;
 
 /// One page: the largest alignment that the JIT and stack probes are sure to honour.
 pub const MAX_ALIGN: u64 = 4096;
@@ -188,30 +188,6 @@ impl<'a> Program<'a> {
 
     pub fn bulk(&self, instruction: &Instruction) -> Option<MemoryIntrinsic> {
         MemoryIntrinsic::of(self.tables, instruction)
-    }
-
-    /// The attributes in a list, with its groups spelled out.
-    pub fn attributes(
-        &self,
-        list: &'a [Attribute],
-    ) -> impl Iterator<Item = &'a Attribute> + use<'a> {
-        let groups = &self.tables.groups;
-        list.iter().flat_map(|attribute| match attribute.kind {
-            AttributeKind::Group(group) => groups[group].attributes.as_deref().unwrap_or_default(),
-            _ => std::slice::from_ref(attribute),
-        })
-    }
-}
-
-/// An attribute's name or key.
-pub fn attribute_name(attribute: &Attribute) -> &[u8] {
-    match &attribute.kind {
-        AttributeKind::Flag(name) | AttributeKind::Int(name, _) | AttributeKind::Type(name, _) => {
-            name.as_bytes()
-        }
-        AttributeKind::Spelled(text) => text.split('(').next().unwrap_or_default().as_bytes(),
-        AttributeKind::String(key, _) => key,
-        AttributeKind::Group(_) => &[],
     }
 }
 

@@ -11,6 +11,7 @@ use ir_model::{
 use super::attribute::{Signature, find, has};
 use super::checker::{Checker, Code, Place, producer};
 use super::operand::has_repetition;
+use crate::types::call_type;
 
 /// A call site: the instruction, with its operands and type sorted out.
 pub struct CallSite<'a> {
@@ -28,7 +29,7 @@ impl Checker<'_> {
         let Detail::Call(call) = &instruction.head.detail else {
             return;
         };
-        let ty = typing::call_type(&self.types, instruction);
+        let ty = call_type(&self.types, instruction);
         let operands = call.split(&instruction.operands);
         let site = &CallSite {
             instruction,

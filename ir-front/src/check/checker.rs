@@ -1,12 +1,13 @@
 //! The state that all rules share.
 
 use ir_model::hash::Set;
-use ir_model::layout::Layout;
-use ir_model::typing::ModelTypes;
 use ir_model::{
     Body, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local, Metadata, Name,
     NodeId, Operand, Tables, Types, Value,
 };
+
+use crate::layout::Layout;
+use crate::types::ModelTypes;
 
 pub use crate::analysis::Position as Place;
 use crate::analysis::{ControlFlow, Position, instructions};

@@ -1,12 +1,13 @@
 //! The rules for all globals, and those for variables.
 
 use ir_model::keyword::Keyword;
-use ir_model::typing::{Shape, TypeSystem, parts};
+use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{
     DllStorage, Global, GlobalKind, Int, Linkage, Operand, TypeId, Value, Variable, Visibility,
 };
 
 use super::checker::{Checker, header};
+use crate::types::parts;
 
 impl Checker<'_> {
     pub(super) fn globals(&mut self) {

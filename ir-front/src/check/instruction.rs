@@ -15,6 +15,7 @@ use super::operand::has_repetition;
 use crate::analysis::DominatorTree;
 use crate::analysis::Position;
 use crate::analysis::cfg::members;
+use crate::types::call_type;
 
 /// The state of typing one body.
 struct Progress {
@@ -194,7 +195,7 @@ impl Checker<'_> {
         if !matches!(head.detail, Detail::Call(_)) {
             return head.ty;
         }
-        let mut ty = typing::call_type(&self.types, instruction);
+        let mut ty = call_type(&self.types, instruction);
         if let Type::Function {
             result: result @ TypeId::INFER,
             ..

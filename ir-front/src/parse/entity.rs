@@ -1,10 +1,10 @@
 //! The top level.
 
-use ir_model::layout::Layout;
 use ir_model::{Name, NamedStruct, Selection, StructBody, Type, TypeId};
 
 use super::names::TypeName;
 use super::{Grammar, Parsed, Parser, Reported};
+use crate::layout::Layout;
 use crate::lex::{Kind, Token};
 use crate::source::Span;
 

@@ -29,9 +29,9 @@ mod types;
 mod variable;
 
 use ir_model::Module;
-use ir_model::layout::Layout;
 
 use crate::diagnostic::{Diagnostics, Suggester};
+use crate::layout::Layout;
 use crate::lex::{Token, Tokens};
 use crate::source::{Sources, Span};
 

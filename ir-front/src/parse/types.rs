@@ -1,12 +1,13 @@
 //! Types.
 
 use ir_model::keyword::Keyword;
-use ir_model::typing::{self, ModelTypes, Shape, TypeSystem};
+use ir_model::typing::{self, Shape, TypeSystem};
 use ir_model::{Fields, FloatKind, MAX_DEPTH, Name, Role, Type, TypeId};
 
 use super::{Parsed, Parser, Reported, slips};
 use crate::lex::{Kind, literal};
 use crate::source::Span;
+use crate::types::ModelTypes;
 
 const MAX_ADDRESS_SPACE: u64 = (1 << 24) - 1;
 

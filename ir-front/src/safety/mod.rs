@@ -16,10 +16,11 @@ mod versions;
 
 pub use allow::UNKNOWN_POINTER;
 use findings::Findings;
+
+use crate::layout::Layout;
 pub use interface::*;
 use ir_model::GlobalId;
 use ir_model::hash::Set;
-use ir_model::layout::Layout;
 use verdict::verdicts;
 
 pub use crate::analysis::program::{Borrow, Mode, RustSide};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ir_model::layout::{Layout, Sizes};
+use ir_front::layout::{Layout, Sizes};
 use ir_model::{Global, GlobalKind, Module, Type};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};

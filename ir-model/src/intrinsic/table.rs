@@ -6,8 +6,11 @@ use super::Slot::{self, *};
 const FLAG: Slot = Literal(1);
 
 /// Names, and the properties and forms that they share; see [`Intrinsic`](super::Intrinsic).
+type Row = (&'static str, &'static [Property], Forms);
+type Forms = &'static [&'static [Slot]];
+
 #[rustfmt::skip]
-pub const SIGNATURES: &[(&str, &[Property], &[&[Slot]])] = &[
+pub const SIGNATURES: &[Row] = &[
     // Integers.
     ("ctpop bswap bitreverse", &[Total, Common], &[&[Same(1), Ints]]),
     ("abs", &[Common, PoisonFlag], &[&[Same(1), Ints, FLAG]]),

@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Bytes, GroupId, TypeId};
+use super::{Bytes, GroupId, Tables, TypeId};
 use crate::Span;
 use crate::attribute::{self, Property};
 
@@ -26,12 +26,30 @@ impl Attribute {
         }
     }
 
+    /// Its keyword, or the key of a string attribute.
+    pub fn key(&self) -> &[u8] {
+        match &self.kind {
+            AttributeKind::String(key, _) => key,
+            _ => self.name().as_bytes(),
+        }
+    }
+
     /// Whether the table gives it a property.
     pub fn has(&self, property: Property) -> bool {
         match &self.kind {
             AttributeKind::String(key, _) => attribute::string_has(key, property),
             _ => attribute::has(self.name(), property),
         }
+    }
+}
+
+impl Tables {
+    /// The attributes of a list, with each group replaced by its members.
+    pub fn attributes<'a>(&'a self, list: &'a [Attribute]) -> impl Iterator<Item = &'a Attribute> {
+        list.iter().flat_map(|attribute| match attribute.kind {
+            AttributeKind::Group(id) => self.groups[id].attributes.as_deref().unwrap_or_default(),
+            _ => std::slice::from_ref(attribute),
+        })
     }
 }
 

@@ -10,22 +10,16 @@ mod cast;
 mod constant;
 mod control;
 mod formation;
-mod memo;
 mod memory;
-mod model;
 mod rule;
-mod traits;
 pub mod width;
 
 pub use assembly::{Constraint, ConstraintKind, assembly_fits};
 pub use cast::conversion;
 pub use constant::constant_fits;
 pub use formation::well_formed;
-pub use memo::{Memo, fields, parts};
-pub use model::{ModelTypes, call_type};
 pub(crate) use rule::same_lanes;
 pub use rule::{counted, result_type};
-pub use traits::TraitTable;
 
 use crate::opcode::Opcode;
 use crate::{Detail, Flags, FloatKind};

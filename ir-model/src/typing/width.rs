@@ -2,9 +2,7 @@
 //!
 //! LLVM splits a value into registers. Its time grows faster than their number, and it crashes at 65,536.
 
-use super::model::shape_of;
-use super::{Memo, Shape};
-use crate::{TypeId, Types};
+use super::Shape;
 
 /// The width of a scalar that has a register to itself. A lane of a machine's vector has a width of 1.
 pub const SCALAR: u64 = 4;
@@ -72,22 +70,4 @@ pub fn check_together(what: &str, widths: impl Iterator<Item = u64>) -> Result<(
          pass a pointer instead",
         MAX_CALL_WIDTH / SCALAR
     ))
-}
-
-/// The widths of a module's types, worked out on demand.
-#[derive(Debug, Default)]
-pub struct WidthTable(Memo<u64>);
-
-impl WidthTable {
-    /// The width of a value of type `ty`.
-    pub fn of(&self, types: &Types, ty: TypeId) -> u64 {
-        self.0.get(types, ty, |ty, parts| {
-            match layer(shape_of(types, ty), |lane| shape_of(types, lane)) {
-                Layer::Leaf(width) => width,
-                Layer::Copies(copies) => {
-                    (parts.iter().copied().fold(0, u64::saturating_add)).saturating_mul(copies)
-                }
-            }
-        })
-    }
 }

@@ -4,7 +4,7 @@ use ir_model::attribute::{self, Property, Values};
 use ir_model::typing::TypeSystem;
 use ir_model::{Attribute, AttributeKind, Quoted};
 
-use super::{Checker, Signature, expand, has, properties, spelled_arguments, type_class};
+use super::{Checker, Signature, has, properties, spelled_arguments, type_class};
 
 impl Checker<'_> {
     pub(super) fn function_attributes(&mut self, list: &[Attribute], signature: &Signature<'_>) {
@@ -19,7 +19,7 @@ impl Checker<'_> {
             ] if signature.owner.is_none() && !self.checked_groups.insert(*id) => return,
             _ => {}
         }
-        for attribute in expand(self.tables, list) {
+        for attribute in self.tables.attributes(list) {
             let problem = match &attribute.kind {
                 AttributeKind::String(key, value) => bad_string(key, value),
                 _ => self

@@ -31,7 +31,7 @@ impl Checker<'_> {
 
     /// Reports the later of each two attributes that exclude each other.
     fn exclusions(&mut self, list: &[Attribute]) {
-        for first in expand(self.tables, list) {
+        for first in self.tables.attributes(list) {
             for property in properties(first) {
                 if let Property::Excludes(other) = property
                     && let Some(second) = find(self.tables, list, other)
@@ -54,17 +54,6 @@ fn type_class(properties: &[Property]) -> Option<TypeClass> {
     properties.iter().find_map(|property| match property {
         Property::OnParams(class) => Some(*class),
         _ => None,
-    })
-}
-
-/// The attributes of a list, with each group in place of its number.
-pub fn expand<'a>(
-    tables: &'a Tables,
-    list: &'a [Attribute],
-) -> impl Iterator<Item = &'a Attribute> {
-    list.iter().flat_map(|attribute| match attribute.kind {
-        AttributeKind::Group(id) => tables.groups[id].attributes.as_deref().unwrap_or_default(),
-        _ => std::slice::from_ref(attribute),
     })
 }
 

@@ -2,10 +2,11 @@
 
 use ir_model::attribute::{Property, TypeClass};
 use ir_model::hash::Map;
-use ir_model::typing::{Shape, TypeSystem, parts};
+use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Attribute, AttributeKind, Attributes, Type, TypeId};
 
 use super::{Checker, Signature, find, properties, spelled_arguments, type_class};
+use crate::types::parts;
 
 impl Checker<'_> {
     pub(super) fn value_attributes(&mut self, attributes: &Attributes, signature: &Signature<'_>) {

@@ -2,12 +2,13 @@
 
 use ir_model::keyword::Keyword;
 use ir_model::opcode::Opcode;
-use ir_model::typing::{Constness, parts};
+use ir_model::typing::Constness;
 use ir_model::{Instruction, Operand, Type, Value};
 
 use super::Linter;
 use crate::analysis::signed;
 use crate::check::operand::constness;
+use crate::types::parts;
 
 impl Linter<'_> {
     pub(super) fn arithmetic(&mut self, instruction: &Instruction) {

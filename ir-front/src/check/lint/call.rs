@@ -1,7 +1,7 @@
 //! Direct calls that disagree with their callee.
 
 use ir_model::intrinsic;
-use ir_model::typing::{call_type, counted};
+use ir_model::typing::counted;
 use ir_model::{
     Call, CallOperands, Detail, Function, Global, GlobalKind, Instruction, Name, Type, TypeId,
     convention,
@@ -12,6 +12,7 @@ use crate::check::checker::header;
 use crate::check::operand::has_repetition;
 use crate::diagnostic::nearest_intrinsic;
 use crate::source::Span;
+use crate::types::call_type;
 
 impl Linter<'_> {
     pub(super) fn call(&mut self, instruction: &Instruction) {

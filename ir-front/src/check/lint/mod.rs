@@ -6,23 +6,24 @@ mod call;
 mod variadic;
 
 use ir_model::hash::Set;
-use ir_model::layout::Layout;
 use ir_model::opcode::Opcode;
-use ir_model::typing::{Constness, TraitTable};
+use ir_model::typing::Constness;
 use ir_model::{
     Attribute, AttributeKind, Detail, Function, Global, Instruction, Module, Operand, Tables,
     Types, Value,
 };
 
 use super::Lints;
-use super::attribute::{expand, has};
+use super::attribute::has;
 use super::checker::Code;
 use super::operand::constness;
 use crate::analysis::cfg::label;
 use crate::analysis::{ControlFlow, Measures};
 use crate::diagnostic::{Diagnostic, Diagnostics, Places};
+use crate::layout::Layout;
 use crate::parse::Grammar;
 use crate::source::Span;
+use crate::types::TraitTable;
 
 struct Linter<'a> {
     tables: &'a Tables,
@@ -133,17 +134,19 @@ impl Linter<'_> {
 
     /// Whether a compiler wrote a function. Naming a CPU or its features is not enough, as people do that too.
     fn is_compiler_output(&self, function: &Function) -> bool {
-        expand(self.tables, &function.attributes.function).any(|attribute: &Attribute| {
-            match &attribute.kind {
-                AttributeKind::String(key, _) => match key.as_slice() {
-                    // clang puts the first on every function, and rustc the second.
-                    b"stack-protector-buffer-size" | b"probe-stack" => true,
-                    b"target-cpu" | b"target-features" => self.has_ident,
+        self.tables
+            .attributes(&function.attributes.function)
+            .any(|attribute: &Attribute| {
+                match &attribute.kind {
+                    AttributeKind::String(key, _) => match key.as_slice() {
+                        // clang puts the first on every function, and rustc the second.
+                        b"stack-protector-buffer-size" | b"probe-stack" => true,
+                        b"target-cpu" | b"target-features" => self.has_ident,
+                        _ => false,
+                    },
                     _ => false,
-                },
-                _ => false,
-            }
-        })
+                }
+            })
     }
 
     /// Whether a compiler wrote a function and may have transformed it.

@@ -1,7 +1,6 @@
 //! The allowed calls.
 
 use ir_model::intrinsic::{Intrinsic, Property};
-use ir_model::typing::call_type;
 use ir_model::{
     Attribute, Attributes, Call, Detail, GlobalId, Instruction, TypeId, attribute, convention,
 };
@@ -9,6 +8,7 @@ use ir_model::{
 use super::Judge;
 use super::global::{function_obstacles, semantic_attribute};
 use crate::safety::hazard::Hazard;
+use crate::types::call_type;
 
 /// The one allowed intrinsic that takes metadata. It has no effect once hardening has stripped the alias
 /// scopes.
@@ -121,6 +121,7 @@ impl<'a> Judge<'a> {
     fn extends_alike(&self, call: &'a Attributes, callee: &'a Attributes) -> bool {
         let has = |list, name: &str| {
             self.program
+                .tables
                 .attributes(list)
                 .any(|attribute| attribute.name() == name)
         };

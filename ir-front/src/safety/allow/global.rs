@@ -2,7 +2,7 @@
 
 use ir_model::*;
 
-use crate::safety::program::{MAX_ALIGN, MAX_VARIABLE, Program, attribute_name, is_final};
+use crate::safety::program::{MAX_ALIGN, MAX_VARIABLE, Program, is_final};
 use crate::source::Span;
 
 pub(super) type Obstacles = Vec<(Span, String)>;
@@ -80,16 +80,16 @@ pub(super) fn semantic_attribute<'a>(
         .iter()
         .chain([&attributes.result, &attributes.function]);
     lists
-        .flat_map(|list| program.attributes(list))
+        .flat_map(|list| program.tables.attributes(list))
         .find(|attribute| attribute.has(attribute::Property::Semantic))
         .map(|attribute| {
-            let name = attribute_name(attribute).escape_ascii();
+            let name = attribute.key().escape_ascii();
             (attribute.span, format!("the proof does not cover `{name}`"))
         })
 }
 
 /// Why proved code may not use a global's address, if it may not.
-pub(super) fn flaw(program: &Program, id: GlobalId) -> Option<&'static str> {
+pub(super) fn address_obstacle(program: &Program, id: GlobalId) -> Option<&'static str> {
     let global = &program.tables.globals[id];
     let GlobalKind::Variable(variable) = &global.kind else {
         let is_own = program.bodies.contains_key(&id) && is_final(global.symbol.linkage);

@@ -15,6 +15,7 @@ mod module;
 pub(super) use global::{function_obstacles, proved_name};
 use ir_model::hash::Map;
 use ir_model::{GlobalId, Instruction, Operand, Table};
+
 pub use memory::UNKNOWN_POINTER;
 pub(super) use module::module_obstacles;
 
@@ -48,7 +49,9 @@ pub(super) fn findings(
     alias_sets: &AliasSets,
 ) -> Vec<Map<Position, Vec<Finding>>> {
     let globals = program.tables.globals.iter();
-    let global_problems = &globals.map(|(id, _)| global::flaw(program, id)).collect();
+    let global_problems = &globals
+        .map(|(id, _)| global::address_obstacle(program, id))
+        .collect();
     let of_version = |version: &Version| {
         let mut list = AllowList {
             program,

@@ -1,10 +1,10 @@
 //! The rules for a whole module. If it breaks one, none of its functions is proved.
 
-use ir_model::layout::{Layout, Sizes};
 use ir_model::*;
 
 use super::global::Obstacles;
-use crate::analysis::program::{Program, attribute_name};
+use crate::analysis::program::Program;
+use crate::layout::{Layout, Sizes};
 use crate::source::Span;
 
 /// Module flags and named metadata that leave generated code correct whatever they say.
@@ -94,12 +94,11 @@ fn side_effect<'a>(program: &Program<'a>, global: &'a Global) -> Option<&'static
         GlobalKind::Function(function) => &function.attributes.function,
         GlobalKind::Alias(_) | GlobalKind::Undefined => &[],
     };
-    let places = |attribute| {
-        attribute_name(attribute).ends_with(b"section")
-            || attribute_name(attribute).ends_with(b"section-name")
+    let places = |attribute: &Attribute| {
+        attribute.key().ends_with(b"section") || attribute.key().ends_with(b"section-name")
     };
     if global.symbol.section.is_some()
-        || program.attributes(attributes).any(places)
+        || program.tables.attributes(attributes).any(places)
         || names_sections(&global.symbol.attachments)
     {
         return Some(SECTION);
@@ -143,7 +142,7 @@ fn is_like_host(program: &Program, text: &[u8]) -> bool {
     let types = &program.tables.types;
     let sizes = Sizes::new(types, &stated);
     let agrees = |ty| {
-        let figures = |extent: ir_model::layout::Extent| (extent.size, extent.align);
+        let figures = |extent: crate::layout::Extent| (extent.size, extent.align);
         program
             .measures
             .extent(ty)

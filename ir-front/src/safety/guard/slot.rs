@@ -2,12 +2,12 @@
 
 use ir_model::IntPredicate::*;
 use ir_model::opcode::Opcode::*;
-use ir_model::typing::parts;
 use ir_model::*;
 
 use super::builder::{Builder, alloca_detail};
 use crate::analysis::program::{MAX_FRAME, MAX_VARIABLE};
 use crate::analysis::{Allocation, Length, Measures};
+use crate::types::parts;
 
 impl Builder<'_, '_> {
     /// The length of a slice. LLVM is told how long one can be, so that it sees that no index overflows.

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
+use ir_model::hash::Map;
+use ir_model::{Count, Fields, FloatKind, Type, TypeId, Types};
+
 use super::Layout;
-use crate::hash::Map;
-use crate::typing::{Memo, fields};
-use crate::{Count, Fields, FloatKind, Type, TypeId, Types};
+use crate::types::{Memo, fields};
 
 /// A type's sizes and alignment, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! Properties of a type that depend on all the types nested in it.
 
+use ir_model::{Count, StructBody, Type, TypeId, Types};
+
 use super::{Memo, parts};
-use crate::{Count, StructBody, Type, TypeId, Types};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Traits {

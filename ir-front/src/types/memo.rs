@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::{Fields, Id, StructBody, Type, TypeId, Types};
+use ir_model::{Fields, Id, StructBody, Type, TypeId, Types};
 
 /// The fields of a literal struct, or of a named one that has them.
 pub fn fields(types: &Types, ty: TypeId) -> Option<&Fields> {

@@ -5,8 +5,8 @@ mod string;
 
 pub use sizes::{Extent, Sizes};
 
-use crate::hash::Map;
-use crate::{Bytes, Tables};
+use ir_model::hash::Map;
+use ir_model::{Bytes, Tables};
 
 /// How a target lays out data. Sizes are in bits and alignments in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]

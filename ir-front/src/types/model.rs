@@ -1,9 +1,13 @@
 //! The model's types as a [`TypeSystem`].
 
+use ir_model::hash::Set;
+use ir_model::typing::{Shape, TypeSystem};
+use ir_model::{
+    Count, Detail, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value,
+};
+
 use super::traits::{TraitTable, Traits};
-use super::{Shape, TypeSystem, fields, parts};
-use crate::hash::Set;
-use crate::{Count, Detail, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value};
+use super::{fields, parts};
 
 /// The types of a module, with what has been worked out about them.
 #[derive(Debug)]
