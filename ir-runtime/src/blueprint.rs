@@ -78,8 +78,8 @@ impl<C> Blueprint<C> {
     /// # Errors
     /// As for [`build`](Self::build), and if a symbol is missing or the host cannot run the code.
     pub fn compile(&self, jit: &Jit) -> Result<C, Error> {
-        let hosts = (self.hosts)();
-        let image = (jit.0).load_recipe(&self.recipe, &self.interface, &hosts, self.on_fault)?;
+        let (hosts, on_fault) = ((self.hosts)(), self.on_fault as usize);
+        let image = (jit.0).load_recipe(&self.recipe, &self.interface, &hosts, on_fault)?;
         // SAFETY: the image holds its table, which the caller of `new` said that `C` fits.
         Ok((self.wrap)(unsafe {
             Instance::new(Table::new(image.table(), image))

@@ -32,8 +32,7 @@ pub(crate) fn fit(
     for &(function, _) in &entries {
         keep_body(function);
     }
-    let proved: Vec<_> = interface.proved.iter().map(String::as_str).collect();
-    safety::harden(module, &proved)?;
+    safety::harden(module, &interface.proved)?;
 
     let adapters = Adapters::new(module, backend);
     let entries: Vec<_> = (entries.into_iter())

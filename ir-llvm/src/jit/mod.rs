@@ -27,7 +27,6 @@ use crate::codegen::dump::{self, timed_by_name};
 use crate::codegen::{self, Backend, Objects, Opt, Snapshot, prelink};
 use crate::emit::Recipe;
 use crate::llvm::exit::delay_exit;
-use crate::safety::OnFault;
 
 /// Addresses in this process, by the names of the declarations that they stand behind.
 type Symbols = BTreeMap<String, usize>;
@@ -59,11 +58,11 @@ impl Engine {
         Ok(Self { backend, options })
     }
 
-    /// Loads any inkwell module.
+    /// Loads any inkwell module. `on_fault` is the address of the function that panics with a message.
     pub fn load_module(
         &self,
         module: &Module<'_>,
-        on_fault: OnFault,
+        on_fault: usize,
     ) -> Result<(Image, Exports), Error> {
         let exports = Exports::fit(module, &self.backend)?;
         if self.options.cache_dir.is_some() {
@@ -82,10 +81,10 @@ impl Engine {
         recipe: &Recipe,
         interface: &Interface,
         addresses: &[usize],
-        on_fault: OnFault,
+        on_fault: usize,
     ) -> Result<Image, Error> {
         let (mut symbols, mut read_only) = (self.symbols(on_fault), Vec::new());
-        symbols.insert(FAULT.to_owned(), on_fault as usize);
+        symbols.insert(FAULT.to_owned(), on_fault);
         for (name, &address) in interface.hosts.iter().zip(addresses) {
             symbols.insert(boundary::host_symbol(name), address);
             read_only.extend(boundary::is_read_only(address).then_some(name));
@@ -105,10 +104,10 @@ impl Engine {
         })
     }
 
-    fn symbols(&self, on_fault: OnFault) -> Symbols {
+    fn symbols(&self, on_fault: usize) -> Symbols {
         let mut symbols = self.options.symbols.clone();
         let missing_feature = prelink::MISSING_FEATURE.to_string_lossy().into_owned();
-        symbols.insert(missing_feature, on_fault as usize);
+        symbols.insert(missing_feature, on_fault);
         symbols
     }
 

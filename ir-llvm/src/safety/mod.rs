@@ -4,25 +4,29 @@ mod library;
 mod promises;
 
 use inkwell::module::{Linkage, Module};
+use inkwell::targets::{ByteOrdering, TargetData};
 use ir_model::plan::FAULT;
 use promises::Stripper;
 
-use crate::llvm::ir::{Ctx, Slot, Unit, Val};
+use crate::codegen::Rewriter;
+use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind};
-
-/// The proof assumes the sizes and byte order of a 64-bit little-endian host.
-const HOST_FITS_PROOF: bool = cfg!(all(target_pointer_width = "64", target_endian = "little"));
 
 /// Strips the proved functions, adds stack probes, and renames definitions that clash with the C library.
 /// Afterwards the module may declare [`FAULT`], which the JIT must define.
-pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> {
-    if !HOST_FITS_PROOF && !proved.is_empty() {
+pub(crate) fn harden(module: &Module<'_>, proved: &[String]) -> Result<(), Error> {
+    // The proof measures types as these targets do.
+    let layout = TargetData::create(&module.get_data_layout().as_str().to_string_lossy());
+    let fits_proof = layout.get_pointer_byte_size(None) == 8
+        && layout.get_byte_ordering() == ByteOrdering::LittleEndian;
+    if !fits_proof && !proved.is_empty() {
         return Err(Error::new(
             ErrorKind::Unsupported,
-            "the proof of safety holds only on 64-bit little-endian hosts",
+            "the proof of safety holds only on 64-bit little-endian targets",
         ));
     }
-    let unit = Unit::of(module);
+    let rewriter = Rewriter::new(module);
+    let unit = rewriter.unit;
     let stripper = Stripper::new(unit.context());
     for name in proved {
         let missing = || {
@@ -37,7 +41,7 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> 
     for global in unit.globals() {
         let is_defined = !global.as_global().is_declaration();
         if is_defined && global.is_function() {
-            probe_stack(global);
+            rewriter.probe_stack(global);
         }
         // Module assembly may refer to any definition by name. Such a module has no proved functions.
         if !library::may_be_called(&global.name()) || unit.has_assembly() {
@@ -51,19 +55,6 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[&str]) -> Result<(), Error> 
     }
     Ok(())
 }
-
-/// Makes a large frame touch each page, so that it cannot step over the guard below the stack.
-fn probe_stack(function: Val<'_>) {
-    let context: Ctx<'_> = function.ty().context();
-    function.add_attribute(
-        Slot::Function,
-        context.string_attribute(b"probe-stack", b"inline-asm"),
-    );
-}
-
-/// What a failed guard calls, with its message. Each checked module has its own, which calls `fault`,
-/// so that the panic's location is the user's `ir!`.
-pub type OnFault = unsafe extern "C-unwind" fn(*const u8, usize) -> !;
 
 /// Turns the trap that failed guards call into a declaration, so that the JIT can link it to a panic.
 fn route_faults(module: &Module<'_>) {

@@ -59,7 +59,9 @@ impl Jit {
     /// If the module is invalid, needs something that the host lacks, or uses a symbol that nothing
     /// defines.
     pub fn compile(&self, module: Module<'_>) -> Result<Code, Error> {
-        let (image, exports) = self.0.load_module(&module, on_fault)?;
+        let (image, exports) = self
+            .0
+            .load_module(&module, on_fault as *const () as usize)?;
         Ok(Code::new(image, exports))
     }
 }
