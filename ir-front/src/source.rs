@@ -136,9 +136,9 @@ impl Sources {
     }
 
     /// Where a span starts.
-    pub fn locate(&self, span: Span) -> Position {
+    pub fn locate(&self, span: Span) -> LineColumn {
         let Some((source, Range { start, .. })) = self.resolve(span) else {
-            return Position {
+            return LineColumn {
                 source: 0,
                 line: 1,
                 column: 1,
@@ -147,7 +147,7 @@ impl Sources {
         let entry = &self.entries[source];
         let mark = entry.marks.get_or_init(|| entry.source.marks())[start / STRIDE];
         let (line, column) = entry.source.advance(mark, start - start % STRIDE..start);
-        Position {
+        LineColumn {
             source,
             line,
             column,
@@ -176,7 +176,7 @@ impl From<Source> for Sources {
 
 /// A place in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
+pub struct LineColumn {
     /// The index of the source, in the order of [`Sources::iter`].
     pub source: usize,
     /// The line, from 1.

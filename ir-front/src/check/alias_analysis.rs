@@ -2,12 +2,12 @@
 
 use ir_model::{Metadata, NodeId};
 
-use super::attachment::{Verdict, needs};
+use super::attachment::{Requirement, needs};
 use super::checker::Checker;
 
 impl Checker<'_> {
     /// Checks the outermost node of a `!tbaa` tag. The type nodes that it refers to are left to LLVM.
-    pub(super) fn access_tag(&self, tag: &[Metadata]) -> Verdict {
+    pub(super) fn access_tag(&self, tag: &[Metadata]) -> Requirement {
         let fits = match tag {
             // A scalar type and its parent: an old form, which LLVM upgrades.
             [Metadata::String(_), Metadata::Node(_), ..] => true,
@@ -20,7 +20,7 @@ impl Checker<'_> {
         needs(fits, "takes a base type, an access type and an offset")
     }
 
-    pub(super) fn scopes(&self, list: &[Metadata]) -> Verdict {
+    pub(super) fn scopes(&self, list: &[Metadata]) -> Requirement {
         let fits = list
             .iter()
             .all(|scope| self.is_node(scope, |id, scope| self.is_scope(id, scope)));
@@ -30,7 +30,7 @@ impl Checker<'_> {
         )
     }
 
-    pub(super) fn access_groups(&self, list: &[Metadata]) -> Verdict {
+    pub(super) fn access_groups(&self, list: &[Metadata]) -> Requirement {
         let is_group =
             |id: NodeId, group: &[Metadata]| group.is_empty() && self.tables.nodes[id].distinct;
         needs(

@@ -9,10 +9,10 @@ use ir_model::{
 
 use super::checker::{Checker, Code, header};
 
-/// The error says what the attachment needs.
-pub type Verdict = Result<(), &'static str>;
+/// A rule for an attachment, applied: the error says what the attachment needs.
+pub type Requirement = Result<(), &'static str>;
 
-pub fn needs(holds: bool, what: &'static str) -> Verdict {
+pub fn needs(holds: bool, what: &'static str) -> Requirement {
     if holds { Ok(()) } else { Err(what) }
 }
 
@@ -23,13 +23,13 @@ impl Checker<'_> {
                 .head
                 .result
                 .map_or(TypeId::VOID, |result| code.body.locals[result].ty);
-            let verdict = self
+            let requirement = self
                 .placement(&attachment.kind, instruction, result)
                 .and_then(|()| match self.node(attachment.node) {
                     Some(node) => self.contents(attachment, node, instruction, result),
                     None => Ok(()),
                 });
-            self.report(attachment, verdict);
+            self.report(attachment, requirement);
         }
     }
 
@@ -40,7 +40,7 @@ impl Checker<'_> {
             let Some(node) = self.node(attachment.node) else {
                 continue;
             };
-            let verdict = match (attachment.kind.as_slice(), header(global)) {
+            let requirement = match (attachment.kind.as_slice(), header(global)) {
                 (b"associated", _) => {
                     let is_other = |target: &Operand| {
                         self.types.shape(target.ty).may_be_pointer()
@@ -77,12 +77,12 @@ impl Checker<'_> {
                 }),
                 _ => Ok(()),
             };
-            self.report(attachment, verdict);
+            self.report(attachment, requirement);
         }
     }
 
-    fn report(&mut self, attachment: &Attachment, verdict: Verdict) {
-        if let Err(problem) = verdict {
+    fn report(&mut self, attachment: &Attachment, requirement: Requirement) {
+        if let Err(problem) = requirement {
             let node = self.tables.nodes[attachment.node].span;
             self.error(
                 attachment.span,
@@ -92,7 +92,7 @@ impl Checker<'_> {
         }
     }
 
-    fn placement(&self, kind: &[u8], instruction: &Instruction, result: TypeId) -> Verdict {
+    fn placement(&self, kind: &[u8], instruction: &Instruction, result: TypeId) -> Requirement {
         use Opcode::*;
         let opcode = instruction.opcode;
         let is_pointer = || self.types.shape(result).may_be_pointer();
@@ -151,7 +151,7 @@ impl Checker<'_> {
         node: &[Metadata],
         instruction: &Instruction,
         result: TypeId,
-    ) -> Verdict {
+    ) -> Requirement {
         let size = || match node {
             [Metadata::Value(size)] if self.types[size.ty] == Type::Int(64) => {
                 self.integer(&node[0])

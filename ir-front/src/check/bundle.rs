@@ -95,7 +95,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A bundle of `@llvm.assume` is an attribute, with the value that has it and its argument.
+    /// A bundle of `@llvm.assume` states an attribute of a value, as in `"align"(ptr %p, i64 8)`.
     fn assumption(&mut self, bundle: &Bundle, inputs: &[Operand]) {
         let tag = String::from_utf8_lossy(&bundle.tag);
         let (counts, what) = match (&*tag, attribute::find(&tag).map(|row| row.syntax)) {

@@ -9,8 +9,9 @@ use ir_model::{
 };
 
 use super::attribute::{Signature, find, has};
-use super::checker::{Checker, Code, Place, producer};
+use super::checker::{Checker, Code, producer};
 use super::operand::has_repetition;
+use crate::analysis::{Position, cfg};
 use crate::types::call_type;
 
 /// A call site: the instruction, with its operands and type sorted out.
@@ -25,7 +26,7 @@ pub struct CallSite<'a> {
 }
 
 impl Checker<'_> {
-    pub(super) fn call(&mut self, code: Code<'_>, place: Place, instruction: &Instruction) {
+    pub(super) fn call(&mut self, code: Code<'_>, place: Position, instruction: &Instruction) {
         let Detail::Call(call) = &instruction.head.detail else {
             return;
         };
@@ -130,7 +131,7 @@ impl Checker<'_> {
 
     fn call_attributes(&mut self, code: Code<'_>, site: &CallSite<'_>) {
         let attributes = &site.call.attributes;
-        let params: Vec<_> = super::flow::members(site.operands.arguments)
+        let params: Vec<_> = cfg::members(site.operands.arguments)
             .map(|argument| argument.ty)
             .collect();
         let fixed = self.fixed_arguments(site).unwrap_or(params.len());

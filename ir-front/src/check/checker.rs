@@ -9,7 +9,6 @@ use ir_model::{
 use crate::layout::Layout;
 use crate::types::ModelTypes;
 
-pub use crate::analysis::Position as Place;
 use crate::analysis::{ControlFlow, Position, instructions};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::parse::Grammar;

@@ -7,7 +7,7 @@ use ir_model::{Definition, Global, GlobalKind, Metadata, Operand, TypeId, Value}
 
 use super::call::CallSite;
 use super::checker::{Checker, Code, producer};
-use super::origin::signed;
+use crate::analysis::signed;
 
 /// The strings that constrained operations take as their rounding mode, predicate or exception behaviour.
 const MODES: &str = "round.dynamic round.tonearest round.tonearestaway round.downward round.upward \

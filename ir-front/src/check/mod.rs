@@ -30,7 +30,7 @@ use checker::{Checker, Code};
 use ir_model::Module;
 
 pub use crate::analysis::Checked;
-use crate::analysis::{self as origin, ControlFlow, cfg as flow};
+use crate::analysis::ControlFlow;
 use crate::diagnostic::Diagnostics;
 use crate::parse::Grammar;
 

@@ -4,7 +4,7 @@ use ir_model::hash::Set;
 use ir_model::typing::TypeSystem;
 use ir_model::{FlagValue, Metadata, Value};
 
-use super::attachment::{Verdict, needs};
+use super::attachment::{Requirement, needs};
 use super::checker::Checker;
 
 // How a flag is merged when modules are linked.
@@ -31,7 +31,7 @@ impl<'a> Checker<'a> {
             for &id in &named.nodes {
                 let Some(node) = self.node(id) else { continue };
                 let span = tables.nodes[id].span;
-                let verdict = match named.name.as_slice() {
+                let requirement = match named.name.as_slice() {
                     b"llvm.ident" | b"llvm.commandline" | b"llvm.dependent-libraries" => needs(
                         matches!(node, [Metadata::String(_)]),
                         "must hold exactly one string",
@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
                     b"llvm.module.flags" => self.flag(node, &mut flags),
                     _ => break,
                 };
-                if let Err(problem) = verdict {
+                if let Err(problem) = requirement {
                     self.error_once(
                         span,
                         format!("this member of `!{}` {problem}", named.name.escape_ascii()),
@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn flag_value(&self, name: &[u8], value: &Metadata) -> Verdict {
+    fn flag_value(&self, name: &[u8], value: &Metadata) -> Requirement {
         let Some(kind) = FlagValue::of(name) else {
             return Ok(());
         };
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn flag(&self, node: &'a [Metadata], seen: &mut Set<&'a [u8]>) -> Verdict {
+    fn flag(&self, node: &'a [Metadata], seen: &mut Set<&'a [u8]>) -> Requirement {
         let [behavior, name, value] = node else {
             return Err("must have three operands: a behaviour, a name and a value");
         };

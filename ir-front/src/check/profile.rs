@@ -3,12 +3,12 @@
 use ir_model::opcode::{Form, Opcode};
 use ir_model::{Instruction, Metadata, TypeId};
 
-use super::attachment::{Verdict, needs};
+use super::attachment::{Requirement, needs};
 use super::checker::Checker;
 use super::operand::has_repetition;
 
 impl Checker<'_> {
-    pub(super) fn profile(&self, node: &[Metadata], instruction: &Instruction) -> Verdict {
+    pub(super) fn profile(&self, node: &[Metadata], instruction: &Instruction) -> Requirement {
         let [Metadata::String(name), rest @ ..] = node else {
             return Err("must start with a name, such as `!\"branch_weights\"`");
         };
@@ -37,7 +37,7 @@ impl Checker<'_> {
         }
     }
 
-    fn weights(&self, operands: &[Metadata], instruction: &Instruction) -> Verdict {
+    fn weights(&self, operands: &[Metadata], instruction: &Instruction) -> Requirement {
         let weights = match operands {
             [Metadata::String(origin), weights @ ..] if origin == b"expected" => weights,
             _ => operands,
@@ -55,7 +55,7 @@ impl Checker<'_> {
         )
     }
 
-    pub(super) fn entry_count(&self, node: &[Metadata]) -> Verdict {
+    pub(super) fn entry_count(&self, node: &[Metadata]) -> Requirement {
         let fits = match node {
             [Metadata::String(name), second, ..] => match name.as_slice() {
                 b"function_entry_count" | b"synthetic_function_entry_count" => {

@@ -3,13 +3,13 @@
 use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Metadata, TypeId};
 
-use super::attachment::{Verdict, needs};
+use super::attachment::{Requirement, needs};
 use super::checker::Checker;
 use crate::analysis::signed;
 
 impl Checker<'_> {
     /// Checks pairs of bounds for values of the type `ty`.
-    pub(super) fn ranges(&self, node: &[Metadata], ty: TypeId) -> Verdict {
+    pub(super) fn ranges(&self, node: &[Metadata], ty: TypeId) -> Requirement {
         needs(
             !node.is_empty() && node.len().is_multiple_of(2),
             "takes pairs of integers",

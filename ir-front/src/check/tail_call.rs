@@ -8,10 +8,16 @@ use ir_model::{Attribute, Function, Global, Instruction, Value};
 
 use super::attribute::{find, has};
 use super::call::CallSite;
-use super::checker::{Checker, Code, Place};
+use super::checker::{Checker, Code};
+use crate::analysis::Position;
 
 impl Checker<'_> {
-    pub(super) fn tail_call(&mut self, code: Code<'_>, (block, index): Place, site: &CallSite<'_>) {
+    pub(super) fn tail_call(
+        &mut self,
+        code: Code<'_>,
+        (block, index): Position,
+        site: &CallSite<'_>,
+    ) {
         let span = site.instruction.span;
         let is_assembly = matches!(site.operands.callee.value, Value::Assembly(_));
         self.require(

@@ -24,7 +24,7 @@ use ir_model::hash::Set;
 use verdict::verdicts;
 
 pub use crate::analysis::program::{Borrow, Mode, RustSide};
-use crate::analysis::{Checked, Program, program};
+use crate::analysis::{Checked, Program};
 use crate::source::Sources;
 
 /// Gives each function a verdict, and adds guards if the mode asks for them. Existing ids keep their meaning.

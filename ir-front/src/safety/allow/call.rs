@@ -5,7 +5,7 @@ use ir_model::{
     Attribute, Attributes, Call, Detail, GlobalId, Instruction, TypeId, attribute, convention,
 };
 
-use super::Judge;
+use super::AllowList;
 use super::global::{function_obstacles, semantic_attribute};
 use crate::safety::hazard::Hazard;
 use crate::types::call_type;
@@ -15,7 +15,7 @@ use crate::types::call_type;
 pub(super) const SCOPE: &str = "experimental.noalias.scope.decl";
 const DATA_CACHE: i128 = 1;
 
-impl<'a> Judge<'a> {
+impl<'a> AllowList<'a> {
     /// Checks the call itself. What the callee's body does is added to the caller's verdict later.
     pub(super) fn call(&mut self, instruction: &'a Instruction, copy: Option<usize>) {
         let (Some(callee), Detail::Call(call)) =

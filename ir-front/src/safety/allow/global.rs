@@ -2,7 +2,7 @@
 
 use ir_model::*;
 
-use crate::safety::program::{MAX_ALIGN, MAX_VARIABLE, Program, is_final};
+use crate::analysis::program::{MAX_ALIGN, MAX_VARIABLE, Program, is_final};
 use crate::source::Span;
 
 pub(super) type Obstacles = Vec<(Span, String)>;
@@ -24,7 +24,7 @@ pub(in crate::safety) fn function_obstacles(program: &Program, id: GlobalId) -> 
     if let Err(problem) = program.measures.check_signature(*result, params) {
         return vec![(global.span, problem)];
     }
-    let is_ordinary = |&ty: &TypeId| ty == TypeId::VOID || program.measures.fits_a_value(ty);
+    let is_supported = |&ty: &TypeId| ty == TypeId::VOID || program.measures.fits_a_value(ty);
     let has_data = function.prefix.is_some() || function.prologue.is_some();
     let problems = [
         (
@@ -41,7 +41,7 @@ pub(in crate::safety) fn function_obstacles(program: &Program, id: GlobalId) -> 
         ),
         (*variadic, "variable arguments"),
         (
-            !params.iter().chain([result]).all(is_ordinary),
+            !params.iter().chain([result]).all(is_supported),
             "the types in this signature",
         ),
         (

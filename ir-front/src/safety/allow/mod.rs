@@ -25,8 +25,6 @@ use super::uninitialised::uninitialised_loads;
 use super::versions::Version;
 use crate::analysis::{Pointers, Position, Program};
 
-use AllowList as Judge;
-
 /// Applies the rules to the instructions of one version of a function.
 struct AllowList<'a> {
     program: &'a Program<'a>,
