@@ -6,6 +6,8 @@ use Property::*;
 pub const C: u32 = 0;
 /// `coldcc`
 pub const COLD: u32 = 9;
+/// `cfguard_checkcc`
+pub const GUARD_CHECK: u32 = 19;
 /// `x86_intrcc`
 pub const X86_INTERRUPT: u32 = 83;
 
@@ -45,7 +47,7 @@ const ROWS: &[Row] = &[
     (&[("anyregcc", 13), ("msp430_intrcc", 69), ("x86_intrcc", X86_INTERRUPT), ("avr_intrcc", 84),
        ("amdgpu_gfx", 100), ("amdgpu_gfx_whole_wave", 124)], &[NotFromRust]),
     (&[("ghccc", 10), ("preserve_mostcc", 14), ("preserve_allcc", 15), ("swiftcc", 16), ("cxx_fast_tlscc", 17),
-       ("cfguard_checkcc", 19), ("preserve_nonecc", 21), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
+       ("cfguard_checkcc", GUARD_CHECK), ("preserve_nonecc", 21), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
        ("arm_apcscc", 66), ("arm_aapcscc", 67), ("arm_aapcs_vfpcc", 68), ("x86_thiscallcc", 70), ("spir_func", 75),
        ("x86_64_sysvcc", 78), ("win64cc", 79), ("x86_vectorcallcc", 80), ("hhvmcc", 81), ("hhvm_ccc", 82),
        ("avr_signalcc", 85), ("x86_regcallcc", 92), ("aarch64_vector_pcs", 97), ("aarch64_sve_vector_pcs", 98),

@@ -94,3 +94,12 @@ fn unknown_cpus_and_features_are_errors_on_every_target() {
         }
     }
 }
+
+#[test]
+#[cfg(not(windows))]
+fn a_convention_of_windows_is_refused_elsewhere() {
+    crate::refused(
+        "define cfguard_checkcc void @f(ptr %p) { ret void }",
+        "only on Windows",
+    );
+}

@@ -63,6 +63,8 @@ pub(crate) struct Contents<'ctx> {
     has_long_call: bool,
     /// An internal or private function that nothing may refer to.
     pub(crate) has_dead_code: bool,
+    /// A definition with `cfguard_checkcc`, the convention of the indirect-call check of Windows.
+    pub(crate) has_guard_check: bool,
     /// A private function with no name, as a `define` that failed or was repeated leaves behind.
     pub(crate) has_abandoned_body: bool,
     /// Assembly, aliases or block addresses, which tie its parts to one object file.
@@ -138,6 +140,8 @@ impl<'ctx> Contents<'ctx> {
         self.is_unusual |=
             !convention::has(function.get_call_conventions(), Common) || value.has_collector();
         self.configures_machine |= has_uncommon_attributes(function);
+        self.has_guard_check |= function.get_call_conventions() == convention::GUARD_CHECK
+            && value.entry_block().is_some();
         let linkage = function.get_linkage();
         self.has_abandoned_body |= linkage == Linkage::Private && function.get_name().is_empty();
         self.has_dead_code |= self.has_abandoned_body

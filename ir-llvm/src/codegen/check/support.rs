@@ -37,6 +37,7 @@ pub(super) fn check(contents: &Contents<'_>, machine: &TargetMachine) -> Check {
         .or_else(|| contents.unlowered(machine))
         .or_else(|| contents.foreign(machine))
         .or_else(|| contents.stray_token(machine))
+        .or_else(|| contents.stray_convention(machine))
         .map_or(Ok(()), Err)
 }
 
@@ -53,6 +54,11 @@ impl Contents<'_> {
             family.filter(|_| !triple(machine).contains("-windows"))
         })?;
         Some(format!("no machine code can be made for `@llvm.{family}`"))
+    }
+
+    fn stray_convention(&self, machine: &TargetMachine) -> Option<String> {
+        (self.has_guard_check && !triple(machine).contains("-windows"))
+            .then(|| "the convention `cfguard_checkcc` exists only on Windows".to_owned())
     }
 
     fn stray_token(&self, machine: &TargetMachine) -> Option<String> {
