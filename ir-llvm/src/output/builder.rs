@@ -17,6 +17,7 @@ use crate::error::{Error, ErrorKind};
 /// and those never change the modules.
 ///
 /// ```
+/// # use ir_llvm as ir_runtime;
 /// use ir_runtime::{Format, Output, inkwell::context::Context};
 ///
 /// let context = Context::create();
