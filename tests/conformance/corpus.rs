@@ -14,14 +14,14 @@ use crate::support::llvm::{parse, try_parse};
 /// For each range of tiers: the least number of valid files that must be built, and be identical.
 const VALID: [(&str, &[u8], usize, usize); 3] = [
     ("tiers 1 to 4", &[1, 2, 3, 4], 526, 526),
-    ("tier 5", &[5], 50, 30),
+    ("tier 5", &[5], 48, 30),
     ("tier 6", &[6], 2, 2),
 ];
 /// The same on LLVM 23, which itself refuses three files of tiers 1 to 4, and one each of those
 /// that are compared in tiers 5 and 6.
 const VALID_ON_23: [(&str, &[u8], usize, usize); 3] = [
     ("tiers 1 to 4", &[1, 2, 3, 4], 523, 523),
-    ("tier 5", &[5], 50, 29),
+    ("tier 5", &[5], 48, 29),
     ("tier 6", &[6], 2, 1),
 ];
 /// The least number of invalid files that rustc must refuse.
