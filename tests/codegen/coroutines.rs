@@ -1,6 +1,7 @@
 //! Coroutines are lowered everywhere, and their misuse is an error.
 
 use ir_runtime::Opt;
+use ir_runtime::inkwell::support::get_llvm_version;
 
 use crate::{accepted, call, compile, refused};
 
@@ -9,7 +10,7 @@ const ID: &str = "%id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr 
 
 /// `@run` resumes a counter twice.
 fn counter() -> String {
-    let end = match ir_runtime::inkwell::support::get_llvm_version().0 {
+    let end = match get_llvm_version().0 {
         22.. => "void",
         _ => "i1",
     };
@@ -63,6 +64,10 @@ fn misuse_is_an_error() {
     let shared = "%saved = call token @llvm.coro.save(ptr null)
                   %once = call i8 @llvm.coro.suspend(token %saved, i1 false)
                   %why = call i8 @llvm.coro.suspend(token %saved";
+    let needs_id = match get_llvm_version().0 {
+        ..23 => "the token of `@llvm.coro.id`",
+        _ => "must refer to coro.id",
+    };
     for (from, to, expected) in [
         (" presplitcoroutine", "", "attribute `presplitcoroutine`"),
         (
@@ -72,11 +77,7 @@ fn misuse_is_an_error() {
         ),
         (ID, &second, "one call of `@llvm.coro.id`"),
         (BEGIN, &early, "must come after"),
-        (
-            "begin(token %id",
-            "begin(token none",
-            "the token of `@llvm.coro.id`",
-        ),
+        ("begin(token %id", "begin(token none", needs_id),
         (
             "suspend(token none",
             "suspend(token %id",

@@ -1,6 +1,7 @@
 //! What passes LLVM's verifier, and would then crash it.
 
 use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::support::get_llvm_version;
 use ir_runtime::{ErrorKind, Jit, ir};
 
 use crate::{accepted, assembly, compile, refused, sample};
@@ -145,8 +146,9 @@ fn debug_info() {
     let jit = Jit::builder().debug(true).build().unwrap();
     let compile = |text: &str| jit.compile(sample(&Context::create(), text));
     compile(text).unwrap();
-    for (from, to, expected) in [
-        (", type: !4", "", "needs a `type`"),
+    // LLVM 23's parser refuses this itself.
+    let untyped = (get_llvm_version().0 < 23).then_some((", type: !4", "", "needs a `type`"));
+    for (from, to, expected) in untyped.into_iter().chain([
         (", type: !6", "", "needs a `type`"),
         ("scope: !2", "scope: !3", "is its own `scope`"),
         ("baseType: !8", "baseType: !6", "is its own `baseType`"),
@@ -156,7 +158,7 @@ fn debug_info() {
             "`!DIFile`",
         ),
         ("elements: !{}", "elements: !{!0}", "`elements`"),
-    ] {
+    ]) {
         let text = text.replace(from, to);
         let error = compile(&text).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
@@ -166,8 +168,14 @@ fn debug_info() {
     // A file is made from a copy, in which LLVM's reader has moved this import to its function.
     let import = "!DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !3, entity: !8)";
     let text = text.replace("FullDebug", &format!("FullDebug, imports: !{{{import}}}"));
-    let error = compile(&text).unwrap_err();
-    assert!(error.to_string().contains("`retainedNodes`"), "{error}");
+    match get_llvm_version().0 {
+        ..23 => {
+            let error = compile(&text).unwrap_err();
+            assert!(error.to_string().contains("`retainedNodes`"), "{error}");
+        }
+        // Its parser has dropped the debug info as invalid.
+        _ => drop(compile(&text).unwrap()),
+    }
     assembly(&text).unwrap();
 }
 
