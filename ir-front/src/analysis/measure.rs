@@ -17,13 +17,13 @@ const POINTER_PARAMETER_WIDTH: u64 = 5 * SCALAR;
 pub struct Measures<'a> {
     pub types: &'a Types,
     pub sizes: Sizes<'a>,
-    traits: Memo<Traits>,
+    traits: Memo<MemoryTraits>,
     widths: WidthTable,
 }
 
 /// The properties of a type that follow from those of its parts.
 #[derive(Clone, Copy, Default)]
-pub struct Traits {
+pub struct MemoryTraits {
     /// The proof covers it: it is made of integers, `half`, `float`, `double`, `ptr` and vectors of numbers.
     pub supported: bool,
     /// Each number in it fills whole bytes.
@@ -43,7 +43,7 @@ impl<'a> Measures<'a> {
         }
     }
 
-    pub fn traits(&self, ty: TypeId) -> Traits {
+    pub fn traits(&self, ty: TypeId) -> MemoryTraits {
         self.traits.get(self.types, ty, |ty, parts| {
             self.combine(ty, parts).unwrap_or_default()
         })
@@ -127,9 +127,9 @@ impl<'a> Measures<'a> {
         }
     }
 
-    fn combine(&self, ty: TypeId, parts: &[Traits]) -> Option<Traits> {
+    fn combine(&self, ty: TypeId, parts: &[MemoryTraits]) -> Option<MemoryTraits> {
         let stored = self.sizes.of(ty)?.stored;
-        let leaf = |supported, whole, dense| Traits {
+        let leaf = |supported, whole, dense| MemoryTraits {
             supported,
             whole_bytes: whole,
             dense,
@@ -165,7 +165,7 @@ impl<'a> Measures<'a> {
             .map(|&member| Some(self.sizes.of(member)?.stored))
             .sum();
         let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        Some(Traits {
+        Some(MemoryTraits {
             supported: depth <= MAX_DEPTH && parts.iter().all(|part| part.supported),
             whole_bytes: parts.iter().all(|part| part.whole_bytes),
             dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
