@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs, io};
 
 use crate::config::{LlvmConfig, run};
-use crate::{cargo_variable, setting};
+use crate::{cargo_variable, has_feature, setting};
 
 /// The functions that `llvm23.c` replaces.
 const TRANSLATED: [&str; 4] = [
@@ -144,7 +144,7 @@ fn no_compiler(error: cc::Error) -> String {
 /// loader takes one with a slash as a path, so link a stub whose soname is the real library's path.
 fn anchor(library: &Path) -> Result<(), String> {
     let at_run_time = match (setting("IR_LLVM_RUNTIME_DIR"), library.file_name()) {
-        (Some(folder), Some(name)) => Path::new(&folder).join(name),
+        (Some(folder), Some(name)) if !has_feature("AOT") => Path::new(&folder).join(name),
         _ => library.to_owned(),
     };
     let compiler = cc::Build::new().try_get_compiler().map_err(no_compiler)?;

@@ -36,8 +36,10 @@ fn configure() -> Result<(), String> {
         }
     };
     version::declare(linked);
-    println!("cargo::rustc-check-cfg=cfg(interposes_exit)");
-    if !is_check_only() {
+    println!("cargo::rustc-check-cfg=cfg(interposes_exit, links_nothing)");
+    if is_check_only() {
+        println!("cargo::rustc-cfg=links_nothing");
+    } else {
         link::exit_interposer()?;
     }
     Ok(())

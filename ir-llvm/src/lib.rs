@@ -2,6 +2,8 @@
 //!
 //! It is an implementation detail with no stable API; depend on `ir-runtime` instead.
 
+#[cfg(feature = "aot")]
+pub mod aot;
 mod atomic;
 mod boundary;
 mod codegen;
@@ -10,7 +12,6 @@ mod error;
 pub mod fragment;
 pub mod jit;
 mod llvm;
-mod object;
 mod output;
 mod safety;
 
@@ -19,5 +20,4 @@ pub use codegen::{Opt, Passes};
 pub use error::{Error, ErrorKind};
 pub use inkwell;
 pub use ir_model::interface::Interface;
-pub use object::compile_object;
 pub use output::{Format, Output};

@@ -7,28 +7,56 @@
 mod body;
 mod fragment;
 mod input;
+mod machine_code;
 mod module;
 mod name;
 mod remap;
 
-use proc_macro2::{Spacing, TokenStream, TokenTree};
+use proc_macro2::{Spacing, Span, TokenStream, TokenTree};
 
 /// Expands one call of `ir!`. The first token is the `$crate` of `ir-runtime`.
 #[doc(hidden)]
 #[proc_macro]
 pub fn expand(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let mut tokens = TokenStream::from(input).into_iter();
+    expand_call(input.into(), true).into()
+}
+
+/// The same, for a program that links no LLVM, and so can have only `#[aot]` modules.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_without_llvm(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    expand_call(input.into(), false).into()
+}
+
+/// Compiles an `#[aot]` module. The expansion of `ir!` calls it.
+#[doc(hidden)]
+#[proc_macro]
+pub fn machine_code(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    syn::parse(input)
+        .and_then(|request: machine_code::Request| request.expand())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+fn expand_call(input: TokenStream, has_llvm: bool) -> TokenStream {
+    let mut tokens = input.into_iter();
     let krate: TokenStream = tokens.next().into_iter().collect();
     let mut tokens: Vec<TokenTree> = tokens.collect();
     match find_arrow(&tokens) {
+        Some(_) if !has_llvm => no_llvm(),
         Some(arrow) => {
             let after = tokens.split_off(arrow + 2);
             tokens.truncate(arrow);
             fragment::expand(&krate, tokens, after)
         }
-        None => module::expand(&krate, tokens),
+        None => module::expand(&krate, tokens, has_llvm),
     }
-    .into()
+}
+
+fn no_llvm() -> TokenStream {
+    let message = "no LLVM version is chosen: keep the default features of `ir-runtime`, or turn on one of \
+        `llvm19-1`, `llvm20-1`, `llvm21-1`, `llvm22-1`, `llvm23-1`; only a module with `#[aot]` can do without";
+    syn::Error::new(Span::call_site(), message).into_compile_error()
 }
 
 /// The position of a fragment's `=>`. One that follows a `;` is part of a comment in a module.

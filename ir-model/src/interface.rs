@@ -2,8 +2,6 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use crate::plan::{Plan, Step};
-
 /// The boundary between a module and its Rust side.
 #[derive(Clone, Debug, Default, SerBin, DeBin)]
 pub struct Interface {
@@ -22,17 +20,6 @@ pub struct Entry {
     pub name: String,
     /// The indices of the parameters that Rust borrows exclusively.
     pub exclusive: Vec<u32>,
-}
-
-/// All that another process needs to compile a module that has no splices.
-#[derive(Debug, SerBin, DeBin)]
-pub struct CompileUnit {
-    /// The module's tables.
-    pub plan: Plan,
-    /// Its code.
-    pub steps: Vec<Step>,
-    /// Its boundary with Rust.
-    pub interface: Interface,
 }
 
 impl Interface {

@@ -7,8 +7,10 @@
 #[macro_use]
 pub mod keyword;
 
+pub mod aot;
 pub mod attribute;
 pub mod convention;
+pub mod feature;
 pub mod interface;
 pub mod intrinsic;
 mod module;

@@ -52,6 +52,7 @@ pub use {
 /// | `pub fn name(…) -> …;` | The Rust signature of `@name` |
 /// | `use path::name;` | The Rust function behind `declare … @name`, or else an import |
 /// | `mod name(n: u32) { … #n … }` | Parameters, for which each `compile` specialises the code |
+/// | `#[aot] mod name { … }` | Compiled while the crate builds, so that the program needs no LLVM. It takes the feature `aot`. |
 ///
 /// # Fragments
 ///
@@ -88,16 +89,13 @@ macro_rules! ir {
     };
 }
 
-/// Takes the place of the procedural macro when there is no LLVM to expand for.
-#[cfg(not(feature = "ir-llvm"))]
+/// Takes the place of the compiler of `#[aot]` modules.
+#[cfg(not(feature = "aot"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __no_llvm {
+macro_rules! __no_compiler {
     ($($input:tt)*) => {
-        ::core::compile_error! {
-            "no LLVM version is chosen: keep the default features of `ir-runtime`, or turn on one of \
-             `llvm19-1`, `llvm20-1`, `llvm21-1`, `llvm22-1`, `llvm23-1`"
-        }
+        ::core::compile_error!("`#[aot]` needs the feature `aot` of `ir-runtime`")
     };
 }
 
@@ -106,12 +104,17 @@ macro_rules! __no_llvm {
 pub mod __private {
     #[cfg(feature = "ir-llvm")]
     pub use {
-        crate::shared::{Bare, Shared},
+        crate::shared::Shared,
         ir_llvm::{Interface, emit::*, fragment::*},
         ir_macros::expand,
     };
 
+    #[cfg(feature = "aot")]
+    pub use {ir_aot::with_compiler, ir_macros::machine_code};
+
     pub use crate::boundary::*;
+    #[cfg(not(feature = "aot"))]
+    pub use __no_compiler as with_compiler;
     #[cfg(not(feature = "ir-llvm"))]
-    pub use __no_llvm as expand;
+    pub use ir_macros::expand_without_llvm as expand;
 }

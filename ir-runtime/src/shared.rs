@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use crate::boundary::Instance;
 use crate::{Blueprint, Jit};
 
 /// A module's process-wide instance, which is compiled when it is first asked for.
@@ -44,6 +43,3 @@ impl<C> Shared<C> {
         panic!("{failure}")
     }
 }
-
-/// What a call without `mod` compiles to.
-pub struct Bare(pub Instance<Bare>);

@@ -2,9 +2,7 @@
 
 use std::sync::Mutex;
 
-use ir_runtime::ir;
-
-use crate::at_each_level;
+use crate::{at_each_level, ir};
 
 fn twice(x: i32) -> i32 {
     x * 2

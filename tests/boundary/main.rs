@@ -8,4 +8,5 @@ mod statics;
 mod support;
 mod values;
 
+use ir_runtime::ir;
 use support::jit::at_each_level;

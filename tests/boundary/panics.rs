@@ -2,9 +2,7 @@
 
 use std::panic::catch_unwind;
 
-use ir_runtime::ir;
-
-use crate::at_each_level;
+use crate::{at_each_level, ir};
 
 fn check(x: i32) -> i32 {
     assert!(x >= 0, "{x} is negative");

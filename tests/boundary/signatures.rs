@@ -2,9 +2,7 @@
 
 use std::ptr::NonNull;
 
-use ir_runtime::ir;
-
-use crate::at_each_level;
+use crate::{at_each_level, ir};
 
 #[repr(C)]
 struct Point {
@@ -36,7 +34,7 @@ ir! {
         pub fn len(_: &str) -> usize;
         #[unsafe(trusted)]
         #[link_name = "_Z1yP5Point"]
-        pub(super) fn y(p: &Point) -> &f64;
+        pub(crate) fn y(p: &Point) -> &f64;
         pub fn is_null(p: Option<&u8>) -> bool;
         #[link_name = "pointer"]
         pub fn non_null(p: *const u8) -> Option<NonNull<u8>>;

@@ -2,9 +2,7 @@
 
 use std::ffi::c_void;
 
-use ir_runtime::ir;
-
-use crate::at_each_level;
+use crate::{at_each_level, ir};
 
 #[test]
 fn a_struct_crosses_by_value() {

@@ -4,7 +4,6 @@ mod coroutines;
 #[cfg(target_arch = "x86_64")]
 mod features;
 mod malformed;
-mod objects;
 #[cfg(all(target_arch = "x86_64", unix))]
 mod stack;
 #[path = "../support/mod.rs"]

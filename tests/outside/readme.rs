@@ -11,11 +11,12 @@ use crate::support::scratch::{CHECKOUT, Scratch};
 use crate::support::text::assert_contains;
 use crate::{detached, libraries, sysroot};
 
-const CRATES: [&str; 6] = [
+const CRATES: [&str; 7] = [
     "ir-model",
     "ir-front",
     "ir-probe",
     "ir-llvm",
+    "ir-aot",
     "ir-macros",
     "ir-runtime",
 ];

@@ -4,9 +4,7 @@
 
 use std::thread;
 
-use ir_runtime::ir;
-
-use crate::{fault, guarded};
+use crate::{fault, guarded, ir};
 
 #[test]
 fn a_counter_loses_no_update() {

@@ -2,10 +2,8 @@
 
 #![forbid(unsafe_code)]
 
-use ir_runtime::ir;
-
-use crate::at_each_level;
 use crate::support::child::{child_task, rerun};
+use crate::{at_each_level, ir};
 
 fn double(x: i32) -> i32 {
     x * 2
@@ -132,7 +130,7 @@ fn deep_recursion_ends_as_it_does_in_rust() {
 #[test]
 fn an_endless_loop_stays_endless() {
     if child_task().is_some() {
-        let [_, _, code] = at_each_level(&lies::module());
+        let [.., code] = at_each_level(&lies::module());
         let spinner = std::thread::spawn(move || code.forever());
         std::thread::sleep(std::time::Duration::from_millis(100));
         std::process::exit(if spinner.is_finished() { 1 } else { 42 });

@@ -2,9 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use ir_runtime::ir;
-
-use crate::{at_each_level, fault, guarded};
+use crate::{at_each_level, fault, guarded, ir};
 
 const OUTSIDE: &str = "access out of bounds";
 const TOO_LARGE: &str = "stack slot of over 8 MiB";

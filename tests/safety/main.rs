@@ -15,20 +15,6 @@ mod optimised;
 mod results;
 mod text;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
+use ir_runtime::ir;
 use support::jit::at_each_level;
-
-/// The result of a call, or the message of its panic.
-fn outcome<R>(call: impl FnOnce() -> R) -> Result<R, String> {
-    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| *panic.downcast().unwrap())
-}
-
-/// The result of a call, or what the guard that stopped it says went wrong.
-fn guarded<R>(call: impl FnOnce() -> R) -> Result<R, String> {
-    outcome(call).map_err(|message| message.split(" in `").next().unwrap().to_owned())
-}
-
-fn fault<R>(problem: &str) -> Result<R, String> {
-    Err(problem.to_owned())
-}
+use support::panics::{fault, guarded, outcome};

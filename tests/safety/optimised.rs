@@ -2,25 +2,31 @@
 
 #![forbid(unsafe_code)]
 
-use ir_runtime::{Format, Opt, ir};
+use ir_runtime::{Format, Opt};
 
-use crate::{at_each_level, fault, guarded};
+use crate::{at_each_level, fault, guarded, ir};
 
-ir! {
-    #[checked]
-    mod loops {
-        pub fn indexed(values: &[i32]) -> i32;
-        pub fn rotated(values: &mut [i32]);
-        pub fn walking(values: &mut [i32]);
-        pub fn backwards(values: &mut [i32]);
-        pub fn spilled(values: &mut [i32]);
-        pub fn pairs(pairs: &mut [[i32; 2]]);
-        pub fn zipped(to: &mut [i32], from: &[i32]);
-        pub fn dot(left: &[i32], right: &[i32]) -> i32;
+macro_rules! loops {
+    ($ir:path, $name:ident) => {
+        $ir! {
+            #[checked]
+            mod $name {
+                pub fn indexed(values: &[i32]) -> i32;
+                pub fn rotated(values: &mut [i32]);
+                pub fn walking(values: &mut [i32]);
+                pub fn backwards(values: &mut [i32]);
+                pub fn spilled(values: &mut [i32]);
+                pub fn pairs(pairs: &mut [[i32; 2]]);
+                pub fn zipped(to: &mut [i32], from: &[i32]);
+                pub fn dot(left: &[i32], right: &[i32]) -> i32;
 
-        include "tests/safety/loops.ll"
-    }
+                include "tests/safety/loops.ll"
+            }
+        }
+    };
 }
+loops!(ir, loops);
+loops!(ir_runtime::ir, as_output);
 
 #[test]
 fn loops_give_their_results() {
@@ -56,7 +62,7 @@ fn loops_give_their_results() {
 
 #[test]
 fn loops_vectorise_and_keep_only_the_guards_that_can_fail() {
-    let output = loops::module()
+    let output = as_output::module()
         .target("x86_64-unknown-linux-gnu")
         .cpu("x86-64-v3");
     let text = output.opt(Opt::Default).text(Format::Ir).unwrap();

@@ -49,7 +49,7 @@ pub fn blueprint(
     // SAFETY: the interface names what the proof gave, and `Bare` has no safe way to call.
     let blueprint = unsafe {
         Blueprint::new(
-            Recipe::from_steps(Box::leak(Box::new(plan)), steps),
+            Recipe::from_steps("module", Box::leak(Box::new(plan)), steps),
             interface,
             Vec::new,
             on_fault,

@@ -20,6 +20,7 @@ pub fn recipe(text: &[u8]) -> Result<Recipe, String> {
     };
     let (plan, steps) = ir_front::plan(module, &sources);
     Ok(Recipe::from_steps(
+        "module",
         Box::leak(Box::new(Plan::from_bytes(&plan.to_bytes()))),
         steps,
     ))

@@ -8,5 +8,6 @@ pub mod corpus;
 pub mod direct;
 pub mod jit;
 pub mod llvm;
+pub mod panics;
 pub mod scratch;
 pub mod text;

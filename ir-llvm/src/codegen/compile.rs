@@ -27,18 +27,19 @@ struct Job {
     backend: Arc<Backend>,
     opt: Opt,
     pipeline: Pipeline,
+    file: FileType,
     /// The most object files to make, each on a core of its own.
     parts: usize,
     /// Whether the module could leave its settings in a target machine, and so needs its own.
     configures_machine: bool,
 }
 
-/// Compiles a prelinked module: to one object file, or to several if it `may_split`.
+/// Compiles a prelinked module: to one file of assembly, or to as many object files as pays.
 pub(crate) fn compile(
     module: &Module<'_>,
     backend: &Arc<Backend>,
     opt: Opt,
-    may_split: bool,
+    file: FileType,
 ) -> Result<Objects, Error> {
     let goal = Goal::MachineCode(Some(opt));
     let (pipeline, contents) = backend.with_machine(opt, |machine| lower(module, machine, goal))?;
@@ -46,8 +47,9 @@ pub(crate) fn compile(
         backend: Arc::clone(backend),
         opt,
         pipeline,
+        file,
         configures_machine: contents.configures_machine,
-        parts: if may_split {
+        parts: if file == FileType::Object {
             split::useful_parts(&contents, opt)
         } else {
             1
@@ -121,7 +123,7 @@ impl Job {
             }
             dump::output(module, machine);
             timed(module, "generate code", || {
-                generate(module, machine, FileType::Object)
+                generate(module, machine, self.file)
             })
         })
     }

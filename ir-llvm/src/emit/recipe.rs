@@ -57,7 +57,7 @@ impl Recipe {
     }
 
     /// Makes the calls that the macro would write for these steps.
-    pub fn from_steps(plan: &'static Plan, steps: Vec<Step>) -> Self {
+    pub fn from_steps(name: &'static str, plan: &'static Plan, steps: Vec<Step>) -> Self {
         let calls: Arc<Calls> = Arc::new(move |emitter, builder| {
             for step in &steps {
                 match step {
@@ -73,7 +73,7 @@ impl Recipe {
             }
         });
         Self {
-            name: "module",
+            name,
             plan,
             arguments: Vec::new(),
             calls,

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::support::get_llvm_version;
+use inkwell::targets::FileType;
 use ir_model::interface::Interface;
 use ir_model::plan::FAULT;
 pub use link::Image;
@@ -181,7 +182,7 @@ impl Engine {
         prelink::run(module, &self.backend, opt, debug)?;
         lower::run(module, symbols)?;
         Ok((
-            codegen::compile(module, &self.backend, opt, true)?,
+            codegen::compile(module, &self.backend, opt, FileType::Object)?,
             functions,
         ))
     }

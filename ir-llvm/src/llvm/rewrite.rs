@@ -125,8 +125,13 @@ impl Val<'_> {
     /// Of a call: gives it the callee's convention, and the attributes of its result and parameters.
     pub(crate) fn call_as_declared(self, callee: FunctionValue<'_>) {
         self.set_call_convention(callee.get_call_conventions());
-        let params = (0..callee.count_params() as usize).map(Slot::Param);
-        self.copy_attributes(Val::of(&callee), params.chain([Slot::Result]));
+        self.copy_passing(Val::of(&callee));
+    }
+
+    /// Of a call or a function: gives it the attributes of a function's result and parameters.
+    pub(crate) fn copy_passing(self, function: Self) {
+        let params = (0..function.param_count()).map(Slot::Param);
+        self.copy_attributes(function, params.chain([Slot::Result]));
     }
 
     fn copy_attributes(self, from: Self, slots: impl Iterator<Item = Slot>) {

@@ -2,7 +2,7 @@
 
 /// LLVM 23 aligns functions with `.prefalign N, end, fill`, which GNU as lacks. That gives at most the
 /// alignment of `.p2align N`, which earlier versions wrote.
-pub(super) fn without_prefalign(assembly: Vec<u8>) -> Vec<u8> {
+pub(crate) fn without_prefalign(assembly: Vec<u8>) -> Vec<u8> {
     let mut portable = Vec::with_capacity(assembly.len());
     for line in assembly.split_inclusive(|&byte| byte == b'\n') {
         match line.strip_prefix(b"\t.prefalign\t") {

@@ -9,5 +9,7 @@ mod render;
 mod source;
 mod target;
 
+#[cfg(feature = "aot")]
+pub(crate) use assembly::without_prefalign;
 pub use builder::Output;
 pub use format::Format;

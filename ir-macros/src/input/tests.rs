@@ -61,7 +61,8 @@ fn wrappers_expand_where_no_token_has_a_position() {
             ret i32 %x.addr
         }
     };
-    let items = crate::module::expand(&quote!(runtime), body.into_iter().collect()).to_string();
+    let items =
+        crate::module::expand(&quote!(runtime), body.into_iter().collect(), true).to_string();
     assert!(!items.contains("compile_error"), "{items}");
     assert!(items.contains("pub fn signed (x : u8) -> u8"), "{items}");
     assert!(items.contains("pub fn a_b (x_addr_ :"), "{items}");

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use ir_front::safety::{Borrow, RustSide, Verdict};
 use ir_front::source;
 use ir_model::GlobalId;
+use ir_model::interface::{Entry, Interface};
 use proc_macro2::Ident;
 
 use super::borrow::PlainBorrow;
@@ -61,6 +62,17 @@ pub struct Host {
 }
 
 impl Bindings {
+    /// The names of what Rust calls, and of what it provides.
+    pub fn interface(&self) -> Interface {
+        let functions = self.hosts.iter().map(|host| &host.name);
+        let statics = self.statics.iter().map(|item| &item.name);
+        Interface {
+            entries: self.wrappers.iter().filter_map(Wrapper::entry).collect(),
+            proved: self.proved.clone(),
+            hosts: functions.chain(statics).cloned().collect(),
+        }
+    }
+
     /// What the wrappers guarantee to the proof.
     pub fn rust_side(&self) -> RustSide {
         let mut borrows = HashMap::<_, Vec<Borrow>>::new();
@@ -94,6 +106,25 @@ impl Wrapper {
             None if self.verdict.is_safe() => Claim::Safe,
             None => Claim::Unsafe,
         }
+    }
+
+    fn entry(&self) -> Option<Entry> {
+        let callee = self.callee.as_ref()?;
+        // A lone pointer has nothing to alias, and may then do without an adapter.
+        let shared = callee
+            .forms
+            .params
+            .iter()
+            .filter(|&form| *form == Form::Pointer)
+            .count()
+            > 1;
+        let borrows = self.borrows().into_iter();
+        let exclusive = borrows
+            .filter(|borrow| shared && borrow.mutable)
+            .map(|borrow| borrow.param as u32)
+            .collect();
+        let name = callee.name.clone();
+        Some(Entry { name, exclusive })
     }
 
     /// Its references and slices of plain data.

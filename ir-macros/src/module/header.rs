@@ -8,12 +8,15 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{AttrStyle, Attribute, Meta, Token, Visibility, parse_quote};
 
+use super::aot::Aot;
+
 /// How a module is checked, and where its items go.
 pub struct Header {
     /// The attributes that are Rust's.
     pub attributes: Vec<Attribute>,
     pub lints: Lints,
     pub mode: Mode,
+    pub aot: Option<Aot>,
     /// None for a bare body.
     pub module: Option<Mod>,
 }
@@ -59,9 +62,14 @@ pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTr
 
 /// Whether two tokens are an attribute that `ir!` itself reads, which a bare body may start with.
 fn is_own_attribute(tokens: &[TokenTree]) -> bool {
-    let words = || tokens[1].to_string().replace(' ', "");
-    is_punct(tokens.first(), '#')
-        && matches!(&*words(), "[checked]" | "[allow(undefined_behavior)]")
+    let words = || tokens[1].to_string().replace([' ', '\n'], "");
+    let is_own = |words: String| {
+        matches!(
+            &*words,
+            "[aot]" | "[checked]" | "[allow(undefined_behavior)]"
+        ) || words.starts_with("[aot(")
+    };
+    is_punct(tokens.first(), '#') && is_own(words())
 }
 
 const NO_BODY: &str =
@@ -106,6 +114,7 @@ fn with_body(
         attributes: Vec::new(),
         lints: Lints::default(),
         mode: Mode::Plain,
+        aot: None,
         module,
     };
     for mut attribute in attributes {
@@ -126,6 +135,8 @@ impl Header {
             attribute.meta.require_path_only()?;
             self.mode = Mode::Checked;
             self.lints.slots_start_zeroed = true;
+        } else if attribute.path().is_ident("aot") {
+            self.aot = Some(Aot::parse(&attribute)?);
         } else if attribute.path().is_ident("allow") {
             let lints =
                 attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)?;

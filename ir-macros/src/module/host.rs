@@ -6,24 +6,19 @@ use quote::{format_ident, quote, quote_spanned};
 use super::bindings::{Bindings, Host};
 use crate::name::local;
 
-/// The IR name of each host, and an expression for the address of its thunk or its static.
-pub fn addresses(
-    bindings: &Bindings,
-    private: &TokenStream,
-) -> impl Iterator<Item = (String, TokenStream)> {
+/// An expression for the address of each host's thunk or static, in the order of the interface.
+pub fn addresses(bindings: &Bindings, private: &TokenStream) -> impl Iterator<Item = TokenStream> {
     let function = move |host: &Host| {
-        let thunk = thunk(host, private);
-        (
-            host.name.clone(),
-            quote!({ #thunk __ir_thunk as *const () as #private::rust::usize }),
-        )
+        let name = format_ident!("__ir_thunk");
+        let thunk = thunk(host, &name, private);
+        quote!({ #thunk #name as *const () as #private::rust::usize })
     };
-    let statics =
-        (bindings.statics.iter()).map(move |item| (item.name.clone(), item.address(private)));
+    let statics = (bindings.statics.iter()).map(move |item| item.address(private));
     bindings.hosts.iter().map(function).chain(statics)
 }
 
-fn thunk(host: &Host, private: &TokenStream) -> TokenStream {
+/// A function that IR can call, and that calls the host.
+pub fn thunk(host: &Host, name: &Ident, private: &TokenStream) -> TokenStream {
     let function = at_name(host, local("host"));
     let markers: Vec<_> = host
         .forms
@@ -63,7 +58,7 @@ fn thunk(host: &Host, private: &TokenStream) -> TokenStream {
     };
     // Only IR calls it. As an `unsafe fn` it would put the user's path in an unsafe context.
     quote! {
-        extern "C-unwind" fn __ir_thunk(#out_param #(#names: <#markers as #private::Form>::Register),*) #returned {
+        extern "C-unwind" fn #name(#out_param #(#names: <#markers as #private::Form>::Register),*) #returned {
             #as_callable
             unsafe { #body }
         }
@@ -108,14 +103,13 @@ fn as_callable(
 }
 
 /// The function that a failed guard calls.
-pub fn on_fault(private: &TokenStream) -> TokenStream {
+pub fn on_fault(name: &Ident, private: &TokenStream) -> TokenStream {
     let (message, len) = (local("message"), local("len"));
-    quote!({
-        extern "C-unwind" fn __ir_fault(#message: *const #private::rust::u8, #len: #private::rust::usize) -> ! {
+    quote! {
+        extern "C-unwind" fn #name(#message: *const #private::rust::u8, #len: #private::rust::usize) -> ! {
             unsafe { #private::fault(#message, #len) }
         }
-        __ir_fault
-    })
+    }
 }
 
 /// Moves an identifier to the host's name, where rustc then reports whatever does not match.

@@ -1,14 +1,12 @@
 //! The items that a module expands to.
 
 use ir_front::safety::Mode;
-use ir_model::interface::{Entry, Interface};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::bindings::{Bindings, Wrapper};
-use super::form::Form;
 use super::header::{Header, Mod};
 use super::host;
 use super::wrapper::WrapperItem;
@@ -23,7 +21,7 @@ pub struct Expansion<'a> {
     pub input: &'a Input,
     pub bindings: &'a Bindings,
     pub mode: Mode,
-    /// None after a mistake, when the items are stubs.
+    /// Under `#[aot]`, the compiler's input. None after a mistake, when the items are stubs.
     pub recipe: Option<TokenStream>,
 }
 
@@ -41,7 +39,10 @@ impl Expansion<'_> {
             #(const _: &[#private::rust::u8] = #private::rust::core::include_bytes!(#files);)*
         };
         let Some(module) = &header.module else {
-            let items = self.bare();
+            let items = match header.aot {
+                Some(_) => self.bare_aot(),
+                None => self.bare(),
+            };
             return quote!(#common #items);
         };
         let (
@@ -54,7 +55,10 @@ impl Expansion<'_> {
             .iter()
             .any(|attribute| attribute.path().is_ident("doc"));
         let docs = (!has_docs).then(|| quote!(#[doc = "A module of LLVM IR."]));
-        let items = self.in_module(module);
+        let items = match header.aot {
+            Some(_) => self.in_aot_module(),
+            None => self.in_module(module),
+        };
         quote!(#(#attributes)* #docs #visibility mod #name { #common #items })
     }
 
@@ -112,7 +116,7 @@ impl Expansion<'_> {
     }
 
     /// Writes an item for each wrapper. `write` is given the way from an instance to the wrapper's body.
-    fn each_wrapper(
+    pub fn each_wrapper(
         &self,
         write: impl Fn(&WrapperItem, &dyn Fn(TokenStream) -> TokenStream) -> TokenStream,
     ) -> TokenStream {
@@ -136,21 +140,15 @@ impl Expansion<'_> {
     fn blueprint(&self, wrap: &TokenStream) -> TokenStream {
         let (krate, private) = (self.krate, &self.private);
         let (recipe, hosts, on_fault) = (local("recipe"), local("hosts"), local("on_fault"));
-        let (names, addresses): (_, Vec<_>) = host::addresses(self.bindings, private).unzip();
-        let interface = Interface {
-            entries: self
-                .bindings
-                .wrappers
-                .iter()
-                .filter_map(Self::entry)
-                .collect(),
-            proved: self.bindings.proved.clone(),
-            hosts: names,
-        };
-        let interface = Literal::byte_string(&interface.to_bytes());
+        let addresses = host::addresses(self.bindings, private);
+        let interface = Literal::byte_string(&self.bindings.interface().to_bytes());
         let handler = match self.mode {
             Mode::Plain => quote!(#private::on_fault),
-            Mode::Checked => host::on_fault(private),
+            Mode::Checked => {
+                let name = format_ident!("__ir_fault");
+                let item = host::on_fault(&name, private);
+                quote!({ #item #name })
+            }
         };
         // Whoever names the runtime vouches for it: `forbid(unsafe_code)` passes this block only if `ir!` did.
         let interface = quote!(#private::Interface::from_bytes(#interface));
@@ -172,32 +170,13 @@ impl Expansion<'_> {
         }
     }
 
-    fn entry(wrapper: &Wrapper) -> Option<Entry> {
-        let callee = wrapper.callee.as_ref()?;
-        // A lone pointer has nothing to alias, and may then do without an adapter.
-        let shared = callee
-            .forms
-            .params
-            .iter()
-            .filter(|&form| *form == Form::Pointer)
-            .count()
-            > 1;
-        let borrows = wrapper.borrows().into_iter();
-        let exclusive = borrows
-            .filter(|borrow| shared && borrow.mutable)
-            .map(|borrow| borrow.param as u32)
-            .collect();
-        let name = callee.name.clone();
-        Some(Entry { name, exclusive })
-    }
-
     /// A stub has no splices, so what only they use is unused.
     fn stub_attribute(&self) -> Option<TokenStream> {
         self.recipe.is_none().then(|| quote!(#[allow(unused)]))
     }
 
     /// A name for an item of ours. Bare calls share a scope, but not the names of their wrappers.
-    fn hidden_name(&self, role: &str) -> Ident {
+    pub fn hidden_name(&self, role: &str) -> Ident {
         let names = || {
             self.bindings
                 .wrappers

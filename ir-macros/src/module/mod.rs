@@ -1,5 +1,6 @@
 //! Expands a module: its IR becomes a recipe, and its functions get wrappers.
 
+mod aot;
 mod bind;
 mod bindings;
 mod borrow;
@@ -16,6 +17,7 @@ mod variable;
 mod verdict;
 mod wrapper;
 
+use aot::Aot;
 use bind::bind;
 use header::Header;
 use ir_front::parse::Grammar;
@@ -28,10 +30,13 @@ use crate::body;
 use crate::input::Input;
 
 /// Expands a bare body, or any number of `mod`s.
-pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
+pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>, has_llvm: bool) -> TokenStream {
     match header::split(tokens) {
         Ok(modules) => (modules.into_iter())
-            .map(|(header, body)| expand_one(krate, &header, body))
+            .map(|(header, body)| match has_llvm || header.aot.is_some() {
+                true => expand_one(krate, &header, body),
+                false => crate::no_llvm(),
+            })
             .collect(),
         Err(error) => error.into_compile_error(),
     }
@@ -41,6 +46,9 @@ pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>) -> TokenStream {
 fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> TokenStream {
     let mut input = Input::default();
     let rust = read::read(body, &mut input);
+    if header.aot.is_some() {
+        Aot::refuse_splices(header, &mut input);
+    }
     let analysed = input.analyse(Grammar::Module, header.lints);
     let mut bindings = match &analysed {
         Ok(checked) => bind(checked, true, rust, &mut input),
@@ -51,7 +59,10 @@ fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> Tok
         let (checked, proof) = safety::prove(checked, &input.sources, &rust_side, header.mode);
         verdict::apply(proof, header.lints, &mut bindings, &mut input);
         let sound = input.errors.is_empty();
-        sound.then(|| body::recipe(krate, &header.module_name(), checked, &input))
+        sound.then(|| match &header.aot {
+            Some(aot) => aot.unit(header.module_name(), checked, &input, &bindings),
+            None => body::recipe(krate, &header.module_name(), checked, &input),
+        })
     });
     let expansion = Expansion {
         private: quote!(#krate::__private),

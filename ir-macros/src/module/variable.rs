@@ -15,7 +15,7 @@ use crate::name::identifier;
 /// A static, and what the IR expects of it.
 pub struct Static {
     pub name: String,
-    import: Import,
+    pub import: Import,
     /// None if the IR leaves it open, as `[0 x i8]` does.
     size: Option<u64>,
     align: u64,

@@ -13,6 +13,9 @@ pub struct Instance<C> {
     owner: PhantomData<fn(C) -> C>,
 }
 
+/// What a call without `mod` compiles to.
+pub struct Bare(pub Instance<Bare>);
+
 impl<C> Instance<C> {
     /// # Safety
     /// `C`'s safe methods must be sound on this table.

@@ -16,9 +16,14 @@ pub use form::Form;
 #[cfg(feature = "ir-llvm")]
 pub(crate) use form::for_each_length;
 pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
-pub use instance::Instance;
+pub use instance::{Bare, Instance};
 pub use lock::{OnFault, fault, on_fault, unlocked};
 pub use table::Table;
+
+/// Stands for the machine code of an `#[aot]` module in a build that makes none, such as `cargo check`.
+pub fn no_machine_code<T>() -> T {
+    unreachable!("this `#[aot]` module was only checked, and has no machine code")
+}
 
 /// What generated code needs of Rust itself, where the prelude is absent or its names are shadowed.
 pub mod rust {
@@ -27,8 +32,9 @@ pub mod rust {
     pub use core::primitive::{
         bool, char, f32, f64, i8, i16, i32, i64, i128, isize, str, u8, u16, u32, u64, u128, usize,
     };
-    pub use std::vec;
+    pub use std::sync::LazyLock;
     pub use std::vec::Vec;
+    pub use std::{arch, vec};
 
     pub use ::core;
 }

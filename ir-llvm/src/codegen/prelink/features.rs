@@ -7,6 +7,7 @@ use std::ffi::CStr;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
+use ir_model::feature;
 
 use super::{Backend, Rewriter};
 use crate::boundary::let_panics_through;
@@ -16,21 +17,20 @@ use crate::llvm::ir::{Class, Slot, Val};
 /// `void (ptr message, iN length)`: what such a function calls. It is bound to what failed guards call.
 pub(crate) const MISSING_FEATURE: &CStr = c"ir.missing_feature";
 
-/// The functions that this CPU cannot run, in the module's order, each with the reason.
-fn lacking<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Vec<(Val<'ctx>, String)> {
+/// The functions that ask for CPU features or call intrinsics that need them, in the module's order, each
+/// with LLVM's names for those features.
+pub(crate) fn needs<'ctx>(module: &Module<'ctx>) -> Vec<(Val<'ctx>, Vec<String>)> {
     let mut needs: HashMap<Val<'ctx>, Vec<String>> = HashMap::new();
     let mut note = |function, feature: &str| {
-        if backend.absent.contains(feature) {
-            let features = needs.entry(function).or_default();
-            if !features.iter().any(|known| known == feature) {
-                features.push(feature.to_owned());
-            }
+        let features = needs.entry(function).or_default();
+        if !features.iter().any(|known| known == feature) {
+            features.push(feature.to_owned());
         }
     };
     for function in module.get_functions() {
         let value = Val::of(&function);
         if value.entry_block().is_none() {
-            if let Some(feature) = feature_of_intrinsic(&function.get_name().to_string_lossy()) {
+            for feature in feature::of_intrinsic(&function.get_name().to_string_lossy()) {
                 (value.callers()).for_each(|call| note(call.enclosing_function(), feature));
             }
         } else if let Some(list) =
@@ -43,23 +43,20 @@ fn lacking<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Vec<(Val<'ctx>, St
     }
     let functions = module.get_functions().map(|function| Val::of(&function));
     functions
-        .filter_map(|function| {
-            let (features, name) = (needs.get(&function)?.join(", "), function.name_text());
-            let cpu = &backend.cpu;
-            Some((
-                function,
-                format!("`@{name}` needs {features}, which this CPU ({cpu}) lacks"),
-            ))
-        })
+        .filter_map(|function| needs.remove_entry(&function))
         .collect()
 }
 
-/// Most of x86's intrinsics are named after their feature, as `llvm.x86.xop.vpshad` is.
-fn feature_of_intrinsic(name: &str) -> Option<&str> {
-    match name.strip_prefix("llvm.x86.")?.split('.').next()? {
-        "avx512" => Some("avx512f"),
-        family => Some(family),
-    }
+/// The functions that this CPU cannot run, each with the reason.
+fn lacking<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Vec<(Val<'ctx>, String)> {
+    let explain = |(function, mut features): (Val<'ctx>, Vec<String>)| {
+        features.retain(|feature| backend.absent.contains(feature));
+        features.first()?;
+        let (features, name, cpu) = (features.join(", "), function.name_text(), &backend.cpu);
+        let reason = format!("`@{name}` needs {features}, which this CPU ({cpu}) lacks");
+        Some((function, reason))
+    };
+    needs(module).into_iter().filter_map(explain).collect()
 }
 
 /// The functions that can never return on this CPU, each with the reason. One that chooses at run
@@ -130,7 +127,11 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         stub.clear_attributes(Slot::Function);
         self.mark(stub, Slot::Function, "cold", 0);
         self.begin_block(stub);
+        self.panic_for_feature(reason);
+    }
 
+    /// Ends the builder's block with a panic.
+    pub(crate) fn panic_for_feature(&self, reason: &str) {
         let text = self
             .context
             .inkwell()

@@ -2,7 +2,7 @@
 //! and hides every other symbol.
 
 mod constructor;
-mod features;
+pub(crate) mod features;
 mod ifunc;
 mod linkage;
 

@@ -1,0 +1,150 @@
+//! Prepares a prelinked module for the system's linker, which may put it in a program or a shared library.
+
+use std::ffi::{CStr, CString};
+
+use inkwell::ThreadLocalMode;
+use inkwell::attributes::AttributeLoc;
+use inkwell::module::Linkage;
+use ir_model::interface::Interface;
+use ir_model::plan::FAULT;
+
+use super::cpu::Target;
+use super::template::{self, ENTRY};
+use crate::boundary::{host_symbol, table};
+use crate::codegen::{Rewriter, module_error, prelink};
+use crate::llvm::ir::{Class, Val};
+use crate::{Error, ErrorKind};
+
+/// The first host's index among the template's operands.
+const FIRST_HOST: usize = 2;
+
+/// How many operands the template has.
+pub(super) fn operands(interface: &Interface) -> usize {
+    FIRST_HOST + interface.hosts.len()
+}
+
+/// `present` is the variable that takes the entry's argument.
+pub(super) fn prepare<'ctx>(
+    rewriter: &Rewriter<'_, 'ctx>,
+    target: &Target,
+    interface: &Interface,
+    present: Val<'ctx>,
+) -> Result<(), Error> {
+    let unit = rewriter.unit;
+    // They describe a whole program: `PIE Level`, for one, picks thread-locals that no library can have.
+    unit.clear_named_metadata(c"llvm.module.flags");
+    let has_assembly = rewriter.uses_assembly();
+    for global in unit.globals() {
+        let name = global.name();
+        if name.starts_with(b"llvm.") {
+            continue;
+        }
+        if global.class() == Class::Variable && global.is_thread_local() {
+            let mode = ThreadLocalMode::GeneralDynamicTLSModel;
+            global.as_global().set_thread_local_mode(Some(mode));
+        }
+        // Windows probes every large frame anyway, and there LLVM takes the attribute for a function's name.
+        if let Some(function) = global
+            .as_function()
+            .filter(|_| target.triple.contains("-windows"))
+        {
+            function.remove_string_attribute(AttributeLoc::Function, "probe-stack");
+        }
+        if prelink::is_emitted(global) {
+            if !has_assembly {
+                make_anonymous(global);
+            }
+            continue;
+        }
+        check_import(&name, interface)
+            .map_err(|it| module_error(ErrorKind::Unsupported, rewriter.module, &it))?;
+        let is_inline_copy = global.is_function() && global.entry_block().is_some();
+        if !is_inline_copy && !global.is_thread_local() {
+            // `dso_local` and `hidden` would not hold for a symbol of a shared library.
+            // SAFETY: the loop visits each global once.
+            unsafe { global.redeclare() };
+        }
+    }
+
+    let handlers = [FAULT.into(), prelink::MISSING_FEATURE.to_string_lossy()];
+    let handlers = handlers.map(|name| (name.into_owned(), 1));
+    let hosts = interface.hosts.iter().map(|name| host_symbol(name));
+    for (name, operand) in handlers.into_iter().chain(hosts.zip(FIRST_HOST..)) {
+        let name = CString::new(name).unwrap_or_default();
+        rewriter.rename_import(&name, &unmangled(&template::operand(operand)));
+    }
+    if let Some(own) = unit.find(c"atexit").filter(|&it| prelink::is_emitted(it)) {
+        own.set_name(b"ir.own.atexit");
+    }
+    rewriter.rename_import(prelink::AT_EXIT, c"atexit");
+    rewriter.add_entry(present);
+    Ok(())
+}
+
+/// A name that LLVM writes as it is, without the `_` of Mach-O.
+fn unmangled(name: &str) -> CString {
+    CString::new(format!("\x01{name}")).expect("our names have no NUL")
+}
+
+fn check_import(name: &[u8], interface: &Interface) -> Result<(), String> {
+    let text = String::from_utf8_lossy(name);
+    if interface.hosts.iter().any(|it| host_symbol(it) == text) {
+        return Ok(());
+    }
+    let name = text.escape_debug();
+    if text.starts_with("__start_") || text.starts_with("__stop_") {
+        return Err(format!(
+            "`@{name}` is the bound of a section, which an `#[aot]` module cannot keep to itself; use the JIT"
+        ));
+    }
+    // Versions of LLVM disagree on how assembly escapes these, and rustc's reads what ours wrote.
+    let is_plain =
+        |c: char| !(c.is_control() || matches!(c, '"' | '\\' | char::REPLACEMENT_CHARACTER));
+    match text.trim_start_matches('\x01').chars().all(is_plain) {
+        true => Ok(()),
+        false => Err(format!(
+            "`#[aot]` cannot ask the linker for a symbol named `{name}`"
+        )),
+    }
+}
+
+/// Leaves none of the user's text in a definition's symbol but letters and digits, which profilers show.
+/// Its section goes too, since other modules and the module's other variants would share it.
+fn make_anonymous(global: Val<'_>) {
+    if global.class() != Class::Alias {
+        global.set_section(c"");
+    }
+    if global.as_global().get_linkage() != Linkage::Private {
+        global.as_global().set_linkage(Linkage::Internal);
+    }
+    let name = global.name_text();
+    if !name.starts_with("ir.") || name != template::plain(&name) {
+        global.set_name(format!("ir.{}", template::plain(&name)).as_bytes());
+    }
+}
+
+impl<'ctx> Rewriter<'_, 'ctx> {
+    /// Renames a declaration, or merges it with the one that has the new name.
+    fn rename_import(&self, old: &CStr, new: &CStr) {
+        match (self.unit.find(old), self.unit.find(new)) {
+            // SAFETY: the declaration was looked up above, and is not used again.
+            (Some(import), Some(other)) => unsafe { import.replace_and_delete(other) },
+            (Some(import), None) => import.set_name(new.to_bytes()),
+            (None, _) => {}
+        }
+    }
+
+    /// Adds the one function that Rust calls by name. It notes the machine's features and gives the table.
+    fn add_entry(&self, present: Val<'ctx>) {
+        let table = self
+            .unit
+            .find(table::NAME)
+            .expect("the module has its table");
+        table.as_global().set_linkage(Linkage::Private);
+        let ty = self.pointer.function(&[present.value_type()], false);
+        let entry = self.begin_function(&unmangled(ENTRY), ty);
+        entry.as_global().set_linkage(Linkage::External);
+        self.store(entry.param(0), present);
+        self.ret(Some(table));
+    }
+}
