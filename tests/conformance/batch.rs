@@ -206,7 +206,7 @@ pub fn lexes_as_rust(name: &str, texts: &[&str]) -> Vec<bool> {
 
 /// Builds a crate with a module for each source, leaving out those with errors until none is left.
 /// `root` writes the rest of the crate. Gives the first error of each module that was left out.
-fn build_without_failures(
+pub fn build_without_failures(
     scratch: &Scratch,
     sources: impl Iterator<Item = String>,
     root: impl Fn(&[usize]) -> String,

@@ -2,14 +2,16 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::support::get_llvm_version;
 
-use crate::batch::{Batch, Case, Ending, LEVELS, Outcome, lexes_as_rust};
+use crate::batch::{Batch, Case, Ending, LEVELS, Outcome, build_without_failures, lexes_as_rust};
 use crate::oracle::printed_by_llvm;
 use crate::support::corpus::{Entry, listed};
 use crate::support::llvm::{parse, try_parse};
+use crate::support::scratch::Scratch;
 
 /// For each range of tiers: the least number of valid files that must be built, and be identical.
 const VALID: [(&str, &[u8], usize, usize); 3] = [
@@ -114,23 +116,8 @@ fn programs_give_their_exit_code_and_output() {
         outcome.assert_identical_to(&files[index].path);
     }
     for opt in LEVELS {
-        let is_right = |&(index, file): &(usize, &Entry)| {
-            let output = fs::read_to_string(file.path.with_extension("stdout")).unwrap_or_default();
-            let (expected, found) = (
-                Ending {
-                    code: file.expected.parse().ok(),
-                    output,
-                },
-                batch.run(index, opt),
-            );
-            if found != expected {
-                println!(
-                    "{}: expected {expected:?}, found {found:?}",
-                    file.path.display()
-                );
-            }
-            found == expected
-        };
+        let is_right =
+            |&(index, file): &(usize, &Entry)| ends_as_expected(file, &batch.run(index, opt));
         report(
             &format!("programs, right at Opt::{opt:?}"),
             files.iter().enumerate().filter(is_right).count(),
@@ -138,6 +125,54 @@ fn programs_give_their_exit_code_and_output() {
             95,
         );
     }
+}
+
+#[test]
+#[ignore = "needs the corpus in IR_CORPUS"]
+fn programs_do_the_same_ahead_of_time() {
+    let files = listed("run/");
+    let source = |file: &Entry| {
+        let (path, call) = (&file.path, call_of_main(&file.path).replace('.', "::"));
+        format!(
+            "ir_runtime::ir! {{ #[aot] #[allow(undefined_behavior)] mod code {{ include {path:?} }} }}
+            pub fn run(argv: *mut std::ffi::c_void) -> u8 {{ unsafe {{ {call} as u8 }} }}"
+        )
+    };
+    let root = |accepted: &[usize]| {
+        let arm = |index| format!("\"{index}\" => case{index}::run(argv.as_mut_ptr().cast()),");
+        let arms: String = accepted.iter().map(arm).collect();
+        format!(
+            "fn main() -> std::process::ExitCode {{
+                let mut argv = [c\"program\".as_ptr(), std::ptr::null()];
+                match &*std::env::args().nth(1).unwrap() {{ {arms} _ => panic!() }}.into()
+            }}"
+        )
+    };
+    let scratch = Scratch::without_llvm("programs-aot", "");
+    let refused = build_without_failures(&scratch, files.iter().map(source), root);
+    for (&index, error) in &refused {
+        println!("{}: {error}", files[index].path.display());
+    }
+    let is_right = |&(index, file): &(usize, &Entry)| {
+        let mut program = Command::new(scratch.program("debug"));
+        ends_as_expected(file, &Ending::of(program.arg(index.to_string())))
+    };
+    let right = files.iter().enumerate().filter(is_right).count();
+    report("programs, right under #[aot]", right, files.len(), 95);
+}
+
+fn ends_as_expected(file: &Entry, found: &Ending) -> bool {
+    let expected = Ending {
+        code: file.expected.parse().ok(),
+        output: fs::read_to_string(file.path.with_extension("stdout")).unwrap_or_default(),
+    };
+    if *found != expected {
+        println!(
+            "{}: expected {expected:?}, found {found:?}",
+            file.path.display()
+        );
+    }
+    *found == expected
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod advice;
+mod aot;
 mod copies;
 mod debugging;
 mod features;

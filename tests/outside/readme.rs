@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::{env, fs};
 
 use crate::support::command::printed;
 use crate::support::scratch::{CHECKOUT, Scratch};
 use crate::support::text::assert_contains;
-use crate::{detached, libraries, sysroot};
+use crate::{aot, detached, libraries, sysroot};
 
+const ONLY_AOT: &str = "default-features = false, features = ['aot']";
 const CRATES: [&str; 7] = [
     "ir-model",
     "ir-front",
@@ -55,6 +57,17 @@ fn by_git_with_no_llvm_installed_and_lto() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn ahead_of_time_by_git_with_no_llvm_installed() {
+    let url = format!("file://{}", snapshot().display());
+    let manifest =
+        format!("edition = '2024'\n[dependencies]\nir-runtime = {{ git = {url:?}, {ONLY_AOT} }}");
+    let scratch = Scratch::with_manifest("by-git-aot", &manifest);
+    let path = only_rust_and_c(&scratch.path().join("bin"));
+    aot::run_the_manuals_example(&scratch, scratch.cargo("build").env("PATH", path));
+}
+
+#[test]
 #[ignore = "needs tar and the registry's index"]
 fn from_the_unpacked_packages() {
     let (folder, version) = (tempfile::tempdir().unwrap(), env!("CARGO_PKG_VERSION"));
@@ -86,6 +99,13 @@ fn from_the_unpacked_packages() {
     }
     let program = with_example(Scratch::with_manifest("unpacked", &manifest)).build();
     printed(&mut detached(program));
+
+    let manifest = manifest.replace(
+        &format!("'{version}'"),
+        &format!("{{ version = '{version}', {ONLY_AOT} }}"),
+    );
+    let scratch = Scratch::with_manifest("unpacked-aot", &manifest);
+    aot::run_the_manuals_example(&scratch, &mut scratch.cargo("build"));
 }
 
 pub fn with_example(scratch: Scratch) -> Scratch {
@@ -100,6 +120,11 @@ pub fn with_example(scratch: Scratch) -> Scratch {
 
 /// A repository of the working tree. It stays in one place, as cargo keeps a clone for each URL.
 fn snapshot() -> PathBuf {
+    static SNAPSHOT: OnceLock<PathBuf> = OnceLock::new();
+    SNAPSHOT.get_or_init(take_snapshot).clone()
+}
+
+fn take_snapshot() -> PathBuf {
     let repository = Path::new(env!("CARGO_TARGET_TMPDIR")).join("snapshot.git");
     let git = |line: &str| {
         let mut git = Command::new("git");

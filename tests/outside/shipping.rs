@@ -10,7 +10,7 @@ use crate::support::scratch::Scratch;
 use crate::{by_path, libraries, sysroot};
 
 /// Runs `app` in a root folder that holds only `shipped` and the system's libraries other than LLVM.
-fn run_elsewhere(shipped: &Path) -> String {
+pub fn run_elsewhere(shipped: &Path) -> String {
     let root = tempfile::tempdir().unwrap();
     let needed = libraries(&shipped.join("app"));
     let needed = needed.split_whitespace();

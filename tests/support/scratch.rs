@@ -28,6 +28,17 @@ impl Scratch {
         )
     }
 
+    /// The same with only the feature `aot`. `rest` continues the manifest's dependencies.
+    pub fn without_llvm(name: &str, rest: &str) -> Self {
+        let runtime = Path::new(CHECKOUT).join("ir-runtime");
+        let runtime =
+            format!("{{ path = {runtime:?}, default-features = false, features = ['aot'] }}");
+        Self::with_manifest(
+            name,
+            &format!("edition = '2024'\n[dependencies]\nir-runtime = {runtime}\n{rest}"),
+        )
+    }
+
     /// `rest` continues the manifest's `[package]` table, which has the name and the version.
     pub fn with_manifest(name: &str, rest: &str) -> Self {
         let scratch = Self {
