@@ -16,7 +16,7 @@ mod shared;
 pub use {
     blueprint::Blueprint,
     ir_llvm::{Error, ErrorKind, Format, Opt, Output, Passes, inkwell},
-    jit::{Code, Function, Jit, JitBuilder, Scalar, Signature},
+    jit::{Code, Function, Jit, JitBuilder, Namespace, Scalar, Signature},
 };
 
 /// Checks LLVM IR at compile time, and expands to the calls that build it.

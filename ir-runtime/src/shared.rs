@@ -35,7 +35,7 @@ impl<C> Shared<C> {
     fn compile(&self) -> C {
         let failure = match self.failure.get() {
             Some(failure) => failure,
-            None => match Jit::new().and_then(|jit| (self.blueprint)().compile(&jit)) {
+            None => match Jit::global().and_then(|jit| (self.blueprint)().compile(&jit)) {
                 Ok(code) => return code,
                 Err(error) => self.failure.get_or_init(|| error.to_string()),
             },

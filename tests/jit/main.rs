@@ -5,8 +5,10 @@ mod calls;
 mod corpus;
 mod debugging;
 mod exit;
+mod lazy;
 mod lifecycle;
 mod linking;
+mod namespaces;
 mod optimisation;
 mod ownership;
 mod refusals;
@@ -15,9 +17,12 @@ mod soak;
 #[path = "../support/mod.rs"]
 mod support;
 mod thread_locals;
+mod tiers;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ir_runtime::inkwell::context::Context;
-use ir_runtime::{Code, Error, Jit, Opt};
+use ir_runtime::{Code, Error, Jit, Namespace, Opt};
 
 use support::child::{child_task, rerun};
 use support::command::printed;
@@ -34,6 +39,27 @@ fn compile(jit: &Jit, text: impl AsRef<[u8]>) -> Result<Code, Error> {
 /// The module at each of [`LEVELS`].
 fn at_each_level(text: &str) -> [Code; 2] {
     LEVELS.map(|opt| compile(&jit(opt), text).unwrap())
+}
+
+fn add(names: &Namespace, text: &str) -> Result<(), Error> {
+    names.add(sample(&Context::create(), text))
+}
+
+fn replace(names: &Namespace, text: &str) -> Result<(), Error> {
+    names.replace(sample(&Context::create(), text))
+}
+
+/// An empty namespace at each level, with its JIT.
+fn namespaces() -> [(Jit, Namespace); 3] {
+    [Opt::None, Opt::Default, Opt::Tiered]
+        .map(jit)
+        .map(|jit| (jit.clone(), jit.namespace()))
+}
+
+/// What a call panics with.
+fn panic_of<T>(call: impl FnOnce() -> T) -> String {
+    let payload = catch_unwind(AssertUnwindSafe(call)).map(drop).unwrap_err();
+    *payload.downcast().unwrap()
 }
 
 /// Calls a function of the tests' own IR, all of which is defined for the arguments that it gets.

@@ -7,8 +7,9 @@ pub(crate) mod table;
 mod unwind;
 mod variable;
 
-pub(crate) use adapter::host_symbol;
+pub(crate) use adapter::{function_behind, host_symbol, slots};
 pub use exports::Exports;
+pub(crate) use exports::{Export, Kind, is_exported, missing};
 pub(crate) use interface::fit;
 pub(crate) use unwind::let_panics_through;
 pub(crate) use variable::is_read_only;

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use inkwell::OptimizationLevel;
 use inkwell::targets::{
-    CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+    CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine, TargetTriple,
 };
 
 use super::Opt;
@@ -54,6 +54,10 @@ impl Backend {
             Ok(layout.as_str().to_string_lossy().into_owned())
         })?;
         Ok(backend)
+    }
+
+    pub(crate) fn layout(&self) -> TargetData {
+        TargetData::create(&self.layout)
     }
 
     /// How to build a recipe for this target, with or without line tables.

@@ -41,6 +41,25 @@ pub(crate) fn compile(
     opt: Opt,
     file: FileType,
 ) -> Result<Objects, Error> {
+    compile_to(module, backend, opt, file, file == FileType::Object)
+}
+
+/// Compiles a prelinked module to one object file, and so on one core.
+pub(crate) fn compile_whole(
+    module: &Module<'_>,
+    backend: &Arc<Backend>,
+    opt: Opt,
+) -> Result<Objects, Error> {
+    compile_to(module, backend, opt, FileType::Object, false)
+}
+
+fn compile_to(
+    module: &Module<'_>,
+    backend: &Arc<Backend>,
+    opt: Opt,
+    file: FileType,
+    may_split: bool,
+) -> Result<Objects, Error> {
     let goal = Goal::MachineCode(Some(opt));
     let (pipeline, contents) = backend.with_machine(opt, |machine| lower(module, machine, goal))?;
     let job = Job {
@@ -49,7 +68,7 @@ pub(crate) fn compile(
         pipeline,
         file,
         configures_machine: contents.configures_machine,
-        parts: if file == FileType::Object {
+        parts: if may_split {
             split::useful_parts(&contents, opt)
         } else {
             1

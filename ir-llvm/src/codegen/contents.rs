@@ -187,7 +187,8 @@ impl<'ctx> Contents<'ctx> {
     fn add_access(&mut self, access: Val<'ctx>) {
         let address = access.operands().last().map(Val::class);
         self.has_memory |= address != Some(Class::Instruction(InstructionOpcode::Alloca));
-        self.is_unusual |= access.is_atomic_access();
+        // Every target can load a pointer atomically, as each call through a slot does.
+        self.is_unusual |= access.is_atomic_access() && access.ty().shape() != Shape::Pointer(0);
     }
 
     fn obstruct(&mut self, obstacle: impl FnOnce() -> String) {

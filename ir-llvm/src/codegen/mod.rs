@@ -30,7 +30,8 @@ mod target;
 mod verify;
 
 pub(crate) use backend::Backend;
-pub(crate) use compile::{Objects, compile};
+pub(crate) use compile::{Objects, compile, compile_whole};
+pub(crate) use contents::Contents;
 pub(crate) use generate::{generate, module_error};
 pub(crate) use lower::{Goal, lower};
 pub(crate) use metadata::forget_linker_options;

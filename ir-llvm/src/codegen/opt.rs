@@ -13,6 +13,9 @@ pub enum Opt {
     Default,
     /// All of LLVM's `default<O3>`.
     Full,
+    /// Unoptimised code at once, and the code of `Default` when a background thread has made it.
+    /// For a file, it is the same as `Default`.
+    Tiered,
     /// What [`Opt::custom`] gives.
     Custom(Passes),
 }
@@ -35,7 +38,7 @@ impl Opt {
     pub(crate) fn level(self) -> OptimizationLevel {
         match self {
             Self::None => OptimizationLevel::None,
-            Self::Default | Self::Custom(_) => OptimizationLevel::Default,
+            Self::Default | Self::Tiered | Self::Custom(_) => OptimizationLevel::Default,
             Self::Full => OptimizationLevel::Aggressive,
         }
     }

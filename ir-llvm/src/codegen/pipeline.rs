@@ -42,8 +42,8 @@ impl Pipeline {
             Some(Opt::None) if contents.has_dead_code => Self::whole("globaldce"),
             None if contents.has_abandoned_body => Self::whole("globaldce"),
             None | Some(Opt::None) => Self::default(),
-            Some(Opt::Default) if !coroutines => Self::tailored(contents),
-            Some(Opt::Default | Opt::Full) => Self::whole("default<O3>"),
+            Some(Opt::Default | Opt::Tiered) if !coroutines => Self::tailored(contents),
+            Some(Opt::Default | Opt::Tiered | Opt::Full) => Self::whole("default<O3>"),
             Some(Opt::Custom(passes)) => {
                 let mut pipeline = Self::whole(passes.0);
                 if let Goal::MachineCode(_) = goal {

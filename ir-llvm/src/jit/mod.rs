@@ -1,33 +1,41 @@
 //! Compiles modules for this CPU and loads them into the process.
 //!
 //! A module is fitted to Rust by `boundary`, prelinked by `codegen`, rewritten by `lower`, compiled by
-//! `codegen` and loaded by `link`. On a hit in the `cache`, only the last of these runs.
+//! `codegen` and loaded by `link`. On a hit in the `cache`, only the last of these runs. `load` drives
+//! these stages, twice for a module with two `tier`s. A `namespace` first binds the module to its `slot`s.
 
+mod background;
 mod cache;
+mod forward;
 mod link;
+mod load;
 mod lower;
 mod names;
+mod namespace;
+mod slot;
+mod tier;
 
 use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
-use inkwell::context::Context;
 use inkwell::module::Module;
-use inkwell::support::get_llvm_version;
-use inkwell::targets::FileType;
 use ir_model::interface::Interface;
 use ir_model::plan::FAULT;
+use link::Group;
 pub use link::Image;
-use link::perf;
+use load::{Build, Load, Source};
+pub use namespace::{Callee, Linker};
+pub use slot::Slot;
 
-use crate::Error;
 use crate::boundary::{self, Exports};
-use crate::codegen::dump::{self, timed_by_name};
-use crate::codegen::{self, Backend, Objects, Opt, Snapshot, prelink};
+use crate::codegen::{self, Backend, Opt, Snapshot, prelink};
 use crate::emit::Recipe;
-use crate::llvm::exit::delay_exit;
+use crate::{Error, ErrorKind};
+
+/// The engine of the process-wide instances.
+static GLOBAL: OnceLock<Arc<Engine>> = OnceLock::new();
 
 /// Addresses in this process, by the names of the declarations that they stand behind.
 type Symbols = BTreeMap<String, usize>;
@@ -59,26 +67,57 @@ impl Engine {
         Ok(Self { backend, options })
     }
 
+    /// The engine of the process-wide instances. Unless one has been installed, it has the default options.
+    pub fn global() -> Result<Arc<Self>, Error> {
+        let default = Self::new(Options::default())?;
+        Ok(Arc::clone(GLOBAL.get_or_init(|| Arc::new(default))))
+    }
+
+    /// Makes this the engine of the process-wide instances, unless they have one.
+    pub fn install(self: &Arc<Self>) -> Result<(), Error> {
+        GLOBAL.set(Arc::clone(self)).map_err(|_| {
+            let message = "the process-wide `Jit` exists already; call `build_global` once, before any module's free function";
+            Error::new(ErrorKind::Unsupported, message)
+        })
+    }
+
+    /// Waits for the second tiers of the modules that it has loaded so far.
+    pub fn wait(self: &Arc<Self>) {
+        background::wait(self.id());
+    }
+
+    fn id(self: &Arc<Self>) -> usize {
+        Arc::as_ptr(self).addr()
+    }
+
     /// Loads any inkwell module. `on_fault` is the address of the function that panics with a message.
     pub fn load_module(
-        &self,
+        self: &Arc<Self>,
         module: &Module<'_>,
         on_fault: usize,
+    ) -> Result<(Image, Exports), Error> {
+        self.load_in_group(module, self.symbols(on_fault), None)
+    }
+
+    fn load_in_group(
+        self: &Arc<Self>,
+        module: &Module<'_>,
+        symbols: Symbols,
+        group: Option<Weak<dyn Group>>,
     ) -> Result<(Image, Exports), Error> {
         let exports = Exports::fit(module, &self.backend)?;
         if self.options.cache_dir.is_some() {
             // Only a valid module can be written as bitcode.
             codegen::verify(module)?;
         }
-        let (name, symbols) = (module.get_name().to_string_lossy(), self.symbols(on_fault));
-        let key = || Snapshot::of(module).key();
-        let image = self.load(&name, &symbols, key, || self.compile(module, &symbols))?;
-        Ok((image, exports))
+        let name = module.get_name().to_string_lossy();
+        let load = Load::new(self, &name, symbols, group, || Snapshot::of(module).key());
+        Ok((load.run(Source::Built(module))?, exports))
     }
 
     /// Loads a module of `ir!`. `addresses` has one for each of the interface's hosts.
     pub fn load_recipe(
-        &self,
+        self: &Arc<Self>,
         recipe: &Recipe,
         interface: &Interface,
         addresses: &[usize],
@@ -88,21 +127,24 @@ impl Engine {
         symbols.insert(FAULT.to_owned(), on_fault);
         for (name, &address) in interface.hosts.iter().zip(addresses) {
             symbols.insert(boundary::host_symbol(name), address);
-            read_only.extend(boundary::is_read_only(address).then_some(name));
+            read_only.extend(boundary::is_read_only(address).then(|| name.clone()));
         }
-        let key = || {
-            [
-                format!("{interface:?}{read_only:?}").into_bytes(),
-                recipe.key(),
-            ]
-            .concat()
-        };
-        self.load(recipe.name(), &symbols, key, || {
-            let context = Context::create();
-            let module = recipe.emit(&context, &self.backend.setting(self.options.debug))?;
-            boundary::fit(&module, &self.backend, interface, &read_only)?;
-            self.compile(&module, &symbols)
-        })
+        let load = Load::new(self, recipe.name(), symbols, None, || {
+            let interface = format!("{interface:?}{read_only:?}");
+            [interface.into_bytes(), recipe.key()].concat()
+        });
+        let (engine, recipe, interface) = (Arc::clone(self), recipe.clone(), interface.clone());
+        let build: Build = Box::new(move |context| {
+            let module = recipe.emit(context, &engine.backend.setting(engine.options.debug))?;
+            boundary::fit(
+                &module,
+                &engine.backend,
+                &interface,
+                &Vec::from_iter(&read_only),
+            )?;
+            Ok(module)
+        });
+        load.run(Source::Deferred(build))
     }
 
     fn symbols(&self, on_fault: usize) -> Symbols {
@@ -110,80 +152,5 @@ impl Engine {
         let missing_feature = prelink::MISSING_FEATURE.to_string_lossy().into_owned();
         symbols.insert(missing_feature, on_fault);
         symbols
-    }
-
-    /// Links the cached objects, or else those from `compile`. `key` gives all that decides the module.
-    fn load(
-        &self,
-        name: &str,
-        symbols: &Symbols,
-        key: impl FnOnce() -> Vec<u8>,
-        compile: impl FnOnce() -> Result<(Objects, perf::Functions), Error>,
-    ) -> Result<Image, Error> {
-        let entry = self.cache_entry(symbols, key);
-        let cached =
-            (entry.as_ref()).and_then(|entry| timed_by_name(name, "read cache", || entry.read()));
-        delay_exit(|| {
-            let (objects, functions) = match cached {
-                Some(objects) => (objects, Vec::new()),
-                None => compile()
-                    .inspect(|(objects, _)| entry.iter().for_each(|it| it.write(objects)))?,
-            };
-            let link = || Image::link(name, &objects, symbols.clone(), self.options.debug);
-            let image = timed_by_name(name, "link", link)?;
-            perf::announce(&objects, &image, &functions);
-            Ok(image)
-        })
-    }
-
-    fn cache_entry(
-        &self,
-        symbols: &Symbols,
-        key: impl FnOnce() -> Vec<u8>,
-    ) -> Option<cache::Entry> {
-        const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("IR_SOURCE_DIGEST"));
-        let Options {
-            opt,
-            debug,
-            cache_dir,
-            ..
-        } = &self.options;
-        let folder = cache_dir
-            .as_deref()
-            .filter(|_| !debug && !dump::wants_code())?;
-        // The objects depend on the names of symbols, never on their addresses.
-        let (backend, llvm) = (&self.backend, get_llvm_version());
-        let setting = (
-            VERSION,
-            llvm,
-            backend,
-            &backend.features,
-            opt,
-            symbols.keys(),
-        );
-        Some(cache::Entry::new(
-            folder,
-            [format!("{setting:?}\n").into_bytes(), key()].concat(),
-        ))
-    }
-
-    /// Compiles a module that has its table.
-    fn compile(
-        &self,
-        module: &Module<'_>,
-        symbols: &Symbols,
-    ) -> Result<(Objects, perf::Functions), Error> {
-        let Options { opt, debug, .. } = self.options;
-        let functions = if debug {
-            perf::list_functions(module)
-        } else {
-            Vec::new()
-        };
-        prelink::run(module, &self.backend, opt, debug)?;
-        lower::run(module, symbols)?;
-        Ok((
-            codegen::compile(module, &self.backend, opt, FileType::Object)?,
-            functions,
-        ))
     }
 }

@@ -8,6 +8,9 @@ pub(super) const HOST_PREFIX: &str = "ir.jit.host.";
 /// Identifies one loaded module, as `__dso_handle` does a shared library.
 pub(super) const HANDLE: &CStr = c"ir.jit.handle";
 
+/// Goes before the name of an imported thread-local, to name the handle of the module that defines it.
+pub(super) const OWNER_PREFIX: &str = "ir.jit.owner.";
+
 /// `i32 (ptr function, ptr argument, ptr handle)`: calls the function when the module is unloaded.
 pub(super) const AT_EXIT: &CStr = c"ir.jit.at_exit";
 

@@ -1,12 +1,13 @@
 //! The addresses of a compiled module's functions, and the running of its constructors.
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::thread::{self, ThreadId};
 
 /// A compiled module, however it got into the process.
 pub struct Table {
-    /// The constructor or null, and then each entry.
+    /// The constructor or null, and then each entry. A second tier replaces the entries.
     slots: *const *const (),
     /// Complete from the start if there is no constructor.
     constructed: Once,
@@ -15,7 +16,7 @@ pub struct Table {
     _owner: Box<dyn Send + Sync>,
 }
 
-// SAFETY: the slots are only read.
+// SAFETY: entries are read and written atomically, and the constructor is only read.
 unsafe impl Send for Table {}
 // SAFETY: as above.
 unsafe impl Sync for Table {}
@@ -50,10 +51,25 @@ impl Table {
         // SAFETY: as the caller says.
         unsafe {
             match self.constructed.is_completed() {
-                true => *self.slots.add(1 + index),
+                true => self.address(index),
                 false => self.construct(index),
             }
         }
+    }
+
+    /// What an entry holds, whether or not the constructors have run.
+    ///
+    /// # Safety
+    /// The index must be that of an entry.
+    #[inline(always)]
+    pub unsafe fn address(&self, index: usize) -> *const () {
+        // SAFETY: as the caller says.
+        unsafe { (*self.slots.add(1 + index).cast::<AtomicPtr<()>>()).load(Ordering::Acquire) }
+    }
+
+    /// Whether the constructors have run.
+    pub fn is_constructed(&self) -> bool {
+        self.constructed.is_completed()
     }
 
     /// Runs the constructors if no thread has, or waits for the thread that does. A call from within a
@@ -80,7 +96,7 @@ impl Table {
             });
         }
         // SAFETY: as the caller says.
-        unsafe { *self.slots.add(1 + index) }
+        unsafe { self.address(index) }
     }
 
     fn constructing(&self) -> MutexGuard<'_, Option<ThreadId>> {

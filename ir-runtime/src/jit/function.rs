@@ -1,20 +1,37 @@
 //! Typed handles to compiled functions.
 
 use std::ffi::c_void;
-use std::fmt;
 use std::marker::PhantomData;
 use std::mem::{MaybeUninit, transmute};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
+use std::{fmt, ptr};
 
-use crate::boundary::{Crosses, Form, Table, for_each_length};
+use ir_llvm::jit::Callee;
 
-/// A compiled function of the Rust type `F`. It keeps its module's code alive.
+use super::code::Loaded;
+use crate::boundary::{Crosses, Form, for_each_length};
+
+/// A compiled function of the Rust type `F`. It keeps its code alive, and its namespace if it has one.
 pub struct Function<F> {
-    table: Arc<Table>,
-    /// Its index in `table`.
-    entry: usize,
+    target: Target,
     signature: PhantomData<fn() -> F>,
 }
+
+#[derive(Clone)]
+pub(super) enum Target {
+    /// The indices of the entry that Rust calls, and of the one with the function's own address.
+    Code {
+        code: Arc<Loaded>,
+        entry: usize,
+        address: usize,
+    },
+    Namespace(Arc<Callee>),
+}
+
+// A panic out of a call leaves the code and its globals usable.
+impl UnwindSafe for Target {}
+impl RefUnwindSafe for Target {}
 
 /// A type that [`Code::get`](crate::Code::get) can pass and return: an integer, a float, `bool` or
 /// a raw pointer.
@@ -46,18 +63,40 @@ mod sealed {
 type Register<T> = <<T as sealed::Value>::Form as Form>::Register;
 
 impl<F> Function<F> {
-    pub(super) fn new(table: Arc<Table>, entry: usize) -> Self {
+    pub(super) fn new(target: Target) -> Self {
         Self {
-            table,
-            entry,
+            target,
             signature: PhantomData,
+        }
+    }
+
+    /// An address at which other code can call it, with its IR type and calling convention. It is valid for
+    /// as long as this handle could be called. In a namespace, it follows replacements too.
+    pub fn address(&self) -> *const () {
+        match &self.target {
+            // SAFETY: `get` found the entry.
+            Target::Code { code, address, .. } => unsafe { code.address(*address) },
+            Target::Namespace(callee) => ptr::with_exposed_provenance(callee.address()),
+        }
+    }
+
+    /// # Safety
+    /// The constructors that are due must be sound to run.
+    #[inline]
+    unsafe fn entry(&self) -> *const () {
+        // SAFETY: `get` found the entry, and the caller promises the rest.
+        unsafe {
+            match &self.target {
+                Target::Code { code, entry, .. } => code.entry(*entry),
+                Target::Namespace(callee) => ptr::with_exposed_provenance(callee.entry()),
+            }
         }
     }
 }
 
 impl<F> Clone for Function<F> {
     fn clone(&self) -> Self {
-        Self::new(Arc::clone(&self.table), self.entry)
+        Self::new(self.target.clone())
     }
 }
 
@@ -113,16 +152,17 @@ macro_rules! signature {
             ///
             /// # Safety
             /// The IR must have no undefined behaviour for these arguments, and no data race with
-            /// calls on other threads. That goes for the module's constructors and destructors too.
+            /// calls on other threads. That goes for the module's constructors and destructors too,
+            /// and in a namespace for those of all its modules.
             #[inline]
             #[allow(clippy::too_many_arguments, clippy::missing_transmute_annotations)]
             pub unsafe fn call(&self, $($name: $Ty),*) -> R {
                 $(let $name = $name.lower(); let $name = <$Ty::Form>::send(&$name);)*
                 let mut out = MaybeUninit::uninit();
-                // SAFETY: `get` checked the type of this entry, the table keeps it mapped,
+                // SAFETY: the type of this entry has been checked, `self` keeps it mapped,
                 // and the caller vouches for what it does.
                 unsafe {
-                    let code = self.table.entry(self.entry);
+                    let code = self.entry();
                     match size_of::<R>() {
                         0 => transmute::<_, unsafe extern "C-unwind" fn($(Register<$Ty>),*)>(code)($($name),*),
                         // An `i128` comes back through memory.

@@ -2,6 +2,7 @@
 
 mod code;
 mod function;
+mod namespace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ pub use code::Code;
 pub use function::{Function, Scalar, Signature};
 use ir_llvm::inkwell::module::Module;
 use ir_llvm::jit::{Engine, Options};
+pub use namespace::Namespace;
 
 use crate::boundary::on_fault;
 use crate::{Error, Opt};
@@ -62,7 +64,23 @@ impl Jit {
         let (image, exports) = self
             .0
             .load_module(&module, on_fault as *const () as usize)?;
-        Ok(Code::new(image, exports))
+        Ok(Code::new(image, exports, None))
+    }
+
+    /// An empty namespace, whose modules this JIT compiles.
+    pub fn namespace(&self) -> Namespace {
+        Namespace::new(self)
+    }
+
+    /// Waits until the modules that this JIT has compiled so far with [`Opt::Tiered`] have their optimised
+    /// code, and the cache has it too.
+    pub fn wait(&self) {
+        self.0.wait();
+    }
+
+    /// The JIT of the process-wide instances.
+    pub(crate) fn global() -> Result<Self, Error> {
+        Engine::global().map(Self)
     }
 }
 
@@ -108,5 +126,15 @@ impl JitBuilder {
     /// If LLVM cannot generate code for the host, or the cache folder cannot be created.
     pub fn build(self) -> Result<Jit, Error> {
         Ok(Jit(Arc::new(Engine::new(self.0)?)))
+    }
+
+    /// Creates the JIT that compiles the process-wide instances, which modules' free functions call.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build), and if there is one already. The first call of a free function
+    /// creates one.
+    pub fn build_global(self) -> Result<Jit, Error> {
+        let jit = self.build()?;
+        jit.0.install().map(|()| jit)
     }
 }

@@ -158,7 +158,7 @@ pub(crate) fn host_symbol(name: &str) -> String {
 }
 
 /// The function itself, or the one of the same type that an alias leads to.
-pub(super) fn function_behind<'ctx>(callee: Val<'ctx>) -> Option<Val<'ctx>> {
+pub(crate) fn function_behind<'ctx>(callee: Val<'ctx>) -> Option<Val<'ctx>> {
     /// The module is not verified yet, so aliases may form a cycle.
     const LONGEST_CHAIN: usize = 256;
     let aliasee = |alias: &Val<'ctx>| (alias.class() == Class::Alias).then(|| alias.operand(0))?;
@@ -167,6 +167,6 @@ pub(super) fn function_behind<'ctx>(callee: Val<'ctx>) -> Option<Val<'ctx>> {
 }
 
 /// The result and each parameter of a function type.
-pub(super) fn slots(ty: Ty<'_>) -> impl Iterator<Item = (Slot, Ty<'_>)> {
+pub(crate) fn slots(ty: Ty<'_>) -> impl Iterator<Item = (Slot, Ty<'_>)> {
     (iter::once(Slot::Result).chain((0..).map(Slot::Param))).zip(ty.parts())
 }

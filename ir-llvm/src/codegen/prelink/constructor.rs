@@ -7,7 +7,7 @@ use ir_model::typing::Constness;
 use super::Rewriter;
 use super::ifunc::Resolver;
 use crate::boundary::table;
-use crate::llvm::ir::{Class, Val};
+use crate::llvm::ir::{Class, Unit, Val};
 
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
@@ -15,11 +15,27 @@ const DEFAULT_PRIORITY: u64 = 65535;
 /// `i32 (ptr function)`: like `atexit`, which the module may define for itself. The loader binds it.
 pub(crate) const AT_EXIT: &CStr = c"ir.at_exit";
 
+/// The list and the section of constructors, and those of destructors.
+const LISTS: [(&CStr, &str); 2] = [
+    (c"llvm.global_ctors", ".init_array"),
+    (c"llvm.global_dtors", ".fini_array"),
+];
+
+/// Whether prelinking may give the module a constructor.
+pub(crate) fn has_constructor(unit: Unit<'_>) -> bool {
+    let is_in = |global: Val<'_>, (list, section): (&CStr, &str)| {
+        global.name() == list.to_bytes()
+            || global.section().is_some_and(|it| it.starts_with(section))
+    };
+    (unit.globals().into_iter())
+        .any(|it| it.class() == Class::IFunc || LISTS.into_iter().any(|list| is_in(it, list)))
+}
+
 impl<'ctx> Rewriter<'_, 'ctx> {
     /// Puts a function in the table that does all that must precede the first call, if there is anything.
     pub(super) fn add_constructor(&self, resolvers: &[Resolver<'ctx>]) {
-        let constructors = self.take_list(c"llvm.global_ctors", ".init_array");
-        let destructors = self.take_list(c"llvm.global_dtors", ".fini_array");
+        let [constructors, destructors] =
+            LISTS.map(|(list, section)| self.take_list(list, section));
         if resolvers.is_empty() && constructors.is_empty() && destructors.is_empty() {
             return;
         }

@@ -102,7 +102,7 @@ extern "C" fn run_all() {
 
 impl Handler {
     fn run(self) {
-        if let Some(_mapped) = self.owner.upgrade() {
+        if let Some(_mapped) = Dso::keep_mapped(&self.owner) {
             // SAFETY: the code that registered it was vouched for, and is still mapped.
             unsafe { (self.function)(ptr::with_exposed_provenance_mut(self.argument)) }
         }

@@ -6,28 +6,84 @@ mod process;
 mod thread_local;
 
 use std::ffi::CStr;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Weak};
 use std::{mem, ptr};
 
 use exit_handlers::ExitHandlers;
 
+use super::background::Ticket;
 use super::{Symbols, names};
 use crate::boundary::table;
-use crate::llvm::orc::{Library, LinkError, Resolver};
+use crate::codegen::dump::timed_by_name;
+use crate::llvm::orc::{Library, LinkError, Resolver, lock};
 use crate::{Error, ErrorKind};
 
 /// Machine code and its globals. Dropping it runs the destructors that its code has registered, and
 /// frees both.
 pub struct Image {
+    /// The job that compiles its second tier.
+    pub(super) job: Option<Ticket>,
     dso: Arc<Dso>,
     table: usize,
+}
+
+/// An image that may have been dropped.
+pub(super) struct WeakImage {
+    dso: Weak<Dso>,
+    table: usize,
+}
+
+/// Images that call each other, and so are freed together.
+pub(super) trait Group: Send + Sync {
+    /// Notes that the table of the image with this [handle](Image::handle) has changed.
+    fn table_changed(&self, handle: usize);
 }
 
 /// Keeps an image mapped. Its address is the module's `__dso_handle`, which the code passes to the runtime.
 struct Dso {
     this: Weak<Self>,
     exit_handlers: ExitHandlers,
-    library: OnceLock<Library>,
+    /// One for each tier.
+    libraries: Mutex<Vec<Library>>,
+    group: Option<Weak<dyn Group>>,
+}
+
+/// Keeps an image mapped, and all that it may call.
+struct Mapped {
+    dso: Arc<Dso>,
+    group: Option<Arc<dyn Group>>,
+}
+
+impl Dso {
+    /// None if it or its group has been dropped.
+    fn keep_mapped(this: &Weak<Self>) -> Option<Mapped> {
+        let dso = this.upgrade()?;
+        let group = match &dso.group {
+            Some(group) => Some(group.upgrade()?),
+            None => None,
+        };
+        Some(Mapped { dso, group })
+    }
+
+    /// Gives the address of the objects' table.
+    fn link(
+        self: &Arc<Self>,
+        name: &str,
+        objects: &[Vec<u8>],
+        symbols: Symbols,
+        debug: bool,
+    ) -> Result<usize, Error> {
+        let importer = Arc::clone(self);
+        let resolver: Resolver =
+            Arc::new(move |symbol: &CStr| resolve(symbol, &importer, &symbols));
+        let (library, table) = timed_by_name(name, "link", || {
+            Library::link(objects, table::NAME, &resolver, debug)
+        })
+        .map_err(|error| link_error(name, error))?;
+        lock(&self.libraries).push(library);
+        Ok(table)
+    }
 }
 
 impl Image {
@@ -36,34 +92,52 @@ impl Image {
         name: &str,
         objects: &[Vec<u8>],
         symbols: Symbols,
+        group: Option<Weak<dyn Group>>,
         debug: bool,
     ) -> Result<Self, Error> {
         let dso = Arc::new_cyclic(|this| Dso {
             this: this.clone(),
             exit_handlers: ExitHandlers::default(),
-            library: OnceLock::new(),
+            libraries: Mutex::default(),
+            group,
         });
-        let importer = Arc::clone(&dso);
-        let resolver: Resolver =
-            Arc::new(move |symbol: &CStr| resolve(symbol, &importer, &symbols));
-        let (library, table) = Library::link(objects, table::NAME, &resolver, debug)
-            .map_err(|error| link_error(name, error))?;
-        dso.library.get_or_init(|| library);
+        let table = dso.link(name, objects, symbols, debug)?;
         if debug {
             // gdb and perf are not told when an address is reused.
             mem::forget(Arc::clone(&dso));
         }
-        Ok(Self { dso, table })
+        Ok(Self {
+            job: None,
+            dso,
+            table,
+        })
     }
 
-    /// The address of the constructor or null, followed by that of each entry.
+    /// The address of the constructor or null, followed by that of each entry. Entries must be read
+    /// atomically, since a second tier replaces them.
     pub fn table(&self) -> *const *const () {
         ptr::with_exposed_provenance(self.table)
     }
-}
 
-impl Drop for Image {
-    fn drop(&mut self) {
+    /// # Safety
+    /// The table has an entry of this index.
+    pub(super) unsafe fn entry(&self, index: usize) -> usize {
+        // SAFETY: as the caller says.
+        unsafe { entry(self.table, index) }.load(Ordering::Acquire)
+    }
+
+    /// What its code passes to the runtime as `__dso_handle`.
+    pub(super) fn handle(&self) -> usize {
+        Arc::as_ptr(&self.dso).expose_provenance()
+    }
+
+    pub(super) fn downgrade(&self) -> WeakImage {
+        let (dso, table) = (Arc::downgrade(&self.dso), self.table);
+        WeakImage { dso, table }
+    }
+
+    /// Runs the destructors that its code has registered so far.
+    pub(super) fn finish(&self) {
         // SAFETY: only code that has run registers destructors, and whoever ran it vouched for them.
         // They are still mapped.
         unsafe {
@@ -71,6 +145,45 @@ impl Drop for Image {
             exit_handlers::finish(&self.dso);
         }
     }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
+
+impl WeakImage {
+    /// Links a second tier into the image, if that is still there, and switches the first `entries` to it.
+    ///
+    /// # Safety
+    /// Both tables have that many entries, and each of the new ones can take the old one's place.
+    pub(super) unsafe fn switch_to(
+        &self,
+        name: &str,
+        objects: &[Vec<u8>],
+        symbols: Symbols,
+        entries: usize,
+    ) -> Result<(), Error> {
+        let Some(Mapped { dso, group }) = Dso::keep_mapped(&self.dso) else {
+            return Ok(());
+        };
+        let table = dso.link(name, objects, symbols, false)?;
+        for index in 0..entries {
+            // SAFETY: as the caller says, and `dso` keeps both tables mapped.
+            let (old, new) = unsafe { (entry(self.table, index), entry(table, index)) };
+            old.store(new.load(Ordering::Relaxed), Ordering::Release);
+        }
+        group.inspect(|group| group.table_changed(Arc::as_ptr(&dso).addr()));
+        Ok(())
+    }
+}
+
+/// # Safety
+/// A table with an entry of this index stays at `table` for as long as the result is used.
+unsafe fn entry<'a>(table: usize, index: usize) -> &'a AtomicUsize {
+    // SAFETY: as the caller says. Entries follow the constructor.
+    unsafe { &*ptr::with_exposed_provenance::<AtomicUsize>(table).add(1 + index) }
 }
 
 fn resolve(symbol: &CStr, dso: &Arc<Dso>, symbols: &Symbols) -> Option<usize> {

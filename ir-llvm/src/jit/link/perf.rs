@@ -18,8 +18,7 @@ pub(in crate::jit) type Functions = Vec<(String, usize)>;
 
 /// Gives each function that the module defines a symbol, and an entry so that its address is known.
 pub(in crate::jit) fn list_functions(module: &Module<'_>) -> Functions {
-    let unit = Unit::of(module);
-    let (mut entries, mut functions) = (table::entries(unit), Vec::new());
+    let (unit, mut functions) = (Unit::of(module), Vec::new());
     for function in module.get_functions().filter(|it| is_emitted(Val::of(it))) {
         if function.get_linkage() == Linkage::Private {
             function.set_linkage(Linkage::Internal);
@@ -29,12 +28,13 @@ pub(in crate::jit) fn list_functions(module: &Module<'_>) -> Functions {
         }
         let value = Val::of(&function);
         if value.ty() == unit.context().pointer_type(0) {
-            functions.push((value.name_text(), entries.len()));
-            entries.push(value);
+            functions.push(value);
         }
     }
-    table::set(unit, unit.context().pointer_type(0).zero(), &entries);
-    functions
+    let first = table::append(unit, &functions);
+    (functions.into_iter().map(Val::name_text))
+        .zip(first..)
+        .collect()
 }
 
 /// A profile without names is no reason to fail a compile, so errors are ignored.
@@ -48,8 +48,8 @@ pub(in crate::jit) fn announce(objects: &[Vec<u8>], image: &Image, functions: &F
         .flatten()
         .collect();
     let line = |(name, entry): &(String, usize)| {
-        // SAFETY: `list_functions` added this entry, and entries follow the constructor.
-        let address = unsafe { *image.table().add(1 + entry) }.addr();
+        // SAFETY: `list_functions` added this entry.
+        let address = unsafe { image.entry(*entry) };
         Some(format!(
             "{address:x} {:x} {}\n",
             sizes.get(name)?,

@@ -95,16 +95,16 @@ fn run_all_destructors() {
         let all = thread.modules.values();
         let waiting = all.filter(|storage| !storage.destructors.is_empty());
         let live: Vec<_> = waiting
-            .filter_map(|storage| storage.dso.upgrade())
+            .filter_map(|storage| Dso::keep_mapped(&storage.dso))
             .collect();
         (!live.is_empty()).then_some(live)
     };
     // A destructor may register another.
     while let Some(modules) = with_thread(waiting) {
-        for dso in modules {
-            // SAFETY: `dso` keeps the module mapped, and the code that registered the destructors
+        for mapped in modules {
+            // SAFETY: `mapped` keeps the module mapped, and the code that registered the destructors
             // was vouched for.
-            unsafe { run_destructors(Arc::as_ptr(&dso)) }
+            unsafe { run_destructors(Arc::as_ptr(&mapped.dso)) }
         }
     }
 }

@@ -37,9 +37,10 @@ const GLIBC_REGISTRARS: &[Registrar] = &[
 /// Lowers a prelinked module.
 pub(super) fn run(module: &Module<'_>, symbols: &Symbols) -> Result<(), Error> {
     let rewriter = Rewriter::new(module);
+    rewriter.lower_thread_locals(symbols)?;
     rewriter.bind_imports(symbols);
     rewriter.redirect_exit_handlers();
-    rewriter.lower_thread_locals()
+    Ok(())
 }
 
 impl<'ctx> Rewriter<'_, 'ctx> {
@@ -101,7 +102,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
     }
 }
 
-fn is_only_callee<'ctx>(user: Val<'ctx>, function: Val<'ctx>) -> bool {
+/// Whether `user` calls `function`, and does not also pass its address.
+pub(super) fn is_only_callee<'ctx>(user: Val<'ctx>, function: Val<'ctx>) -> bool {
     user.called() == Some(function)
         && user
             .operands()

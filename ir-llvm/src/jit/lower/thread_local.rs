@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
 
+use crate::boundary::table;
 use crate::codegen::{Rewriter, module_error};
-use crate::jit::names;
+use crate::jit::{Symbols, names};
 use crate::llvm::ir::{Build, Class, Val};
 use crate::{Error, ErrorKind};
 
@@ -16,6 +17,8 @@ const DEEPEST: usize = 256;
 /// One variable while it is lowered.
 struct Variable<'ctx> {
     value: Val<'ctx>,
+    /// That of the module which defines it.
+    handle: Val<'ctx>,
     size: Val<'ctx>,
     alignment: Val<'ctx>,
     /// The variable, and the constant expressions that hold its address.
@@ -25,7 +28,7 @@ struct Variable<'ctx> {
 }
 
 impl<'ctx> Rewriter<'_, 'ctx> {
-    pub(super) fn lower_thread_locals(&self) -> Result<(), Error> {
+    pub(super) fn lower_thread_locals(&self, symbols: &Symbols) -> Result<(), Error> {
         for value in self
             .unit
             .globals()
@@ -35,7 +38,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             if value.as_global().is_declaration() && !value.is_used() {
                 continue;
             }
-            self.lower_thread_local(value).map_err(|why| {
+            self.lower_thread_local(value, symbols).map_err(|why| {
                 let problem = format!("the thread-local `@{}` {why}", value.name_text());
                 module_error(ErrorKind::Unsupported, self.module, &problem)
             })?;
@@ -43,16 +46,27 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         Ok(())
     }
 
-    fn lower_thread_local(&self, value: Val<'ctx>) -> Result<(), &'static str> {
+    fn lower_thread_local(&self, value: Val<'ctx>, symbols: &Symbols) -> Result<(), &'static str> {
         let global = value.as_global();
-        if global.is_declaration() || value.ty() != self.pointer {
-            return Err("must be defined in the module itself, in address space 0");
+        let owner = format!("{}{}", names::OWNER_PREFIX, value.name_text());
+        if global.is_declaration() && !symbols.contains_key(&owner) || value.ty() != self.pointer {
+            return Err(
+                "must be defined in the module itself or in its namespace, in address space 0",
+            );
         }
+        let handle = if global.is_declaration() {
+            let handle = self.unit.add_variable(c"", self.context.int_type(8), 0);
+            handle.set_name(owner.as_bytes());
+            handle
+        } else {
+            self.handle()
+        };
         let layout = TargetData::create(&self.module.get_data_layout().as_str().to_string_lossy());
         let number = |number| self.context.int_type(64).int(number);
         let (dependants, instructions) = users(value)?;
         let mut variable = Variable {
             value,
+            handle,
             size: number(
                 value
                     .value_type()
@@ -116,7 +130,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             let entry = function.entry_block().and_then(Val::first_instruction);
             self.builder
                 .position_before(&entry.expect("a verified function has one").as_instruction());
-            let arguments = [self.handle(), constant, variable.size, variable.alignment];
+            let arguments = [variable.handle, constant, variable.size, variable.alignment];
             self.call_runtime(names::THREAD_LOCAL, self.pointer, &arguments)
         } else if depth < DEEPEST {
             let operands = constant
@@ -165,6 +179,7 @@ fn users(variable: Val<'_>) -> Result<(HashSet<Val<'_>>, Vec<Val<'_>>), &'static
                 }
                 Class::Instruction(_) => instructions.push(user),
                 Class::Expression(_) => pending.push(user),
+                _ if table::is_contents(user) => {}
                 Class::Aggregate if user.users().all(|list| list.name().starts_with(b"llvm.")) => {}
                 _ => {
                     return Err(

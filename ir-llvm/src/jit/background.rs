@@ -1,0 +1,122 @@
+//! The threads that compile second tiers. All `Jit`s share them, and they end when there is no work.
+
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{process, thread};
+
+use crate::llvm::orc::lock;
+
+const MOST_THREADS: usize = 4;
+/// How long a thread waits for another job. Starting one would add to the time to a first call.
+const IDLE_TIME: Duration = Duration::from_secs(1);
+
+struct Job {
+    /// Identifies the `Jit` that submitted it.
+    owner: usize,
+    /// None while it runs.
+    work: Option<Box<dyn FnOnce() + Send>>,
+}
+
+struct Queue {
+    /// The jobs that have not finished, by ticket.
+    jobs: BTreeMap<u64, Job>,
+    next_ticket: u64,
+    threads: usize,
+    /// The process that has those threads.
+    process: u32,
+}
+
+static QUEUE: Mutex<Queue> = Mutex::new(Queue {
+    jobs: BTreeMap::new(),
+    next_ticket: 0,
+    threads: 0,
+    process: 0,
+});
+static SUBMITTED: Condvar = Condvar::new();
+static FINISHED: Condvar = Condvar::new();
+
+/// Cancels its job when it is dropped, unless that has started.
+pub(super) struct Ticket(u64);
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let mut queue = lock(&QUEUE);
+        if queue
+            .jobs
+            .get(&self.0)
+            .is_some_and(|job| job.work.is_some())
+        {
+            queue.jobs.remove(&self.0);
+            FINISHED.notify_all();
+        }
+    }
+}
+
+/// Queues `work`. If no thread can be started for it, it is dropped.
+pub(super) fn submit(owner: usize, work: impl FnOnce() + Send + 'static) -> Option<Ticket> {
+    // One core is left to the program.
+    static LIMIT: LazyLock<usize> = LazyLock::new(|| {
+        (thread::available_parallelism().map_or(1, NonZero::get) - 1).clamp(1, MOST_THREADS)
+    });
+    let mut queue = lock_queue();
+    if queue.threads < (queue.jobs.len() + 1).min(*LIMIT) {
+        let thread = thread::Builder::new().name("ir-optimise".into());
+        queue.threads += usize::from(thread.spawn(serve).is_ok());
+    }
+    if queue.threads == 0 {
+        return None;
+    }
+    let ticket = queue.next_ticket;
+    queue.next_ticket += 1;
+    queue.jobs.insert(
+        ticket,
+        Job {
+            owner,
+            work: Some(Box::new(work)),
+        },
+    );
+    drop(queue);
+    SUBMITTED.notify_one();
+    Some(Ticket(ticket))
+}
+
+/// Waits for the jobs that `owner` has submitted so far.
+pub(super) fn wait(owner: usize) {
+    let queue = lock_queue();
+    let end = queue.next_ticket;
+    drop(FINISHED.wait_while(queue, |queue| {
+        (queue.jobs.range(..end)).any(|(_, job)| job.owner == owner)
+    }));
+}
+
+/// A child of `fork` has none of its parent's threads, so it forgets them and their jobs.
+fn lock_queue() -> MutexGuard<'static, Queue> {
+    let mut queue = lock(&QUEUE);
+    if queue.process != process::id() {
+        (queue.process, queue.threads) = (process::id(), 0);
+        queue.jobs.clear();
+    }
+    queue
+}
+
+fn serve() {
+    loop {
+        let is_idle = |queue: &mut Queue| queue.jobs.values().all(|job| job.work.is_none());
+        let waited = SUBMITTED.wait_timeout_while(lock(&QUEUE), IDLE_TIME, is_idle);
+        let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        let next =
+            (queue.jobs.iter_mut()).find_map(|(&ticket, job)| Some((ticket, job.work.take()?)));
+        let Some((ticket, work)) = next else {
+            queue.threads -= 1;
+            return;
+        };
+        drop(queue);
+        // The first tier stays, whatever goes wrong.
+        _ = panic::catch_unwind(AssertUnwindSafe(work));
+        lock(&QUEUE).jobs.remove(&ticket);
+        FINISHED.notify_all();
+    }
+}

@@ -1,0 +1,104 @@
+//! IR that reaches a function through a slot in memory, so that the function can change.
+
+use std::ffi::CStr;
+
+use inkwell::AtomicOrdering;
+use ir_model::Flags;
+use ir_model::attribute::{self, Property};
+use ir_model::typing::Shape;
+
+use super::lower::is_only_callee;
+use crate::boundary::{function_behind, slots, table};
+use crate::codegen::Rewriter;
+use crate::llvm::ir::{Build, Class, Slot, Ty, Val};
+
+/// The attributes that decide where an argument or a result goes.
+pub(super) fn placing_attributes() -> impl Iterator<Item = &'static str> {
+    attribute::with(Property::Relocates).chain(attribute::with(Property::NotFromRust))
+}
+
+/// Gives a call or a function the convention of `function`, and the attributes that go with it. Promises
+/// such as `nonnull` are left behind, since a replacement need not keep them.
+pub(super) fn copy_convention<'ctx>(function: Val<'ctx>, to: Val<'ctx>) {
+    let types: Vec<_> = if to.is_function() {
+        to.set_function_convention(function.function_convention());
+        to.value_type().parts()
+    } else {
+        to.set_call_convention(function.function_convention());
+        [to].into_iter()
+            .chain(to.arguments())
+            .map(Val::ty)
+            .collect()
+    };
+    let names = placing_attributes().chain(attribute::with(Property::Extends));
+    let names: Vec<_> = names.chain(["align", "alignstack"]).collect();
+    // A call may have another type than its callee.
+    for ((slot, _), _) in
+        (slots(function.value_type()).zip(types)).filter(|((_, own), other)| own == other)
+    {
+        if !function.attributes_at(slot).is_empty() {
+            (names
+                .iter()
+                .filter_map(|name| function.named_attribute(slot, name)))
+            .for_each(|it| to.add_attribute(slot, it));
+        }
+    }
+}
+
+/// Whether the code can learn the function's address. The table, aliases and ifuncs do not count.
+pub(super) fn is_address_taken(function: Val<'_>) -> bool {
+    function
+        .users()
+        .any(|user| !(is_only_callee(user, function) || is_alias(user) || table::is_contents(user)))
+}
+
+/// Makes `stub` the address of `function` wherever that is used as a value.
+pub(super) fn replace_address<'ctx>(function: Val<'ctx>, stub: Val<'ctx>) {
+    let kept: Vec<_> = (function.users())
+        .filter(|&user| user.called() == Some(function) || is_alias(user))
+        .collect();
+    function.replace_uses(stub);
+    for user in kept {
+        // A callee is its call's last operand, and an alias has only the one.
+        user.set_operand(user.operands().count() - 1, function);
+    }
+}
+
+fn is_alias(value: Val<'_>) -> bool {
+    matches!(value.class(), Class::Alias | Class::IFunc)
+}
+
+impl<'ctx> Rewriter<'_, 'ctx> {
+    /// Declares a function that is called just as `callee` is.
+    pub(super) fn declare_like(&self, name: &CStr, callee: Val<'ctx>) -> Val<'ctx> {
+        let function = self.unit.add_function(name, callee.value_type(), None);
+        function_behind(callee).inspect(|&callee| copy_convention(callee, function));
+        function
+    }
+
+    /// The address in a slot, which another thread may be changing.
+    pub(super) fn load_slot(&self, slot: Val<'ctx>) -> Val<'ctx> {
+        let target = self.load(self.pointer, slot);
+        target.set_ordering(AtomicOrdering::Acquire);
+        target.set_alignment(align_of::<usize>() as u32);
+        target
+    }
+
+    /// Ends `stub` by passing all its arguments on to `target`. With `Flags::MUSTTAIL` that is a jump, which
+    /// takes variadic arguments along.
+    pub(super) fn forward(&self, stub: Val<'ctx>, target: Val<'ctx>, flags: Flags) {
+        let ty = stub.value_type();
+        if is_variadic(ty) {
+            stub.add_attribute(Slot::Function, self.context.string_attribute(b"thunk", b""));
+        }
+        let arguments: Vec<_> = (0..stub.param_count()).map(|it| stub.param(it)).collect();
+        let call = Build(&self.builder).call(ty, target, &arguments, &[]);
+        copy_convention(stub, call);
+        call.set_flags(flags);
+        self.ret((call.ty().shape() != Shape::Void).then_some(call));
+    }
+}
+
+pub(super) fn is_variadic(ty: Ty<'_>) -> bool {
+    matches!(ty.shape(), Shape::Function { variadic: true, .. })
+}
