@@ -11,23 +11,15 @@ ir! {
 
         define i32 @gcd(i32 %x, i32 %y) {
         entry:
-            %equal = icmp eq i32 %x, %y
-            %zero = icmp eq i32 %x, 0
-            %finished = or i1 %equal, %zero
-            br i1 %finished, label %done, label %order
+            %finished = icmp eq i32 %y, 0
+            br i1 %finished, label %done, label %recurse
         done:
-            ret i32 %y
-        order:
-            %swapped = icmp ugt i32 %x, %y
-            br i1 %swapped, label %swap, label %subtract
-        swap:
-            %a = call i32 @gcd(i32 %y, i32 %x)
-            ret i32 %a
-        subtract:
-            // `urem` is undefined for a zero divisor, so it would make `gcd` an `unsafe fn`.
-            %rest = sub i32 %y, %x
-            %b = call i32 @gcd(i32 %x, i32 %rest)
-            ret i32 %b
+            ret i32 %x
+        recurse:
+            // `urem` is undefined for a zero divisor, but the macro sees that the branch rules that out.
+            %rest = urem i32 %x, %y
+            %result = call i32 @gcd(i32 %y, i32 %rest)
+            ret i32 %result
         }
     }
 }

@@ -14,7 +14,11 @@ fn check(example: &str, in_module: &[&str], results: &[&str]) {
 fn gcd() {
     check(
         "gcd",
-        &["define i32 @gcd(i32 %x, i32 %y)", "call i32 @gcd("],
+        &[
+            "define i32 @gcd(i32 %x, i32 %y)",
+            "urem i32",
+            "call i32 @gcd(",
+        ],
         &[
             "gcd(12, 18) = 6",
             "gcd(1071, 462) = 21",

@@ -12,6 +12,7 @@ mod hardening;
 mod lengths;
 mod memory;
 mod optimised;
+mod poison;
 mod results;
 mod text;
 

@@ -19,7 +19,57 @@ ir! {
         pub fn copy(to: &mut [u8], from: &[u8], start: i64, count: i64);
         pub fn fill(to: &mut [i32], count: i32);
         pub fn count(counters: &mut [u32; 2], index: i64) -> u32;
+        pub fn doubled(bytes: &[u8]) -> [u8; 16];
+        pub fn atomic_word(bytes: &[u8]) -> u32;
+        pub fn steps(pairs: &[[i16; 2]], step: i64, count: i32, reads: bool) -> i16;
+        pub fn two_indices(values: &[i32], first: i64, second: i64) -> i32;
+        pub fn long_index(values: &[i32], index: i128) -> i32;
+        pub fn far_constant(values: &[i32]) -> i32;
 
+        define <16 x i8> @doubled(ptr %bytes, i64 %len) {
+            %x = load <16 x i8>, ptr %bytes
+            %r = add <16 x i8> %x, %x
+            ret <16 x i8> %r
+        }
+        define i32 @atomic_word(ptr %bytes, i64 %len) {
+            %x = load atomic i32, ptr %bytes monotonic, align 4
+            ret i32 %x
+        }
+        define i16 @steps(ptr %pairs, i64 %len, i64 %step, i32 %count, i1 %reads) {
+        entry:
+            %field = getelementptr i16, ptr %pairs, i64 1
+            br label %loop
+        loop:
+            %p = phi ptr [%pairs, %entry], [%q, %loop]
+            %i = phi i32 [1, %entry], [%next, %loop]
+            %q = getelementptr [2 x i16], ptr %p, i64 %step
+            %next = add i32 %i, 1
+            %more = icmp ult i32 %i, %count
+            br i1 %more, label %loop, label %done
+        done:
+            br i1 %reads, label %read, label %skip
+        read:
+            %x = load i16, ptr %q
+            ret i16 %x
+        skip:
+            ret i16 0
+        }
+        define i32 @two_indices(ptr %values, i64 %len, i64 %i, i64 %j) {
+            %p = getelementptr inbounds i32, ptr %values, i64 %i
+            %q = getelementptr inbounds i32, ptr %p, i64 %j
+            %x = load i32, ptr %q
+            ret i32 %x
+        }
+        define i32 @long_index(ptr %values, i64 %len, i128 %i) {
+            %p = getelementptr inbounds i32, ptr %values, i128 %i
+            %x = load i32, ptr %p
+            ret i32 %x
+        }
+        define i32 @far_constant(ptr %values, i64 %len) {
+            %p = getelementptr inbounds i32, ptr %values, i64 4611686018427387904
+            %x = load i32, ptr %p
+            ret i32 %x
+        }
         define i32 @get(ptr %values, i64 %len, i64 %i) {
             %p = getelementptr inbounds i32, ptr %values, i64 %i
             %x = load i32, ptr %p
@@ -111,21 +161,46 @@ fn a_shared_slice_is_not_written() {
 }
 
 #[test]
-fn alignment_goes_by_the_address() {
-    #[repr(align(4))]
-    struct Aligned([u8; 9]);
+fn an_alignment_that_rust_does_not_promise_is_lowered() {
+    #[repr(align(16))]
+    struct Aligned([u8; 18]);
 
-    let bytes = &Aligned([0, 0, 0, 0, 7, 0, 0, 0, 0]).0;
+    let bytes = &Aligned(std::array::from_fn(|index| index as u8)).0;
     for code in at_each_level(&slices::module()) {
+        assert_eq!(code.word_at(&bytes[1..], 4), 0x0807_0605);
+        assert_eq!(guarded(|| code.word_at(bytes, 15)), fault(OUTSIDE));
+        assert_eq!(code.doubled(&bytes[1..])[15], 32);
+        // An atomic access cannot do without.
         assert_eq!(
-            (code.word_at(bytes, 4), code.word_at(&bytes[1..], 3)),
-            (7, 7)
+            [4, 5].map(|start| guarded(|| code.atomic_word(&bytes[start..]))),
+            [Ok(0x0706_0504), fault("misaligned access")]
+        );
+    }
+}
+
+#[test]
+fn an_index_does_not_wrap_round_into_its_slice() {
+    let pairs = [[1, 2], [3, 4]];
+    for code in at_each_level(&slices::module()) {
+        for far in [i64::MIN, i64::MIN + 1, 1 << 62] {
+            assert_eq!(guarded(|| code.steps(&pairs, far, 1, true)), fault(OUTSIDE));
+            assert_eq!(code.steps(&pairs, far, 1, false), 0);
+        }
+        assert_eq!(
+            guarded(|| code.steps(&pairs, 1 << 60, 8, true)),
+            fault(OUTSIDE)
+        );
+        assert_eq!(code.steps(&pairs, 1, 1, true), 3);
+        assert_eq!(
+            [(1, 0), (1 << 50, -1 << 50), (i64::MIN, i64::MIN)]
+                .map(|(i, j)| guarded(|| code.two_indices(&[5, 6], i, j))),
+            [Ok(6), Ok(5), fault(OUTSIDE)]
         );
         assert_eq!(
-            guarded(|| code.word_at(&bytes[1..], 4)),
-            fault("misaligned access")
+            [1, 1 << 64].map(|i| guarded(|| code.long_index(&[5, 6], i))),
+            [Ok(6), fault(OUTSIDE)]
         );
-        assert_eq!(guarded(|| code.word_at(bytes, 8)), fault(OUTSIDE));
+        assert_eq!(guarded(|| code.far_constant(&[5, 6])), fault(OUTSIDE));
     }
 }
 

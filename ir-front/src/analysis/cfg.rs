@@ -92,6 +92,23 @@ impl ControlFlowGraph {
         None
     }
 
+    /// The reachable nodes, each after all its predecessors but those that close a cycle.
+    pub fn reverse_postorder(&self) -> Vec<usize> {
+        let mut seen = vec![false; self.successors.len()];
+        let (mut order, mut stack) = (Vec::new(), vec![(0, self.successors[0].iter().rev())]);
+        while let Some((node, rest)) = stack.last_mut() {
+            match rest.find(|&&next| !std::mem::replace(&mut seen[next], true)) {
+                Some(&next) => stack.push((next, self.successors[next].iter().rev())),
+                None => {
+                    order.push(*node);
+                    stack.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
     fn blocks(&self) -> usize {
         self.successors.len() - self.splits.len()
     }

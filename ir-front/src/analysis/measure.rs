@@ -1,7 +1,8 @@
 //! The sizes and shapes of types, and which of them the proof supports.
 
+use super::signed;
 use ir_model::typing::width::{MAX_WIDTH, SCALAR, check_together, check_value};
-use ir_model::{Count, FloatKind, SpliceId, Type, TypeId, Types};
+use ir_model::{Count, Fields, FloatKind, Operand, SpliceId, Type, TypeId, Types};
 
 use crate::layout::{Extent, Layout, Sizes};
 use crate::types::{Memo, WidthTable, fields};
@@ -173,8 +174,45 @@ impl<'a> Measures<'a> {
         })
     }
 
-    /// Whether an array of `ty` has a `wanted` at this offset.
-    pub fn holds(&self, ty: TypeId, offset: u64, wanted: TypeId) -> bool {
+    /// The number of numbers and pointers in a value, if it is known and the type fits a value.
+    pub fn scalars(&self, ty: TypeId) -> Option<usize> {
+        self.fits_a_value(ty).then_some(())?;
+        match self.types[ty] {
+            Type::Array { len, element } | Type::Vector { len, element, .. } => match len {
+                Count::Known(len) => Some(len as usize * self.scalars(element)?),
+                Count::Splice(_) => None,
+            },
+            _ => match fields(self.types, ty) {
+                Some(fields) => fields.types.iter().map(|&field| self.scalars(field)).sum(),
+                None => Some(1),
+            },
+        }
+    }
+
+    /// Which [`scalars`](Self::scalars) the indices of an `extractvalue` or an `insertvalue` select.
+    pub fn scalar_range(&self, mut ty: TypeId, indices: &[Operand]) -> std::ops::Range<usize> {
+        let (count, mut start) = (|ty| self.scalars(ty).unwrap_or(0), 0);
+        for index in indices {
+            let index = signed(self.types, index).unwrap_or(0) as usize;
+            if let Type::Array { element, .. } = self.types[ty] {
+                (start, ty) = (start + index * count(element), element);
+            } else if let Some(Fields { types, .. }) = fields(self.types, ty) {
+                start += types[..index].iter().copied().map(count).sum::<usize>();
+                ty = types[index];
+            }
+        }
+        start..start + count(ty)
+    }
+
+    /// Whether an array of `ty` has a `wanted` at `offset`, and at every `step` bytes from there.
+    pub fn holds(&self, mut ty: TypeId, offset: u64, step: u64, wanted: TypeId) -> bool {
+        let repeats = |ty| (self.extent(ty)).is_some_and(|extent| step.is_multiple_of(extent.size));
+        while !repeats(ty) {
+            let Type::Array { element, .. } = self.types[ty] else {
+                return false;
+            };
+            ty = element;
+        }
         let start = || Some((ty, offset.checked_rem(self.extent(ty)?.size)?));
         std::iter::successors(start(), |&(ty, offset)| self.part_at(ty, offset))
             .any(|part| part == (wanted, 0))

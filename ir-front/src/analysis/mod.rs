@@ -4,16 +4,23 @@
 //! The checker builds each function's [`ControlFlow`] once, and [`Checked`] carries it on.
 //! `address` reduces a pointer to an object and a constant offset, and works on code that still has
 //! mistakes. `provenance` builds on it for checked code, through `phi`, `select`, spills and calls.
+//! `value_ranges` bounds each integer, from `range`, `ssa` and `conditions`, and `offsets` each index.
 
 mod access;
 mod address;
 mod allocation;
 pub mod cfg;
+mod conditions;
 mod dominator_tree;
 mod measure;
+mod offsets;
+mod poison;
 pub mod program;
 mod provenance;
+mod range;
 mod returns;
+mod ssa;
+mod value_ranges;
 
 pub use access::{MemoryAccess, MemoryIntrinsic, accessed_operand};
 pub use address::{Address, Addresses, Term, signed};
@@ -21,9 +28,13 @@ pub use allocation::{Allocation, Length, Object};
 pub use dominator_tree::DominatorTree;
 use ir_model::{Body, Instruction, Module};
 pub use measure::Measures;
+pub use offsets::Offsets;
+pub use poison::{PoisonUse, is_sure_to_fault, poison_use};
 pub use program::Program;
 pub use provenance::{Edge, Input, Pointers, Provenance};
+pub use range::Range;
 pub use returns::returned_objects;
+pub use value_ranges::ValueRanges;
 
 /// An instruction's block, and its index there.
 pub type Position = (usize, usize);
@@ -87,4 +98,12 @@ pub fn instructions(body: &Body) -> impl Iterator<Item = (Position, &Instruction
 fn block_instructions(body: &Body, block: usize) -> impl Iterator<Item = (Position, &Instruction)> {
     let instructions = body.blocks[block].instructions.iter().enumerate();
     instructions.map(move |(index, instruction)| ((block, index), instruction))
+}
+
+/// The greatest common divisor.
+pub fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }

@@ -59,11 +59,22 @@ pub struct Edge<'a> {
     pub through: &'a Instruction,
 }
 
-/// Where an [`Edge`] starts.
+/// A value in a graph of values, such as the start of an [`Edge`].
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
     Node(usize),
     Constant(&'a Operand),
+}
+
+/// Constants are equal only if they are the same operand.
+impl PartialEq for Input<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Node(a), Self::Node(b)) => a == b,
+            (Self::Constant(a), Self::Constant(b)) => std::ptr::eq(a, b),
+            _ => false,
+        }
+    }
 }
 
 impl<'a> Input<'a> {

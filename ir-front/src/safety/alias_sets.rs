@@ -6,7 +6,7 @@ use ir_model::{Flags, Id, Instruction, Operand, Value};
 use super::versions::Version;
 use crate::analysis::program::MAX_ALIGN;
 use crate::analysis::{
-    Allocation, Edge, Input, Length, MemoryIntrinsic, Object, Program, Provenance, Term,
+    Allocation, Edge, Input, Length, MemoryIntrinsic, Object, Program, Provenance, Term, gcd,
 };
 
 /// What is true of all the pointers and objects in one set.
@@ -208,11 +208,4 @@ impl AliasSets {
             }
         }
     }
-}
-
-fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

@@ -49,6 +49,15 @@ pub(super) enum Hazard {
 }
 
 impl Hazard {
+    /// Whether it makes the result poison, which guards track until it is used.
+    pub fn makes_poison(self) -> bool {
+        use Hazard::*;
+        matches!(
+            self,
+            ShiftAmount | SignedWrap | UnsignedWrap | Inexact | FloatRange | Lane
+        )
+    }
+
     /// What may happen without `#[checked]`.
     pub fn reason(self) -> &'static str {
         match self {

@@ -10,6 +10,7 @@ mod findings;
 mod guard;
 mod hazard;
 mod interface;
+mod placeholders;
 mod uninitialised;
 mod verdict;
 mod versions;

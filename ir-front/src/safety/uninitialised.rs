@@ -1,12 +1,14 @@
 //! Finds loads from stack slots that some path reaches before any store.
 
-use ir_model::LocalId;
 use ir_model::hash::{Map, Set};
+use ir_model::{LocalId, Operand};
 
-use crate::analysis::{Object, Pointers, Position, Program, Provenance};
+use crate::analysis::{Object, Offsets, Pointers, Position, Program};
 
 /// How many edges the search may follow for each instruction. Past that, loads count as unwritten.
 const STEPS_PER_INSTRUCTION: usize = 256;
+/// A load with a variable index counts as unwritten if it may read more locations than this.
+const MAX_LOCATIONS: usize = 256;
 
 /// A number, a vector or a pointer in a slot, by its offset.
 type Location = (LocalId, u64);
@@ -14,13 +16,18 @@ type Location = (LocalId, u64);
 /// The positions of such loads: at least one, if there are any.
 ///
 /// Accesses are taken to have the slot's own types, which the allow-list ensures.
-pub(super) fn uninitialised_loads(program: &Program, pointers: &Pointers) -> Set<Position> {
+pub(super) fn uninitialised_loads<'a>(
+    program: &Program,
+    pointers: &Pointers<'a>,
+    offsets: impl Fn(&'a Operand, usize) -> Option<Offsets>,
+) -> Set<Position> {
     let mut search = StoreSearch {
         pointers,
         stored: Set::default(),
         steps: 0,
     };
     let mut undecided: Map<Location, Vec<Position>> = Map::default();
+    let mut unwritten = Set::default();
     for (position @ (block, _), instruction) in pointers.instructions() {
         search.steps += STEPS_PER_INSTRUCTION;
         let Some(access) = program
@@ -29,16 +36,23 @@ pub(super) fn uninitialised_loads(program: &Program, pointers: &Pointers) -> Set
         else {
             continue;
         };
-        let Provenance::At(Object::Slot(slot), start) =
-            pointers.of(&instruction.operands[access.pointer])
-        else {
+        let pointer = &instruction.operands[access.pointer];
+        let Some(Object::Slot(slot)) = pointers.of(pointer).object() else {
             continue;
         };
-        for location in program
-            .measures
-            .leaves(access.ty, start)
-            .into_iter()
-            .map(|offset| (slot, offset))
+        // A load may read any of its offsets, but a store is sure to write one only if it has no other.
+        let Some(at) = offsets(pointer, block).filter(|at| access.reads || at.min == at.max) else {
+            continue;
+        };
+        let (starts, leaves) = (
+            (at.min..=at.max).step_by(at.step.max(1) as usize),
+            program.measures.leaves(access.ty, 0),
+        );
+        if at.min < at.max && starts.size_hint().0.saturating_mul(leaves.len()) > MAX_LOCATIONS {
+            unwritten.insert(position);
+            continue;
+        }
+        for location in starts.flat_map(|start| leaves.iter().map(move |leaf| (slot, start + leaf)))
         {
             if !access.reads {
                 search.stored.insert((location, block));
@@ -56,7 +70,8 @@ pub(super) fn uninitialised_loads(program: &Program, pointers: &Pointers) -> Set
             .into_iter()
             .find(|&(block, _)| !search.is_written(location, block, &mut seen))
     };
-    undecided.into_iter().filter_map(first_unwritten).collect()
+    unwritten.extend(undecided.into_iter().filter_map(first_unwritten));
+    unwritten
 }
 
 struct StoreSearch<'a> {

@@ -144,6 +144,11 @@ fn check(file: &str) {
 }
 
 #[test]
+fn ranges() {
+    check(include_str!("ranges.ll"));
+}
+
+#[test]
 fn values() {
     check(include_str!("values.ll"));
 }

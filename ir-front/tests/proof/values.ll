@@ -73,9 +73,6 @@ define void @floats(double %x, i1 %c) {
 define void @lanes(<4 x i32> %v, i32 %i) {
   extractelement <4 x i32> %v, i32 %i ; hazard: past the end
   insertelement <4 x i32> %v, i32 0, i32 4 ; hazard: past the end
-  insertelement <4 x i32> poison, i32 0, i32 0 ; hazard: `poison`
-  shufflevector <4 x i32> %v, <4 x i32> %v, <2 x i32> <i32 0, i32 poison> ; hazard: `poison`
-  insertvalue { i32, i8 } undef, i32 %i, 0 ; hazard: `undef`
   ret void
 }
 
@@ -83,7 +80,7 @@ define void @lanes(<4 x i32> %v, i32 %i) {
 
 define i32 @constants(i32 %a) {
   add i32 %a, undef ; refused: `undef`
-  add <2 x i32> zeroinitializer, <i32 1, i32 poison> ; refused: `poison`
+  add <2 x i32> zeroinitializer, <i32 1, i32 poison> ; hazard: `poison`
   add i32 %a, add nsw (i32 ptrtoint (ptr @g to i32), i32 1) ; refused: constant expression
   icmp eq ptr null, getelementptr inbounds (i8, ptr @g, i64 5) ; refused: constant expression
   icmp eq ptr null, blockaddress(@constants, %next) ; refused: kind of constant

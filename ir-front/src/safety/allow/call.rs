@@ -45,7 +45,7 @@ impl<'a> AllowList<'a> {
         }
     }
 
-    fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Instruction) {
+    fn intrinsic(&mut self, intrinsic: Intrinsic, call: &'a Instruction) {
         let name = intrinsic.name;
         if let Some(bulk) = self.program.bulk(call) {
             return self.bulk(bulk, call);
@@ -63,11 +63,8 @@ impl<'a> AllowList<'a> {
             (_, [_, exponent])
                 if intrinsic.has(Property::IntExponent)
                     && self.program.measures.lane(exponent.ty) == TypeId::I32 => {}
-            (_, [_, flag]) if intrinsic.has(Property::PoisonFlag) => {
-                self.hazard(
-                    !self.each_lane(flag, |flag| flag == 0),
-                    Hazard::PoisonArgument,
-                );
+            (_, [value, flag]) if intrinsic.has(Property::PoisonFlag) => {
+                self.poison_flag(name, value, flag)
             }
             ("prefetch", [_, _, _, cache])
                 if self.each_lane(cache, |cache| cache == DATA_CACHE) => {}

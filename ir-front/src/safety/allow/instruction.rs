@@ -2,11 +2,12 @@
 
 use ir_model::keyword::Keyword;
 use ir_model::opcode::Opcode::*;
-use ir_model::{Flags, Instruction, Operand, TypeId, Value};
+use ir_model::{Instruction, Operand, TypeId, Value};
 
 use super::AllowList;
-use crate::analysis::{Provenance, Term, signed};
+use crate::analysis::{Provenance, Term};
 use crate::safety::hazard::Hazard;
+use crate::safety::placeholders::rearranges;
 
 impl<'a> AllowList<'a> {
     pub(super) fn has_supported_types(&mut self, instruction: &Instruction) -> bool {
@@ -37,16 +38,24 @@ impl<'a> AllowList<'a> {
 
     pub(super) fn operands(&mut self, instruction: &'a Instruction) {
         let values = &instruction.operands[usize::from(instruction.opcode == Call)..];
+        let calls_rust =
+            (self.program.callee(instruction)).is_some_and(|id| self.program.hosts.contains(&id));
         for (index, operand) in values.iter().enumerate() {
-            let is_placeholder = matches!(
-                (instruction.opcode, index),
-                (InsertElement | InsertValue, 0) | (ShuffleVector | Phi, _)
-            );
-            self.value(operand, is_placeholder);
+            // Where compilers write `undef` or `poison` for a value or a lane that does not matter.
+            let is_placeholder = match (instruction.opcode, index) {
+                (InsertElement | InsertValue | Freeze, 0)
+                | (ShuffleVector | Phi, _)
+                | (Select, 1..) => true,
+                (Call, _) => !calls_rust,
+                _ => matches!(operand.value, Value::Aggregate(..)),
+            };
+            // `used_placeholders` follows these.
+            let is_followed = !self.program.is_checked() && rearranges(self.program, instruction);
+            self.value(operand, is_placeholder, is_followed);
         }
     }
 
-    fn value(&mut self, operand: &'a Operand, is_placeholder: bool) {
+    fn value(&mut self, operand: &'a Operand, is_placeholder: bool, is_followed: bool) {
         use Value::*;
         operand.walk(&mut |part| match &part.value {
             Local(_) | Int(_) | Bool(_) | Float(_) | Null | Zero | String(_) | Data { .. } => {}
@@ -64,14 +73,14 @@ impl<'a> AllowList<'a> {
             Expression(_) => self.refuse(
                 "a constant expression may be poison unless it is an address inside a variable",
             ),
-            Undef | Poison if is_placeholder => self.hazard(true, Hazard::Placeholder),
+            Undef | Poison if is_placeholder => self.hazard(!is_followed, Hazard::Placeholder),
             Undef | Poison => self.refuse(Hazard::Placeholder.reason()),
             _ => self.refuse("the proof does not cover this kind of constant"),
         });
     }
 
     pub(super) fn operation(&mut self, instruction: &'a Instruction, copy: Option<usize>) {
-        let (operands, flags) = (&instruction.operands[..], instruction.head.flags);
+        let operands = &instruction.operands[..];
         match instruction.opcode {
             Ret | Br | Switch | Phi | Select | Freeze | Fence => {}
             Add | Sub | Mul | And | Or | Xor | ICmp => {}
@@ -79,17 +88,7 @@ impl<'a> AllowList<'a> {
             Trunc | ZExt | SExt | FPTrunc | FPExt | UIToFP | SIToFP | BitCast => {}
             PtrToInt | PtrToAddr | IntToPtr => {}
             ShuffleVector | ExtractValue | InsertValue => {}
-            UDiv | URem | SDiv | SRem => {
-                self.hazard(
-                    !self.each_lane(&operands[1], |divisor| divisor != 0),
-                    Hazard::DivisionByZero,
-                );
-                let is_signed = matches!(instruction.opcode, SDiv | SRem);
-                self.hazard(
-                    is_signed && !self.each_lane(&operands[1], |divisor| divisor != -1),
-                    Hazard::DivisionOverflow,
-                );
-            }
+            UDiv | URem | SDiv | SRem => self.division(instruction),
             Shl | LShr | AShr => {
                 let bits = self.program.measures.bits(operands[0].ty).unwrap_or(0);
                 self.hazard(
@@ -112,23 +111,7 @@ impl<'a> AllowList<'a> {
             Call => self.call(instruction, copy),
             other => self.refuse(format!("the proof does not cover `{}`", other.keyword())),
         }
-        self.flags(flags);
-    }
-
-    fn flags(&mut self, flags: Flags) {
-        // The other fast-math flags change how a result is rounded, and never make poison.
-        let harmless = Flags::REASSOC | Flags::NSZ | Flags::ARCP | Flags::CONTRACT | Flags::AFN;
-        // `tail` says that the callee is given no slot. A call that is given one is rewritten without it.
-        let harmless = harmless | Flags::VOLATILE | Flags::WEAK | Flags::TAIL | Flags::NOTAIL;
-        let guarded = Flags::NSW | Flags::NUW | Flags::EXACT;
-        let dropped = Flags::NNAN | Flags::NINF | Flags::DISJOINT | Flags::NNEG | Flags::SAMESIGN;
-        self.hazard(flags.contains(Flags::NSW), Hazard::SignedWrap);
-        self.hazard(flags.contains(Flags::NUW), Hazard::UnsignedWrap);
-        self.hazard(flags.contains(Flags::EXACT), Hazard::Inexact);
-        self.hazard(flags.intersects(dropped), Hazard::Flags(flags & dropped));
-        for flag in (flags - harmless - guarded - dropped).words() {
-            self.refuse(format!("the proof does not cover `{flag}`"));
-        }
+        self.flags(instruction);
     }
 
     /// Without flags, `getelementptr` is arithmetic that wraps.
@@ -138,25 +121,20 @@ impl<'a> AllowList<'a> {
             return self.refuse(format!("the proof does not cover addresses within `{ty}`"));
         };
         let is_zero = terms.iter().all(|term| matches!(term, Term::Constant(0)));
-        let is_inside = matches!(self.pointers.of_result(instruction), Provenance::At(..));
+        let is_inside = || match (
+            self.pointers.of_result(instruction),
+            instruction.head.result,
+        ) {
+            (Provenance::Within(_), Some(result)) => self
+                .ranges()
+                .result_offsets(result, self.position.0)
+                .is_some(),
+            (provenance, _) => matches!(provenance, Provenance::At(..)),
+        };
         let flags = instruction.head.flags;
         self.hazard(
-            !flags.is_empty() && !is_zero && !is_inside,
+            !flags.is_empty() && !is_zero && !is_inside(),
             Hazard::Flags(flags),
         );
-    }
-
-    /// Whether an operand is a literal, each of whose lanes passes the test when read as signed.
-    pub(super) fn each_lane(&self, operand: &Operand, test: impl Fn(i128) -> bool) -> bool {
-        let passes = |lane: &Operand| signed(&self.program.tables.types, lane).is_some_and(&test);
-        match &operand.value {
-            Value::Aggregate(..) | Value::Splat(_) => operand.value.parts().iter().all(passes),
-            Value::Zero => test(0),
-            _ => passes(operand),
-        }
-    }
-
-    fn is_below(&self, operand: &Operand, limit: u64) -> bool {
-        self.each_lane(operand, |value| (0..limit.into()).contains(&value))
     }
 }

@@ -5,7 +5,7 @@ use ir_model::{Instruction, Operand, Type, TypeId, Value};
 
 use super::AllowList;
 use crate::analysis::program::{MAX_ALIGN, MAX_FRAME};
-use crate::analysis::{MemoryAccess, MemoryIntrinsic, Provenance};
+use crate::analysis::{MemoryAccess, MemoryIntrinsic, Object};
 use crate::safety::hazard::Hazard;
 
 /// The reason for an access through a pointer whose object is not known.
@@ -27,7 +27,7 @@ impl<'a> AllowList<'a> {
         }
     }
 
-    pub(super) fn access(&mut self, instruction: &Instruction) {
+    pub(super) fn access(&mut self, instruction: &'a Instruction) {
         let Some(access) = self
             .program
             .access(instruction)
@@ -36,32 +36,30 @@ impl<'a> AllowList<'a> {
             return self.refuse("the proof does not cover accesses of this type and alignment");
         };
         let address = &instruction.operands[access.pointer];
-        let provenance = self.pointers.of(address);
-        if !provenance.is_bounded() {
+        if !self.pointers.of(address).is_bounded() {
             return self.refuse(UNKNOWN_POINTER);
         }
 
-        let traits = self.program.measures.traits(access.ty);
-        let fixed = match provenance {
-            Provenance::At(object, offset) => self
-                .pointers
-                .allocation(object)
-                .map(|allocation| (allocation, offset)),
-            _ => None,
-        };
-        let valid = fixed.filter(|&(allocation, offset)| {
-            let is_aligned = access.align <= allocation.align && offset % access.align == 0;
-            (offset.checked_add(access.size)).is_some_and(|end| end <= allocation.min_size())
+        let (measures, traits) = (
+            &self.program.measures,
+            self.program.measures.traits(access.ty),
+        );
+        let valid = self.offsets(address, self.position.0).filter(|at| {
+            let is_aligned =
+                access.align <= at.allocation.align && (at.min | at.step) % access.align == 0;
+            (at.max.checked_add(access.size)).is_some_and(|end| end <= at.end)
                 && is_aligned
-                && (allocation.writable || !access.writes)
+                && (at.allocation.writable || !access.writes)
         });
         self.hazard(valid.is_none(), Hazard::Address);
 
-        // Without guards, every access has the object's own type, so none reads padding or part of a value.
+        // Without guards, no access may read padding or part of a pointer. Either it has the object's own
+        // type, or the object is always full of numbers and the access keeps it so.
         if !self.program.is_checked() {
-            let holds = |ty, offset| self.program.measures.holds(ty, offset, access.ty);
-            let puns = valid.is_some_and(|(allocation, offset)| {
-                !allocation.ty.map_or(traits.dense, |ty| holds(ty, offset))
+            let puns = valid.is_some_and(|at| match (at.object, at.allocation.ty) {
+                (_, None) => !traits.dense,
+                (Object::Global(_), Some(ty)) if measures.fills_its_size(ty) => !traits.dense,
+                (_, Some(ty)) => !measures.holds(ty, at.min, at.step, access.ty),
             });
             return self.hazard(puns, Hazard::Punning);
         }

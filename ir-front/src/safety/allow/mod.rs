@@ -6,11 +6,14 @@
 //! 2. Memory is reached only through a pointer whose object is known, within that object.
 //! 3. Control reaches only proved functions, harmless intrinsics and safe Rust functions.
 
+mod arithmetic;
 mod call;
 mod global;
 mod instruction;
 mod memory;
 mod module;
+
+use std::cell::OnceCell;
 
 pub(super) use global::{function_obstacles, proved_name};
 use ir_model::hash::Map;
@@ -21,9 +24,10 @@ pub(super) use module::module_obstacles;
 
 use super::alias_sets::{AliasSet, AliasSets};
 use super::hazard::{Finding, Hazard};
+use super::placeholders::used_placeholders;
 use super::uninitialised::uninitialised_loads;
 use super::versions::Version;
-use crate::analysis::{Pointers, Position, Program};
+use crate::analysis::{Offsets, Pointers, Position, Program, Provenance, ValueRanges};
 
 /// Applies the rules to the instructions of one version of a function.
 struct AllowList<'a> {
@@ -33,6 +37,8 @@ struct AllowList<'a> {
     pointers: &'a Pointers<'a>,
     /// Why proved code may not use each global, if it may not.
     global_problems: &'a Table<GlobalId, Option<&'static str>>,
+    /// Computed when a rule first needs them.
+    ranges: OnceCell<ValueRanges<'a>>,
     /// The bytes of stack slots so far.
     frame: u64,
     /// The instruction at hand.
@@ -57,6 +63,7 @@ pub(super) fn findings(
             version,
             pointers: &version.pointers,
             global_problems,
+            ranges: OnceCell::new(),
             frame: 0,
             position: (0, 0),
             findings: Map::default(),
@@ -66,9 +73,14 @@ pub(super) fn findings(
             list.instruction(instruction);
         }
         if !program.is_checked() {
-            for load in uninitialised_loads(program, &version.pointers) {
+            let offsets = |pointer, block| list.offsets(pointer, block);
+            for load in uninitialised_loads(program, &version.pointers, offsets) {
                 list.position = load;
                 list.hazard(true, Hazard::Uninitialised);
+            }
+            for source in used_placeholders(program, &version.pointers) {
+                list.position = source;
+                list.hazard(true, Hazard::Placeholder);
             }
         }
         list.findings
@@ -86,6 +98,18 @@ impl<'a> AllowList<'a> {
             self.operands(instruction);
             self.operation(instruction, copy);
             self.escapes(instruction, copy);
+        }
+    }
+
+    fn ranges(&self) -> &ValueRanges<'a> {
+        (self.ranges).get_or_init(|| ValueRanges::new(self.program, self.pointers))
+    }
+
+    /// The offsets that a pointer may have in a block, if all are inside its object.
+    fn offsets(&self, pointer: &'a Operand, block: usize) -> Option<Offsets> {
+        match self.pointers.of(pointer) {
+            Provenance::Within(_) => self.ranges().offsets(pointer, block),
+            other => Offsets::fixed(self.pointers, other),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The guards of operations on numbers and vectors. Each goes before its instruction.
+//! The guards of operations on numbers and vectors. Each test goes before its instruction.
 
 use ir_model::IntPredicate::*;
 use ir_model::opcode::Opcode::{self, *};
@@ -6,6 +6,7 @@ use ir_model::*;
 
 use super::builder::Builder;
 use crate::analysis::Measures;
+use crate::safety::hazard::Hazard;
 
 impl Builder<'_, '_> {
     pub fn guard_divisor(&mut self, divisor: &Operand) {
@@ -25,17 +26,43 @@ impl Builder<'_, '_> {
         self.fault_if(overflows, "signed overflow");
     }
 
-    /// Faults unless `value`, of this width, is below `limit`.
-    pub fn guard_below(&mut self, value: &Operand, bits: u32, limit: u64, problem: &str) {
-        if bits >= u64::BITS || limit < 1 << bits {
-            let exceeds = self.icmp(Uge, value, &self.int(value.ty, limit));
-            self.fault_if(exceeds, problem);
-        }
+    /// The condition under which a hazard makes an instruction's result poison, if there is one, and
+    /// what to call that.
+    pub fn poison_condition(
+        &mut self,
+        hazard: Hazard,
+        instruction: &Instruction,
+        measures: &Measures,
+    ) -> Option<(Operand, &'static str)> {
+        let operands = &instruction.operands;
+        let bits = |ty| measures.bits(ty).expect("the checker has seen an integer");
+        let mut at_least = |value: &Operand, limit: u64| {
+            let fits = bits(value.ty) >= u64::BITS || limit < 1 << bits(value.ty);
+            fits.then(|| self.icmp(Uge, value, &self.int(value.ty, limit)))
+        };
+        Some(match hazard {
+            Hazard::ShiftAmount => (
+                at_least(&operands[1], bits(operands[1].ty).into())?,
+                "shift by the width or more",
+            ),
+            Hazard::Lane => (
+                at_least(operands.last()?, measures.lanes(operands[0].ty))?,
+                "vector index out of bounds",
+            ),
+            Hazard::SignedWrap => (self.wraps(instruction, true), "signed overflow"),
+            Hazard::UnsignedWrap => (self.wraps(instruction, false), "unsigned overflow"),
+            Hazard::Inexact => (self.is_inexact(instruction), "inexact result"),
+            Hazard::FloatRange => (
+                self.is_out_of_range(instruction, bits(instruction.head.ty), measures),
+                "float out of range",
+            ),
+            _ => return None,
+        })
     }
 
-    pub fn guard_wrap(&mut self, instruction: &Instruction, is_signed: bool) {
+    fn wraps(&mut self, instruction: &Instruction, is_signed: bool) -> Operand {
         let operands = &instruction.operands;
-        let wraps = match instruction.opcode {
+        match instruction.opcode {
             Shl => self.loses_bits(operands, Shl, if is_signed { AShr } else { LShr }),
             Trunc => {
                 let narrow = self.cast(Trunc, &operands[0], instruction.head.ty);
@@ -44,15 +71,7 @@ impl Builder<'_, '_> {
             }
             Sub if !is_signed => self.icmp(Ult, &operands[0], &operands[1]),
             opcode => self.overflows(opcode, is_signed, operands),
-        };
-        self.fault_if(
-            wraps,
-            if is_signed {
-                "signed overflow"
-            } else {
-                "unsigned overflow"
-            },
-        );
+        }
     }
 
     fn overflows(&mut self, opcode: Opcode, is_signed: bool, operands: &[Operand]) -> Operand {
@@ -76,9 +95,9 @@ impl Builder<'_, '_> {
         )
     }
 
-    pub fn guard_exact(&mut self, instruction: &Instruction) {
+    fn is_inexact(&mut self, instruction: &Instruction) -> Operand {
         let operands = &instruction.operands;
-        let is_inexact = match instruction.opcode {
+        match instruction.opcode {
             shift @ (LShr | AShr) => self.loses_bits(operands, shift, Shl),
             division => {
                 let rest = self.binary(
@@ -88,8 +107,7 @@ impl Builder<'_, '_> {
                 );
                 self.icmp(Ne, &rest, &self.int(rest.ty, 0))
             }
-        };
-        self.fault_if(is_inexact, "inexact result");
+        }
     }
 
     fn loses_bits(&mut self, operands: &[Operand], there: Opcode, back: Opcode) -> Operand {
@@ -99,7 +117,7 @@ impl Builder<'_, '_> {
     }
 
     /// The conversion rounds towards zero, so it is defined strictly between `MIN - 1` and `MAX + 1`.
-    pub fn guard_float_range(&mut self, cast: &Instruction, bits: u32, measures: &Measures) {
+    fn is_out_of_range(&mut self, cast: &Instruction, bits: u32, measures: &Measures) -> Operand {
         let value = &cast.operands[0];
         let Type::Float(kind) = measures.types[measures.lane(value.ty)] else {
             unreachable!("the checker has seen a float")
@@ -131,7 +149,6 @@ impl Builder<'_, '_> {
             value,
             &self.splat(value.ty, Value::Float(end.into())),
         );
-        let is_outside = self.binary(Or, &below, &above);
-        self.fault_if(is_outside, "float out of range");
+        self.binary(Or, &below, &above)
     }
 }

@@ -8,7 +8,8 @@ use ir_model::*;
 
 use super::builder::{Builder, access_detail, alloca_detail};
 use super::globals::Globals;
-use crate::analysis::{Allocation, Object, Pointers, Provenance, Term};
+use super::offset::{NOWHERE, advance};
+use crate::analysis::{Allocation, Object, Pointers, Position, Provenance};
 use crate::safety::alias_sets::AliasSet;
 use crate::safety::findings::Findings;
 use crate::safety::versions::Version;
@@ -222,7 +223,7 @@ impl<'a> BoundsTracker<'a> {
     }
 
     /// Emits the bounds of the pointer that an instruction computes, loads or stores.
-    pub fn follow(&self, builder: &mut Builder, instruction: &Instruction) {
+    pub fn follow(&self, builder: &mut Builder, position: Position, instruction: &Instruction) {
         let operands = &instruction.operands;
         let slots = |address| {
             self.pointers
@@ -244,7 +245,13 @@ impl<'a> BoundsTracker<'a> {
         for (part, &result) in own.into_iter().flatten().enumerate() {
             let ty = builder.local(result).ty;
             match instruction.opcode {
-                Opcode::GetElementPtr => self.advance(builder, instruction, result),
+                Opcode::GetElementPtr => {
+                    let pointer = builder.local(instruction.head.result.expect("it has bounds"));
+                    let [base, ..] = self.of(builder, &operands[0]);
+                    let (program, unit) = (self.analysis.program, self.alias_set(&pointer).unit());
+                    let offset = advance(builder, program, self.pointers, position, base, unit);
+                    builder.emit(Opcode::BitCast, vec![offset], Some(result)).ty = ty;
+                }
                 Opcode::Call => {}
                 Opcode::Load => {
                     let slot = *slots(&operands[0])
@@ -279,52 +286,11 @@ impl<'a> BoundsTracker<'a> {
             builder.emit(Opcode::Sub, addresses.into(), Some(own[0]));
         }
     }
-
-    /// Defines `result` as the offset of a `getelementptr`'s value.
-    fn advance(&self, builder: &mut Builder, gep: &Instruction, result: LocalId) {
-        let measures = &self.analysis.program.measures;
-        let unit = self
-            .alias_set(&builder.local(gep.head.result.expect("it has a value")))
-            .unit() as i64;
-        let [mut offset, ..] = self.of(builder, &gep.operands[0]);
-        let mut constant = 0_i64;
-        for term in self.analysis.program.terms(gep).expect("it has bounds") {
-            match term {
-                Term::Constant(bytes) => constant = constant.wrapping_add(bytes as i64 / unit),
-                Term::Scaled(index, stride) => {
-                    let resize = if measures.bits(index.ty) < Some(64) {
-                        Opcode::SExt
-                    } else {
-                        Opcode::Trunc
-                    };
-                    let mut units = builder.cast(resize, index, builder.i64);
-                    if stride as i64 != unit {
-                        units = builder.binary(
-                            Opcode::Mul,
-                            &units,
-                            &builder.int(builder.i64, stride as i64 / unit),
-                        );
-                    }
-                    let is_zero = matches!(offset.value, Value::Int(Int::Small(0)));
-                    offset = if is_zero {
-                        units
-                    } else {
-                        builder.binary(Opcode::Add, &offset, &units)
-                    };
-                }
-            }
-        }
-        builder.emit(
-            Opcode::Add,
-            vec![offset, builder.int(builder.i64, constant)],
-            Some(result),
-        );
-    }
 }
 
 fn empty_bounds(builder: &Builder) -> Bounds {
     [
-        builder.int(builder.i64, i64::MIN),
+        builder.int(builder.i64, NOWHERE),
         builder.operand(TypeId::PTR, Value::Null),
         builder.int(builder.i64, 0),
         builder.bool(true),

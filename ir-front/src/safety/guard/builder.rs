@@ -182,6 +182,10 @@ impl<'w, 's> Builder<'w, 's> {
         })
     }
 
+    pub fn select(&mut self, condition: Operand, yes: Operand, no: Operand) -> Operand {
+        self.compute(Opcode::Select, yes.ty, vec![condition, yes, no], |_| ())
+    }
+
     pub fn store(&mut self, value: Operand, address: Operand, align: Option<u64>) {
         self.emit(Opcode::Store, vec![value, address], None).detail = access_detail(align);
     }
@@ -209,8 +213,13 @@ impl<'w, 's> Builder<'w, 's> {
         (head.ty, head.detail) = (ty, Detail::Call(Box::new(call)));
     }
 
-    /// Goes on in a new block if no lane of `failed` is true, and reports the problem otherwise.
-    pub fn fault_if(&mut self, mut failed: Operand, problem: &str) {
+    /// Reports the problem if any lane of `failed` is true, and goes on in a new block otherwise.
+    pub fn fault_if(&mut self, failed: Operand, problem: &str) {
+        self.leave_if(failed, |builder| builder.fault(problem));
+    }
+
+    /// As [`fault_if`](Self::fault_if), with a `report` that is the caller's to emit.
+    pub fn leave_if(&mut self, mut failed: Operand, report: impl FnOnce(&mut Self)) {
         if failed.ty != TypeId::I1 {
             failed = self.intrinsic("vector.reduce.or", TypeId::I1, vec![failed]);
         }
@@ -218,7 +227,7 @@ impl<'w, 's> Builder<'w, 's> {
         let operands = vec![failed, self.local(fault), self.local(next)];
         self.emit(Opcode::Br, operands, None);
         self.start_block(fault);
-        self.fault(problem);
+        report(self);
         self.emit(Opcode::Unreachable, Vec::new(), None);
         self.faults.extend(self.blocks.pop());
         self.start_block(next);
@@ -226,13 +235,33 @@ impl<'w, 's> Builder<'w, 's> {
 
     /// Reports a problem, which never returns.
     pub fn fault(&mut self, problem: &str) {
-        let (message, len) = self.globals.message(problem, self.span);
-        let arguments = vec![
-            self.operand(TypeId::PTR, Value::Global(message)),
-            self.int(self.i64, len),
-        ];
+        let (code, len) = self.globals.message(problem, self.span);
+        let text = self.message_address(self.int(TypeId::I32, code));
+        self.report(text, self.int(self.i64, len));
+    }
+
+    /// The address at an offset in the constant that holds all messages.
+    pub fn message_address(&mut self, offset: Operand) -> Operand {
+        let (messages, ty) = (self.globals.messages(self.span), self.globals.int(8));
+        let (opcode, is_constant) = (Opcode::GetElementPtr, matches!(offset.value, Value::Int(_)));
+        let operands = vec![self.operand(TypeId::PTR, Value::Global(messages)), offset];
+        if !is_constant {
+            return self.compute(opcode, TypeId::PTR, operands, |head| head.ty = ty);
+        }
+        let address = Expression {
+            opcode,
+            flags: Flags::empty(),
+            ty,
+            operands,
+            in_range: None,
+        };
+        self.operand(TypeId::PTR, Value::Expression(Box::new(address)))
+    }
+
+    /// Calls the function that panics with a message.
+    pub fn report(&mut self, text: Operand, len: Operand) {
         let fault = self.globals.fault(self.span);
-        self.call(fault, arguments, None);
+        self.call(fault, vec![text, len], None);
     }
 }
 

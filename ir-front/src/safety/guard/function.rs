@@ -6,6 +6,7 @@ use ir_model::*;
 use super::bounds::BoundsTracker;
 use super::builder::Builder;
 use super::globals::Globals;
+use super::poison::Shadows;
 use crate::analysis::{MemoryIntrinsic, Object, Pointers, Position, Program, cfg};
 use crate::safety::findings::Findings;
 use crate::safety::hazard::{Finding, Hazard};
@@ -20,6 +21,7 @@ pub(super) struct Rewriter<'a, 'w, 's> {
     functions: &'a [GlobalId],
     params: Vec<LocalId>,
     tracker: BoundsTracker<'a>,
+    shadows: Shadows<'a>,
     builder: Builder<'w, 's>,
 }
 
@@ -36,6 +38,8 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         builder.start_block(body.blocks[0].label);
         let mut params = body.params.clone();
         let tracker = BoundsTracker::new(analysis, version, &mut builder, &mut params);
+        let findings = &analysis.by_version[version.index];
+        let shadows = Shadows::new(program, &version.pointers, findings, &mut builder);
         Self {
             analysis,
             program,
@@ -44,6 +48,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             functions,
             params,
             tracker,
+            shadows,
             builder,
         }
     }
@@ -103,10 +108,23 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         if hazards.contains(&Hazard::Placeholder) {
             instruction.operands.iter_mut().for_each(zero_placeholders);
         }
-        hazards
-            .iter()
-            .for_each(|&hazard| self.remove_hazard(hazard, &mut instruction));
-        self.tracker.follow(&mut self.builder, original);
+        (self.shadows).guard_uses(&mut self.builder, position, original);
+        let mut failures = Vec::new();
+        for &hazard in &hazards {
+            match self
+                .builder
+                .poison_condition(hazard, &instruction, &self.program.measures)
+            {
+                Some((fails, problem)) if self.shadows.is_eager(position) => {
+                    self.builder.fault_if(fails, problem)
+                }
+                Some(failure) => failures.push(failure),
+                None => self.remove_hazard(hazard, &mut instruction),
+            }
+        }
+        let may_be_poison = !failures.is_empty();
+        (self.shadows).define(&mut self.builder, position, &instruction, failures);
+        self.tracker.follow(&mut self.builder, position, original);
         if let Some(&copy) = self.version.calls.get(&position) {
             self.call_copy(copy, &mut instruction);
         }
@@ -114,6 +132,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         let has = |hazard| hazards.contains(&hazard);
         match instruction.opcode {
             _ if has(Hazard::Lifetime) || has(Hazard::Trap) => {}
+            _ if may_be_poison => self.builder.push_without_poison(instruction),
             Opcode::Alloca => self.slot(instruction),
             Opcode::ICmp => self.comparison(instruction),
             Opcode::Load if has(Hazard::OddWidth) || has(Hazard::Padding) => {
@@ -135,29 +154,6 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             Hazard::DivisionOverflow => {
                 builder.guard_quotient(&operands[0], &operands[1], bits(operands[0].ty))
             }
-            Hazard::ShiftAmount => {
-                let bits = bits(operands[1].ty);
-                builder.guard_below(
-                    &operands[1],
-                    bits,
-                    bits.into(),
-                    "shift by the width or more",
-                );
-            }
-            Hazard::SignedWrap | Hazard::UnsignedWrap => {
-                builder.guard_wrap(instruction, hazard == Hazard::SignedWrap)
-            }
-            Hazard::Inexact => builder.guard_exact(instruction),
-            Hazard::FloatRange => {
-                builder.guard_float_range(instruction, bits(instruction.head.ty), measures)
-            }
-            Hazard::Lane => {
-                let (index, lanes) = (
-                    &operands[operands.len() - 1],
-                    measures.lanes(operands[0].ty),
-                );
-                builder.guard_below(index, bits(index.ty), lanes, "vector index out of bounds");
-            }
             Hazard::Unreachable => builder.fault("unreachable code reached"),
             Hazard::Trap => builder.fault("trap"),
             Hazard::Assumption => {
@@ -172,8 +168,14 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 let ty = self.widened(operands[0].ty);
                 instruction.operands[0] = self.builder.cast(Opcode::ZExt, &operands[0], ty);
             }
-            // The last two arise only without guards, and the others change what is appended.
-            Hazard::Placeholder
+            // `instruction` deals with these, but for the last two, which arise only without guards.
+            Hazard::ShiftAmount
+            | Hazard::SignedWrap
+            | Hazard::UnsignedWrap
+            | Hazard::Inexact
+            | Hazard::FloatRange
+            | Hazard::Lane
+            | Hazard::Placeholder
             | Hazard::SlotSize
             | Hazard::Lifetime
             | Hazard::OddWidth
@@ -184,15 +186,24 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     }
 
     fn access(&mut self, instruction: &mut Instruction) {
-        let access = self
+        let mut access = self
             .program
             .access(instruction)
             .expect("the allow-list has measured it");
         let address = &mut instruction.operands[access.pointer];
-        let bounds = self.tracker.of(&self.builder, address);
-        *address = self
-            .builder
-            .guard_access(access, &bounds, self.tracker.alias_set(address));
+        let (bounds, alias_set) = (
+            self.tracker.of(&self.builder, address),
+            self.tracker.alias_set(address),
+        );
+        // An alignment that Rust does not promise is lowered. Only an atomic access needs its own.
+        if let (Some(promised), Detail::Access(detail)) =
+            (alias_set.rust_align, &mut instruction.head.detail)
+            && !access.atomic
+        {
+            access.align = (access.align.min(promised)).min(1 << alias_set.unit().trailing_zeros());
+            detail.align = Some(Count::Known(access.align));
+        }
+        *address = self.builder.guard_access(access, &bounds, alias_set);
     }
 
     /// A copy becomes `memmove`, which LLVM turns back where it can tell that nothing overlaps.

@@ -13,6 +13,9 @@ pub(super) struct Globals<'a> {
     pub tables: Tables,
     /// [`FAULT`], once a guard needs it.
     pub fault: Option<GlobalId>,
+    /// The constant that holds all messages, once a guard needs it, and its bytes so far.
+    messages: Option<GlobalId>,
+    text: Vec<u8>,
     sources: &'a Sources,
     intrinsics: Map<String, GlobalId>,
 }
@@ -22,6 +25,8 @@ impl<'a> Globals<'a> {
         Self {
             tables,
             fault: None,
+            messages: None,
+            text: Vec::new(),
             sources,
             intrinsics: Map::default(),
         }
@@ -100,8 +105,9 @@ impl<'a> Globals<'a> {
         *self.fault.insert(id)
     }
 
-    /// A constant that says what went wrong in the instruction at `span`, and its length.
-    pub fn message(&mut self, problem: &str, span: Span) -> (GlobalId, u64) {
+    /// Adds a message that says what went wrong in the instruction at `span`. Gives its code, which is its
+    /// offset in [`messages`](Self::messages), and its length, which is also in the four bytes before it.
+    pub fn message(&mut self, problem: &str, span: Span) -> (u32, u32) {
         let file = self
             .sources
             .find(span)
@@ -119,11 +125,30 @@ impl<'a> Globals<'a> {
             self.sources.locate(span).line
         );
 
-        let len = message.len() as u64;
-        let ty = self.bytes(len);
+        self.text.extend((message.len() as u32).to_le_bytes());
+        let code = self.text.len() as u32;
+        self.text.extend(message.as_bytes());
+        (code, message.len() as u32)
+    }
+
+    /// The constant that holds all messages.
+    pub fn messages(&mut self, span: Span) -> GlobalId {
+        let id = self.messages.unwrap_or_else(|| {
+            let kind = GlobalKind::Variable(Box::default());
+            self.add("ir.checked.messages".into(), kind, TypeId::UNKNOWN, span)
+        });
+        *self.messages.insert(id)
+    }
+
+    /// Gives [`messages`](Self::messages) its contents.
+    pub fn finish_messages(&mut self) {
+        let Some(id) = self.messages else { return };
+        let ty = self.bytes(self.text.len() as u64);
+        let global = &mut self.tables.globals[id];
+        let (value, span) = (Value::String(std::mem::take(&mut self.text)), global.span);
         let initializer = Some(Operand {
             ty,
-            value: Value::String(message.into_bytes()),
+            value,
             span,
             type_span: span,
         });
@@ -132,10 +157,8 @@ impl<'a> Globals<'a> {
             initializer,
             ..Variable::default()
         };
-        let name = format!("ir.checked.message.{}", self.tables.globals.len());
-        let id = self.add(name, GlobalKind::Variable(Box::new(variable)), ty, span);
-        self.tables.globals[id].symbol.align = Some(1);
-        (id, len)
+        (global.kind, global.ty) = (GlobalKind::Variable(Box::new(variable)), ty);
+        global.symbol.align = Some(1);
     }
 
     /// The header of a copy of a function, with more parameters.

@@ -9,7 +9,7 @@ use super::builder::Builder;
 use crate::analysis::MemoryAccess;
 use crate::safety::alias_sets::AliasSet;
 
-const OUT_OF_BOUNDS: &str = "access out of bounds";
+pub(super) const OUT_OF_BOUNDS: &str = "access out of bounds";
 
 impl Builder<'_, '_> {
     /// The address to use, once the access is known to be valid.

@@ -6,6 +6,8 @@ mod builder;
 mod function;
 mod globals;
 mod memory;
+mod offset;
+mod poison;
 mod slot;
 
 use function::Rewriter;
@@ -47,6 +49,7 @@ pub(super) fn guard(analysis: &Findings, sources: &Sources, functions: &mut [Glo
     let rewrite = |version| Rewriter::new(analysis, version, functions, &mut globals).run();
     let mut bodies: Vec<_> = analysis.versions.iter().map(rewrite).collect();
     bodies.extend(builder::fault_body(&mut globals));
+    globals.finish_messages();
     globals.allow_panics(&mut bodies);
     let flows = bodies.iter().map(ControlFlow::new).collect();
     let module = Module {

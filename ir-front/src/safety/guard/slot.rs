@@ -25,8 +25,7 @@ impl Builder<'_, '_> {
     pub fn variable_length(&mut self, length: Length, allocation: Allocation) -> Operand {
         let length = self.length(length);
         let is_too_large = self.exceeds(&length, allocation, MAX_VARIABLE);
-        let operands = vec![is_too_large, self.int(self.i64, 0), length];
-        self.compute(Select, self.i64, operands, |_| ())
+        self.select(is_too_large, self.int(self.i64, 0), length)
     }
 
     /// The length of a slot, once it is known to be small enough. The `alloca` then takes it as its count.

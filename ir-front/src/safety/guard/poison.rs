@@ -1,0 +1,366 @@
+//! Tracks poison at run time, so that a guard panics only if the poison is used.
+//!
+//! An instruction that would make poison gives an ordinary value instead. Beside each value that
+//! may be computed from one goes a shadow: an `i32` for each of its scalars, which is 0 or the code
+//! of the message that names the instruction. Safety does not depend on the shadows.
+
+use ir_model::IntPredicate::Ne;
+use ir_model::hash::{Map, Set};
+use ir_model::opcode::Opcode;
+use ir_model::*;
+
+use super::builder::Builder;
+use crate::analysis::{Pointers, PoisonUse, Position, Program, is_sure_to_fault, poison_use};
+use crate::safety::hazard::Finding;
+
+/// The shadows in one version of a function.
+pub(super) struct Shadows<'a> {
+    program: &'a Program<'a>,
+    pointers: &'a Pointers<'a>,
+    shadows: Map<LocalId, LocalId>,
+    /// The instructions whose poison is sure to be used, and which therefore panic at once.
+    eager: Set<Position>,
+}
+
+impl<'a> Shadows<'a> {
+    /// Finds the values that need a shadow, and creates its local.
+    pub fn new(
+        program: &'a Program<'a>,
+        pointers: &'a Pointers<'a>,
+        findings: &Map<Position, Vec<Finding>>,
+        builder: &mut Builder,
+    ) -> Self {
+        let mut this = Self {
+            program,
+            pointers,
+            shadows: Map::default(),
+            eager: Set::default(),
+        };
+        let makes_poison =
+            |finding: &Finding| matches!(finding, Finding::Hazard(hazard) if hazard.makes_poison());
+        let classify = |user: &Instruction, index| poison_use(program, pointers, user, index);
+        let mut pending = Vec::new();
+        for (position, instruction) in pointers.instructions() {
+            if findings
+                .get(&position)
+                .into_iter()
+                .flatten()
+                .any(makes_poison)
+            {
+                match is_sure_to_fault(program, pointers, position, classify) {
+                    true => _ = this.eager.insert(position),
+                    false => pending.extend(instruction.head.result),
+                }
+            }
+        }
+        let mut users = Map::<LocalId, Vec<_>>::default();
+        for (position, user) in pointers.instructions().filter(|_| !pending.is_empty()) {
+            for (index, operand) in user.operands.iter().enumerate() {
+                if let Value::Local(local) = operand.value {
+                    users
+                        .entry(local)
+                        .or_default()
+                        .push((position, user, index));
+                }
+            }
+        }
+        while let Some(value) = pending.pop() {
+            if !this.shadows.contains_key(&value)
+                && let Some(ty) = this.shadow_type(builder, pointers.body.locals[value].ty)
+            {
+                this.shadows.insert(value, builder.fresh(ty, "poison"));
+                for (position, user, index) in users.remove(&value).unwrap_or_default() {
+                    if let PoisonUse::Propagates | PoisonUse::MayPropagate =
+                        this.use_at(position, user, index)
+                    {
+                        pending.extend(user.head.result);
+                    }
+                }
+            }
+        }
+        this
+    }
+
+    pub fn is_eager(&self, position: Position) -> bool {
+        self.eager.contains(&position)
+    }
+
+    fn use_at(&self, position: Position, user: &Instruction, index: usize) -> PoisonUse {
+        match poison_use(self.program, self.pointers, user, index) {
+            PoisonUse::Propagates if self.is_eager(position) => PoisonUse::Faults,
+            other => other,
+        }
+    }
+
+    /// None for a type that has no scalars.
+    fn shadow_type(&self, builder: &mut Builder, ty: TypeId) -> Option<TypeId> {
+        match (
+            &self.program.tables.types[ty],
+            self.program.measures.scalars(ty),
+        ) {
+            (Type::Vector { .. }, _) => Some(builder.globals.shaped_like(ty, TypeId::I32)),
+            (_, Some(0)) => None,
+            (_, count) => Some(codes(builder, count.unwrap_or(1))),
+        }
+    }
+
+    fn of(&self, builder: &Builder, operand: &Operand) -> Option<Operand> {
+        match operand.value {
+            Value::Local(local) => Some(builder.local(*self.shadows.get(&local)?)),
+            _ => None,
+        }
+    }
+
+    /// Panics if an operand is poison where that is a fault.
+    pub fn guard_uses(&self, builder: &mut Builder, position: Position, instruction: &Instruction) {
+        for (index, operand) in instruction.operands.iter().enumerate() {
+            if let Some(shadow) = self.of(builder, operand)
+                && self.use_at(position, instruction, index) == PoisonUse::Faults
+            {
+                builder.fault_if_poison(shadow);
+            }
+        }
+    }
+
+    /// Defines the shadow of an instruction's result. `failures` are the conditions under which the
+    /// instruction itself makes poison. Each may be poison if an earlier one is true.
+    pub fn define(
+        &self,
+        builder: &mut Builder,
+        position: Position,
+        instruction: &Instruction,
+        failures: Vec<(Operand, &str)>,
+    ) {
+        let Some(&result) = (instruction.head.result).and_then(|result| self.shadows.get(&result))
+        else {
+            return;
+        };
+        let ty = builder.local(result).ty;
+        if instruction.opcode == Opcode::Phi {
+            let input = |(index, operand): (usize, &Operand)| match index % 2 {
+                0 => {
+                    (self.of(builder, operand)).unwrap_or_else(|| builder.operand(ty, Value::Zero))
+                }
+                _ => operand.clone(),
+            };
+            let inputs = instruction.operands.iter().enumerate().map(input).collect();
+            builder.emit(Opcode::Phi, inputs, Some(result)).ty = ty;
+            return;
+        }
+        let mut shadow = self.picked(builder, instruction, ty);
+        for (fails, problem) in failures.into_iter().rev() {
+            let code = builder.globals.message(problem, builder.span).0;
+            shadow = builder.select(fails, builder.int(ty, code), shadow);
+        }
+        // Poison in an operand is the earlier cause, so it wins.
+        for (index, operand) in instruction.operands.iter().enumerate() {
+            if self.use_at(position, instruction, index) == PoisonUse::Propagates
+                && (instruction.opcode, index) != (Opcode::InsertElement, 1)
+                && (instruction.opcode, index) != (Opcode::InsertValue, 1)
+                && let Some(own) = self.of(builder, operand)
+            {
+                let spread = self.spread(builder, own, instruction, ty);
+                shadow = first_poison(builder, spread, shadow);
+            }
+        }
+        builder.emit(Opcode::BitCast, vec![shadow], Some(result)).ty = ty;
+    }
+
+    /// Picks from the operands' shadows as the instruction picks from its operands.
+    fn picked(&self, builder: &mut Builder, instruction: &Instruction, ty: TypeId) -> Operand {
+        let operands = &instruction.operands;
+        let mut shadow = |index: usize| {
+            let ty = self
+                .shadow_type(builder, operands[index].ty)
+                .unwrap_or(TypeId::I32);
+            (self.of(builder, &operands[index])).unwrap_or_else(|| builder.operand(ty, Value::Zero))
+        };
+        let field = |indices| (self.program.measures).scalar_range(operands[0].ty, indices);
+        let inputs = match instruction.opcode {
+            Opcode::Select => vec![operands[0].clone(), shadow(1), shadow(2)],
+            Opcode::ExtractElement => vec![shadow(0), operands[1].clone()],
+            Opcode::InsertElement | Opcode::ShuffleVector => {
+                vec![shadow(0), shadow(1), operands[2].clone()]
+            }
+            Opcode::ExtractValue => {
+                let (whole, start) = (shadow(0), field(&operands[1..]).start);
+                return gather(builder, whole, ty, |lane| Some(start + lane));
+            }
+            Opcode::InsertValue => {
+                let (whole, part, field) = (shadow(0), shadow(1), field(&operands[2..]));
+                let rest = gather(builder, whole, ty, |lane| {
+                    Some(lane).filter(|lane| !field.contains(lane))
+                });
+                let part = gather(builder, part, ty, |lane| {
+                    field.contains(&lane).then(|| lane - field.start)
+                });
+                return builder.binary(Opcode::Or, &rest, &part);
+            }
+            _ => return builder.operand(ty, Value::Zero),
+        };
+        builder.compute(instruction.opcode, ty, inputs, |_| ())
+    }
+
+    /// Reshapes an operand's shadow to `ty`, so that each lane marks the lanes that are computed from it.
+    fn spread(
+        &self,
+        builder: &mut Builder,
+        shadow: Operand,
+        instruction: &Instruction,
+        ty: TypeId,
+    ) -> Operand {
+        match (
+            instruction.opcode,
+            lanes(builder, shadow.ty),
+            lanes(builder, ty),
+        ) {
+            (Opcode::Call, _, Some(to))
+                if shadow.ty == ty
+                    && self
+                        .program
+                        .intrinsic(instruction)
+                        .is_some_and(|it| it.name == "vector.reverse") =>
+            {
+                gather(builder, shadow, ty, |lane| Some(to - 1 - lane))
+            }
+            _ if shadow.ty == ty => shadow,
+            // The fields of a result such as that of `sadd.with.overflow` each have the operand's lanes.
+            (Opcode::Call, Some(from), Some(to)) if to % from == 0 => {
+                gather(builder, shadow, ty, |lane| Some(lane % from))
+            }
+            (Opcode::BitCast, Some(from), Some(to @ 2..)) => {
+                let overlapping = |lane: usize| lane * from / to..((lane + 1) * from).div_ceil(to);
+                let most = (0..to)
+                    .map(|lane| overlapping(lane).len())
+                    .max()
+                    .unwrap_or(0);
+                (0..most).fold(builder.operand(ty, Value::Zero), |rest, nth| {
+                    let picked = gather(builder, shadow.clone(), ty, |lane| {
+                        overlapping(lane).nth(nth)
+                    });
+                    first_poison(builder, picked, rest)
+                })
+            }
+            _ => {
+                let code = builder.any_code(shadow);
+                builder.broadcast(code, ty)
+            }
+        }
+    }
+}
+
+/// The type of a shadow with this many scalars.
+fn codes(builder: &mut Builder, count: usize) -> TypeId {
+    match count {
+        1 => TypeId::I32,
+        _ => vector(builder, count),
+    }
+}
+
+fn vector(builder: &mut Builder, len: usize) -> TypeId {
+    let vector = Type::Vector {
+        len: Count::Known(len as u64),
+        scalable: false,
+        element: TypeId::I32,
+    };
+    builder.globals.tables.types.intern(vector)
+}
+
+/// The number of codes in a shadow, unless it is spliced.
+fn lanes(builder: &Builder, ty: TypeId) -> Option<usize> {
+    match builder.globals.tables.types[ty] {
+        Type::Vector {
+            len: Count::Known(len),
+            ..
+        } => Some(len as usize),
+        Type::Vector { .. } => None,
+        _ => Some(1),
+    }
+}
+
+/// A shadow of type `ty`, each of whose lanes is the lane of `from` that `pick` names, or 0.
+fn gather(
+    builder: &mut Builder,
+    from: Operand,
+    ty: TypeId,
+    pick: impl Fn(usize) -> Option<usize>,
+) -> Operand {
+    let [len, count] = [from.ty, ty].map(|ty| lanes(builder, ty).unwrap_or(1));
+    let [from_type, mask_type] = [len, count].map(|len| vector(builder, len));
+    let mask = (0..count).map(|lane| builder.int(TypeId::I32, pick(lane).unwrap_or(len) as u64));
+    let mask = builder.operand(
+        mask_type,
+        Value::Aggregate(Brackets::Vector, mask.collect()),
+    );
+    let from = builder.cast(Opcode::BitCast, &from, from_type);
+    let operands = vec![from, builder.operand(from_type, Value::Zero), mask];
+    let picked = builder.compute(Opcode::ShuffleVector, mask_type, operands, |_| ());
+    builder.cast(Opcode::BitCast, &picked, ty)
+}
+
+/// In each lane, the code of `first` unless that is 0, and otherwise that of `second`.
+fn first_poison(builder: &mut Builder, first: Operand, second: Operand) -> Operand {
+    if matches!(second.value, Value::Zero) {
+        return first;
+    }
+    let is_poison = builder.icmp(Ne, &first, &builder.int(first.ty, 0));
+    builder.select(is_poison, first, second)
+}
+
+impl Builder<'_, '_> {
+    /// Appends an instruction so that it gives some ordinary value where it would give poison.
+    pub fn push_without_poison(&mut self, mut instruction: Instruction) {
+        instruction.head.flags -= Flags::NSW | Flags::NUW | Flags::EXACT;
+        let wraps = matches!(
+            instruction.opcode,
+            Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Trunc
+        );
+        let Some(result) = instruction.head.result.filter(|_| !wraps) else {
+            self.push(instruction);
+            return;
+        };
+        let raw = self.fresh(self.local(result).ty, "raw");
+        self.push(instruction).head.result = Some(raw);
+        self.emit(Opcode::Freeze, vec![self.local(raw)], Some(result));
+    }
+
+    fn fault_if_poison(&mut self, shadow: Operand) {
+        let is_poison = self.icmp(Ne, &shadow, &self.int(shadow.ty, 0));
+        self.leave_if(is_poison, |builder| {
+            let code = builder.any_code(shadow);
+            let [text, len] = [
+                code.clone(),
+                builder.binary(Opcode::Sub, &code, &builder.int(TypeId::I32, 4)),
+            ]
+            .map(|offset| builder.message_address(offset));
+            let len = builder.compute(Opcode::Load, TypeId::I32, vec![len], |head| {
+                (head.ty, head.detail) = (TypeId::I32, super::builder::access_detail(Some(1)))
+            });
+            let len = builder.cast(Opcode::ZExt, &len, builder.i64);
+            builder.report(text, len);
+        });
+    }
+
+    /// The code in some lane of a shadow that has one, or 0.
+    fn any_code(&mut self, shadow: Operand) -> Operand {
+        match shadow.ty {
+            TypeId::I32 => shadow,
+            _ => self.intrinsic("vector.reduce.umax", TypeId::I32, vec![shadow]),
+        }
+    }
+
+    fn broadcast(&mut self, code: Operand, ty: TypeId) -> Operand {
+        if ty == TypeId::I32 {
+            return code;
+        }
+        let zero = self.operand(ty, Value::Zero);
+        let first = vec![zero.clone(), code, self.int(TypeId::I32, 0)];
+        let first = self.compute(Opcode::InsertElement, ty, first, |_| ());
+        self.compute(
+            Opcode::ShuffleVector,
+            ty,
+            vec![first, zero.clone(), zero],
+            |_| (),
+        )
+    }
+}
