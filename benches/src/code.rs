@@ -1,9 +1,9 @@
-//! The speed of the code that the default options give, against clang's best.
+//! The speed of compiled code.
 
 use std::cell::RefCell;
 use std::hint::black_box;
 
-use ir_runtime::Jit;
+use ir_runtime::{Jit, Opt};
 
 use crate::modules::{Data, Wrapper, survey};
 use crate::race::race_calls;
@@ -24,6 +24,22 @@ pub fn run() {
         race_calls(
             module.name,
             || code(&mut data.borrow_mut(), N),
+            || peer(&mut data.borrow_mut(), N),
+        )
+    });
+}
+
+pub fn settled() {
+    heading("The speed of the code that `Opt::Tiered` settles on, against `Opt::Default`");
+    let jits = [Opt::Tiered, Opt::Default].map(|opt| Jit::builder().opt(opt).build().unwrap());
+    let data = RefCell::new(Data::new());
+    survey(Target::None, Target::Speed(0.95), |module| {
+        let [ours, peer] = jits.each_ref().map(|jit| (module.compile)(jit).unwrap());
+        jits[0].wait();
+        module.check(N, |data| ours(data, N));
+        race_calls(
+            module.name,
+            || ours(&mut data.borrow_mut(), N),
             || peer(&mut data.borrow_mut(), N),
         )
     });

@@ -14,7 +14,7 @@ use ir_runtime::inkwell::{self, OptimizationLevel};
 use ir_runtime::{Jit, JitBuilder, Opt};
 
 use crate::cranelift;
-use crate::modules::{Data, Kernel, Module, survey};
+use crate::modules::{Data, Kernel, Module, survey, survey_by_size};
 use crate::race::{race, timed};
 use crate::report::{Target, heading, line};
 
@@ -47,6 +47,27 @@ pub fn unoptimised() {
         race(
             || ours(module),
             || mcjit(module, OptimizationLevel::None).total(),
+        )
+    });
+}
+
+pub fn tiered() {
+    let ours = |module: &Module| {
+        let (jit, creating) = timed(|| Jit::builder().opt(Opt::Tiered).build().unwrap());
+        let seconds = first_call(
+            module,
+            || (module.compile)(&jit).unwrap(),
+            |code, data| code(data, N),
+        );
+        // The second tier must not run in the peer's turn.
+        jit.wait();
+        creating + seconds
+    };
+    heading("To the first call with `Opt::Tiered`, against `default<O2>` and MCJIT");
+    survey_by_size(Target::None, [8.0, 15.0].map(Target::Speed), |module| {
+        race(
+            || ours(module),
+            || mcjit(module, OptimizationLevel::Default).compiling,
         )
     });
 }

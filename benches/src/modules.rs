@@ -92,12 +92,21 @@ impl Module {
 
 /// Reports `measure` for each module against `each`, and for each group against `mean`.
 pub fn survey(each: Target, mean: Target, measure: impl Fn(&Module) -> Pair) {
+    survey_by_size(each, [mean; 2], measure);
+}
+
+/// The same, with one target for the groups of small modules and another for those of large ones.
+pub fn survey_by_size(
+    each: Target,
+    [small, large]: [Target; 2],
+    measure: impl Fn(&Module) -> Pair,
+) {
     let sized: Vec<_> = MODULES
         .iter()
         .map(|module| (module, module.instructions()))
         .collect();
     for (is_held_out, set) in [(false, "tuned on"), (true, "held out")] {
-        for (is_small, class) in [(true, "small"), (false, "large")] {
+        for (is_small, class, mean) in [(true, "small", small), (false, "large", large)] {
             let mut pairs = Vec::new();
             for (module, size) in sized.iter().filter(|(module, size)| {
                 module.is_held_out == is_held_out && (*size <= SMALL) == is_small

@@ -3,19 +3,30 @@
 use std::fs;
 use std::path::PathBuf;
 
-use ir_runtime::Opt;
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::{Jit, Opt};
 
 use crate::support::corpus::listed;
-use crate::{child_task, compile, jit, rerun};
+use crate::{child_task, compile, jit, rerun, sample};
+
+/// Only a second tier that has been linked is written to the cache.
+fn has_two_tiers_in_a_namespace(text: &[u8]) {
+    let folder = tempfile::tempdir().unwrap();
+    let builder = Jit::builder().opt(Opt::Tiered).cache_dir(folder.path());
+    let jit = builder.build().unwrap();
+    let names = jit.namespace();
+    names.add(sample(&Context::create(), text)).unwrap();
+    jit.wait();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
 
 #[test]
 #[ignore = "needs the corpus in IR_CORPUS"]
 fn no_valid_module_ends_the_process() {
     if let Some(path) = child_task() {
-        for opt in [Opt::None, Opt::Default] {
-            if let Err(error) = compile(&jit(opt), fs::read(&path).unwrap()) {
-                eprintln!("{error}");
-            }
+        let text = fs::read(&path).unwrap();
+        if [Opt::None, Opt::Default].map(|opt| compile(&jit(opt), &text).is_ok()) == [true; 2] {
+            has_two_tiers_in_a_namespace(&text);
         }
         return;
     }
