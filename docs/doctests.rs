@@ -19,6 +19,7 @@ pages! {
     language = "language.md"
     llvm = "llvm.md"
     modules = "modules.md"
+    namespaces = "namespaces.md"
     output = "output.md"
     safety = "safety.md"
     signatures = "signatures.md"
