@@ -80,7 +80,7 @@ impl Dso {
         let (library, table) = timed_by_name(name, "link", || {
             Library::link(objects, table::NAME, &resolver, debug)
         })
-        .map_err(|error| link_error(name, error))?;
+        .map_err(|error| link_error(name, error, self.group.is_some()))?;
         lock(&self.libraries).push(library);
         Ok(table)
     }
@@ -212,15 +212,17 @@ fn resolve(symbol: &CStr, dso: &Arc<Dso>, symbols: &Symbols) -> Option<usize> {
     }
 }
 
-fn link_error(module: &str, error: LinkError) -> Error {
+fn link_error(module: &str, error: LinkError, is_in_namespace: bool) -> Error {
     let problem = match error {
         LinkError::Missing(mut names) => {
             names.sort();
             names.dedup();
-            format!(
-                "nothing defines `{}`; add a definition, or put a Rust function behind the declaration with `use` or `JitBuilder::symbol`; a `use` holds only for its own `module().compile(…)`, so a module from `build` needs `symbol`",
-                names.join("`, `")
-            )
+            let advice = if is_in_namespace {
+                "add its module to the namespace first, make it `lazy`, or put a Rust function behind the declaration with `JitBuilder::symbol`"
+            } else {
+                "add a definition, or put a Rust function behind the declaration with `use` or `JitBuilder::symbol`; a `use` holds only for its own `module().compile(…)`, so a module from `build` needs `symbol`"
+            };
+            format!("nothing defines `{}`; {advice}", names.join("`, `"))
         }
         LinkError::Unavailable(why) => {
             return Error::new(
