@@ -102,7 +102,18 @@ fn lock_queue() -> MutexGuard<'static, Queue> {
     queue
 }
 
+/// Linux would otherwise let this thread, on waking, take the core of the thread that woke it, just as that
+/// is about to make its first call. Its share of the CPU stays the same.
+fn never_preempt() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: zeros are the parameters of this policy. If the call fails, nothing changes.
+    unsafe {
+        libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_BATCH, &std::mem::zeroed());
+    }
+}
+
 fn serve() {
+    never_preempt();
     loop {
         let is_idle = |queue: &mut Queue| queue.jobs.values().all(|job| job.work.is_none());
         let waited = SUBMITTED.wait_timeout_while(lock(&QUEUE), IDLE_TIME, is_idle);
