@@ -7,6 +7,7 @@
 
 mod analysis;
 pub mod check;
+mod desugar;
 pub mod diagnostic;
 pub mod layout;
 mod lex;
@@ -21,7 +22,7 @@ mod types;
 use check::{Checked, Lints};
 use diagnostic::Diagnostics;
 use ir_model::Module;
-use parse::Grammar;
+use parse::{Grammar, Syntax};
 pub use plan::plan;
 use source::Sources;
 
@@ -34,7 +35,14 @@ pub fn analyse(
     diagnostics: &mut Diagnostics,
 ) -> Result<Checked, Box<Module>> {
     let tokens = lex::lex(sources, diagnostics);
-    let mut module = parse::parse(sources, &tokens, grammar, diagnostics);
+    let Syntax {
+        mut module,
+        sugar,
+        constructs,
+    } = parse::parse(sources, &tokens, grammar, diagnostics);
+    let lowered = desugar::desugar(&mut module, sugar, lints.slots_start_zeroed, diagnostics);
     resolve::resolve(&mut module, grammar, diagnostics);
-    check::check(module, grammar, lints, diagnostics)
+    let mut checked = check::check_lowered(module, &constructs, grammar, lints, diagnostics)?;
+    desugar::finish(&mut checked.module, lowered, grammar != Grammar::Module);
+    Ok(checked)
 }

@@ -16,7 +16,8 @@ use fastrand::Rng;
 const PATIENCE: Duration = Duration::from_secs(60);
 const LARGEST_SEED: usize = 20_000;
 
-const PIECES: &str = "#x #( ),* )* _ @#x {} rust yield ? ... ( ) [ ] { } < > , = * : ! \" ; /* \\ %0 @0 !0 #0 $c 0 -1 \
+const PIECES: &str = "#x #( ),* )* _ @#x {} rust yield ? var if else for unsigned to step loop break continue while rows: %rows.break & \
+    ... ( ) [ ] { } < > , = * : ! \" ; /* \\ %0 @0 !0 #0 $c 0 -1 \
     4294967295 18446744073709551615 340282366920938463463374607431768211456 1.0e999 0xK 0xH7E00 s0xF i0 i1 \
     i8388608 void label token metadata ptr x86_amx vscale opaque poison zeroinitializer splat \u{FEFF} é";
 const GRAMMARS: [&str; 3] = [

@@ -12,6 +12,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// Whether another span starts inside this one.
+    pub fn contains(self, other: Span) -> bool {
+        (self.start..self.end).contains(&other.start)
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span {

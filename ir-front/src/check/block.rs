@@ -96,7 +96,9 @@ impl Checker<'_> {
         let mut indices = Map::default();
         for body in bodies {
             for (index, block) in body.blocks.iter().enumerate() {
-                indices.insert((body.function, &body.locals[block.label].name), index);
+                // A generated block bears the name of the label before it.
+                let name = &body.locals[block.label].name;
+                indices.entry((body.function, name)).or_insert(index);
             }
         }
         for (span, function, label) in &addresses {

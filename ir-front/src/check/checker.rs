@@ -10,6 +10,7 @@ use crate::layout::Layout;
 use crate::types::ModelTypes;
 
 use crate::analysis::{ControlFlow, Position, instructions};
+use crate::desugar::Construct;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::parse::Grammar;
 use crate::source::Span;
@@ -21,6 +22,7 @@ pub struct Checker<'a> {
     pub types: ModelTypes<'a>,
     pub layout: Layout,
     pub grammar: Grammar,
+    pub constructs: &'a [Construct],
     /// Whether earlier stages found mistakes, so that parts of the module may be missing.
     pub recovering: bool,
     /// Each `blockaddress` so far, to be checked once all bodies have been.
@@ -45,6 +47,7 @@ impl<'a> Checker<'a> {
             types: ModelTypes::new(types),
             layout: Layout::of(tables),
             grammar,
+            constructs: &[],
             recovering: !diagnostics.is_empty(),
             addresses: Vec::new(),
             checked_groups: Set::default(),
@@ -68,6 +71,14 @@ impl<'a> Checker<'a> {
 
     pub fn is_reported(&self, span: Span) -> bool {
         self.reported.contains(&span)
+    }
+
+    /// The `var`, `if` or `for` whose head holds a token.
+    pub fn construct_at(&self, span: Span) -> Option<&'a Construct> {
+        let after = (self.constructs).partition_point(|it| it.head.start <= span.start);
+        self.constructs[..after]
+            .last()
+            .filter(|it| it.head.contains(span))
     }
 
     pub fn require(&mut self, holds: bool, span: Span, message: &str) {

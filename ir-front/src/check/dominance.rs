@@ -1,7 +1,7 @@
 //! Every use must be reached only through its definition.
 
 use ir_model::opcode::Opcode;
-use ir_model::{Definition, Local, Operand, Value};
+use ir_model::{Definition, Local, Operand, Span, Value};
 
 use super::checker::{Checker, Code};
 use crate::analysis::Position;
@@ -59,9 +59,32 @@ impl Checker<'_> {
         }
     }
 
+    /// The keyword of the outermost braces that hold a definition but not its use.
+    fn left_construct(&self, definition: Span, used: Span) -> Option<&'static str> {
+        let mut constructs = self.constructs.iter().take_while(|_| self.can_elaborate());
+        let left =
+            constructs.find(|it| it.braces.contains(definition) && !it.braces.contains(used));
+        left.map(|construct| construct.keyword)
+    }
+
     fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Position, used: Use<'_>) {
         let name = &local.name;
-        let message = if definition == used.place {
+        let is_variable = (self.construct_at(local.span)).is_some_and(|it| it.keyword == "var");
+        let message = if let Some(keyword) = self.left_construct(local.span, used.operand.span) {
+            let fix = match is_variable {
+                true => format!("move its `var` above the `{keyword}`"),
+                false => {
+                    format!("declare it with `var` above the `{keyword}`, and assign to it inside")
+                }
+            };
+            format!(
+                "`%{name}` is defined inside the braces of `{keyword}`, so it may have no value here; {fix}"
+            )
+        } else if is_variable {
+            format!(
+                "control can reach this use of `%{name}` without passing its `var`; move that up"
+            )
+        } else if definition == used.place {
             format!(
                 "`%{name}` is used in its own definition; \
                  give the new value a new name, and carry it round a loop with a `phi`"
@@ -158,6 +181,7 @@ fn bypass(code: Code<'_>, definition: Position, used: Use<'_>) -> Option<String>
         .into_iter()
         .map(|block| format!("`%{}`", code.label(block).name))
         .collect();
+    names.dedup();
     if names.len() > 2 * ENDS + 1 {
         names.splice(ENDS..names.len() - ENDS, ["…".into()]);
     }

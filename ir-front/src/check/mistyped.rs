@@ -22,6 +22,9 @@ impl Checker<'_> {
         let (&Value::Local(a), &Value::Local(b)) = (&first.value, &second.value) else {
             return false;
         };
+        if self.construct_at(instruction.span).is_some() {
+            return false;
+        }
         let (opcode, a, b) = (instruction.opcode, &body.locals[a], &body.locals[b]);
         let (span, message) = match (opcode.form(), a.ty, b.ty) {
             (_, TypeId::LABEL, other) if opcode == Opcode::Phi && other != TypeId::LABEL => (
@@ -59,8 +62,24 @@ impl Checker<'_> {
     ) {
         let (name, user) = (&local.name, opcode.keyword());
         let [found, written] = [local.ty, operand.ty].map(|ty| self.types.spell(ty));
-        let shares_type =
-            matches!(opcode.form(), Form::Binary | Form::Compare) || opcode == Opcode::Phi;
+        // The store of an assignment uses its result at the name that defines it.
+        if operand.span == local.span {
+            let message = format!(
+                "`%{name}` is a variable of type `{written}`, but this instruction gives `{found}`"
+            );
+            self.error(operand.span, message)
+                .note(operand.type_span, "it is declared");
+            return;
+        }
+        // Several generated instructions may use one operand of a `for`.
+        let construct = self.construct_at(operand.span);
+        if construct.is_some() && self.is_reported(operand.span) {
+            return;
+        }
+        let user = construct.map_or(user, |construct| construct.keyword);
+        let shares_type = matches!(opcode.form(), Form::Binary | Form::Compare)
+            || opcode == Opcode::Phi
+            || construct.is_some();
         // A pointer that is used as an address needs no cast, only its type corrected.
         let is_address = matches!(
             (opcode, position),

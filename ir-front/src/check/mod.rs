@@ -31,6 +31,7 @@ use ir_model::Module;
 
 pub use crate::analysis::Checked;
 use crate::analysis::ControlFlow;
+use crate::desugar::Construct;
 use crate::diagnostic::Diagnostics;
 use crate::parse::Grammar;
 
@@ -45,7 +46,18 @@ pub struct Lints {
 
 /// Checks a module whose names are resolved. If there are mistakes, the error is the module.
 pub fn check(
+    module: Module,
+    grammar: Grammar,
+    lints: Lints,
+    diagnostics: &mut Diagnostics,
+) -> Result<Checked, Box<Module>> {
+    check_lowered(module, &[], grammar, lints, diagnostics)
+}
+
+/// As [`check`], with messages that know where the text had variables and control flow.
+pub(crate) fn check_lowered(
     mut module: Module,
+    constructs: &[Construct],
     grammar: Grammar,
     lints: Lints,
     diagnostics: &mut Diagnostics,
@@ -54,6 +66,7 @@ pub fn check(
     // The rules add types while they read the other tables.
     let mut types = std::mem::take(&mut module.tables.types);
     let mut checker = Checker::new(&module.tables, &mut types, grammar, diagnostics);
+    checker.constructs = constructs;
     checker.globals();
     checker.named_metadata();
     let flows: Vec<_> = module

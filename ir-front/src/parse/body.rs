@@ -14,8 +14,16 @@ impl Parser<'_> {
     /// Reads the blocks of a function, after its `{`, and the `}`.
     pub(super) fn function_body(&mut self, open: Span) {
         self.blocks();
-        if !self.eat(Kind::CloseBrace) && !self.scope.failed {
+        if self.eat(Kind::CloseBrace) || self.scope.failed {
+            return;
+        }
+        if self.scope.sugar.markers.is_empty() {
             self.error(open, "this function has no closing `}`");
+        } else if !std::mem::replace(&mut self.scope.body.damaged, true) {
+            self.error(
+                open,
+                "this function, or an `if` or a loop in it, has no closing `}`",
+            );
         }
     }
 
@@ -38,7 +46,7 @@ impl Parser<'_> {
                 self.token.span,
                 format!("expected one instruction; {advice}"),
             );
-        } else {
+        } else if !self.structured() {
             self.statement();
             if !self.entity_at(0) && !self.scope.failed {
                 self.error(
@@ -53,18 +61,31 @@ impl Parser<'_> {
     }
 
     fn blocks(&mut self) {
-        let is_function = self.grammar != Grammar::Blocks;
-        while !(self.entity_at(0) || (is_function && self.at(Kind::CloseBrace))) {
-            if let Some(label) = self.block_label() {
-                self.start_block(Some(label), label.span);
-            } else {
-                self.statement();
-            }
+        self.statements(self.grammar != Grammar::Blocks);
+        // A `}` that is not the last may belong to a `{` that has been reported as missing.
+        while self.scope.missing_braces > 0 && self.at(Kind::CloseBrace) && !self.entity_at(1) {
+            self.scope.missing_braces -= 1;
+            self.bump();
+            self.statements(true);
         }
         if self.scope.body.blocks.is_empty() {
             self.ensure_block(self.token.span);
         }
         self.close_failed_block();
+    }
+
+    /// Reads labels and statements, up to a `}` if they are in braces.
+    pub(super) fn statements(&mut self, in_braces: bool) {
+        while !(self.entity_at(0) || (in_braces && self.at(Kind::CloseBrace))) {
+            if self.structured() {
+                continue;
+            }
+            match self.block_label() {
+                Some(label) => self.start_block(Some(label), label.span),
+                None if self.several_results().is_some() => self.tuple_hole(),
+                None => self.statement(),
+            }
+        }
     }
 
     fn block_label(&mut self) -> Option<Token> {
@@ -108,13 +129,13 @@ impl Parser<'_> {
     }
 
     /// Code that follows a terminator, or comes first, starts a block with no label.
-    fn ensure_block(&mut self, place: Span) {
+    pub(super) fn ensure_block(&mut self, place: Span) {
         if !self.scope.open {
             self.start_block(None, place);
         }
     }
 
-    fn start_block(&mut self, label: Option<Token>, place: Span) {
+    pub(super) fn start_block(&mut self, label: Option<Token>, place: Span) {
         self.close_failed_block();
         let definition = Definition::Label(self.scope.body.blocks.len() as u32);
         let label = self.define_local(label, place, definition, TypeId::LABEL);
@@ -131,7 +152,7 @@ impl Parser<'_> {
 
     /// If the instruction that failed to parse may have been the terminator, ends the block with a jump to an
     /// unknown label. The missing edges can hide dominance errors, but never cause one.
-    fn close_failed_block(&mut self) {
+    pub(super) fn close_failed_block(&mut self) {
         if self.scope.open && self.scope.may_have_ended {
             let span = self.previous;
             let mut jump = bare(Opcode::Br, span);
@@ -145,7 +166,7 @@ impl Parser<'_> {
         }
     }
 
-    fn append(&mut self, instruction: Instruction) {
+    pub(super) fn append(&mut self, instruction: Instruction) {
         self.scope.open = !instruction.opcode.is_terminator();
         if let Some(block) = self.scope.body.blocks.last_mut() {
             block.instructions.push(instruction);
@@ -187,7 +208,7 @@ impl Parser<'_> {
         }
         match result {
             Some(_) => {
-                self.define_local(result, start, Definition::Missing, TypeId::UNKNOWN);
+                self.define_result(result, start, Definition::Missing);
             }
             None => self.scope.lost_numbers |= opcode.is_none_or(may_have_value),
         }
@@ -276,6 +297,12 @@ impl Parser<'_> {
         if result.is_none() && self.skip_non_instruction()? {
             return Ok(());
         }
+        if let Some(name) = result.filter(|&name| self.is_assignable(name))
+            && self.at_assigned_value()
+        {
+            *opcode = Some(Opcode::Store);
+            return self.assignment(name);
+        }
         let mut it = self.opcode()?;
         *opcode = Some(it.opcode);
         self.ensure_block(start);
@@ -306,13 +333,21 @@ impl Parser<'_> {
         self.skip_debug_statement()
     }
 
+    /// Reports anything but another statement after a `var` or an assignment.
+    pub(super) fn end_statement(&mut self) -> Parsed {
+        match self.token.starts_line || self.at_statement() {
+            true => Ok(()),
+            false => self.expected("the end of the statement"),
+        }
+    }
+
     /// Whether the current token can follow an instruction.
-    fn at_statement(&self) -> bool {
+    pub(super) fn at_statement(&self) -> bool {
         let ends = matches!(self.token.kind, Kind::Splice | Kind::CloseBrace);
         ends || self.opcode_at(0) || self.at_assignment() || self.at_boundary()
     }
 
-    fn name_result(&mut self, it: &mut Instruction, result: Option<Token>) {
+    pub(super) fn name_result(&mut self, it: &mut Instruction, result: Option<Token>) {
         let ty = match &self.module.tables.types[it.head.ty] {
             Type::Function { result, .. } => *result,
             _ => it.head.ty,
@@ -325,7 +360,7 @@ impl Parser<'_> {
                 block: blocks.len() as u32 - 1,
                 index,
             };
-            it.head.result = Some(self.define_local(result, it.span, definition, TypeId::UNKNOWN));
+            it.head.result = Some(self.define_result(result, it.span, definition));
         } else if let Some(name) = result {
             let kind = if is_call { " of type `void`" } else { "" };
             let message = format!(
@@ -334,7 +369,7 @@ impl Parser<'_> {
                 self.quote(name.span)
             );
             self.error(name.span, message);
-            self.define_local(result, name.span, Definition::Missing, TypeId::UNKNOWN);
+            self.define_result(result, name.span, Definition::Missing);
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Instructions that move control or join it: terminators, `phi`, `landingpad`, holes and `yield`.
+//! Instructions that move control or join it: terminators, `phi`, `landingpad` and `yield`.
 
-use ir_model::{Detail, Flags, Instruction, Operand, Type, TypeId};
+use ir_model::{Flags, Instruction, Operand, Type, TypeId};
 
 use super::operand::Allowed;
 use super::{Grammar, Parsed, Parser};
@@ -144,25 +144,6 @@ impl Parser<'_> {
                 }
             }
         }
-        Ok(())
-    }
-
-    /// `rust i32 (%a, %b) { … }`
-    pub(super) fn hole(&mut self, it: &mut Instruction) -> Parsed {
-        self.fragments_only(it.span, "a `rust` hole")?;
-        let first = self.token.span;
-        it.head.ty = self.type_with(false)?;
-        it.head.type_span = self.since(first);
-        self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| {
-            if !parser.at(Kind::Local) {
-                return parser.expected("a value or a label with no type, such as `%x`");
-            }
-            parser
-                .implied(TypeId::INFER, Allowed::Locals)
-                .map(|operand| it.operands.push(operand))
-        })?;
-        it.head.detail = Detail::Hole(self.expect(Kind::Hole)?.index);
         Ok(())
     }
 

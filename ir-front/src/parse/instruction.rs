@@ -15,7 +15,7 @@ use crate::lex::Kind;
 use crate::source::Span;
 
 /// An instruction of which only the opcode is known.
-pub(super) fn bare(opcode: Opcode, span: Span) -> Instruction {
+pub(crate) fn bare(opcode: Opcode, span: Span) -> Instruction {
     let head = Head {
         result: None,
         flags: Flags::empty(),

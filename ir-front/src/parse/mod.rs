@@ -3,18 +3,21 @@
 //! If it is evident what was meant, a mistake is reported and parsing goes on as if it were fixed. Any other
 //! mistake abandons the instruction or top-level entity, and `recover` finds the next.
 
+mod assignment;
 mod attribute;
 mod body;
 mod call;
 mod constant;
 mod control;
 mod convention;
+mod counter;
 mod cursor;
 mod data;
 mod debug;
 mod entity;
 mod flags;
 mod function;
+mod hole;
 mod instruction;
 mod memory;
 mod metadata;
@@ -24,12 +27,15 @@ mod recover;
 mod scope;
 mod slips;
 mod splice;
+mod structured;
 mod symbol;
 mod types;
 mod variable;
 
 use ir_model::Module;
 
+pub(crate) use self::instruction::bare;
+use crate::desugar::{Construct, Sugar};
 use crate::diagnostic::{Diagnostics, Suggester};
 use crate::layout::Layout;
 use crate::lex::{Token, Tokens};
@@ -69,12 +75,14 @@ struct Parser<'a> {
     word: &'a str,
     /// The span of the token before.
     previous: Span,
-    /// How many types, constants and nodes are open.
+    /// How many types, constants, nodes and braces of control flow are open.
     depth: usize,
     /// Inside a repetition, whether it has had a splice yet.
     repetition: Option<bool>,
 
     module: Module,
+    sugar: Vec<(usize, Sugar)>,
+    constructs: Vec<Construct>,
     layout: Layout,
     names: names::Names,
     scope: scope::Scope,
@@ -85,12 +93,21 @@ struct Parser<'a> {
     refused: Vec<&'static str>,
 }
 
+/// What the text holds.
+pub(crate) struct Syntax {
+    pub module: Module,
+    /// The variables and control flow of each body that has any, with the body's index.
+    pub sugar: Vec<(usize, Sugar)>,
+    /// Where those are, in the order of the text.
+    pub constructs: Vec<Construct>,
+}
+
 pub(crate) fn parse(
     sources: &Sources,
     tokens: &Tokens,
     grammar: Grammar,
     diagnostics: &mut Diagnostics,
-) -> Module {
+) -> Syntax {
     let mut parser = Parser {
         sources,
         text: &tokens.text,
@@ -108,6 +125,8 @@ pub(crate) fn parse(
             splices: splice::table(sources),
             ..Module::default()
         },
+        sugar: Vec::new(),
+        constructs: Vec::new(),
         layout: Layout::default(),
         names: names::Names::default(),
         scope: scope::Scope::default(),
@@ -119,5 +138,9 @@ pub(crate) fn parse(
     parser.input();
     parser.report_undefined_nodes();
     parser.drop_debug_info();
-    parser.module
+    Syntax {
+        module: parser.module,
+        sugar: parser.sugar,
+        constructs: parser.constructs,
+    }
 }

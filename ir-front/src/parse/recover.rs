@@ -4,7 +4,7 @@ use ir_model::keyword::Keyword;
 use ir_model::opcode::Opcode;
 
 use super::{Parsed, Parser};
-use crate::lex::Kind;
+use crate::lex::{Kind, Token};
 
 impl Parser<'_> {
     /// Whether a top-level entity starts this far ahead, or the text ends there.
@@ -58,12 +58,16 @@ impl Parser<'_> {
         let own_line = self.token.starts_line;
         match self.token.kind {
             Kind::Local | Kind::Global if self.at_assignment() => true,
+            Kind::Local if let Some(count) = self.several_results() => {
+                self.peek_word(2 * count) == "rust"
+            }
             Kind::Record => true,
             Kind::Local if own_line && self.at_result_without_equals() => true,
             Kind::Local | Kind::Word if matches!(self.peek(1).kind, Kind::Colon) => own_line,
             // Fields such as `line:` and `argmem:` look like labels.
             Kind::Label => own_line || !matches!(before.kind, Kind::OpenParen | Kind::Comma),
             Kind::CloseBrace => self.entity_at(1) || (own_line && self.peek(1).starts_line),
+            Kind::Word if self.at_structured() => true,
             Kind::Word if self.opcode_at(0) => {
                 let continues = before.kind == Kind::Equals
                     || matches!(
@@ -86,8 +90,15 @@ impl Parser<'_> {
     /// Skips the rest of the instruction whose first token has this index.
     pub(super) fn skip_statement(&mut self, first: usize) {
         self.seek(self.at.max(first + 1));
-        while !self.at_boundary() {
-            self.bump();
+        let balance = |token: &Token| match token.kind {
+            Kind::OpenBrace => 1,
+            Kind::CloseBrace => -1,
+            _ => 0,
+        };
+        // In the braces of an `if` or a loop, a `}` that the statement did not open ends it.
+        let mut open: isize = self.tokens[first..self.at].iter().map(balance).sum();
+        while !(self.at_boundary() || (self.depth > 0 && open <= 0 && self.at(Kind::CloseBrace))) {
+            open += balance(&self.bump());
         }
     }
 

@@ -5,8 +5,15 @@ use ir_model::opcode::{Form, Opcode};
 use ir_model::{Body, Definition, Local, LocalId, Name, Type, TypeId, Types};
 
 use super::{Grammar, Parser};
+use crate::desugar::Sugar;
 use crate::lex::Token;
 use crate::source::Span;
+
+/// The definition of a variable or a counter, until lowering has placed its instruction.
+const LOWERED: Definition = Definition::Result {
+    block: u32::MAX,
+    index: 0,
+};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -21,7 +28,14 @@ pub(super) struct Scope {
     pub may_have_ended: bool,
     /// Whether an instruction that failed to parse may have defined a numbered local.
     pub lost_numbers: bool,
+    pub sugar: Sugar,
+    /// How many loops are open.
+    pub loops: usize,
+    /// How many `{` have been reported as missing, whose `}` may yet come.
+    pub missing_braces: usize,
     bindings: Map<Name, Binding>,
+    /// The names that were defined inside the braces that are open.
+    inner_names: Vec<Name>,
     /// The least number that the next numbered local may have.
     next: u32,
 }
@@ -30,6 +44,20 @@ pub(super) struct Scope {
 struct Binding {
     id: LocalId,
     naming: Option<Naming>,
+    mutability: Mutability,
+    /// Whether the braces that define it have closed. Until it is used again, the name may be defined anew.
+    is_closed: bool,
+}
+
+/// What `%x = …` does if `%x` is already defined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mutability {
+    /// It defines a value twice.
+    Value,
+    /// It assigns to a variable.
+    Variable,
+    /// It tries to assign to the counter of a `for`.
+    Counter,
 }
 
 /// Whether a local's name is written, or is an implied number.
@@ -47,6 +75,8 @@ impl Scope {
             .or_insert_with_key(|name| Binding {
                 id: locals.push(missing(name.clone(), span)),
                 naming: None,
+                mutability: Mutability::Value,
+                is_closed: false,
             })
     }
 
@@ -55,14 +85,49 @@ impl Scope {
         self.bindings.contains_key(name)
     }
 
-    /// The type of a local, if that is plain from its definition.
+    /// The definition that a name has here.
+    fn visible(&self, name: &Name) -> Option<Binding> {
+        let binding = self.bindings.get(name).copied();
+        binding.filter(|binding| binding.naming.is_some() && !binding.is_closed)
+    }
+
+    /// Whether a name is defined here, and not as a label.
+    pub fn is_value(&self, name: &Name) -> bool {
+        (self.visible(name)).is_some_and(|binding| self.body.locals[binding.id].ty != TypeId::LABEL)
+    }
+
+    /// Starts a stretch whose definitions end at [`Self::close_names`].
+    pub fn open_names(&self) -> usize {
+        self.inner_names.len()
+    }
+
+    /// Ends the definition of a name with the innermost open stretch.
+    pub fn limit_to_braces(&mut self, name: Name) {
+        if name.text().is_some() {
+            self.inner_names.push(name);
+        }
+    }
+
+    pub fn close_names(&mut self, start: usize) {
+        for name in self.inner_names.drain(start..) {
+            self.bindings
+                .entry(name)
+                .and_modify(|binding| binding.is_closed = true);
+        }
+    }
+
+    /// The type of the local with this name, if that is plain from its definition.
     pub fn known_type(&self, name: &Name, types: &Types) -> Option<TypeId> {
-        let id = self.bindings.get(name)?.id;
+        self.type_of(self.bindings.get(name)?.id, types)
+    }
+
+    /// The type of a local, if that is plain from its definition.
+    pub fn type_of(&self, id: LocalId, types: &Types) -> Option<TypeId> {
         let ty = match self.body.producer(id) {
             None => self.body.locals[id].ty,
             Some(it) => match (it.opcode.form(), it.opcode) {
                 (Form::Binary, _) => it.operands[0].ty,
-                (Form::Cast, _) | (_, Opcode::Load | Opcode::Phi) => it.head.ty,
+                (Form::Cast, _) | (_, Opcode::Load | Opcode::Phi | Opcode::Rust) => it.head.ty,
                 (_, Opcode::Alloca) => TypeId::PTR,
                 (Form::Compare, _) if !matches!(types[it.operands[0].ty], Type::Vector { .. }) => {
                     TypeId::I1
@@ -78,7 +143,82 @@ impl Parser<'_> {
     /// The local that a token uses.
     pub(super) fn mention_local(&mut self, token: Token) -> LocalId {
         let name = self.name(token);
-        self.scope.binding(name, token.span).id
+        let binding = self.scope.binding(name, token.span);
+        if !(binding.is_closed && binding.mutability == Mutability::Counter) {
+            binding.is_closed = false;
+            return binding.id;
+        }
+        let id = binding.id;
+        let Local { name, span, .. } = self.scope.body.locals[id].clone();
+        let message = format!(
+            "the counter `%{name}` exists only inside its `for`; to keep its value, assign it to a `var`"
+        );
+        self.error(token.span, message).note(span, "it is defined");
+        self.module.lost.insert(token.span);
+        self.scope.body.locals.push(missing(name, token.span))
+    }
+
+    /// Whether a token names a variable or a counter.
+    pub(super) fn is_assignable(&self, token: Token) -> bool {
+        !self.scope.sugar.markers.is_empty()
+            && (self.scope.visible(&self.spelled_name(token)))
+                .is_some_and(|binding| binding.mutability != Mutability::Value)
+    }
+
+    pub(super) fn is_variable(&self, token: Token) -> bool {
+        let binding = self.scope.bindings.get(&self.spelled_name(token));
+        binding.is_some_and(|binding| binding.mutability == Mutability::Variable)
+    }
+
+    /// Defines the result of an instruction. If `token` names a variable, the result is assigned to it.
+    pub(super) fn define_result(
+        &mut self,
+        token: Option<Token>,
+        place: Span,
+        definition: Definition,
+    ) -> LocalId {
+        let Some(token) = token.filter(|&token| self.is_assignable(token)) else {
+            return self.define_local(token, place, definition, TypeId::UNKNOWN);
+        };
+        let target = self.mention_local(token);
+        let Local { name, span, .. } = self.scope.body.locals[target].clone();
+        let result = self.scope.body.locals.push(Local {
+            definition,
+            ..missing(name.clone(), token.span)
+        });
+        if definition == Definition::Missing {
+            self.module.lost.insert(token.span);
+        }
+        if self.scope.sugar.variables.contains_key(&target) {
+            self.scope.sugar.assignments.insert(result, target);
+        } else {
+            let message = format!(
+                "`%{name}` is the counter of a `for`, and cannot be assigned; give the `for` a `step`, or write a `loop` with a `var`"
+            );
+            self.error(token.span, message).note(span, "it is defined");
+        }
+        result
+    }
+
+    /// Defines a variable or a counter. Lowering makes the instruction that defines it.
+    pub(super) fn define_typed(
+        &mut self,
+        token: Token,
+        ty: TypeId,
+        mutability: Mutability,
+    ) -> LocalId {
+        let name = self.spelled_name(token);
+        let is_new = self.scope.visible(&name).is_none();
+        let id = self.define_local(Some(token), token.span, LOWERED, ty);
+        if let Some(binding) = self.scope.bindings.get_mut(&name) {
+            binding.mutability = mutability;
+            // After a second definition, assignments are not reported too.
+            binding.id = id;
+        }
+        if is_new && mutability == Mutability::Counter {
+            self.scope.inner_names.push(name);
+        }
+        id
     }
 
     /// Defines the local that `token` names or, without one, the next number at `place`.
@@ -90,6 +230,17 @@ impl Parser<'_> {
         ty: TypeId,
     ) -> LocalId {
         let written = token.map(|token| (self.name(token), token.span));
+        self.define_name(written, place, definition, ty)
+    }
+
+    /// As [`Self::define_local`], for a name and its place.
+    pub(super) fn define_name(
+        &mut self,
+        written: Option<(Name, Span)>,
+        place: Span,
+        definition: Definition,
+        ty: TypeId,
+    ) -> LocalId {
         let (name, span, naming) = match written {
             Some((name, span)) if name.text() != Some(b"") => (name, span, Naming::Written(span)),
             _ => (
@@ -111,10 +262,24 @@ impl Parser<'_> {
         if matches!(naming, Naming::Implied(..)) && !takes_number {
             return self.scope.body.locals.push(local);
         }
+        if !self.scope.sugar.markers.is_empty() {
+            if self
+                .scope
+                .bindings
+                .get(&name)
+                .is_some_and(|it| it.is_closed)
+            {
+                self.scope.bindings.remove(&name);
+            }
+            if self.depth > 0 && ty != TypeId::LABEL && self.scope.visible(&name).is_none() {
+                self.scope.limit_to_braces(name.clone());
+            }
+        }
         let binding = self.scope.binding(name, span);
         let Binding {
             id,
             naming: earlier,
+            ..
         } = *binding;
         binding.naming.get_or_insert(naming);
         let next = self.scope.next;
@@ -143,10 +308,10 @@ impl Parser<'_> {
             (_, Naming::Written(first)) => {
                 let advice = match (name, local.definition) {
                     (Name::Number(_), _) => format!("; the next free number is `%{next}`"),
-                    (_, Definition::Label(_) | Definition::Param(_)) => {
+                    (_, Definition::Label(_) | Definition::Param(_) | LOWERED) => {
                         "; rename one of them".to_owned()
                     }
-                    _ => "; a value is assigned only once, so give this one a new name".to_owned(),
+                    _ => "; a value is assigned only once, so give this one a new name, or declare a variable with `var`".to_owned(),
                 };
                 self.error(span, format!("`%{name}` is defined twice{advice}"))
                     .note(first, "the first definition is");
@@ -187,6 +352,9 @@ impl Parser<'_> {
             self.module
                 .lost
                 .extend(numbered.map(|(_, local)| local.span));
+        }
+        if !scope.sugar.markers.is_empty() {
+            self.sugar.push((self.module.bodies.len(), scope.sugar));
         }
         scope.body
     }

@@ -41,7 +41,8 @@ pub(super) fn foreign_opcode(word: &str) -> Option<&'static str> {
         "not" => "flip every bit, as in `xor i32 %x, -1`",
         "inc" | "dec" => "write `add` or `sub` with 1",
         "return" => "write `ret`",
-        "jmp" | "jump" | "goto" | "branch" | "if" => "write `br`",
+        "jmp" | "jump" | "goto" | "branch" => "write `br`",
+        "if" => "an `if` has no value, so assign to a `var` in its arms, or write `select`",
         "gep" => "write `getelementptr`",
         "cast" => "name the conversion: `trunc`, `zext`, `sext`, `sitofp`, `bitcast` and so on",
         "mov" | "copy" => "a value is never copied, so use it where it is needed",
@@ -82,7 +83,7 @@ impl Parser<'_> {
         } else if opens(first, second) || opens(second, third) || second.kind == Kind::OpenParen {
             "; a function is called with `call`, as in `call i32 @f(i32 1)`".to_owned()
         } else {
-            ": only an instruction's result gets a name, so use this value where it is needed"
+            ": only an instruction's result gets a name, so use this value where it is needed, or declare a `var`"
                 .to_owned()
         }
     }

@@ -7,6 +7,7 @@ mod function;
 mod hole;
 pub mod repeat;
 pub mod role;
+mod tuple;
 
 use inkwell::builder::Builder;
 use inkwell::module::Module;
@@ -15,6 +16,7 @@ use ir_model::SpliceId;
 use self::class::{Class, Outputs};
 pub use self::hole::Outcome;
 use self::role::Splice;
+pub use self::tuple::Outcomes;
 use crate::Error;
 use crate::emit::code::{Body, BodyWriter, Values, is_past_terminator};
 use crate::emit::failure::{Failure, Result, bail, invalid};

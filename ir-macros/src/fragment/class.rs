@@ -14,8 +14,9 @@ pub fn splice_class(id: SpliceId) -> Ident {
     Ident::new(&format!("_splice{}", id.0), Span::mixed_site())
 }
 
-/// The variable that holds the class of what a hole evaluates to.
-pub fn hole_class(number: u32) -> Ident {
+/// The variable that holds the class of a hole's result.
+pub fn hole_class(hole: &Instruction) -> Ident {
+    let number = hole.head.result.map_or(0, |result| result.0 + 1);
     Ident::new(&format!("_hole{number}"), Span::mixed_site())
 }
 
@@ -97,7 +98,7 @@ impl<'a> Classes<'a> {
             instruction.opcode,
             &instruction.head.detail,
         ) {
-            (_, _, &Detail::Hole(number)) => Some(hole_class(number).into_token_stream()),
+            (_, _, Detail::Hole(_)) => Some(hole_class(instruction).into_token_stream()),
             (Form::Unary | Form::Binary, ..) => first(operands),
             (Form::Compare, ..) => {
                 first(operands).map(|class| quote!(__ir::class::Class::compared(#class)))

@@ -9,7 +9,7 @@ use ir_model::{
     Body, Definition, Detail, Flags, Id, Instruction, Module, Name, Operand, SpliceId, TypeId,
     Value,
 };
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use super::class::{Classes, hole_class, splice_class};
@@ -153,6 +153,8 @@ impl Expander<'_> {
         let mut classes = Classes::new(self.module, body);
         let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
         let mut end = quote!(finish(#builder));
+        // Which of a hole's results comes next.
+        let mut element = 0;
         for step in &steps[1..] {
             let Step::Instruction { site, operands, .. } = step else {
                 body::call(step, builder, &mut self.code);
@@ -163,7 +165,14 @@ impl Expander<'_> {
             let (indices, class) = (body::indices(operands), classes.learn(instruction));
             match (instruction.opcode, &instruction.head.detail) {
                 (_, &Detail::Hole(number)) => {
-                    self.hole(instruction, number, quote!(#site, &#indices), &classes)
+                    let is_same = |next: &&Instruction| matches!(next.head.detail, Detail::Hole(other) if other == number);
+                    let later = instructions.clone().take_while(is_same).count();
+                    let site = quote!(#site, &#indices);
+                    match element {
+                        0 => self.hole(instruction, number, later + 1, site, &classes),
+                        _ => self.tuple_element(instruction, element, site),
+                    }
+                    element = if later > 0 { element + 1 } else { 0 };
                 }
                 (Opcode::Yield, _) => {
                     let is_optional = instruction.head.flags.contains(Flags::OPTIONAL);
@@ -214,9 +223,17 @@ impl Expander<'_> {
             )
     }
 
-    fn hole(&mut self, hole: &Instruction, number: u32, site: TokenStream, classes: &Classes<'_>) {
+    /// Runs a hole that has this many results, and takes the first.
+    fn hole(
+        &mut self,
+        hole: &Instruction,
+        number: u32,
+        results: usize,
+        site: TokenStream,
+        classes: &Classes<'_>,
+    ) {
         let (emitter, builder, body) = (emitter(), self.builder, &self.module.bodies[0]);
-        let (class, block) = (hole_class(number), &self.input.holes[number as usize]);
+        let (class, block) = (hole_class(hole), &self.input.holes[number as usize]);
         let variables = hole
             .operands
             .iter()
@@ -233,20 +250,54 @@ impl Expander<'_> {
             },
             span,
         );
-        let outcome = quote_spanned!(span=> __ir::Outcome::outcome(&#value));
+        let length = Literal::usize_unsuffixed(results);
+        let (taken, leaves) = if results == 1 {
+            let outcome = quote_spanned!(span=> __ir::Outcome::outcome(&#value));
+            (
+                quote!(#class),
+                quote!(#emitter.#leave(#builder, #running, #outcome)),
+            )
+        } else {
+            let outcomes = quote_spanned!(span=> __ir::Outcomes::<#length>::outcomes(&#value));
+            let (first, rest) = (outcome_of(0), (1..results).map(outcome_of));
+            let rest = quote!(#(#rest),*);
+            let leaves = quote!({
+                let (#first, #rest) = #outcomes;
+                (#emitter.#leave(#builder, #running, #first), #rest)
+            });
+            (quote!((#class, #rest)), leaves)
+        };
         self.code.extend(quote! {
-            let #class = match #emitter.enter_hole(#builder, #site, #convert) {
+            let #taken = match #emitter.enter_hole(#builder, #site, #convert) {
                 __ir::class::Some((#running, (#(#variables),*))) => {
                     #[allow(clippy::diverging_sub_expression)]
                     let #value = #block;
                     #[allow(unreachable_code)]
-                    let #class = #emitter.#leave(#builder, #running, #outcome);
-                    #class
+                    let #taken = #leaves;
+                    #taken
                 }
                 _ => __ir::class::skipped(),
             };
         });
     }
+
+    /// Takes a further result of the hole that has just run.
+    fn tuple_element(&mut self, hole: &Instruction, element: usize, site: TokenStream) {
+        let (emitter, builder, class) = (emitter(), self.builder, hole_class(hole));
+        let outcome = outcome_of(element);
+        let running = Ident::new("hole", Span::mixed_site());
+        self.code.extend(quote! {
+            let #class = match #emitter.enter_hole(#builder, #site, |_| __ir::class::Ok(())) {
+                __ir::class::Some((#running, ())) => #emitter.leave_hole(#builder, #running, #outcome),
+                _ => __ir::class::skipped(),
+            };
+        });
+    }
+}
+
+/// The variable that holds the outcome of one element of a hole's tuple.
+fn outcome_of(element: usize) -> Ident {
+    Ident::new(&format!("element{element}"), Span::mixed_site())
 }
 
 /// A closure that takes the operands' values as inkwell's types: one alone, and else a tuple.

@@ -8,6 +8,9 @@ use super::{
 use crate::Span;
 use crate::opcode::{Flags, Opcode};
 
+/// How many values a `rust` hole may give.
+pub const MAX_TUPLE: usize = 12;
+
 /// The code of a function, or of a fragment.
 #[derive(Clone, Debug, Default)]
 pub struct Body {
@@ -25,6 +28,18 @@ pub struct Body {
 }
 
 impl Body {
+    /// Brings the definition of each label and result up to date, after instructions have moved.
+    pub fn locate_definitions(&mut self) {
+        for (block, code) in (0..).zip(&self.blocks) {
+            self.locals[code.label].definition = Definition::Label(block);
+            for (index, instruction) in (0..).zip(&code.instructions) {
+                if let Some(result) = instruction.head.result {
+                    self.locals[result].definition = Definition::Result { block, index };
+                }
+            }
+        }
+    }
+
     /// The instruction whose result a local is.
     pub fn producer(&self, local: LocalId) -> Option<&Instruction> {
         let Definition::Result { block, index } = self.locals[local].definition else {
@@ -131,7 +146,7 @@ pub enum Detail {
     Access(Box<Access>),
     /// Of `call`, `invoke` and `callbr`.
     Call(Box<Call>),
-    /// Of `rust`: the number of the hole.
+    /// Of `rust`: the number of the hole. One that gives a tuple is a row of instructions with the same number.
     Hole(u32),
 }
 

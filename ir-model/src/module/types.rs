@@ -13,7 +13,7 @@ pub const MAX_DEPTH: usize = 256;
 
 /// The message for nesting past [`MAX_DEPTH`].
 pub fn too_deep() -> String {
-    format!("types, constants and metadata nest at most {MAX_DEPTH} deep")
+    format!("types, constants, metadata and control flow nest at most {MAX_DEPTH} deep")
 }
 
 /// One type. Typed pointers are read as `ptr`, and `%T = type i32` as `i32`.

@@ -135,7 +135,7 @@ impl Parser<'_> {
     fn at_unknown_attribute(&mut self, place: AttributePlace) -> bool {
         let (word, next) = (self.word, self.peek(1).kind);
         match place {
-            _ if self.opcode_at(0) || self.entity_at(0) => false,
+            _ if self.opcode_at(0) || self.entity_at(0) || self.at_structured() => false,
             AttributePlace::Group => true,
             _ if self.at_assignment() => false,
             AttributePlace::Function => {

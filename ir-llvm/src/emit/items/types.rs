@@ -30,6 +30,11 @@ impl<'ctx> Items<'ctx> {
             Type::Label => self.context.label_type(),
             Type::Splice(splice) => match *self.splice(splice)? {
                 Spliced::Type(ty) if ty.context() == self.context => ty,
+                // `var _ %x = #value` names the value's splice as its type.
+                Spliced::Value(value) if value.ty().context() == self.context => value.ty(),
+                Spliced::Data(ref data) => (self.rust_type(data)).ok_or_else(|| {
+                    self.splice_error(splice, "has no type; write one in place of `_`")
+                })?,
                 _ => return Err(self.splice_error(splice, "belongs to another context")),
             },
             _ => return self.cached_type(id),
