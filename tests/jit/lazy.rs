@@ -212,6 +212,44 @@ fn arguments_of_every_type_arrive() {
 }
 
 #[test]
+fn results_of_every_type_come_back() {
+    let kinds = [
+        (
+            "[9 x i64]",
+            "insertvalue [9 x i64] zeroinitializer, i64 3, 8",
+            "extractvalue [9 x i64] %r, 8",
+        ),
+        (
+            "{ i64, double }",
+            "insertvalue { i64, double } zeroinitializer, i64 3, 0",
+            "extractvalue { i64, double } %r, 0",
+        ),
+        (
+            "<64 x i64>",
+            "insertelement <64 x i64> zeroinitializer, i64 3, i32 63",
+            "extractelement <64 x i64> %r, i32 63",
+        ),
+        ("i512", "add i512 1, 2", "trunc i512 %r to i64"),
+        ("i128", "add i128 1, 2", "trunc i128 %r to i64"),
+    ];
+    for (ty, make, read) in kinds {
+        for (jit, names) in namespaces() {
+            // The internal function gets a stub for its tiers.
+            let callee = format!(
+                "@pointer = global ptr @make
+                 define internal {ty} @make() {{ %r = {make}  ret {ty} %r }}
+                 define {ty} @f() {{ %p = load ptr, ptr @pointer  %r = call {ty} %p()  ret {ty} %r }}"
+            );
+            lazy(&names, "f", &[&callee]);
+            add(&names, &format!("declare {ty} @f()  define i64 @g() {{ %r = call {ty} @f()  %n = {read}  ret i64 %n }}")).unwrap();
+            assert_eq!(call!(names, "g", fn() -> i64), 3, "{ty}");
+            jit.wait();
+            assert_eq!(call!(names, "g", fn() -> i64), 3, "{ty}");
+        }
+    }
+}
+
+#[test]
 fn variadic_arguments_arrive() {
     let names = Jit::new().unwrap().namespace();
     let print = "declare i32 @vsnprintf(ptr, i64, ptr, ptr)

@@ -87,6 +87,32 @@ fn both_tiers_share_state_and_addresses() {
 }
 
 #[test]
+fn tail_calls_through_a_pointer_take_no_stack() {
+    for ty in ["i64", "{ i64, i64 }"] {
+        let text = format!(
+            "@next = global ptr @down
+             define internal {ty} @down(i64 %n) {{
+                 %done = icmp eq i64 %n, 0
+                 br i1 %done, label %end, label %on
+             on:
+                 %m = sub i64 %n, 1  %p = load ptr, ptr @next
+                 %r = musttail call {ty} %p(i64 %m)
+                 ret {ty} %r
+             end:
+                 ret {ty} zeroinitializer
+             }}
+             define i64 @f(i64 %n) {{ call {ty} @down(i64 %n)  ret i64 %n }}"
+        );
+        let jit = jit(Opt::Tiered);
+        let code = compile(&jit, text).unwrap();
+        for _ in 0..2 {
+            assert_eq!(call!(code, "f", fn(i64) -> i64, 3_000_000), 3_000_000);
+            jit.wait();
+        }
+    }
+}
+
+#[test]
 fn a_namespace_switches_only_what_has_not_been_replaced() {
     let jit = jit(Opt::Tiered);
     let names = jit.namespace();

@@ -84,9 +84,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         target
     }
 
-    /// Ends `stub` by passing all its arguments on to `target`. With `Flags::MUSTTAIL` that is a jump, which
-    /// takes variadic arguments along.
-    pub(super) fn forward(&self, stub: Val<'ctx>, target: Val<'ctx>, flags: Flags) {
+    /// Ends `stub` by passing all its arguments on to `target`, with a jump where LLVM can make one.
+    pub(super) fn forward(&self, stub: Val<'ctx>, target: Val<'ctx>) {
         let ty = stub.value_type();
         if is_variadic(ty) {
             stub.add_attribute(Slot::Function, self.context.string_attribute(b"thunk", b""));
@@ -94,7 +93,19 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         let arguments: Vec<_> = (0..stub.param_count()).map(|it| stub.param(it)).collect();
         let call = Build(&self.builder).call(ty, target, &arguments, &[]);
         copy_convention(stub, call);
-        call.set_flags(flags);
+        // `musttail` is the only way to pass variadic arguments on. It is a fatal error if the result
+        // comes back through memory, and with these attributes on some targets.
+        let has = |name| slots(ty).any(|(slot, _)| stub.named_attribute(slot, name).is_some());
+        let is_scalar = matches!(
+            ty.result().shape(),
+            Shape::Void | Shape::Int(..=128) | Shape::Float(_) | Shape::Pointer(_)
+        );
+        let must_jump = is_variadic(ty) || is_scalar && !has("byval") && !has("swifterror");
+        call.set_flags(if must_jump {
+            Flags::MUSTTAIL
+        } else {
+            Flags::TAIL
+        });
         self.ret((call.ty().shape() != Shape::Void).then_some(call));
     }
 }

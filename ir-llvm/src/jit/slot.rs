@@ -11,7 +11,6 @@ use std::sync::{Arc, OnceLock};
 use inkwell::IntPredicate;
 use inkwell::context::Context;
 use inkwell::module::Module;
-use ir_model::Flags;
 
 use super::{Image, Symbols};
 use crate::Error;
@@ -148,13 +147,9 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             filled.as_block(),
         ));
         Cursor::at_end(empty).place(&self.builder);
-        self.forward(
-            stub,
-            self.call(resolve, self.pointer, &[slot]),
-            Flags::MUSTTAIL,
-        );
+        self.forward(stub, self.call(resolve, self.pointer, &[slot]));
         Cursor::at_end(filled).place(&self.builder);
-        self.forward(stub, target, Flags::MUSTTAIL);
+        self.forward(stub, target);
         stub
     }
 }

@@ -75,7 +75,7 @@ impl Sharing {
             let index = rewriter.context.int_type(32).int(1 + entry as u64);
             let slot =
                 Build(&rewriter.builder).gep(rewriter.pointer, table, &[index], Flags::INBOUNDS);
-            rewriter.forward(stub, rewriter.load_slot(slot), Flags::MUSTTAIL);
+            rewriter.forward(stub, rewriter.load_slot(slot));
         }
     }
 
@@ -89,7 +89,7 @@ impl Sharing {
             if !is_variadic(stub.value_type()) {
                 stub.as_global().set_linkage(Linkage::AvailableExternally);
                 rewriter.begin_block(stub);
-                rewriter.forward(stub, function, Flags::empty());
+                rewriter.forward(stub, function);
             }
         }
         // SAFETY: each variable is listed once, and no constant is held.
