@@ -12,6 +12,8 @@ const SLICE: [Borrow; 1] = [Borrow {
     slice: true,
     mutable: true,
     size: 4,
+    atomic: false,
+    size_is_passed: false,
     align: 4,
 }];
 const WORDS: [i64; 12] = [

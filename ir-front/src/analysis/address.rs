@@ -43,6 +43,12 @@ impl<'a> Addresses<'a> {
         addresses
     }
 
+    /// For constants, outside any body.
+    pub fn of_constants(measures: &'a Measures<'a>) -> Self {
+        let locals = Table::default();
+        Self { measures, locals }
+    }
+
     pub fn of_local(&self, local: LocalId) -> Option<Address> {
         self.locals[local]
     }
@@ -128,7 +134,7 @@ pub enum Term<'a> {
 }
 
 impl Measures<'_> {
-    /// What each index of a scalar `getelementptr` over `ty` adds.
+    /// What each index of a `getelementptr` over `ty` adds.
     pub fn terms<'o>(&self, mut ty: TypeId, mut indices: &'o [Operand]) -> Option<Vec<Term<'o>>> {
         // An address within the first `[#n x T]` does not depend on the length.
         if let ((element, Some(_)), [first, rest @ ..]) = (self.unspliced(ty), indices)
@@ -139,9 +145,7 @@ impl Measures<'_> {
         self.sizes.of(ty)?;
         let mut terms = Vec::with_capacity(indices.len());
         for index in indices {
-            let Type::Int(_) = self.types[index.ty] else {
-                return None;
-            };
+            self.bits(index.ty)?;
             let constant = signed(self.types, index).and_then(|value| i64::try_from(value).ok());
             match self.types[ty] {
                 _ if terms.is_empty() => {}

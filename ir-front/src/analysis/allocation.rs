@@ -33,6 +33,8 @@ pub struct Allocation {
 pub enum Length {
     Local(LocalId),
     Splice(SpliceId),
+    /// The wrapper passes the size of a borrow in bytes, and its element counts as having none.
+    Passed,
 }
 
 impl Allocation {

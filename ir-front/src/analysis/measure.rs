@@ -109,6 +109,40 @@ impl<'a> Measures<'a> {
         }
     }
 
+    /// The bytes in each lane of a vector of numbers, of a fixed or a spliced length, if they fill them.
+    pub fn lane_size(&self, ty: TypeId) -> Option<u64> {
+        let size = self.extent(self.number_in_lanes(ty)?)?.stored;
+        (self.traits(self.lane(ty)).dense && size.is_power_of_two()).then_some(size)
+    }
+
+    /// Whether a type is `<#n x T>`, and `<1 x T>` is supported. Its width is tested when it is built.
+    pub fn is_spliced_vector(&self, ty: TypeId) -> bool {
+        matches!(
+            self.types[ty],
+            Type::Vector {
+                len: Count::Splice(_),
+                ..
+            }
+        ) && self.number_in_lanes(ty).is_some()
+    }
+
+    fn number_in_lanes(&self, ty: TypeId) -> Option<TypeId> {
+        use FloatKind::{Double, Float, Half};
+        let Type::Vector {
+            element,
+            scalable: false,
+            ..
+        } = self.types[ty]
+        else {
+            return None;
+        };
+        matches!(
+            self.types[element],
+            Type::Int(..=MAX_LANE_BITS) | Type::Float(Half | Float | Double)
+        )
+        .then_some(element)
+    }
+
     /// The length of a supported vector; 1 for any other type.
     pub fn lanes(&self, ty: TypeId) -> u64 {
         match self.types[ty] {
@@ -148,10 +182,7 @@ impl<'a> Measures<'a> {
                 ..
             } => {
                 let bits = self.bits(element);
-                let supported = parts[0].supported
-                    && element != TypeId::PTR
-                    && bits <= Some(MAX_LANE_BITS)
-                    && self.width(ty) <= MAX_WIDTH;
+                let supported = self.number_in_lanes(ty).is_some() && self.width(ty) <= MAX_WIDTH;
                 let whole = bits.is_none_or(|bits| bits >= 8 && bits.is_power_of_two());
                 return Some(leaf(supported, whole, whole));
             }

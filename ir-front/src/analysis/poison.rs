@@ -1,11 +1,11 @@
 //! Where poison goes: which instructions pass it on, and at which it is a fault.
 
-use ir_model::intrinsic::Property;
+use ir_model::intrinsic::{Lanes, Property};
 use ir_model::opcode::{Form, Opcode};
-use ir_model::{Instruction, LocalId, Operand, Value};
+use ir_model::{Instruction, LocalId, Operand, TypeId, Value};
 
 use super::cfg::label;
-use super::{Pointers, Position, Program};
+use super::{MaskedAccess, Pointers, Position, Program};
 
 /// How many instructions [`is_sure_to_fault`] looks at.
 const MAX_STEPS: usize = 64;
@@ -19,6 +19,8 @@ pub enum PoisonUse {
     Propagates,
     /// Its result has poison if it picks that operand, or that part of it.
     MayPropagate,
+    /// It is stored, or is an address, in the lanes that the operand with this index turns on.
+    FaultsIfOn(usize),
     Discards,
 }
 
@@ -31,7 +33,8 @@ pub fn poison_use(
 ) -> PoisonUse {
     use Opcode::*;
     let result = (instruction.head.result).map(|result| pointers.body.locals[result].ty);
-    let is_tracked = result.is_some_and(|ty| program.measures.fits_a_value(ty));
+    let is_tracked = result
+        .is_some_and(|ty| program.is_value_type(ty) || program.measures.lane(ty) == TypeId::PTR);
     let intrinsic = program.intrinsic(instruction);
     let is_pure = [Property::Total, Property::IntExponent, Property::PoisonFlag]
         .map(|property| intrinsic.is_some_and(|intrinsic| intrinsic.has(property)));
@@ -39,6 +42,14 @@ pub fn poison_use(
         (Freeze, _) => PoisonUse::Discards,
         (Call, _) if intrinsic.is_some_and(|intrinsic| intrinsic.name == "prefetch") => {
             PoisonUse::Discards
+        }
+        (Call, _) if let Some(access) = MaskedAccess::of(program, instruction) => {
+            let is_lanes_address = index == access.pointer && access.lanes == Lanes::Scattered;
+            match index == access.data {
+                true if !access.writes => PoisonUse::MayPropagate,
+                is_data if is_data || is_lanes_address => PoisonUse::FaultsIfOn(access.mask),
+                _ => PoisonUse::Faults,
+            }
         }
         (UDiv | SDiv | URem | SRem, 1) => PoisonUse::Faults,
         _ if !is_tracked => PoisonUse::Faults,

@@ -7,7 +7,12 @@ use ir_model::intrinsic::{self, Intrinsic};
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
-use super::{Allocation, Checked, Length, Measures, MemoryAccess, MemoryIntrinsic, Term};
+use super::library::library_functions;
+use super::pointer_table::pointer_tables;
+use super::{
+    Allocation, Checked, Length, LibraryFunction, Measures, MemoryAccess, MemoryIntrinsic,
+    PointerTable, Term,
+};
 use crate::layout::Layout;
 use crate::types::call_type;
 
@@ -39,7 +44,7 @@ pub struct RustSide {
 }
 
 /// A reference or a slice of plain data: no padding, no pointers, and every bit pattern valid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Borrow {
     /// The index of the `ptr` among the IR function's parameters.
     pub param: usize,
@@ -47,7 +52,12 @@ pub struct Borrow {
     pub slice: bool,
     /// Whether it is `&mut`.
     pub mutable: bool,
-    /// The size in bytes of the referent, or of one element.
+    /// Whether it is made of atomic integers of `align` bytes, which other threads may use too.
+    pub atomic: bool,
+    /// Whether the wrapper passes its whole size in bytes, after the function's own arguments. Only
+    /// guards can use that.
+    pub size_is_passed: bool,
+    /// The referent, or one element, has at least this many bytes. It is 0 if the size is passed.
     pub size: u64,
     /// The alignment that Rust guarantees.
     pub align: u64,
@@ -64,12 +74,16 @@ pub struct Program<'a> {
     pub mode: Mode,
     /// The index of each function's body.
     pub bodies: Map<GlobalId, usize>,
+    /// The declarations that stand for the plain part of the C library.
+    pub library: Map<GlobalId, LibraryFunction>,
+    /// Only guards can follow a pointer from one of these, so there are none without them.
+    pub pointer_tables: Map<GlobalId, PointerTable>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(module: &'a Checked, layout: &'a Layout, rust: &'a RustSide, mode: Mode) -> Self {
         let functions = module.bodies.iter().enumerate();
-        Self {
+        let mut program = Self {
             module,
             tables: &module.tables,
             measures: Measures::new(&module.tables.types, layout),
@@ -79,7 +93,19 @@ impl<'a> Program<'a> {
             bodies: functions
                 .filter_map(|(index, body)| Some((body.function?, index)))
                 .collect(),
+            library: Map::default(),
+            pointer_tables: Map::default(),
+        };
+        program.library = library_functions(&program);
+        if program.is_checked() {
+            program.pointer_tables = pointer_tables(&program);
         }
+        program
+    }
+
+    /// Whether proved code may have values of this type.
+    pub fn is_value_type(&self, ty: TypeId) -> bool {
+        self.measures.fits_a_value(ty) || self.is_checked() && self.measures.is_spliced_vector(ty)
     }
 
     pub fn is_checked(&self) -> bool {
@@ -123,6 +149,7 @@ impl<'a> Program<'a> {
         };
         let allocation = |borrow: &Borrow| {
             let length = match borrow.slice {
+                _ if borrow.size_is_passed => Some(Length::Passed),
                 true => Some(Length::Local(param(borrow.param + 1, &Type::Int(64))?)),
                 false => None,
             };
@@ -131,7 +158,7 @@ impl<'a> Program<'a> {
                 size: borrow.size,
                 length,
                 align: borrow.align,
-                writable: borrow.mutable,
+                writable: borrow.mutable || borrow.atomic,
             };
             Some((param(borrow.param, &Type::Pointer(0))?, allocation))
         };
@@ -184,6 +211,19 @@ impl<'a> Program<'a> {
     pub fn intrinsic(&self, instruction: &Instruction) -> Option<Intrinsic> {
         let name = self.tables.globals[self.callee(instruction)?].name.text()?;
         intrinsic::find(name)
+    }
+
+    /// The library function that a `call` names.
+    pub fn library_function(&self, call: &Instruction) -> Option<LibraryFunction> {
+        let function = self.library.get(&self.callee(call)?)?;
+        self.rewritable_callee(call).map(|_| *function)
+    }
+
+    /// Whether an instruction calls `llvm.load.relative`: `[callee, table, position]`.
+    pub fn is_relative_load(&self, call: &Instruction) -> bool {
+        (self.intrinsic(call)).is_some_and(|intrinsic| intrinsic.name == "load.relative")
+            && call.operands[1].ty == TypeId::PTR
+            && self.measures.bits(call.operands[2].ty) <= Some(64)
     }
 
     pub fn bulk(&self, instruction: &Instruction) -> Option<MemoryIntrinsic> {

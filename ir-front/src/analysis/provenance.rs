@@ -10,7 +10,8 @@ use ir_model::*;
 
 use super::returns::{Returned, ReturnedObjects};
 use super::{
-    Address, Addresses, Allocation, ControlFlow, MemoryIntrinsic, Object, Position, Program,
+    Address, Addresses, Allocation, ControlFlow, Length, LibraryFunction, MemoryIntrinsic, Object,
+    Position, Program,
 };
 
 /// What is known of a pointer. Solving only ever moves it down this list.
@@ -208,6 +209,39 @@ impl<'a> Pointers<'a> {
         self.spills[slot.index()].then(|| self.spills.len() + slot.index())
     }
 
+    /// The parameters whose sizes the wrapper passes, in order.
+    pub fn passed_sizes(&self) -> impl Iterator<Item = LocalId> {
+        let length = |param| self.allocations.get(param)?.length;
+        (self.body.params.iter())
+            .filter(move |param| length(*param) == Some(Length::Passed))
+            .copied()
+    }
+
+    /// The constant table that an instruction reads a pointer from.
+    pub fn table(&self, read: &Instruction) -> Option<GlobalId> {
+        let provenance = self.of(self.table_address(read)?);
+        let Object::Global(id) = provenance.object()? else {
+            return None;
+        };
+        let fits = match self.program.pointer_tables.get(&id)?.is_relative {
+            true => read.opcode == Opcode::Call && matches!(provenance, Provenance::At(_, 0)),
+            false => read.opcode == Opcode::Load,
+        };
+        fits.then_some(id)
+    }
+
+    /// The address that an instruction reads a pointer from, if that could be in a table.
+    fn table_address<'o>(&self, read: &'o Instruction) -> Option<&'o Operand> {
+        match (read.opcode, &read.operands[..]) {
+            _ if self.program.pointer_tables.is_empty() => None,
+            (Opcode::Load, [address]) if read.head.ty == TypeId::PTR => {
+                self.spill(address).is_none().then_some(address)
+            }
+            (Opcode::Call, [_, table, _]) if self.program.is_relative_load(read) => Some(table),
+            _ => None,
+        }
+    }
+
     fn find_spills(&mut self) {
         for alloca in &self.body.blocks[0].instructions {
             if let (Some(slot), TypeId::PTR, []) =
@@ -245,6 +279,7 @@ impl<'a> Pointers<'a> {
                 continue;
             };
             let inputs: Vec<_> = match through.opcode {
+                _ if let Some(address) = self.table_address(through) => vec![Input::of(address)],
                 Opcode::GetElementPtr | Opcode::BitCast => vec![Input::of(&operands[0])],
                 Opcode::Select => operands[1..].iter().map(Input::of).collect(),
                 Opcode::Phi => operands.iter().step_by(2).map(Input::of).collect(),
@@ -254,6 +289,7 @@ impl<'a> Pointers<'a> {
                     let base = match callee.and_then(|callee| returned.get(&callee)) {
                         Some(&Returned::Argument(index)) => &operands[1 + index],
                         Some(&Returned::Variable(address)) => address,
+                        None if self.is_search(through) => &operands[1],
                         None => continue,
                     };
                     self.call_bases.insert(result, base);
@@ -264,6 +300,12 @@ impl<'a> Pointers<'a> {
             let to = result.index();
             (self.edges).extend(inputs.into_iter().map(|from| Edge { from, to, through }));
         }
+    }
+
+    /// Whether a call is a guarded `memchr`, whose result is null or points into its argument.
+    fn is_search(&self, call: &Instruction) -> bool {
+        self.program.is_checked()
+            && self.program.library_function(call) == Some(LibraryFunction::Search)
     }
 
     /// A node changes at most three times, so this takes linear time.
@@ -299,6 +341,9 @@ impl<'a> Pointers<'a> {
     fn transfer(&self, Edge { from, through, .. }: Edge<'a>) -> Provenance {
         let input = self.of_input(from);
         match (through.opcode, input.object()) {
+            _ if input != Provenance::Unset && self.table_address(through).is_some() => {
+                (self.table(through)).map_or(Provenance::Unknown, |_| Provenance::Several)
+            }
             (Opcode::GetElementPtr, _) if self.program.terms(through).is_none() => {
                 Provenance::Unknown
             }

@@ -55,7 +55,8 @@ pub fn returned_objects<'a>(program: &'a Program<'a>) -> ReturnedObjects<'a> {
 fn returned_object<'a>(pointers: &Pointers<'a>) -> Option<Returned<'a>> {
     let mut inputs = vec![Vec::new(); pointers.nodes.len()];
     for edge in &pointers.edges {
-        inputs[edge.to].push(edge.from);
+        // A pointer that is read from a table does not point into it.
+        inputs[edge.to].extend(pointers.table(edge.through).is_none().then_some(edge.from));
     }
     let mut pending = Vec::new();
     for (_, instruction) in pointers.instructions() {

@@ -1,12 +1,14 @@
 //! Alias sets: the objects and the pointers that may point into them, across the whole module.
 
+use ir_model::hash::Set;
 use ir_model::opcode::Opcode;
-use ir_model::{Flags, Id, Instruction, Operand, Value};
+use ir_model::{Flags, GlobalId, Id, Instruction, Operand, Value};
 
 use super::versions::Version;
 use crate::analysis::program::MAX_ALIGN;
 use crate::analysis::{
-    Allocation, Edge, Input, Length, MemoryIntrinsic, Object, Program, Provenance, Term, gcd,
+    Allocation, Edge, Input, Length, MaskedAccess, MemoryIntrinsic, Object, Program, Provenance,
+    Term, gcd,
 };
 
 /// What is true of all the pointers and objects in one set.
@@ -15,6 +17,11 @@ pub(super) struct AliasSet {
     /// Divides every offset and size. Counting in these rather than in bytes makes the guard of
     /// `slice[i]` the `i < len` that LLVM knows how to remove.
     divisor: u64,
+    /// Divides the size of every access. It takes the place of a size that is passed, which is rounded down.
+    granule: u64,
+    has_passed_size: bool,
+    /// The size of the atomics that Rust shares, if there are any; 0 if they differ.
+    pub atomic_size: Option<u64>,
     /// The greatest alignment that an access claims.
     pub claimed_align: u64,
     /// The least alignment of memory from Rust, if there is any.
@@ -29,11 +36,20 @@ pub(super) struct AliasSet {
 impl AliasSet {
     /// The number of bytes in which offsets and sizes are counted.
     pub fn unit(self) -> u64 {
-        self.divisor.max(1)
+        let granule = if self.has_passed_size {
+            self.granule
+        } else {
+            0
+        };
+        gcd(self.divisor, granule).max(1)
     }
 
     fn merge(&mut self, other: Self) {
         self.divisor = gcd(self.divisor, other.divisor);
+        self.granule = gcd(self.granule, other.granule);
+        self.has_passed_size |= other.has_passed_size;
+        let sizes = self.atomic_size.into_iter().chain(other.atomic_size);
+        self.atomic_size = sizes.reduce(|a, b| if a == b { a } else { 0 });
         self.claimed_align = self.claimed_align.max(other.claimed_align);
         self.rust_align = self.rust_align.into_iter().chain(other.rust_align).min();
         self.has_slot |= other.has_slot;
@@ -48,6 +64,8 @@ pub(super) struct AliasSets {
     sets: Vec<AliasSet>,
     /// The first member of each version.
     starts: Vec<usize>,
+    /// The tables whose targets have been put in one set.
+    tables: Set<GlobalId>,
 }
 
 impl AliasSets {
@@ -61,6 +79,7 @@ impl AliasSets {
             parents: (0..count).collect(),
             sets: vec![AliasSet::default(); count],
             starts,
+            tables: Set::default(),
         };
         for (id, _) in program.tables.globals.iter() {
             if let Some(Allocation {
@@ -77,6 +96,20 @@ impl AliasSets {
                 let set = &mut sets.sets[sets.starts[version.index] + local.index()];
                 (set.divisor, set.has_slot) = (allocation.size, allocation.ty.is_some());
                 set.rust_align = allocation.ty.is_none().then_some(allocation.align);
+                set.has_passed_size = allocation.length == Some(Length::Passed);
+            }
+            let borrows = program
+                .rust
+                .borrows
+                .get(&version.function)
+                .into_iter()
+                .flatten();
+            for borrow in
+                borrows.filter(|it| it.atomic && version.pointers.bounded_params.is_empty())
+            {
+                let param = version.pointers.body.params[borrow.param];
+                sets.sets[sets.starts[version.index] + param.index()].atomic_size =
+                    Some(borrow.align);
             }
         }
         for version in versions {
@@ -149,6 +182,9 @@ impl AliasSets {
 
     fn add_edge(&mut self, program: &Program, version: &Version, Edge { from, to, through }: Edge) {
         let to = self.member(version, Input::Node(to));
+        if let Some(table) = version.pointers.table(through) {
+            return self.add_targets(program, table, to);
+        }
         self.unite(self.member(version, from), to);
         if through.opcode == Opcode::Call {
             // The offset of a result is computed from its address, which may be anything.
@@ -174,6 +210,20 @@ impl AliasSets {
         }
     }
 
+    /// Puts a pointer that is read from a table in one set with all that the table points to.
+    fn add_targets(&mut self, program: &Program, table: GlobalId, pointer: Option<usize>) {
+        let entries = &program.pointer_tables[&table].entries;
+        let count = if self.tables.insert(table) {
+            entries.len()
+        } else {
+            1
+        };
+        for entry in &entries[..count] {
+            self.unite(Some(entry.target.index()), pointer);
+            self.add(pointer, |set| set.divisor = entry.offset);
+        }
+    }
+
     /// `copy` is the version that the instruction calls, if it calls a copy.
     fn add_instruction(
         &mut self,
@@ -191,6 +241,10 @@ impl AliasSets {
                 self.add(member(self, index), |set| set.divisor = offset);
             }
         }
+        for followed in program.dereferences(version.pointers.body, instruction) {
+            let member = self.member(version, Input::of(followed.pointer));
+            self.add(member, |set| set.granule = followed.granule);
+        }
         if let Some(access) = program.access(instruction) {
             let traits = program.measures.traits(access.ty);
             // A guard widens an odd integer to whole bytes, and a spill is only read as a pointer.
@@ -201,6 +255,18 @@ impl AliasSets {
             });
         } else if program.bulk(instruction) == Some(MemoryIntrinsic::Copy) {
             self.unite(member(self, 1), member(self, 2));
+        } else if let Some(access) = MaskedAccess::of(program, instruction)
+            && let Some((base, terms)) = access.base(program, version.pointers.body, instruction)
+        {
+            // Guards count each lane's offset in units too.
+            let steps = terms.into_iter().map(|term| match term {
+                Term::Constant(bytes) => (bytes as i64).unsigned_abs(),
+                Term::Scaled(_, stride) => stride,
+            });
+            let divisor = steps.fold(access.lane_size.unwrap_or(1), gcd);
+            self.add(self.member(version, Input::of(base)), |set| {
+                set.divisor = divisor
+            });
         } else if let Some(copy) = copy {
             for (argument, param) in (1..).zip(&copy.pointers.body.params) {
                 let param = self.member(copy, Input::Node(param.index()));

@@ -28,6 +28,14 @@ pub(super) enum Hazard {
     Address,
     /// `memcpy`, `memmove` or `memset`.
     Bulk,
+    /// `memcmp`, `bcmp`, `memchr` or `strlen`.
+    LibraryCall,
+    /// A masked load or store, a gather or a scatter.
+    MaskedAccess,
+    /// A load or a store of `<#n x T>`.
+    SplicedAccess,
+    /// `llvm.load.relative`
+    RelativeLoad,
     /// An `alloca` whose size is known only at run time.
     SlotSize,
     /// These flags make poison. They are dropped.
@@ -75,6 +83,8 @@ impl Hazard {
             Self::Address | Self::Bulk => {
                 "the address may be out of bounds, misaligned or read-only"
             }
+            Self::LibraryCall | Self::RelativeLoad => "the call may read out of bounds",
+            Self::MaskedAccess | Self::SplicedAccess => "a lane may be out of bounds or read-only",
             Self::SlotSize => "the slot may be of any size",
             Self::Flags(flags) if flags.intersects(Flags::FAST) => {
                 "`nnan`, `ninf` and `fast` make a NaN or an infinity poison"

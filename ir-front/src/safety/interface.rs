@@ -41,6 +41,8 @@ pub struct Proof {
     /// The names of the proved functions and of the Rust functions that they call. The verdicts hold
     /// only once `compile` has stripped these of their promises.
     pub proved: Vec<String>,
+    /// For each function whose wrapper passes the sizes of borrows, the name of the one that takes them.
+    pub entries: HashMap<GlobalId, String>,
     /// The functions that each function calls directly, in blocks that can run.
     pub(super) callees: HashMap<GlobalId, Vec<GlobalId>>,
 }

@@ -6,6 +6,7 @@
 
 mod alias_sets;
 mod allow;
+mod demand;
 mod findings;
 mod guard;
 mod hazard;
@@ -16,6 +17,7 @@ mod verdict;
 mod versions;
 
 pub use allow::UNKNOWN_POINTER;
+pub use demand::{OpaqueBorrow, infer_borrows};
 use findings::Findings;
 
 use crate::layout::Layout;
@@ -43,22 +45,30 @@ pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) ->
     }
 
     let (mut proof, mut proved) = (Proof::default(), Set::default());
+    let mut moved = Vec::new();
     for ((version, function), verdict) in versions.iter().zip(functions).zip(found) {
         let code = version.pointers.instructions();
         let callees: Vec<_> = code.filter_map(|(_, call)| program.callee(call)).collect();
         // All that a safe function calls is safe too, so direct calls are enough.
         if verdict.is_safe() {
             proved.insert(function);
-            proved.extend(callees.iter().filter(|id| program.hosts.contains(id)));
+            let is_outside =
+                |id: &&_| program.hosts.contains(id) || program.library.contains_key(id);
+            proved.extend(callees.iter().filter(is_outside));
         }
-        if function == version.function {
-            proof.verdicts.insert(function, verdict);
-            proof.callees.insert(function, callees);
+        if version.index < module.bodies.len() {
+            proof.verdicts.insert(version.function, verdict);
+            proof.callees.insert(version.function, callees);
+            moved.extend((function != version.function).then_some((version.function, function)));
         }
     }
     let module = guarded.unwrap_or(module);
-    let names = (proved.iter()).filter_map(|&id| allow::proved_name(&module.tables.globals[id]));
-    proof.proved = names.map(str::to_owned).collect();
+    let name = |id| allow::proved_name(&module.tables.globals[id]).map(str::to_owned);
+    proof.proved = proved.into_iter().filter_map(name).collect();
+    proof.entries = (moved
+        .into_iter()
+        .filter_map(|(old, new)| Some((old, name(new)?))))
+    .collect();
     (module, proof)
 }
 

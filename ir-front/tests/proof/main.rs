@@ -4,7 +4,7 @@
 //! exported function has a comment with part of the reason: after `; hazard:` if `#[checked]` removes
 //! it, and after `; refused:` if it stays. Declarations named `@host…` have Rust functions behind
 //! them. Parameters named `%slice…` and `%ref…` are `&[i32]` and `&[i32; 4]`, or `&mut` with `_mut`.
-//! With `_huge`, what they point to has `u64::MAX` bytes.
+//! With `_huge`, what they point to has `u64::MAX` bytes, and with `_atomic` they are of `AtomicI32`.
 
 use std::collections::BTreeMap;
 
@@ -113,6 +113,8 @@ fn borrows(body: &Body) -> Vec<Borrow> {
             mutable,
             size,
             align: 4,
+            atomic: name.contains("_atomic"),
+            size_is_passed: false,
         })
     };
     names.enumerate().filter_map(borrow).collect()
@@ -161,6 +163,11 @@ fn memory() {
 #[test]
 fn calls() {
     check(include_str!("calls.ll"));
+}
+
+#[test]
+fn kernels() {
+    check(include_str!("kernels.ll"));
 }
 
 #[test]
@@ -215,12 +222,14 @@ fn hosts_and_mutable_globals_count_for_every_caller() {
 #[test]
 fn no_result_carries_a_slot_out_of_its_frame() {
     let judged = Judged::new(
-        "define ptr @same(ptr %p) { ret ptr %p }
+        "declare ptr @memchr(ptr, i32, i64)
+         define ptr @found() { %slot = alloca i32  %q = call ptr @memchr(ptr %slot, i32 0, i64 4)  ret ptr %q }
+         define ptr @same(ptr %p) { ret ptr %p }
          define ptr @own(ptr %p, i1 %c) { %slot = alloca i32  %q = select i1 %c, ptr %p, ptr %slot  ret ptr %q }
          define ptr @passed() { %slot = alloca i32  %q = call ptr @same(ptr %slot)  ret ptr %q }",
         Mode::Checked,
     );
-    for name in ["own", "passed"] {
+    for name in ["own", "passed", "found"] {
         assert_eq!(
             judged.verdict(name).obstacles[0].reason,
             "the address of a stack slot escapes"

@@ -101,7 +101,7 @@ define void @unknown_pointers(ptr %p, i64 %address, i1 %c) {
   load i8, ptr %p ; refused: does not stem
   %forged = inttoptr i64 %address to ptr
   store i8 0, ptr %forged ; refused: does not stem
-  %loaded = load ptr, ptr @names
+  %loaded = load ptr, ptr @kept
   load i8, ptr %loaded ; refused: does not stem
   %either = select i1 %c, ptr @count, ptr %p
   atomicrmw add ptr %either, i32 1 seq_cst ; refused: does not stem

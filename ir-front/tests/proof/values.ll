@@ -95,7 +95,7 @@ define void @types(double %x, ptr %p) {
   zext i1 true to i100000 ; refused: `i100000`
   freeze [100000 x i8] zeroinitializer ; refused: [100000 x i8]
   addrspacecast ptr %p to ptr addrspace(256) ; refused: addrspace
-  getelementptr i8, ptr %p, <2 x i64> zeroinitializer ; refused: <2 x ptr>
+  freeze <2 x ptr> zeroinitializer ; refused: <2 x ptr>
   va_arg ptr %p, i32 ; refused: `va_arg`
   indirectbr ptr %p, [] ; refused: `indirectbr`
 }

@@ -1,7 +1,10 @@
 //! The run-time half of the proof: what must be done to a module, and around a call, for it to hold.
 
+mod intrinsics;
 mod library;
 mod promises;
+
+use std::collections::HashSet;
 
 use inkwell::module::{Linkage, Module};
 use inkwell::targets::{ByteOrdering, TargetData};
@@ -28,6 +31,7 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[String]) -> Result<(), Error
     let rewriter = Rewriter::new(module);
     let unit = rewriter.unit;
     let stripper = Stripper::new(unit.context());
+    let mut functions = HashSet::new();
     for name in proved {
         let missing = || {
             Error::new(
@@ -35,8 +39,11 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[String]) -> Result<(), Error
                 format!("the proved function `@{name}` is not in the module"),
             )
         };
-        stripper.strip(Val::of(&module.get_function(name).ok_or_else(missing)?));
+        let function = Val::of(&module.get_function(name).ok_or_else(missing)?);
+        stripper.strip(function);
+        functions.insert(function);
     }
+    intrinsics::confine(&rewriter, &functions)?;
     route_faults(module);
     for global in unit.globals() {
         let is_defined = !global.as_global().is_declaration();

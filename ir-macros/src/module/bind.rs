@@ -227,6 +227,7 @@ impl<'a> Binder<'a> {
                 .map(|index| (index, false))
                 .collect(),
             forms,
+            inferred: Vec::new(),
         }
     }
 

@@ -47,6 +47,8 @@ pub struct Callee {
     pub param_names: Vec<Option<String>>,
     /// For each Rust parameter, the index of its first IR parameter, and whether it is a slice.
     pub layout: Vec<(usize, bool)>,
+    /// What the proof takes the references to be whose types only rustc can see into.
+    pub inferred: Vec<Borrow>,
 }
 
 /// A Rust function behind a `declare`.
@@ -73,16 +75,25 @@ impl Bindings {
         }
     }
 
-    /// What the wrappers guarantee to the proof.
-    pub fn rust_side(&self) -> RustSide {
-        let mut borrows = HashMap::<_, Vec<Borrow>>::new();
+    /// For each function, the facts that all its wrappers share.
+    pub fn common<T: Clone + PartialEq>(
+        &self,
+        facts: fn(&Wrapper) -> Vec<T>,
+    ) -> HashMap<GlobalId, Vec<T>> {
+        let mut common = HashMap::<_, Vec<T>>::new();
         for wrapper in &self.wrappers {
             if let Some(callee) = &wrapper.callee {
-                let own = wrapper.borrows();
-                let common = borrows.entry(callee.id).or_insert_with(|| own.clone());
-                common.retain(|borrow| own.contains(borrow));
+                let own = facts(wrapper);
+                let shared = common.entry(callee.id).or_insert_with(|| own.clone());
+                shared.retain(|fact| own.contains(fact));
             }
         }
+        common
+    }
+
+    /// What the wrappers guarantee to the proof.
+    pub fn rust_side(&self) -> RustSide {
+        let borrows = self.common(Wrapper::borrows);
         let hosts = self.hosts.iter().map(|host| host.id).collect();
         RustSide { borrows, hosts }
     }
@@ -134,6 +145,7 @@ impl Wrapper {
         };
         (signature.params.iter().zip(&callee.layout))
             .filter_map(|((_, ty), &(index, _))| callee.plain_borrow(ty, index)?.describe(index))
+            .chain(callee.inferred.iter().copied())
             .collect()
     }
 }

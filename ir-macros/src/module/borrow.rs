@@ -95,6 +95,7 @@ impl PlainBorrow {
             mutable: self.mutable,
             size,
             align: self.width,
+            ..Borrow::default()
         })
     }
 
@@ -134,9 +135,21 @@ pub fn is_slice(ty: &Type) -> bool {
     }
 }
 
-/// Whether a type is a reference or a slice whose extent its spelling does not give.
-pub fn is_opaque_borrow(ty: &Type) -> bool {
-    is_reference(ty) && PlainBorrow::of(ty).is_none()
+/// Whether a type may be a reference or a slice whose extent its spelling does not give.
+pub fn may_be_opaque_borrow(ty: &Type) -> bool {
+    match peel(ty) {
+        Type::Reference(_) => PlainBorrow::of(ty).is_none() && owner_hint(ty).is_none(),
+        Type::Path(path) => (path.path.segments.last()).is_some_and(|last| last.ident != "NonNull"),
+        _ => false,
+    }
+}
+
+/// Whether a reference is `&mut`; none for a type that is not spelled as a reference.
+pub fn is_mutable(ty: &Type) -> Option<bool> {
+    match peel(ty) {
+        Type::Reference(reference) => Some(reference.mutability.is_some()),
+        _ => None,
+    }
 }
 
 pub fn is_reference(ty: &Type) -> bool {

@@ -11,6 +11,7 @@ mod host;
 mod import;
 mod items;
 mod lifetime;
+mod opaque;
 mod read;
 mod signature;
 mod variable;
@@ -55,6 +56,7 @@ fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> Tok
         Err(damaged) => bind(damaged, false, rust, &mut input),
     };
     let recipe = analysed.ok().and_then(|checked| {
+        opaque::infer(&checked, &mut bindings, header.mode);
         let rust_side = bindings.rust_side();
         let (checked, proof) = safety::prove(checked, &input.sources, &rust_side, header.mode);
         verdict::apply(proof, header.lints, &mut bindings, &mut input);

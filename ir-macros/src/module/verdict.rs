@@ -12,9 +12,12 @@ use crate::input::Input;
 
 pub fn apply(proof: Proof, lints: Lints, bindings: &mut Bindings, input: &mut Input) {
     for wrapper in &mut bindings.wrappers {
-        let Some(callee) = &wrapper.callee else {
+        let Some(callee) = &mut wrapper.callee else {
             continue;
         };
+        if let Some(entry) = proof.entries.get(&callee.id) {
+            callee.name.clone_from(entry);
+        }
         wrapper.verdict = proof.verdicts[&callee.id].clone();
         if let (Claim::Safe, [first, ..]) = (wrapper.claim(), &*wrapper.verdict.obstacles) {
             input.report(&refusal(wrapper, first));
@@ -67,23 +70,22 @@ fn refusal(wrapper: &Wrapper, obstacle: &Obstacle) -> Diagnostic {
             "`{}` has a safe signature, but {}; {guard}make it an `unsafe fn`, or vouch for it with `#[unsafe(trusted)]`{}",
             wrapper.name,
             obstacle.reason,
-            spelling_hint(wrapper, obstacle).unwrap_or_default()
+            owner_hint(wrapper, obstacle).unwrap_or_default()
         ),
         notes: Vec::new(),
     }
 }
 
-/// The macro cannot see through a type alias, so an alias of a number does not count as plain data.
-fn spelling_hint(wrapper: &Wrapper, obstacle: &Obstacle) -> Option<String> {
-    let mut params = wrapper.signature.as_ref()?.params.iter();
-    let (name, ty) = params.find(|(_, ty)| borrow::is_opaque_borrow(ty))?;
-    let name = name
-        .as_ref()
-        .filter(|_| obstacle.reason == UNKNOWN_POINTER)?;
-    if let Some(hint) = borrow::owner_hint(ty) {
-        return Some(format!("\n`{name}`: {hint}"));
-    }
-    Some(format!(
-        "\n`{name}` counts as plain data only if its type spells out numbers and lengths, as `&[f32]` and `&mut [u8; 16]` do"
-    ))
+/// A reference to a `Vec` or the like is an easy slip for a slice.
+fn owner_hint(wrapper: &Wrapper, obstacle: &Obstacle) -> Option<String> {
+    let params = wrapper.signature.as_ref()?.params.iter();
+    params
+        .filter(|_| obstacle.reason == UNKNOWN_POINTER)
+        .find_map(|(name, ty)| {
+            Some(format!(
+                "\n`{}`: {}",
+                name.as_ref()?,
+                borrow::owner_hint(ty)?
+            ))
+        })
 }

@@ -10,7 +10,7 @@ use syn::ext::IdentExt;
 use super::bindings::{Callee, Wrapper};
 use super::form::Form;
 use super::signature::Claim;
-use super::{docs, lifetime};
+use super::{docs, lifetime, opaque};
 use crate::input::Input;
 use crate::name::{generated, identifier, local};
 
@@ -160,11 +160,11 @@ impl<'a> WrapperItem<'a> {
         quote_spanned!(span=> let #code = #instance; #setup unsafe { #block })
     }
 
-    /// Statements that lower the parameters, and an argument for each of the IR's.
+    /// Statements that lower the parameters, and an argument for each of the IR's and for each size that guards need.
     fn arguments(&self, callee: &Callee) -> (TokenStream, Vec<TokenStream>) {
         let private = self.private;
         let mut setup = TokenStream::new();
-        let mut arguments = Vec::new();
+        let (mut arguments, mut sizes) = (Vec::new(), Vec::new());
         for (position, &(index, is_slice)) in callee.layout.iter().enumerate() {
             let (name, form) = (&self.names[position], &callee.forms.params[index]);
             let written = self
@@ -183,6 +183,16 @@ impl<'a> WrapperItem<'a> {
                 setup.extend(borrow.layout_check(private));
                 setup.extend(quote!(let #name: #ty = #name;));
             }
+            if let Some((ty, borrow)) =
+                written.zip(callee.inferred.iter().find(|it| it.param == index))
+            {
+                let (checks, size) = opaque::requirements(borrow, (name, ty), private);
+                setup.extend(checks);
+                if let Some(size) = size {
+                    let bytes = sizes.push_mut(local(&format!("bytes{index}")).into_token_stream());
+                    setup.extend(quote!(let #bytes = #size;));
+                }
+            }
             let packed = local(&index.to_string());
             if is_slice {
                 setup.extend(quote!(let #packed = <#ty as #private::Slice>::split(#name);));
@@ -195,6 +205,7 @@ impl<'a> WrapperItem<'a> {
                 arguments.push(quote!(<#marker as #private::Form>::send(&#packed)));
             }
         }
+        arguments.extend(sizes);
         (setup, arguments)
     }
 

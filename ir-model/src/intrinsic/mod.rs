@@ -25,6 +25,10 @@ pub enum Property {
     IntExponent,
     /// It is total unless its last argument is `true`, which makes some results poison.
     PoisonFlag,
+    /// It is total once its result is frozen, which hardening does.
+    Frozen,
+    /// It reads or writes only the lanes that its mask turns on.
+    Masked(Lanes),
     /// It stops the program.
     Traps,
     /// Every CPU's back end can compile it.
@@ -42,6 +46,23 @@ pub enum Property {
     WindowsOnly,
     /// Of a family: every target can compile the `token` values that it uses.
     PortableTokens,
+    /// Of a family: proved code may call those of its intrinsics that LLVM gives `memory(none)`.
+    EffectsFromLlvm,
+    /// Of a family: its signatures look like pure functions', but it depends on the CPU's state or changes it.
+    UsesCpuState,
+    /// Of a family: `<1 x i64>` stands for an MMX register.
+    HasMmx,
+}
+
+/// Where in memory the lanes of a masked access are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lanes {
+    /// One after another from one address.
+    Consecutive,
+    /// Likewise, but those that are off take no room.
+    Compressed,
+    /// Each at its own address.
+    Scattered,
 }
 
 /// An intrinsic whose signature is known.
@@ -98,6 +119,12 @@ pub fn families(property: Property) -> impl Iterator<Item = &'static str> {
     (table::FAMILIES.iter())
         .filter(move |(_, properties)| properties.contains(&property))
         .flat_map(|(prefixes, _)| prefixes.split_whitespace())
+}
+
+/// Whether a name such as `llvm.x86.rdpmc` is in a family that has a property.
+pub fn family_has(name: &[u8], property: Property) -> bool {
+    (name.strip_prefix(b"llvm."))
+        .is_some_and(|name| families(property).any(|prefix| name.starts_with(prefix.as_bytes())))
 }
 
 /// How the names of the targets that have a family such as `x86` start, unless all targets have it.

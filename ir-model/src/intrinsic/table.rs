@@ -1,5 +1,6 @@
 //! The table of intrinsics. To add one, add its name to a row, or add a row.
 
+use super::Lanes::*;
 use super::Property::{self, *};
 use super::Slot::{self, *};
 
@@ -52,23 +53,24 @@ pub const SIGNATURES: &[Row] = &[
     ("vector.reverse", &[Total], &[&[Same(1), Vector]]),
     ("vector.extract", &[], &[&[Vector, Vector, Literal(64)]]),
     ("vector.insert", &[], &[&[Same(1), Vector, Vector, Literal(64)]]),
-    ("stepvector", &[], &[&[IntVector]]),
+    ("stepvector", &[Frozen], &[&[IntVector]]),
     ("vscale", &[], &[&[AnyInt]]),
-    ("get.active.lane.mask", &[], &[&[BitVector, AnyInt, Same(1)]]),
+    ("get.active.lane.mask", &[Frozen], &[&[BitVector, AnyInt, Same(1)]]),
     ("experimental.get.vector.length", &[Within(1, 1, i32::MAX)], &[&[Int(32), AnyInt, Literal(32), FLAG]]),
-    ("masked.load",
-        &[], &[&[Vector, Pointer, BitsLike(0), Same(0)], &[Vector, Pointer, Literal(32), BitsLike(0), Same(0)]]),
-    ("masked.store", &[], &[&[Void, Vector, Pointer, BitsLike(1)], &[Void, Vector, Pointer, Literal(32), BitsLike(1)]]),
-    ("masked.gather", &[], &[
+    ("masked.load", &[Masked(Consecutive)],
+        &[&[Vector, Pointer, BitsLike(0), Same(0)], &[Vector, Pointer, Literal(32), BitsLike(0), Same(0)]]),
+    ("masked.store", &[Masked(Consecutive)],
+        &[&[Void, Vector, Pointer, BitsLike(1)], &[Void, Vector, Pointer, Literal(32), BitsLike(1)]]),
+    ("masked.gather", &[Masked(Scattered)], &[
         &[Vector, PointersLike(0), BitsLike(0), Same(0)],
         &[Vector, PointersLike(0), Literal(32), BitsLike(0), Same(0)],
     ]),
-    ("masked.scatter", &[], &[
+    ("masked.scatter", &[Masked(Scattered)], &[
         &[Void, Vector, PointersLike(1), BitsLike(1)],
         &[Void, Vector, PointersLike(1), Literal(32), BitsLike(1)],
     ]),
-    ("masked.expandload", &[], &[&[Vector, Pointer, BitsLike(0), Same(0)]]),
-    ("masked.compressstore", &[], &[&[Void, Vector, Pointer, BitsLike(1)]]),
+    ("masked.expandload", &[Masked(Compressed)], &[&[Vector, Pointer, BitsLike(0), Same(0)]]),
+    ("masked.compressstore", &[Masked(Compressed)], &[&[Void, Vector, Pointer, BitsLike(1)]]),
     ("masked.sdiv masked.udiv masked.srem masked.urem", &[], &[&[Same(1), IntVector, Same(1), BitsLike(1)]]),
     ("vp.add vp.sub vp.mul vp.sdiv vp.udiv vp.srem vp.urem vp.shl vp.lshr vp.ashr vp.and vp.or vp.xor",
         &[], &[&[Same(1), IntVector, Same(1), BitsLike(1), Int(32)]]),
@@ -90,6 +92,7 @@ pub const SIGNATURES: &[Row] = &[
     ("invariant.start", &[], &[&[Pointer, Literal(64), Pointer]]),
     ("invariant.end", &[], &[&[Void, Pointer, Literal(64), Pointer]]),
     ("launder.invariant.group strip.invariant.group threadlocal.address", &[], &[&[Same(1), Pointer]]),
+    ("load.relative", &[], &[&[Pointer, Pointer, AnyInt]]),
     ("ptrmask", &[], &[&[Same(1), Pointers, IntsLike(1)]]),
     ("prefetch",
         &[Within(1, 0, 1), Within(2, 0, 3), Within(3, 0, 1)], &[&[Void, Pointer, Literal(32), Literal(32), Literal(32)]]),
@@ -163,7 +166,7 @@ pub const SIGNATURES: &[Row] = &[
 /// Facts about all intrinsics whose names start alike, whether or not their signatures are known.
 #[rustfmt::skip]
 pub const FAMILIES: &[(&str, &[Property])] = &[
-    ("aarch64.", &[Unchecked, UpgradedBlindly, Targets(&["aarch64", "arm64"])]),
+    ("aarch64.", &[Unchecked, UpgradedBlindly, EffectsFromLlvm, Targets(&["aarch64", "arm64"])]),
     ("amdgcn.", &[Unchecked, UpgradedBlindly, Targets(&["amdgcn"])]),
     ("arm.", &[Unchecked, UpgradedBlindly, Targets(&["arm", "thumb"])]),
     ("bpf.", &[Unchecked, Targets(&["bpf"])]),
@@ -179,17 +182,20 @@ pub const FAMILIES: &[(&str, &[Property])] = &[
     ("spv.", &[Unchecked, Targets(&["spirv"])]),
     ("ve.", &[Unchecked, Targets(&["ve"])]),
     ("wasm.", &[Unchecked, UpgradedBlindly, Targets(&["wasm"])]),
-    ("x86.", &[Unchecked, UpgradedBlindly, Targets(&["x86"])]),
+    ("x86.", &[Unchecked, UpgradedBlindly, EffectsFromLlvm, HasMmx, Targets(&["x86"])]),
     ("xcore.", &[Unchecked, Targets(&["xcore"])]),
     ("convert.from.fp16 convert.to.fp16 ctlz. cttz. dbg. experimental.stepvector experimental.vector. flt.rounds
       invariant.group.barrier lifetime. masked. objectsize. stackprotectorcheck vector.splice", &[UpgradedBlindly]),
     ("icall.branch.funnel instrprof public.type.test type.checked.load type.test x86.seh. xray.
       eh.sjlj.setup.dispatch", &[Unlowered]),
+    // Naming these keeps their wrappers `unsafe fn`s that run, where hardening would refuse safe ones.
+    ("x86.encodekey x86.lwpins x86.rdpmc x86.rdpru x86.rdssp x86.tcvtrow x86.tilemovrow x86.tpause x86.umwait
+      x86.urdmsr x86.xgetbv aarch64.gcs aarch64.sme. aarch64.space", &[UsesCpuState]),
     ("eh.exceptioncode eh.exceptionpointer eh.recoverfp seh.", &[WindowsOnly]),
     ("coro. experimental.gc.", &[PortableTokens]),
     ("adjust.trampoline alloc. allow. annotation asan. avr. call.preallocated. callbr. clear_cache codeview.
       coro. dbg. eh. experimental. fake.use get. hwasan. icall. init.trampoline instrprof. instrprof_increment
-      load.relative localaddress localescape localrecover loop. matrix. objc. pcmarker
+      localaddress localescape localrecover loop. matrix. objc. pcmarker
       preserve. protected. pseudoprobe ptr.annotation ptrauth. public. read_register read_volatile_register reloc.
       reset. seh. set. ssa.copy stackguard stackprotector start.loop. structured. swift. test. type. var.annotation
       vector.deinterleave2 vector.deinterleave3 vector.deinterleave4 vector.deinterleave5 vector.deinterleave6

@@ -1,6 +1,6 @@
 //! The Rust types that may stand for each IR type.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::mem;
 use std::ptr::{self, NonNull};
 
@@ -28,7 +28,7 @@ pub trait Crosses<F: Form>: Sized {
 /// [`Crosses::raise`] must be sound for every packed value.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot enter Rust from a safe function, as nothing proves that the value is valid",
-    label = "expected a number, `bool`, a raw pointer, or a tuple or an array of these",
+    label = "expected a number, `bool`, `char`, a raw pointer, or a tuple or an array of these",
     note = "use one of those types, or give the wrapper an `unsafe fn` or `#[unsafe(trusted)]` signature"
 )]
 pub unsafe trait AlwaysValid {
@@ -153,17 +153,23 @@ type Pointer = *mut c_void;
 crosses! {
     [] (): (), |()| (), |()| ();
     [] bool: bool, |value| value.into(), |byte| byte != 0;
-    [] char: i32, |value| value as i32, |code| char::from_u32_unchecked(code as u32);
+    [] char: i32, |value| value as i32, |code| to_char(code as u32);
     [T] *mut T: Pointer, |value| value.cast(), |address| address.cast();
     [T] *const T: Pointer, |value| value.cast_mut().cast(), |address| address.cast();
     [T] NonNull<T>: Pointer, |value| value.as_ptr().cast(), |address| NonNull::new_unchecked(address.cast());
     [T] &T: Pointer, |value| ptr::from_ref(value).lower(), |address| &*address.cast();
     [T] &mut T: Pointer, |value| ptr::from_mut(value).cast(), |address| &mut *address.cast();
+    [] &CStr: Pointer, |value| value.as_ptr().lower(), |address| CStr::from_ptr(address.cast());
     [T] Option<NonNull<T>>: Pointer, |value| or_null(value), |address| NonNull::new(address.cast());
     [T] Option<&T>: Pointer, |value| or_null(value), |address| address.cast::<T>().as_ref();
     [T] Option<&mut T>: Pointer, |value| or_null(value), |address| address.cast::<T>().as_mut();
     [T: Crosses<F>, F: Form, const N: usize] [T; N]: [F; N],
         |values| values.map(T::lower), |packed| packed.map(|element| T::raise(element));
+}
+
+#[inline]
+fn to_char(code: u32) -> char {
+    char::from_u32(code).unwrap_or_else(|| panic!("the IR gave {code:#x}, which is not a `char`"))
 }
 
 #[inline(always)]
@@ -183,6 +189,7 @@ plain! {
     [] ();
     [] Never;
     [] bool;
+    [] char;
     [T] *mut T;
     [T] *const T;
     [T] Option<NonNull<T>>;

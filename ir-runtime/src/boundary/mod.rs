@@ -9,6 +9,7 @@ mod form;
 mod host;
 mod instance;
 mod lock;
+mod plain;
 mod table;
 
 pub use cross::{AlwaysValid, Crosses, Never, Slice, assert_width, layout_of};
@@ -18,6 +19,7 @@ pub(crate) use form::for_each_length;
 pub use host::{FnKind, Matches, OtherKind, PlainHost, Probe};
 pub use instance::{Bare, Instance};
 pub use lock::{OnFault, fault, on_fault, unlocked};
+pub use plain::{Atomics, Borrowed, Readable, Writable, has_room};
 pub use table::Table;
 
 /// Stands for the machine code of an `#[aot]` module in a build that makes none, such as `cargo check`.

@@ -1,12 +1,13 @@
 //! The allowed calls.
 
-use ir_model::intrinsic::{Intrinsic, Property};
+use ir_model::intrinsic::{self, Intrinsic, Property};
 use ir_model::{
     Attribute, Attributes, Call, Detail, GlobalId, Instruction, TypeId, attribute, convention,
 };
 
 use super::AllowList;
 use super::global::{function_obstacles, semantic_attribute};
+use crate::analysis::{LibraryFunction, MaskedAccess};
 use crate::safety::hazard::Hazard;
 use crate::types::call_type;
 
@@ -30,18 +31,23 @@ impl<'a> AllowList<'a> {
         if let Some((_, reason)) = semantic_attribute(self.program, &call.attributes) {
             return self.refuse(reason);
         }
-        match self.program.intrinsic(instruction) {
-            Some(intrinsic) if call.convention.unwrap_or(convention::C) == convention::C => {
-                self.intrinsic(intrinsic, instruction)
-            }
-            _ => {
-                if let Some(problem) = self.mismatch(callee, call, instruction, copy) {
-                    self.refuse(format!(
-                        "`@{}` {problem}",
-                        self.program.tables.globals[callee].name
-                    ));
-                }
-            }
+        let global = &self.program.tables.globals[callee];
+        let name = global.name.text().unwrap_or_default();
+        let known = (self.program.intrinsic(instruction))
+            .filter(|_| !intrinsic::family_has(name, Property::EffectsFromLlvm));
+        let problem = if !name.starts_with(b"llvm.") {
+            self.mismatch(callee, call, instruction, copy)
+        } else if call.convention.is_some_and(|it| it != convention::C) {
+            Some("is an intrinsic, and takes its arguments by C's convention")
+        } else if let Some(intrinsic) = known {
+            return self.intrinsic(intrinsic, instruction);
+        } else {
+            self.target_intrinsic(name, instruction)
+        };
+        match problem {
+            Some(problem) => self.refuse(format!("`@{}` {problem}", global.name)),
+            None if self.program.library.contains_key(&callee) => self.library_call(instruction),
+            None => {}
         }
     }
 
@@ -49,6 +55,10 @@ impl<'a> AllowList<'a> {
         let name = intrinsic.name;
         if let Some(bulk) = self.program.bulk(call) {
             return self.bulk(bulk, call);
+        } else if let Some(access) = MaskedAccess::of(self.program, call) {
+            return self.masked_access(access, call);
+        } else if self.program.is_relative_load(call) {
+            return self.relative_load(call);
         }
         let result = call
             .head
@@ -59,7 +69,7 @@ impl<'a> AllowList<'a> {
             _ if is_wide && intrinsic.has(Property::UpTo128Bits) => {
                 self.refuse(format!("LLVM may abort on `@llvm.{name}` of over 128 bits"));
             }
-            _ if intrinsic.has(Property::Total) => {}
+            _ if intrinsic.has(Property::Total) || intrinsic.has(Property::Frozen) => {}
             (_, [_, exponent])
                 if intrinsic.has(Property::IntExponent)
                     && self.program.measures.lane(exponent.ty) == TypeId::I32 => {}
@@ -84,12 +94,22 @@ impl<'a> AllowList<'a> {
         copy: Option<usize>,
     ) -> Option<&'static str> {
         let (program, types) = (self.program, &self.program.tables.types);
-        let is_host = || program.hosts.contains(&callee);
+        let is_known = || program.hosts.contains(&callee) || program.library.contains_key(&callee);
         let Some(function) = program
             .function(callee)
-            .filter(|function| function.defined || is_host())
+            .filter(|function| function.defined || is_known())
         else {
-            return Some("is neither a function of this module nor a Rust function");
+            return Some(
+                match LibraryFunction::named(types, &program.tables.globals[callee]) {
+                    Some((_, false)) => "is not declared with the type that the C library gives it",
+                    Some((_, true)) => {
+                        "is guarded with `memchr`, and this module gives that name another meaning"
+                    }
+                    None => {
+                        "is neither a function of this module, a Rust function, nor one of the C library's that the proof knows"
+                    }
+                },
+            );
         };
         let borrows = program
             .rust

@@ -5,7 +5,7 @@ use ir_model::opcode::Opcode::*;
 use ir_model::{Instruction, Operand, TypeId, Value};
 
 use super::AllowList;
-use crate::analysis::{Provenance, Term};
+use crate::analysis::{MaskedAccess, Provenance, Term, accessed_operand};
 use crate::safety::hazard::Hazard;
 use crate::safety::placeholders::rearranges;
 
@@ -20,8 +20,16 @@ impl<'a> AllowList<'a> {
             .iter()
             .map(|operand| operand.ty)
             .chain(result);
-        let unsupported =
-            types.find(|&ty| ty != TypeId::LABEL && !self.program.measures.fits_a_value(ty));
+        // A vector of addresses can go nowhere but to a gather or a scatter.
+        let takes_addresses = || {
+            instruction.opcode == GetElementPtr
+                || MaskedAccess::of(self.program, instruction).is_some()
+        };
+        let is_supported = |ty| {
+            self.program.is_value_type(ty)
+                || self.program.measures.lane(ty) == TypeId::PTR && takes_addresses()
+        };
+        let unsupported = types.find(|&ty| ty != TypeId::LABEL && !is_supported(ty));
         if let Some(ty) = unsupported {
             // Plain copies have no limit, and an intrinsic's results count one by one.
             let is_limited = !matches!(instruction.opcode, Load | Store | ExtractValue | Call);
@@ -107,6 +115,12 @@ impl<'a> AllowList<'a> {
             Unreachable => self.hazard(true, Hazard::Unreachable),
             GetElementPtr => return self.address(instruction),
             Alloca => self.slot(instruction),
+            Load | Store
+                if let Some((_, ty)) = accessed_operand(instruction)
+                    && self.program.measures.is_spliced_vector(ty) =>
+            {
+                self.spliced_access(instruction, ty)
+            }
             Load | Store | AtomicRmw | CmpXchg => self.access(instruction),
             Call => self.call(instruction, copy),
             other => self.refuse(format!("the proof does not cover `{}`", other.keyword())),

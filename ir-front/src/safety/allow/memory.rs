@@ -111,6 +111,18 @@ impl<'a> AllowList<'a> {
         }
     }
 
+    /// Other threads may use Rust's atomics at the same time, so each access to one is atomic, and whole.
+    pub(super) fn shared_atomics(&mut self, instruction: &'a Instruction) {
+        for followed in self.program.dereferences(self.pointers.body, instruction) {
+            if let Some(size) = self.alias_set(followed.pointer).atomic_size
+                && !(self.program.access(instruction))
+                    .is_some_and(|it| it.synchronises && it.size == size)
+            {
+                self.refuse("this may reach an atomic that Rust shares, and is not an atomic access of its size");
+            }
+        }
+    }
+
     /// A slot's address may flow only where its bounds follow it, so that it cannot outlive the slot.
     pub(super) fn escapes(&mut self, instruction: &Instruction, copy: Option<usize>) {
         let operands = &instruction.operands;
@@ -125,11 +137,19 @@ impl<'a> AllowList<'a> {
                     let spill = self.pointers.spill(&operands[1]);
                     index == 1 || spill.is_some_and(|node| self.pointers.nodes[node].is_bounded())
                 }
+                Opcode::GetElementPtr if self.gives_addresses(instruction) => true,
                 Opcode::GetElementPtr | Opcode::BitCast | Opcode::Phi | Opcode::Select => {
                     self.pointers.of_result(instruction).is_bounded()
                 }
                 Opcode::ICmp => self.may_compare(operand, &operands[1 - index]),
-                Opcode::Call => copy.is_some() || self.program.bulk(instruction).is_some(),
+                Opcode::Call => {
+                    copy.is_some()
+                        || self.program.bulk(instruction).is_some()
+                        || !self
+                            .program
+                            .dereferences(self.pointers.body, instruction)
+                            .is_empty()
+                }
                 Opcode::Ret => self.pointers.returns_known_object,
                 _ => false,
             };
@@ -137,6 +157,11 @@ impl<'a> AllowList<'a> {
                 return self.refuse("the address of a stack slot escapes");
             }
         }
+    }
+
+    /// Whether the result is a vector of addresses, which only a gather or a scatter may take.
+    fn gives_addresses(&self, gep: &Instruction) -> bool {
+        (gep.head.result).is_some_and(|result| self.pointers.body.locals[result].ty != TypeId::PTR)
     }
 
     fn may_compare(&self, pointer: &Operand, other: &Operand) -> bool {

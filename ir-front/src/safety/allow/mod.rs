@@ -4,14 +4,17 @@
 //!
 //! 1. No value is `undef` or poison.
 //! 2. Memory is reached only through a pointer whose object is known, within that object.
-//! 3. Control reaches only proved functions, harmless intrinsics and safe Rust functions.
+//! 3. Control reaches only proved functions, harmless intrinsics and library functions, and safe Rust
+//!    functions.
 
 mod arithmetic;
 mod call;
 mod global;
+mod indirect;
 mod instruction;
 mod memory;
 mod module;
+mod target;
 
 use std::cell::OnceCell;
 
@@ -27,6 +30,7 @@ use super::hazard::{Finding, Hazard};
 use super::placeholders::used_placeholders;
 use super::uninitialised::uninitialised_loads;
 use super::versions::Version;
+use crate::analysis::variable::address_obstacle;
 use crate::analysis::{Offsets, Pointers, Position, Program, Provenance, ValueRanges};
 
 /// Applies the rules to the instructions of one version of a function.
@@ -54,7 +58,7 @@ pub(super) fn findings(
 ) -> Vec<Map<Position, Vec<Finding>>> {
     let globals = program.tables.globals.iter();
     let global_problems = &globals
-        .map(|(id, _)| global::address_obstacle(program, id))
+        .map(|(id, _)| address_obstacle(program, id))
         .collect();
     let of_version = |version: &Version| {
         let mut list = AllowList {
@@ -98,6 +102,7 @@ impl<'a> AllowList<'a> {
             self.operands(instruction);
             self.operation(instruction, copy);
             self.escapes(instruction, copy);
+            self.shared_atomics(instruction);
         }
     }
 

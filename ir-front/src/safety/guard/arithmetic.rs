@@ -8,6 +8,8 @@ use super::builder::Builder;
 use crate::analysis::Measures;
 use crate::safety::hazard::Hazard;
 
+const PAST_THE_END: &str = "vector index out of bounds";
+
 impl Builder<'_, '_> {
     pub fn guard_divisor(&mut self, divisor: &Operand) {
         let is_zero = self.icmp(Eq, divisor, &self.int(divisor.ty, 0));
@@ -45,9 +47,16 @@ impl Builder<'_, '_> {
                 at_least(&operands[1], bits(operands[1].ty).into())?,
                 "shift by the width or more",
             ),
+            Hazard::Lane if measures.is_spliced_vector(operands[0].ty) => {
+                let index = operands.last()?;
+                (
+                    self.is_past_lanes(index, bits(index.ty), operands[0].ty),
+                    PAST_THE_END,
+                )
+            }
             Hazard::Lane => (
                 at_least(operands.last()?, measures.lanes(operands[0].ty))?,
-                "vector index out of bounds",
+                PAST_THE_END,
             ),
             Hazard::SignedWrap => (self.wraps(instruction, true), "signed overflow"),
             Hazard::UnsignedWrap => (self.wraps(instruction, false), "unsigned overflow"),

@@ -58,6 +58,11 @@ impl<'a> BoundsTracker<'a> {
             spilled: Map::default(),
             sizes: Map::default(),
         };
+        params.extend(
+            pointers
+                .passed_sizes()
+                .map(|param| tracker.take_size(builder, param)),
+        );
         tracker.declare_sizes(builder);
         for &param in &pointers.body.params {
             if pointers.bounded_params.contains(&param) {
@@ -79,7 +84,7 @@ impl<'a> BoundsTracker<'a> {
                     let count = usize::from(opcode == Opcode::GetElementPtr);
                     tracker.declare(builder, result, count, from);
                 }
-                (_, Opcode::Call) => {
+                (_, Opcode::Call) if pointers.call_bases.contains_key(&result) => {
                     let from = tracker.of(builder, pointers.call_bases[&result]);
                     tracker.declare(builder, result, 1, from);
                 }
@@ -91,6 +96,21 @@ impl<'a> BoundsTracker<'a> {
             }
         }
         tracker
+    }
+
+    /// Gives a new parameter, for the size of a borrow in bytes.
+    fn take_size(&mut self, builder: &mut Builder, borrow: LocalId) -> LocalId {
+        let [bytes, size] = ["bytes", "size"].map(|name| builder.fresh(builder.i64, name));
+        let unit = builder.int(builder.i64, self.alias_set(&builder.local(borrow)).unit());
+        // The mask changes no size, and tells LLVM that it is not negative.
+        let bounded = builder.binary(
+            Opcode::And,
+            &builder.local(bytes),
+            &builder.int(builder.i64, i64::MAX),
+        );
+        builder.emit(Opcode::UDiv, vec![bounded, unit], Some(size));
+        self.sizes.insert(Object::Param(borrow), size);
+        bytes
     }
 
     /// Computes the sizes of the slices and variables that have a length. A slot's is computed at its `alloca`.
@@ -242,6 +262,9 @@ impl<'a> BoundsTracker<'a> {
             .head
             .result
             .and_then(|result| self.own.get(&result));
+        if let (Some(own), Some(table)) = (own, self.pointers.table(instruction)) {
+            return self.follow_table(builder, instruction, table, own);
+        }
         for (part, &result) in own.into_iter().flatten().enumerate() {
             let ty = builder.local(result).ty;
             match instruction.opcode {
@@ -276,9 +299,30 @@ impl<'a> BoundsTracker<'a> {
         }
     }
 
+    /// Defines `own` as the bounds of the pointer that `read` takes from a table.
+    fn follow_table(
+        &self,
+        builder: &mut Builder,
+        read: &Instruction,
+        table: GlobalId,
+        own: &[LocalId],
+    ) {
+        let position = match &read.operands[..] {
+            [address] => {
+                let unit = builder.int(builder.i64, self.alias_set(address).unit());
+                builder.binary(Opcode::Mul, &self.of(builder, address)[0], &unit)
+            }
+            relative => builder.cast(Opcode::SExt, &relative[2], builder.i64),
+        };
+        let pointer = builder.local(read.head.result.expect("it has a value"));
+        let unit = self.alias_set(&pointer).unit();
+        builder.load_bounds(self.analysis.program, (table, &position), unit, own);
+    }
+
     /// After a call, defines the offset of its result as the distance from the start of its object.
     pub fn follow_result(&self, builder: &mut Builder, call: &Instruction) {
         if let (Opcode::Call, Some(result)) = (call.opcode, call.head.result)
+            && self.pointers.call_bases.contains_key(&result)
             && let Some(own) = self.own.get(&result)
         {
             let ends = [builder.local(result), self.bounds[&result][1].clone()];
@@ -288,7 +332,7 @@ impl<'a> BoundsTracker<'a> {
     }
 }
 
-fn empty_bounds(builder: &Builder) -> Bounds {
+pub(super) fn empty_bounds(builder: &Builder) -> Bounds {
     [
         builder.int(builder.i64, NOWHERE),
         builder.operand(TypeId::PTR, Value::Null),

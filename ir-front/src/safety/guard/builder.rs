@@ -198,7 +198,12 @@ impl<'w, 's> Builder<'w, 's> {
         self.local(result)
     }
 
-    pub fn call(&mut self, callee: GlobalId, mut arguments: Vec<Operand>, result: Option<LocalId>) {
+    pub fn call(
+        &mut self,
+        callee: GlobalId,
+        mut arguments: Vec<Operand>,
+        result: Option<LocalId>,
+    ) -> &mut Head {
         let attributes = Attributes {
             params: vec![Vec::new(); arguments.len()],
             ..Attributes::default()
@@ -211,6 +216,7 @@ impl<'w, 's> Builder<'w, 's> {
             ..Call::default()
         };
         (head.ty, head.detail) = (ty, Detail::Call(Box::new(call)));
+        head
     }
 
     /// Reports the problem if any lane of `failed` is true, and goes on in a new block otherwise.
@@ -230,6 +236,17 @@ impl<'w, 's> Builder<'w, 's> {
         report(self);
         self.emit(Opcode::Unreachable, Vec::new(), None);
         self.faults.extend(self.blocks.pop());
+        self.start_block(next);
+    }
+
+    /// Runs what `emit` appends only if `condition` is true.
+    pub fn when(&mut self, condition: Operand, emit: impl FnOnce(&mut Self)) {
+        let [then, next] = ["edge", "ok"].map(|name| self.fresh(TypeId::LABEL, name));
+        let operands = vec![condition, self.local(then), self.local(next)];
+        self.emit(Opcode::Br, operands, None);
+        self.start_block(then);
+        emit(self);
+        self.emit(Opcode::Br, vec![self.local(next)], None);
         self.start_block(next);
     }
 

@@ -7,10 +7,12 @@ use super::bounds::BoundsTracker;
 use super::builder::Builder;
 use super::globals::Globals;
 use super::poison::Shadows;
-use crate::analysis::{MemoryIntrinsic, Object, Pointers, Position, Program, cfg};
+use crate::analysis::{MaskedAccess, MemoryIntrinsic, Object, Pointers, Position, Program, cfg};
 use crate::safety::findings::Findings;
 use crate::safety::hazard::{Finding, Hazard};
 use crate::safety::versions::Version;
+
+const ALLOWED: &str = "the allow-list has recognised it";
 
 pub(super) struct Rewriter<'a, 'w, 's> {
     analysis: &'a Findings<'a>,
@@ -162,6 +164,23 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             }
             Hazard::Address => self.access(instruction),
             Hazard::Bulk => self.bulk(instruction),
+            Hazard::LibraryCall => {
+                let function = self.program.library_function(instruction).expect(ALLOWED);
+                builder.guard_library_call(function, instruction, &self.tracker);
+            }
+            Hazard::MaskedAccess => {
+                let (call, body) = (instruction.clone(), self.pointers.body);
+                let access = MaskedAccess::of(self.program, &call).expect(ALLOWED);
+                let base = access.base(self.program, body, &call).expect(ALLOWED);
+                builder.guard_masked_access(access, base, instruction, &self.tracker);
+            }
+            Hazard::SplicedAccess => {
+                builder.guard_spliced_access(instruction, &self.tracker, measures)
+            }
+            Hazard::RelativeLoad => {
+                let table = self.pointers.table(instruction).expect(ALLOWED);
+                builder.guard_relative_load(&operands[2], &self.program.pointer_tables[&table]);
+            }
             Hazard::Flags(flags) => instruction.head.flags -= flags,
             Hazard::PoisonArgument => instruction.operands[2].value = Value::Bool(false),
             Hazard::OddWidth if instruction.opcode == Opcode::Store => {

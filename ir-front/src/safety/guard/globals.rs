@@ -4,6 +4,7 @@ use ir_model::hash::Map;
 use ir_model::plan::FAULT;
 use ir_model::*;
 
+use crate::analysis::library::MEMCHR;
 use crate::source::{Sources, Span};
 
 /// How much of an instruction a message quotes.
@@ -16,6 +17,9 @@ pub(super) struct Globals<'a> {
     /// The constant that holds all messages, once a guard needs it, and its bytes so far.
     messages: Option<GlobalId>,
     text: Vec<u8>,
+    /// The table of bounds that goes with each table of pointers.
+    pub bounds_tables: Map<GlobalId, GlobalId>,
+    memchr: Option<GlobalId>,
     sources: &'a Sources,
     intrinsics: Map<String, GlobalId>,
 }
@@ -25,6 +29,8 @@ impl<'a> Globals<'a> {
         Self {
             tables,
             fault: None,
+            bounds_tables: Map::default(),
+            memchr: None,
             messages: None,
             text: Vec::new(),
             sources,
@@ -76,32 +82,20 @@ impl<'a> Globals<'a> {
             return id;
         }
         let params = vec![TypeId::PTR, self.int(64)];
-        let ty = self.tables.types.intern(Type::Function {
-            result: TypeId::VOID,
-            params,
-            variadic: false,
-        });
         let flag = |name: &str| Attribute {
             kind: AttributeKind::Flag(name.into()),
             span,
         };
         let attributes = Attributes {
             function: vec![flag("cold"), flag("noreturn")],
-            result: Vec::new(),
-            params: vec![Vec::new(); 2],
+            ..Attributes::default()
         };
         let function = Function {
             defined: true,
             attributes,
-            param_spans: vec![span; 2],
             ..Function::default()
         };
-        let id = self.add(
-            FAULT.into(),
-            GlobalKind::Function(Box::new(function)),
-            ty,
-            span,
-        );
+        let id = self.function(FAULT, TypeId::VOID, params, function, span);
         *self.fault.insert(id)
     }
 
@@ -146,19 +140,66 @@ impl<'a> Globals<'a> {
         let ty = self.bytes(self.text.len() as u64);
         let global = &mut self.tables.globals[id];
         let (value, span) = (Value::String(std::mem::take(&mut self.text)), global.span);
-        let initializer = Some(Operand {
+        let text = Operand {
             ty,
             value,
             span,
             type_span: span,
-        });
-        let variable = Variable {
-            constant: true,
-            initializer,
-            ..Variable::default()
         };
-        (global.kind, global.ty) = (GlobalKind::Variable(Box::new(variable)), ty);
+        (global.kind, global.ty) = (constant_kind(text), ty);
         global.symbol.align = Some(1);
+    }
+
+    /// A private constant, with `role` in its name.
+    pub fn constant(&mut self, role: &str, value: Operand) -> GlobalId {
+        let (ty, span) = (value.ty, value.span);
+        let name = format!("ir.checked.{role}.{}", self.tables.globals.len());
+        self.add(name, constant_kind(value), ty, span)
+    }
+
+    /// The C library's `memchr`, which is declared if the module has not done so.
+    pub fn memchr(&mut self, span: Span) -> GlobalId {
+        let declared = self.memchr.or_else(|| {
+            let mut globals = self.tables.globals.iter();
+            Some(
+                globals
+                    .find(|it| it.1.name.text() == Some(MEMCHR.as_bytes()))?
+                    .0,
+            )
+        });
+        let id = declared.unwrap_or_else(|| {
+            let params = vec![TypeId::PTR, TypeId::I32, self.int(64)];
+            self.function(MEMCHR, TypeId::PTR, params, Function::default(), span)
+        });
+        *self.memchr.insert(id)
+    }
+
+    fn function(
+        &mut self,
+        name: &str,
+        result: TypeId,
+        params: Vec<TypeId>,
+        mut function: Function,
+        span: Span,
+    ) -> GlobalId {
+        function.attributes.params = vec![Vec::new(); params.len()];
+        function.param_spans = vec![span; params.len()];
+        let ty = self.tables.types.intern(Type::Function {
+            result,
+            params,
+            variadic: false,
+        });
+        let is_defined = function.defined;
+        let id = self.add(
+            name.into(),
+            GlobalKind::Function(Box::new(function)),
+            ty,
+            span,
+        );
+        if !is_defined {
+            self.tables.globals[id].symbol.linkage = Linkage::External;
+        }
+        id
     }
 
     /// The header of a copy of a function, with more parameters.
@@ -238,4 +279,12 @@ impl<'a> Globals<'a> {
             }
         }
     }
+}
+
+fn constant_kind(value: Operand) -> GlobalKind {
+    GlobalKind::Variable(Box::new(Variable {
+        constant: true,
+        initializer: Some(value),
+        ..Variable::default()
+    }))
 }

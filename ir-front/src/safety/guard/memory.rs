@@ -10,6 +10,7 @@ use crate::analysis::MemoryAccess;
 use crate::safety::alias_sets::AliasSet;
 
 pub(super) const OUT_OF_BOUNDS: &str = "access out of bounds";
+pub(super) const READ_ONLY: &str = "write to read-only memory";
 
 impl Builder<'_, '_> {
     /// The address to use, once the access is known to be valid.
@@ -62,9 +63,8 @@ impl Builder<'_, '_> {
         alias_set: AliasSet,
         writes: bool,
     ) -> Operand {
-        let [offset, _, size, writable] = bounds;
-        let left = self.intrinsic("usub.sat", self.i64, vec![size.clone(), offset.clone()]);
-        let left = self.binary(Mul, &left, &self.int(self.i64, alias_set.unit()));
+        let [.., writable] = bounds;
+        let left = self.bytes_left(bounds, alias_set);
         let length = self.cast(ZExt, length, self.i64);
         let is_outside = self.icmp(Ugt, &length, &left);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
@@ -75,23 +75,31 @@ impl Builder<'_, '_> {
         self.address(bounds, alias_set, Flags::empty())
     }
 
+    /// The number of bytes from a pointer to the end of its object; zero if it is outside.
+    pub fn bytes_left(&mut self, [offset, _, size, _]: &Bounds, alias_set: AliasSet) -> Operand {
+        let left = self.intrinsic("usub.sat", self.i64, vec![size.clone(), offset.clone()]);
+        self.binary(Mul, &left, &self.int(self.i64, alias_set.unit()))
+    }
+
     fn guard_writable(&mut self, writable: &Operand) {
         if !matches!(writable.value, Value::Bool(true)) {
             let is_read_only = self.binary(Xor, writable, &self.bool(true));
-            self.fault_if(is_read_only, "write to read-only memory");
+            self.fault_if(is_read_only, READ_ONLY);
         }
     }
 
-    fn address(
+    /// The address that bounds stand for. A vector of offsets gives a vector of addresses.
+    pub fn address(
         &mut self,
         [offset, base, ..]: &Bounds,
         alias_set: AliasSet,
         flags: Flags,
     ) -> Operand {
         let unit = self.globals.bytes(alias_set.unit());
+        let ty = self.globals.shaped_like(offset.ty, TypeId::PTR);
         self.compute(
             GetElementPtr,
-            TypeId::PTR,
+            ty,
             vec![base.clone(), offset.clone()],
             |head| (head.ty, head.flags) = (unit, flags),
         )

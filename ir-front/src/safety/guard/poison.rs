@@ -10,7 +10,9 @@ use ir_model::opcode::Opcode;
 use ir_model::*;
 
 use super::builder::Builder;
-use crate::analysis::{Pointers, PoisonUse, Position, Program, is_sure_to_fault, poison_use};
+use crate::analysis::{
+    MaskedAccess, Pointers, PoisonUse, Position, Program, is_sure_to_fault, poison_use,
+};
 use crate::safety::hazard::Finding;
 
 /// The shadows in one version of a function.
@@ -114,10 +116,17 @@ impl<'a> Shadows<'a> {
     /// Panics if an operand is poison where that is a fault.
     pub fn guard_uses(&self, builder: &mut Builder, position: Position, instruction: &Instruction) {
         for (index, operand) in instruction.operands.iter().enumerate() {
-            if let Some(shadow) = self.of(builder, operand)
-                && self.use_at(position, instruction, index) == PoisonUse::Faults
-            {
-                builder.fault_if_poison(shadow);
+            let Some(shadow) = self.of(builder, operand) else {
+                continue;
+            };
+            match self.use_at(position, instruction, index) {
+                PoisonUse::Faults => builder.fault_if_poison(shadow),
+                PoisonUse::FaultsIfOn(mask) => {
+                    let none = builder.operand(shadow.ty, Value::Zero);
+                    let used = builder.select(instruction.operands[mask].clone(), shadow, none);
+                    builder.fault_if_poison(used);
+                }
+                _ => {}
             }
         }
     }
@@ -178,6 +187,10 @@ impl<'a> Shadows<'a> {
         let field = |indices| (self.program.measures).scalar_range(operands[0].ty, indices);
         let inputs = match instruction.opcode {
             Opcode::Select => vec![operands[0].clone(), shadow(1), shadow(2)],
+            Opcode::Call if let Some(load) = MaskedAccess::of(self.program, instruction) => {
+                let (passed, loaded) = (shadow(load.data), builder.operand(ty, Value::Zero));
+                return builder.select(operands[load.mask].clone(), loaded, passed);
+            }
             Opcode::ExtractElement => vec![shadow(0), operands[1].clone()],
             Opcode::InsertElement | Opcode::ShuffleVector => {
                 vec![shadow(0), shadow(1), operands[2].clone()]
@@ -243,7 +256,7 @@ impl<'a> Shadows<'a> {
             }
             _ => {
                 let code = builder.any_code(shadow);
-                builder.broadcast(code, ty)
+                builder.broadcast(&code, ty)
             }
         }
     }
@@ -347,20 +360,5 @@ impl Builder<'_, '_> {
             TypeId::I32 => shadow,
             _ => self.intrinsic("vector.reduce.umax", TypeId::I32, vec![shadow]),
         }
-    }
-
-    fn broadcast(&mut self, code: Operand, ty: TypeId) -> Operand {
-        if ty == TypeId::I32 {
-            return code;
-        }
-        let zero = self.operand(ty, Value::Zero);
-        let first = vec![zero.clone(), code, self.int(TypeId::I32, 0)];
-        let first = self.compute(Opcode::InsertElement, ty, first, |_| ());
-        self.compute(
-            Opcode::ShuffleVector,
-            ty,
-            vec![first, zero.clone(), zero],
-            |_| (),
-        )
     }
 }

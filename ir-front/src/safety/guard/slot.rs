@@ -48,6 +48,7 @@ impl Builder<'_, '_> {
         match length {
             Length::Local(local) => self.local(local),
             Length::Splice(splice) => self.operand(self.i64, Value::Splice(splice)),
+            Length::Passed => unreachable!("a size that is passed needs no length"),
         }
     }
 

@@ -1,0 +1,42 @@
+//! The pointers that an instruction reads or writes through, whatever kind of access it is.
+
+use ir_model::{Body, Instruction, Operand, TypeId};
+
+use super::{MaskedAccess, MemoryIntrinsic, Program, accessed_operand};
+
+/// A pointer that an instruction follows.
+#[derive(Clone, Copy)]
+pub struct Dereference<'a> {
+    pub pointer: &'a Operand,
+    pub writes: bool,
+    /// Divides the number of bytes that are accessed.
+    pub granule: u64,
+}
+
+impl Program<'_> {
+    pub fn dereferences<'a>(&self, body: &'a Body, code: &'a Instruction) -> Vec<Dereference<'a>> {
+        let follow = |pointer, writes, granule: Option<u64>| Dereference {
+            pointer,
+            writes,
+            granule: granule.unwrap_or(1),
+        };
+        if let Some((index, ty)) = accessed_operand(code) {
+            let size = self.measures.extent(ty).map(|extent| extent.stored);
+            let writes = code.opcode != ir_model::opcode::Opcode::Load;
+            let granule = size.or_else(|| self.measures.lane_size(ty));
+            return vec![follow(&code.operands[index], writes, granule)];
+        }
+        if let Some(access) = MaskedAccess::of(self, code) {
+            let base = access.base(self, body, code);
+            return Vec::from_iter(base.map(|it| follow(it.0, access.writes, access.lane_size)));
+        }
+        let is_bulk = (self.bulk(code)).is_some_and(|bulk| bulk != MemoryIntrinsic::Lifetime);
+        if !is_bulk && self.library_function(code).is_none() {
+            return Vec::new();
+        }
+        let arguments = code.operands.iter().enumerate().skip(1);
+        (arguments.filter(|(_, argument)| argument.ty == TypeId::PTR))
+            .map(|(index, pointer)| follow(pointer, is_bulk && index == 1, None))
+            .collect()
+    }
+}
