@@ -207,10 +207,7 @@ fn slots_are_in_the_entry_block_and_blocks_have_readable_names() {
         names.skip(1).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(names("sign"), "if.then if.else if2.then if2.else");
-    assert_eq!(
-        names("fresh"),
-        "for.i.head for.i.body for.i.continue for.i.break"
-    );
+    assert_eq!(names("fresh"), "for.i.head for.i.body for.i.break");
     let slots = blocks("fresh")[0].get_instructions();
     assert_eq!(
         slots.filter(|it| it.get_allocated_type().is_ok()).count(),

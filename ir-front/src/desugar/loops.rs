@@ -75,15 +75,20 @@ impl Lowering<'_> {
 
     pub fn end_loop(&mut self) {
         let open = self.loops.pop().expect("the parser pairs braces");
-        self.jump_if_open(open.latch);
+        // With no `continue`, the counter is stepped at the end of the body.
+        let has_latch = open.counted.is_none() || self.is_used(open.latch);
+        if has_latch {
+            self.jump_if_open(open.latch);
+        }
         self.close_braces();
-        if let Some(counted) = open.counted
-            && self.start_block_if_used(open.latch)
-        {
-            let brace = self.span;
-            (self.span, self.whole) = (counted.span, counted.whole);
-            self.step_counter(&counted, open.exit);
-            (self.span, self.whole) = (brace, brace);
+        if let Some(counted) = open.counted {
+            self.start_block_if_used(open.latch);
+            if self.is_open() {
+                let brace = self.span;
+                (self.span, self.whole) = (counted.span, counted.whole);
+                self.step_counter(&counted, open.exit);
+                (self.span, self.whole) = (brace, brace);
+            }
         }
         self.start_block_if_used(open.exit);
     }

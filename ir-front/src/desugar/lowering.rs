@@ -199,7 +199,7 @@ impl Lowering<'_> {
     }
 
     /// Whether the last block has no terminator yet.
-    fn is_open(&self) -> bool {
+    pub fn is_open(&self) -> bool {
         let last = self.body.blocks.last();
         let last = last.and_then(|block| block.instructions.last());
         last.is_none_or(|instruction| !instruction.opcode.is_terminator())
@@ -253,13 +253,15 @@ impl Lowering<'_> {
         self.is_generated = true;
     }
 
-    /// Starts a block unless nothing can branch to it, and says whether it did.
-    pub fn start_block_if_used(&mut self, label: LocalId) -> bool {
-        let is_used = self.mentioned.contains(&label);
-        if is_used {
+    /// Whether anything may branch to a label.
+    pub fn is_used(&self, label: LocalId) -> bool {
+        self.mentioned.contains(&label)
+    }
+
+    pub fn start_block_if_used(&mut self, label: LocalId) {
+        if self.is_used(label) {
             self.start_block(label);
         }
-        is_used
     }
 
     /// Appends an instruction. After a construct that never comes back, it gets a block of its own.
