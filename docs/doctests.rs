@@ -13,6 +13,7 @@ macro_rules! pages {
 pages! {
     readme = "../README.md"
     checks = "checks.md"
+    control_flow = "control-flow.md"
     debugging = "debugging.md"
     fragments = "fragments.md"
     jit = "jit.md"

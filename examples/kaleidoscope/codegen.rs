@@ -96,11 +96,10 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
             %top = call ptr @llvm.stacksave()
             %address = ptrtoint ptr %top to i64
             %full = icmp ult i64 %address, #{stack::limit()}
-            br i1 %full, label %overflow, label %enter
-        overflow:
-            call void @stack.overflow(i64 #line, i64 #column)
-            unreachable
-        enter:
+            if i1 %full {
+                call void @stack.overflow(i64 #line, i64 #column)
+                unreachable
+            }
         })?)
     }
 
@@ -194,16 +193,12 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
     fn conditional(&mut self, If { condition, yes, no }: &'a If) -> Result<FloatValue<'ctx>> {
         Ok(ir!(self.builder => {
             %true = fcmp one double #{self.expression(condition)?}, 0.0
-            br i1 %true, label %then, label %else
-        then:
-            %yes = rust double () { self.expression(yes)? }
-            br label %join
-        else:
-            %no = rust double () { self.expression(no)? }
-            br label %join
-        join:
-            // The arms may have added blocks. An edge is from wherever its arm ended.
-            %value = phi double [%yes, %then], [%no, %else]
+            var double %value = 0.0
+            if i1 %true {
+                %value = rust double () { self.expression(yes)? }
+            } else {
+                %value = rust double () { self.expression(no)? }
+            }
             yield %value
         })?)
     }
@@ -219,19 +214,16 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
             body,
         }: &'a For,
     ) -> Result<FloatValue<'ctx>> {
-        let start = self.expression(start)?;
-        let slot = self.bind(variable, start.into())?;
         ir!(self.builder => {
-            br label %loop
-        loop:
-            rust void () { self.expression(body)? }
-            %step = rust double () { self.expression(step)? }
-            %again = fcmp one double #{self.expression(condition)?}, 0.0
-            %now = load double, ptr #slot
-            %next = fadd double %now, %step
-            store double %next, ptr #slot
-            br i1 %again, label %loop, label %done
-        done:
+            var double %counter = #{self.expression(start)?}
+            rust void (&%counter) { self.variables.push((variable, counter)) }
+            loop {
+                rust void () { self.expression(body)? }
+                %step = rust double () { self.expression(step)? }
+                %done = fcmp ueq double #{self.expression(condition)?}, 0.0
+                %counter = fadd double %counter, %step
+                if i1 %done { break }
+            }
         })?;
         self.expression(&Expr::Number(0.0))
     }

@@ -76,26 +76,18 @@ pub fn module<'ctx>(
     let ty = neutral.get_type();
     let mut values = Vec::new();
     ir!(compiler.builder, module => define i64 @scan(ptr %columns, i64 %rows, ptr %out) {
-    entry:
-        br label %test
-    test:
-        %row = phi i64 [0, %entry], [%row.next, %body]
-        %matches = phi i64 [0, %entry], [%matches.next, %body]
-        %total = phi #ty [#neutral, %entry], [%total.next, %body]
-        %more = icmp ult i64 %row, %rows
-        br i1 %more, label %body, label %done
-    body:
-        rust void (%columns, %row) { values = compiler.nodes(columns, row)? }
-        // A row that fails the filter contributes a value that changes nothing.
-        %chosen = select i1 #{values[plan.filter]}, #ty #{values[plan.value]}, #ty #neutral
-        // Else LLVM moves the `select` past a float minimum, and then cannot vectorise that.
-        %term = freeze #ty %chosen
-        %total.next = rust #ty (%total, %term) { compiler.accumulate(total, term)? }
-        %matched = zext i1 #{values[plan.filter]} to i64
-        %matches.next = add i64 %matches, %matched
-        %row.next = add nuw i64 %row, 1
-        br label %test
-    done:
+        var i64 %matches = 0
+        var #ty %total = #neutral
+        for unsigned i64 %row = 0 to %rows {
+            rust void (%columns, %row) { values = compiler.nodes(columns, row)? }
+            // A row that fails the filter contributes a value that changes nothing.
+            %chosen = select i1 #{values[plan.filter]}, #ty #{values[plan.value]}, #ty #neutral
+            // Else LLVM moves the `select` past a float minimum, and then cannot vectorise that.
+            %term = freeze #ty %chosen
+            %total = rust #ty (%total, %term) { compiler.accumulate(total, term)? }
+            %matched = zext i1 #{values[plan.filter]} to i64
+            %matches = add i64 %matches, %matched
+        }
         store #ty %total, ptr %out
         ret i64 %matches
     })?;

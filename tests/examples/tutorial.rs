@@ -3,7 +3,11 @@
 use std::fs;
 use std::process::Command;
 
+use ir_runtime::inkwell::context::Context;
+use ir_runtime::inkwell::values::AnyValue;
+
 use crate::Run;
+use crate::support::direct::recipe;
 use crate::support::scratch::Scratch;
 
 const PAGE: &str = include_str!("../../docs/tutorial.md");
@@ -14,6 +18,30 @@ fn block(heading: &str, language: &str) -> &'static str {
     let (_, fenced) = section.split_once(&format!("```{language}")).unwrap();
     let (_, code) = fenced.split_once('\n').unwrap();
     code.split_once("```").unwrap().0
+}
+
+#[test]
+fn the_short_loop_lowers_as_shown() {
+    let program = block("The short way", "rust");
+    let start = program.find("define").unwrap();
+    let end = program.find("    }\n}\n\nfn main").unwrap();
+    let context = Context::create();
+    let module = recipe(program[start..end].as_bytes())
+        .unwrap()
+        .build(&context)
+        .unwrap();
+    let printed = module
+        .get_function("factorial")
+        .unwrap()
+        .print_to_string()
+        .to_string();
+    let lines = printed
+        .lines()
+        .map(|line| line.split(';').next().unwrap().trim_end());
+    assert_eq!(
+        lines.collect::<Vec<_>>().join("\n") + "\n",
+        block("The short way", "llvm")
+    );
 }
 
 #[test]
