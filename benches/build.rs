@@ -49,7 +49,8 @@ fn sources(folder: &str) -> Vec<PathBuf> {
 fn ir(source: &Path, out: &Path) -> PathBuf {
     let output = out.join(source.file_name().unwrap()).with_extension("ll");
     if source.extension() == output.extension() {
-        return source.to_owned();
+        // The package in `aot/` includes it too.
+        return std::path::absolute(source).unwrap();
     }
     clang(
         &[source.to_owned()],

@@ -11,24 +11,35 @@ use crate::report::{Target, heading, line};
 
 const CALLS: usize = 10_000;
 
-ir! {
-    mod tiny {
-        define i64 @add(i64 %a, i64 %b) {
-            %sum = add i64 %a, %b
-            ret i64 %sum
-        }
+macro_rules! adder {
+    ($(#[$attribute:ident])? $name:ident) => {
+        ir! {
+            $(#[$attribute])?
+            mod $name {
+                define i64 @add(i64 %a, i64 %b) {
+                    %sum = add i64 %a, %b
+                    ret i64 %sum
+                }
 
-        define ptr @address() {
-            ret ptr @add
+                define ptr @address() {
+                    ret ptr @add
+                }
+            }
         }
-    }
+    };
 }
+adder!(tiny);
+adder!(
+    #[aot]
+    linked
+);
 
 pub fn run() {
     heading("A call through a wrapper, against a raw pointer to the same code");
     let compiled = tiny::module().compile(&Jit::new().unwrap()).unwrap();
     compare("process-wide", tiny::add, tiny::address());
     compare("`Compiled`", |a, b| compiled.add(a, b), compiled.address());
+    compare("`#[aot]`", linked::add, linked::address());
 }
 
 fn compare(name: &str, wrapper: impl Fn(i64, i64) -> i64, address: *mut c_void) {
