@@ -35,6 +35,7 @@ pub struct Variant {
     /// The features that the CPU must have.
     pub required: Vec<String>,
     /// The template for the `naked_asm!` of an `extern "C" fn(u64) -> *const *const ()`, which gives the
-    /// table of addresses. Its `sym` operands are that function, the fault handler, and then the hosts.
+    /// table of addresses. Its `sym` operands are that function, `__truncsfbf2`, `__truncdfbf2`, the fault
+    /// handler, and then the hosts.
     pub template: String,
 }

@@ -4,6 +4,7 @@
 //! Start at [`ir!`]. A module's [`Blueprint`] can be built, compiled by a [`Jit`], or written through an
 //! [`Output`]. The [`inkwell`] that this crate uses is re-exported.
 
+mod bfloat;
 #[cfg(feature = "ir-llvm")]
 mod blueprint;
 mod boundary;
@@ -112,6 +113,7 @@ pub mod __private {
     #[cfg(feature = "aot")]
     pub use {ir_aot::with_compiler, ir_macros::machine_code};
 
+    pub use crate::bfloat::{double_to_bfloat, float_to_bfloat};
     pub use crate::boundary::*;
     #[cfg(not(feature = "aot"))]
     pub use __no_compiler as with_compiler;

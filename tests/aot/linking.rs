@@ -151,3 +151,20 @@ fn a_bare_module_reaches_the_items_of_its_function() {
     assert_eq!(outcome(|| add_half(3)), Err("3 is odd".to_owned()));
     assert_eq!(TOTAL.load(Ordering::Relaxed), 5);
 }
+
+#[test]
+fn what_the_system_has_no_library_call_for_still_links() {
+    ir! {
+        #[aot]
+        #[unsafe(trusted)] fn swap(new: u128) -> u128;
+        #[unsafe(trusted)] fn narrow(x: f32) -> f32;
+        #[unsafe(trusted)] fn narrower(x: f64) -> f32;
+
+        @wide = global i128 7, align 16
+        define i128 @swap(i128 %new) { %old = atomicrmw xchg ptr @wide, i128 %new seq_cst  ret i128 %old }
+        define float @narrow(float %x) { %b = fptrunc float %x to bfloat  %r = fpext bfloat %b to float  ret float %r }
+        define float @narrower(double %x) { %b = fptrunc double %x to bfloat  %r = fpext bfloat %b to float  ret float %r }
+    }
+    assert_eq!([swap(u128::MAX), swap(0)], [7, u128::MAX]);
+    assert_eq!([narrow(257.5), narrower(257.5)], [258.0; 2]);
+}

@@ -24,6 +24,7 @@ mod safety {
     mod lengths;
     mod memory;
     mod optimised;
+    mod poison;
     mod results;
 }
 

@@ -2,9 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use ir_runtime::ir;
-
-use crate::{at_each_level, fault, guarded, outcome};
+use crate::{at_each_level, fault, guarded, ir, outcome};
 
 const SHIFT: &str = "shift by the width or more";
 const OVERFLOW: &str = "signed overflow";

@@ -186,7 +186,8 @@ impl Cpu {
 
     /// Whether a function that has the feature can be guarded, and called from this CPU's code.
     pub(super) fn may_have(&self, feature: &Feature) -> bool {
-        feature.rust.is_some() && feature.registers.is_none_or(|it| self.has_registers(it))
+        let has_registers = feature.registers.is_none_or(|it| self.has_registers(it));
+        self.has(feature) || feature.rust.is_some() && has_registers
     }
 
     fn has_registers(&self, registers: Registers) -> bool {

@@ -1,8 +1,13 @@
 //! Functions that need a feature which their variant's CPU does not promise. Each is compiled with the
 //! feature, behind a guard that panics if the machine turns out to lack it.
 
+use std::collections::HashMap;
+
 use inkwell::IntPredicate;
+use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
+use inkwell::targets::TargetData;
+use inkwell::values::InstructionOpcode;
 use ir_model::Flags;
 use ir_model::feature::Feature;
 use ir_model::typing::Shape;
@@ -10,28 +15,29 @@ use ir_model::typing::Shape;
 use super::cpu::{Cpu, Target};
 use crate::boundary::let_panics_through;
 use crate::codegen::{Rewriter, built, prelink};
-use crate::llvm::ir::{Build, Cursor, Slot, Val};
+use crate::llvm::ir::{Build, Class, Cursor, Slot, Unit, Val};
 
-/// The functions that need features, in the module's order.
+/// The features that each function needs, in the module's order.
 pub(super) struct Needs<'ctx>(Vec<(Val<'ctx>, Vec<&'static Feature>)>);
 
 impl<'ctx> Needs<'ctx> {
     /// The features that each function needs and that the target's own CPU lacks.
     pub(super) fn of(module: &Module<'ctx>, target: &Target) -> Self {
-        let in_table = |(function, names): (_, Vec<String>)| {
-            let is_needed = |it: &&Feature| names.iter().any(|name| name == it.name);
+        let mut names: HashMap<_, _> = prelink::features::needs(module).into_iter().collect();
+        let layout = TargetData::create(&module.get_data_layout().as_str().to_string_lossy());
+        let in_table = |function: Val<'ctx>| {
+            let mut names = names.remove(&function).unwrap_or_default();
+            // Without the feature, LLVM would call libatomic, which Rust does not link.
+            let mut instructions = function.blocks().flat_map(Val::instructions);
+            if instructions.any(|it| is_double_word_atomic(it, &layout)) {
+                names.push("cx16".into());
+            }
+            let is_needed =
+                |it: &&Feature| names.iter().any(|name| name == it.name) && !target.own.has(it);
             let features = target.architecture.features.iter().filter(is_needed);
-            (
-                function,
-                features.filter(|it| !target.own.has(it)).collect(),
-            )
+            (function, features.collect())
         };
-        Self(
-            prelink::features::needs(module)
-                .into_iter()
-                .map(in_table)
-                .collect(),
-        )
+        Self(Unit::of(module).functions().map(in_table).collect())
     }
 
     /// Each feature once. Those that can be detected come first, so that their positions are their bits.
@@ -65,7 +71,7 @@ impl<'ctx> Needs<'ctx> {
         };
         let none = rewriter.context.int_type(64).zero();
         let present = rewriter.add_variable(c"ir.features", none, false);
-        let functions: std::collections::HashMap<_, _> = self.0.iter().cloned().collect();
+        let functions: HashMap<_, _> = self.0.iter().cloned().collect();
         for (function, features) in &self.0 {
             // A caller that has passed a guard for the same features may inline the function.
             let is_guarded = |call: &Val<'ctx>| {
@@ -83,13 +89,31 @@ impl<'ctx> Needs<'ctx> {
         if !self.0.is_empty() {
             let_panics_through(rewriter.module);
         }
-        for function in rewriter.unit.functions() {
+        for function in rewriter.module.get_functions() {
+            let width =
+                function.get_string_attribute(AttributeLoc::Function, "prefer-vector-width");
+            let function = Val::of(&function);
             if function.entry_block().is_some() {
                 set(function, "tune-cpu", &cpu.name);
+                // LLVM tunes this level for Intel's first AVX-512, which slowed down on full vectors.
+                if cpu.name == "x86-64-v4" && width.is_none() {
+                    set(function, "prefer-vector-width", "512");
+                }
             }
         }
         present
     }
+}
+
+fn is_double_word_atomic(instruction: Val<'_>, layout: &TargetData) -> bool {
+    use InstructionOpcode::{AtomicCmpXchg, AtomicRMW, Load, Store};
+    let value = match instruction.class() {
+        Class::Instruction(Load) if instruction.is_atomic_access() => Some(instruction),
+        Class::Instruction(Store) if instruction.is_atomic_access() => instruction.operand(0),
+        Class::Instruction(AtomicCmpXchg | AtomicRMW) => instruction.operand(1),
+        _ => None,
+    };
+    value.is_some_and(|value| value.ty().fixed_size(layout) == Some(16))
 }
 
 impl<'ctx> Rewriter<'_, 'ctx> {
@@ -132,6 +156,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         let arguments: Vec<_> = (0..guard.param_count()).map(|it| guard.param(it)).collect();
         let call = Build(&self.builder).call(ty, function, &arguments, &[]);
         call.call_as_declared(declared);
+        // Inlining overlooks some features, and `alwaysinline` all of them.
+        self.mark(call, Slot::Function, "noinline", 0);
         if declared.get_type().is_var_arg() {
             call.set_flags(Flags::MUSTTAIL);
         }

@@ -46,7 +46,7 @@ pub fn main(rustc: &str, triple: &str, features: &str) -> ExitCode {
     };
     serve().map_or_else(
         |error| {
-            eprintln!("{error}");
+            eprintln!("{}", error.to_string().replace(template::OWN_PREFIX, ""));
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
@@ -118,8 +118,8 @@ fn compile_for(
         codegen::module_error(ErrorKind::Unsupported, &module, problem)
     })?;
     let features = cpu.features.iter().chain(needed).copied();
-    let operands = symbols::operands(&unit.interface);
+    let operands = symbols::operands(target, &unit.interface);
     Ok(template::from_assembly(
-        &assembly, target, features, operands,
+        &assembly, target, features, &operands,
     ))
 }

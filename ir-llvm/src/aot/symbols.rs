@@ -9,18 +9,27 @@ use ir_model::interface::Interface;
 use ir_model::plan::FAULT;
 
 use super::cpu::Target;
-use super::template::{self, ENTRY};
+use super::template::{self, ENTRY, OWN_PREFIX};
 use crate::boundary::{host_symbol, table};
 use crate::codegen::{Rewriter, module_error, prelink};
 use crate::llvm::ir::{Class, Val};
 use crate::{Error, ErrorKind};
 
-/// The first host's index among the template's operands.
-const FIRST_HOST: usize = 2;
+/// The library calls that the runtime provides, in the order of the template's operands.
+const LIBCALLS: [&str; 2] = ["__truncsfbf2", "__truncdfbf2"];
+/// The index of the fault handler among the template's operands. The hosts follow it.
+const HANDLER: usize = 1 + LIBCALLS.len();
 
-/// How many operands the template has.
-pub(super) fn operands(interface: &Interface) -> usize {
-    FIRST_HOST + interface.hosts.len()
+/// The symbol that stands for each of the template's operands, from `{1}` on.
+pub(super) fn operands(target: &Target, interface: &Interface) -> Vec<String> {
+    let prefix = if target.is_apple() { "_" } else { "" };
+    let libcalls = LIBCALLS.iter().map(|name| format!("{prefix}{name}"));
+    let imports = (HANDLER..=HANDLER + interface.hosts.len()).map(operand);
+    libcalls.chain(imports).collect()
+}
+
+fn operand(index: usize) -> String {
+    format!("ir.aot.operand.{index}")
 }
 
 /// `present` is the variable that takes the entry's argument.
@@ -67,11 +76,11 @@ pub(super) fn prepare<'ctx>(
     }
 
     let handlers = [FAULT.into(), prelink::MISSING_FEATURE.to_string_lossy()];
-    let handlers = handlers.map(|name| (name.into_owned(), 1));
+    let handlers = handlers.map(|name| (name.into_owned(), HANDLER));
     let hosts = interface.hosts.iter().map(|name| host_symbol(name));
-    for (name, operand) in handlers.into_iter().chain(hosts.zip(FIRST_HOST..)) {
+    for (name, index) in handlers.into_iter().chain(hosts.zip(HANDLER + 1..)) {
         let name = CString::new(name).unwrap_or_default();
-        rewriter.rename_import(&name, &unmangled(&template::operand(operand)));
+        rewriter.rename_import(&name, &unmangled(&operand(index)));
     }
     if let Some(own) = unit.find(c"atexit").filter(|&it| prelink::is_emitted(it)) {
         own.set_name(b"ir.own.atexit");
@@ -117,9 +126,10 @@ fn make_anonymous(global: Val<'_>) {
     if global.as_global().get_linkage() != Linkage::Private {
         global.as_global().set_linkage(Linkage::Internal);
     }
-    let name = global.name_text();
-    if !name.starts_with("ir.") || name != template::plain(&name) {
-        global.set_name(format!("ir.{}", template::plain(&name)).as_bytes());
+    // `add_entry` looks the table up.
+    if global.name() != table::NAME.to_bytes() {
+        let name = template::plain(&global.name_text());
+        global.set_name(format!("{OWN_PREFIX}{name}").as_bytes());
     }
 }
 

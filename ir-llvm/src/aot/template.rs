@@ -15,6 +15,9 @@ use crate::output::without_prefalign;
 /// The function that the template jumps to.
 pub(super) const ENTRY: &str = "ir.aot.entry";
 
+/// Goes before the names of definitions, so that none is spelled like a register or a keyword of assembly.
+pub(super) const OWN_PREFIX: &str = "ir.defined.";
+
 /// Directives that describe the whole object file, which is rustc's.
 #[rustfmt::skip]
 const FILE_DIRECTIVES: &[&str] = &[
@@ -27,22 +30,17 @@ const EXPORT_DIRECTIVES: &[&str] = &[
     ".globl", ".hidden", ".private_extern", ".protected", ".weak", ".weak_def_can_be_hidden", ".weak_definition",
 ];
 
-/// The symbol that stands for one of the template's operands.
-pub(super) fn operand(index: usize) -> String {
-    format!("ir.aot.operand.{index}")
-}
-
 /// A name with `_` for each character that assembly would have to quote.
 pub(super) fn plain(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_")
 }
 
-/// `features` are all that the code may use.
+/// `features` are all that the code may use, and `operands` the symbols that become `{1}` and up.
 pub(super) fn from_assembly<'a>(
     assembly: &str,
     target: &Target,
     features: impl Iterator<Item = &'a Feature>,
-    operands: usize,
+    operands: &[String],
 ) -> String {
     let assembly = without_prefalign(assembly.into());
     let assembly = String::from_utf8_lossy(&assembly);
@@ -52,13 +50,17 @@ pub(super) fn from_assembly<'a>(
         // The number keeps names apart that differ only in what `plain` replaces.
         let suffix = match name.strip_prefix(temporary) {
             Some(_) => format!("{temporary}{{0}}.{}", defined.len()),
-            None => format!("{{0}}.{}.{}", plain(name), defined.len()),
+            None => format!(
+                "{{0}}.{}.{}",
+                plain(&name.replace(OWN_PREFIX, "")),
+                defined.len()
+            ),
         };
         defined.entry(name).or_insert(suffix);
     }
-    let imported: HashMap<_, _> = (1..operands)
-        .map(|index| (operand(index), format!("{{{index}}}")))
-        .collect();
+    let placeholders: Vec<_> = (1..=operands.len()).map(|it| format!("{{{it}}}")).collect();
+    let imported: HashMap<_, _> =
+        iter::zip(operands.iter().map(String::as_str), &placeholders).collect();
 
     let mut template = format!("{} {}\n", target.architecture.jump, defined[ENTRY]);
     template += match target.is_apple() {
@@ -84,7 +86,7 @@ pub(super) fn from_assembly<'a>(
         // A mnemonic keeps its meaning, even if a symbol has its name.
         let mut is_mnemonic = line.starts_with('\t');
         for token in tokens(line) {
-            match defined.get(token).or_else(|| imported.get(token)) {
+            match defined.get(token).or_else(|| imported.get(token).copied()) {
                 Some(symbol) if !is_mnemonic => template += symbol,
                 _ if token.contains(['{', '}']) => {
                     template += &token.replace('{', "{{").replace('}', "}}");
@@ -96,8 +98,11 @@ pub(super) fn from_assembly<'a>(
         template.push('\n');
     }
     // rustc refuses an operand that the template does not use.
-    let all: String = (1..operands).map(|index| format!(" {{{index}}}")).collect();
-    template + &format!(".popsection\n.if 0\n.long{all}\n.endif\n")
+    template
+        + &format!(
+            ".popsection\n.if 0\n.long {}\n.endif\n",
+            placeholders.join(", ")
+        )
 }
 
 /// The symbol that a line defines.

@@ -128,12 +128,13 @@ impl Expansion<'_> {
         let addresses = statics.iter().map(|item| item.address(private));
         let paths = statics.iter().map(|item| &item.import.path);
         let table = local("table");
+        let libcalls = quote!(sym #private::float_to_bfloat, sym #private::double_to_bfloat,);
         let rest = match &self.recipe {
             Some(unit) => {
                 let new = quote!(#private::Instance::new(#private::Table::new(#table, ())));
                 let new = quote_spanned!(krate.span()=> unsafe { #new });
                 quote! {
-                    let #table = #private::with_compiler!(#krate #unit (#(sym #names,)* #(sym #paths,)*));
+                    let #table = #private::with_compiler!(#krate #unit (#libcalls #(sym #names,)* #(sym #paths,)*));
                     (#wrap)(#new)
                 }
             }

@@ -13,6 +13,7 @@ use ir_llvm::inkwell::module::Module;
 use ir_llvm::jit::{Engine, Options};
 pub use namespace::Namespace;
 
+use crate::bfloat::{double_to_bfloat, float_to_bfloat};
 use crate::boundary::on_fault;
 use crate::{Error, Opt};
 
@@ -124,7 +125,15 @@ impl JitBuilder {
     ///
     /// # Errors
     /// If LLVM cannot generate code for the host, or the cache folder cannot be created.
-    pub fn build(self) -> Result<Jit, Error> {
+    pub fn build(mut self) -> Result<Jit, Error> {
+        if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+            for (name, address) in [
+                ("__truncsfbf2", float_to_bfloat as *const ()),
+                ("__truncdfbf2", double_to_bfloat as *const ()),
+            ] {
+                (self.0.symbols.entry(name.into())).or_insert(address.expose_provenance());
+            }
+        }
         Ok(Jit(Arc::new(Engine::new(self.0)?)))
     }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 /// Where a function or a variable is.
 pub(super) fn find(name: &CStr) -> Option<usize> {
-    let found = system::find(name).or_else(|| helper(name));
+    let found = system::find(name);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     let found = found.or_else(|| libc_nonshared(name));
     found
@@ -40,40 +40,6 @@ fn libc_nonshared(name: &CStr) -> Option<usize> {
         };
     }
     addresses!(stat fstat lstat fstatat stat64 fstat64 lstat64 fstatat64 mknod mknodat)
-}
-
-/// Library calls that libgcc has only from GCC 13 on. On these two architectures a `bfloat` comes
-/// back in the low bits of the register that a `float` would.
-fn helper(name: &CStr) -> Option<usize> {
-    if !cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
-        return None;
-    }
-    match name.to_bytes() {
-        b"__truncsfbf2" => Some(float_to_bfloat as *const () as usize),
-        b"__truncdfbf2" => Some(double_to_bfloat as *const () as usize),
-        _ => None,
-    }
-}
-
-extern "C" fn float_to_bfloat(value: f32) -> f32 {
-    const QUIET: u32 = 0x40;
-    let bits = value.to_bits();
-    f32::from_bits(if value.is_nan() {
-        bits >> 16 | QUIET
-    } else {
-        // To nearest, ties to even.
-        (bits + 0x7fff + (bits >> 16 & 1)) >> 16
-    })
-}
-
-/// Rounds to an odd `float` first, which keeps the second rounding from seeing a false tie.
-extern "C" fn double_to_bfloat(value: f64) -> f32 {
-    let nearest = value as f32;
-    let mut bits = nearest.to_bits();
-    if !value.is_nan() && f64::from(nearest) != value {
-        bits = (bits - u32::from(f64::from(nearest).abs() > value.abs())) | 1;
-    }
-    float_to_bfloat(f32::from_bits(bits))
 }
 
 #[cfg(unix)]
