@@ -70,7 +70,8 @@ impl Checker<'_> {
     fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Position, used: Use<'_>) {
         let name = &local.name;
         let is_variable = (self.construct_at(local.span)).is_some_and(|it| it.keyword == "var");
-        let message = if let Some(keyword) = self.left_construct(local.span, used.operand.span) {
+        let left = self.left_construct(local.span, used.operand.span);
+        let message = if let Some(keyword) = left {
             let fix = match is_variable {
                 true => format!("move its `var` above the `{keyword}`"),
                 false => {
@@ -112,9 +113,15 @@ impl Checker<'_> {
                  definition; {fix}"
             )
         };
-        let block = &code.label(definition.0).name;
+        let note = match is_variable || left.is_some() {
+            true => format!("`%{name}` is defined"),
+            false => format!(
+                "`%{name}` is defined in `%{}`",
+                code.label(definition.0).name
+            ),
+        };
         self.error(used.operand.span, message)
-            .note(local.span, format!("`%{name}` is defined in `%{block}`"));
+            .note(local.span, note);
     }
 }
 

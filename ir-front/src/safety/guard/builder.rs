@@ -36,21 +36,15 @@ impl<'w, 's> Builder<'w, 's> {
         for (index, &param) in (0..).zip(&params) {
             self.locals[param].definition = Definition::Param(index);
         }
-        for (block, code) in (0..).zip(&self.blocks) {
-            self.locals[code.label].definition = Definition::Label(block);
-            for (index, instruction) in (0..).zip(&code.instructions) {
-                if let Some(result) = instruction.head.result {
-                    self.locals[result].definition = Definition::Result { block, index };
-                }
-            }
-        }
-        Body {
+        let mut body = Body {
             function: Some(function),
             params,
             locals: self.locals,
             blocks: self.blocks,
             damaged: false,
-        }
+        };
+        body.locate_definitions();
+        body
     }
 
     pub fn operand(&self, ty: TypeId, value: Value) -> Operand {
