@@ -19,7 +19,7 @@ pub const TYPES: &[&str] = &[
     "[3 x i64]",
 ];
 
-const PRELUDE: &str = "\
+pub const PRELUDE: &str = "\
 %pair = type { i32 , [3 x i64] }
 @g = global %pair { i32 1 , [3 x i64] zeroinitializer }
 declare i32 @callee ( ptr , i64 )
@@ -91,7 +91,7 @@ pub const INSTRUCTIONS: &[(&str, &str)] = &[
 ];
 
 /// The values that a block can use, each with its type.
-type Scope = Vec<(&'static str, String)>;
+pub type Scope = Vec<(&'static str, String)>;
 
 /// A module with one function.
 pub fn module(random: &mut Rng) -> String {
@@ -146,7 +146,7 @@ fn targets(block: usize, count: usize, random: &mut Rng) -> Vec<usize> {
         .collect()
 }
 
-fn instruction(name: &str, scope: &mut Scope, random: &mut Rng) -> String {
+pub fn instruction(name: &str, scope: &mut Scope, random: &mut Rng) -> String {
     let (ty, template) = INSTRUCTIONS[random.usize(..INSTRUCTIONS.len())];
     let words = template
         .split(' ')
@@ -178,7 +178,7 @@ fn terminator(targets: &[usize], scope: &Scope, random: &mut Rng) -> String {
     }
 }
 
-fn value(ty: &str, scope: &Scope, random: &mut Rng) -> String {
+pub fn value(ty: &str, scope: &Scope, random: &mut Rng) -> String {
     let locals: Vec<_> = scope
         .iter()
         .filter(|local| local.0 == ty)

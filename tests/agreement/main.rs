@@ -4,6 +4,7 @@
 
 mod generate;
 mod mutate;
+mod structured;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -68,4 +69,27 @@ fn mutants_pass_both_or_neither() {
         accepted * 20 > refused && refused * 20 > accepted,
         "the mutants test only one side"
     );
+}
+
+/// LLVM cannot read variables and control flow, so it judges what they lower to.
+#[test]
+fn structured_functions_that_we_accept_are_valid() {
+    let mut accepted = 0;
+    for seed in 0..cases() {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let original = structured::module(random);
+        assert_eq!(ours(&original), Ok(()), "seed {seed}:\n{original}");
+        let mutants = (0..MUTANTS_PER_CASE).map(|_| mutate::mutant(&original, random));
+        for text in mutants.chain([original.clone()]) {
+            if let Ok(recipe) = support::direct::recipe(text.as_bytes()) {
+                let context = Context::create();
+                let built = recipe.build(&context).map_err(|error| error.to_string());
+                let verdict =
+                    built.and_then(|module| module.verify().map_err(|error| error.to_string()));
+                assert_eq!(verdict, Ok(()), "seed {seed}:\n{text}");
+                accepted += 1;
+            }
+        }
+    }
+    assert!(accepted > cases(), "no mutant was accepted");
 }

@@ -40,6 +40,12 @@ fn gdb_steps_through_a_rust_file_and_an_included_one() {
         ("backtrace", "in outer () at member/src/main.rs:7"),
         ("backtrace", "in under_gdb::main"),
         ("finish", "8\t            %r = lshr i64 %mixed, 1"),
+        ("tbreak main.rs:16", "main.rs, line 16"),
+        ("continue", "16\t                if i1 %odd {"),
+        ("next", "14\t            for i64 %i = 0 to %turns {"),
+        ("tbreak main.rs:16", "main.rs, line 16"),
+        ("continue", "16\t"),
+        ("next", "17\t                    %sum = add"),
         ("continue", "exited normally"),
     ];
     let commands = script.map(|(command, _)| format!("echo (gdb)\\n\n{command}\n"));

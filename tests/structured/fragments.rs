@@ -160,6 +160,19 @@ fn a_fragment_whose_arms_all_diverge_yields_nothing() {
 }
 
 #[test]
+fn a_body_that_always_diverges_takes_one_turn() {
+    let results = run([0, 9], |context, builder, n| {
+        ir!(builder => {
+            for #{context.i32_type()} %i = 3 to #n step 2 {
+                rust void (%i) { ir!(builder => ret i32 #i)? }
+            }
+            ret i32 -1
+        })
+    });
+    assert_eq!(results.unwrap(), [-1, 3]);
+}
+
+#[test]
 fn a_loop_may_go_before_an_instruction() {
     let results = run([4], |_, builder, n| {
         let slot = ir!(builder => alloca i32)?;
