@@ -24,6 +24,8 @@ mod provenance;
 mod range;
 mod returns;
 mod ssa;
+#[cfg(test)]
+mod tests;
 mod value_ranges;
 pub mod variable;
 
