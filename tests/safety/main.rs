@@ -6,6 +6,7 @@ mod support;
 mod agreement;
 mod arithmetic;
 mod corpus;
+mod csmith;
 mod generate;
 mod globals;
 mod hardening;
