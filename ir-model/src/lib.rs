@@ -16,6 +16,7 @@ pub mod intrinsic;
 mod module;
 pub mod opcode;
 pub mod plan;
+mod predicate;
 mod span;
 pub mod typing;
 

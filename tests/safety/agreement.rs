@@ -7,7 +7,7 @@ use ir_runtime::{Jit, Opt};
 use crate::generate::Program;
 use crate::{at_each_level, outcome, text};
 
-const SLICE: [Borrow; 1] = [Borrow {
+pub const SLICE: [Borrow; 1] = [Borrow {
     param: 2,
     slice: true,
     mutable: true,
@@ -35,7 +35,7 @@ const WORDS: [i64; 12] = [
 ///
 /// # Safety
 /// The call must be defined for these arguments.
-unsafe fn run(code: &Bare, a: i64, b: i64, len: usize) -> (Result<i64, String>, Vec<i32>) {
+pub unsafe fn run(code: &Bare, a: i64, b: i64, len: usize) -> (Result<i64, String>, Vec<i32>) {
     let mut slice: Vec<i32> = (1..).take(len).collect();
     // SAFETY: this is the type of every generated `@main`, and the caller vouches for the call.
     let result = outcome(|| unsafe {

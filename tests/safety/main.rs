@@ -16,6 +16,7 @@ mod optimised;
 mod poison;
 mod results;
 mod text;
+mod versioning;
 
 use ir_runtime::ir;
 use support::jit::at_each_level;

@@ -5,7 +5,6 @@ use ir_model::opcode::Opcode;
 use ir_model::{Detail, Id, Instruction, IntPredicate, LocalId, Operand, TypeId};
 
 use super::cfg::label;
-use super::range::{inverse, swapped};
 use super::ssa::Ssa;
 use super::{Input, Pointers, Program, signed};
 
@@ -117,9 +116,13 @@ impl<'a> Conditions<'a> {
                     pending.push((a, !truth, depth + 1))
                 }
                 (Opcode::ICmp, [a, b], &Detail::IntPredicate(predicate), _) => {
-                    let predicate = if truth { predicate } else { inverse(predicate) };
+                    let predicate = if truth {
+                        predicate
+                    } else {
+                        predicate.inverse()
+                    };
                     let (a, b) = (self.ssa.value(a), self.ssa.value(b));
-                    for (left, predicate, right) in [(a, predicate, b), (b, swapped(predicate), a)]
+                    for (left, predicate, right) in [(a, predicate, b), (b, predicate.swapped(), a)]
                     {
                         if let Input::Node(left) = left {
                             implied.push(Comparison {

@@ -298,37 +298,6 @@ impl Range {
     }
 }
 
-/// The predicate that is true exactly when this one is false.
-pub fn inverse(predicate: IntPredicate) -> IntPredicate {
-    match predicate {
-        Eq => Ne,
-        Ne => Eq,
-        Ult => Uge,
-        Uge => Ult,
-        Ugt => Ule,
-        Ule => Ugt,
-        Slt => Sge,
-        Sge => Slt,
-        Sgt => Sle,
-        Sle => Sgt,
-    }
-}
-
-/// The predicate that gives the same answer with the operands swapped.
-pub fn swapped(predicate: IntPredicate) -> IntPredicate {
-    match predicate {
-        Eq | Ne => predicate,
-        Ult => Ugt,
-        Ugt => Ult,
-        Ule => Uge,
-        Uge => Ule,
-        Slt => Sgt,
-        Sgt => Slt,
-        Sle => Sge,
-        Sge => Sle,
-    }
-}
-
 /// The least and the greatest result of an operation that is monotonic in each operand.
 fn corners<T: Ord + Copy>(
     a: (T, T),

@@ -5,7 +5,7 @@ use ir_model::opcode::{Form, Opcode};
 use ir_model::{Id, Instruction, Operand, TypeId, Value};
 
 use super::conditions::{Comparison, Conditions};
-use super::range::{MAX_RANGE_BITS, Range, inverse};
+use super::range::{MAX_RANGE_BITS, Range};
 use super::ssa::Phi;
 use super::{Input, Length, Object, Pointers, Program, signed};
 
@@ -147,7 +147,7 @@ impl<'a> ValueRanges<'a> {
             })
         };
         let is_natural = a.signed.0 >= 0;
-        a.constrain(inverse(predicate), b).is_none()
+        a.constrain(predicate.inverse(), b).is_none()
             || known(&[predicate])
             || match predicate {
                 Ult => {

@@ -6,6 +6,7 @@ use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_model::convention::Property::Common;
+use ir_model::plan::FAULT;
 use ir_model::typing::Shape;
 use ir_model::typing::width::MAX_CALL_WIDTH;
 use ir_model::{FloatKind, attribute, convention, intrinsic};
@@ -59,6 +60,8 @@ pub(crate) struct Contents<'ctx> {
     /// Loads or stores, other than those straight to a stack slot.
     pub(crate) has_memory: bool,
     pub(crate) has_variables: bool,
+    /// A guard of `#[checked]`.
+    pub(crate) has_guards: bool,
     /// A call with so many arguments that narrow ones could add up to more than the limit.
     has_long_call: bool,
     /// An internal or private function that nothing may refer to.
@@ -86,6 +89,9 @@ impl<'ctx> Contents<'ctx> {
     pub(crate) fn of(module: &Module<'ctx>) -> Self {
         let unit = Unit::of(module);
         let mut contents = Self {
+            // The JIT puts a prefix on the names of the Rust functions that it binds.
+            has_guards: (module.get_functions())
+                .any(|function| function.get_name().to_bytes().ends_with(FAULT.as_bytes())),
             is_indivisible: unit.has_assembly(),
             configures_machine: metadata::has_uncommon_flags(unit),
             ..Self::default()

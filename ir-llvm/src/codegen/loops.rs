@@ -53,24 +53,29 @@ fn mark<'ctx>(
     property: &[Option<Meta<'ctx>>],
     wanted: impl Fn(Val<'ctx>) -> bool,
 ) -> bool {
-    let context = unit.context();
-    let (kind, property) = (context.metadata_kind(b"llvm.loop"), context.node(property));
+    let kind = unit.context().metadata_kind(b"llvm.loop");
     let blocks = definitions(unit)
         .flat_map(Val::blocks)
         .filter(|&block| wanted(block));
     let mut marked = false;
     for branch in blocks.filter_map(Val::terminator) {
         if !has_loop_hints(branch, kind) {
-            let id = context.distinct_node(2);
-            context.set_node_operand(id, 1, Some(property));
-            branch.attach(kind, id, false);
+            annotate(branch, property);
             marked = true;
         }
     }
     marked
 }
 
-fn definitions(unit: Unit<'_>) -> impl Iterator<Item = Val<'_>> {
+/// Makes `property` the one hint of the loop that a branch closes.
+pub(super) fn annotate<'ctx>(branch: Val<'ctx>, property: &[Option<Meta<'ctx>>]) {
+    let context = branch.ty().context();
+    let id = context.distinct_node(2);
+    context.set_node_operand(id, 1, Some(context.node(property)));
+    branch.attach(context.metadata_kind(b"llvm.loop"), id, false);
+}
+
+pub(super) fn definitions(unit: Unit<'_>) -> impl Iterator<Item = Val<'_>> {
     unit.globals()
         .into_iter()
         .filter(|global| global.is_function() && global.entry_block().is_some())

@@ -28,6 +28,7 @@ mod snapshot;
 mod split;
 mod target;
 mod verify;
+mod versioning;
 
 pub(crate) use backend::Backend;
 pub(crate) use compile::{Objects, compile, compile_whole};

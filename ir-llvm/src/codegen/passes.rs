@@ -15,6 +15,8 @@ pub(super) struct Facts {
     pub(super) calls: bool,
     /// Variables or functions that may turn out to be constant or dead.
     pub(super) globals: bool,
+    /// Loops and the guards of `#[checked]`.
+    pub(super) guarded_loops: bool,
 }
 
 const CLEAN_UP: &str = "lower-expect,simplifycfg,sroa,early-cse";
@@ -36,11 +38,12 @@ pub(super) fn across(Facts { calls, globals, .. }: Facts) -> String {
     ])
 }
 
-/// The passes that look at one function at a time.
+/// The passes that look at one function at a time. With guarded loops they are in two parts, between
+/// which those loops are versioned. Otherwise the second part is empty.
 #[rustfmt::skip]
-pub(super) fn within(facts: Facts) -> String {
-    let Facts { branches, loops, recursion, memory, calls, globals } = facts;
-    let passes = select(&[
+pub(super) fn within(facts: Facts) -> [String; 2] {
+    let Facts { branches, loops, recursion, memory, calls, globals, guarded_loops } = facts;
+    let early = select(&[
         (!globals, CLEAN_UP),
         (!calls, COMBINE),
         (!calls && recursion, "simplifycfg,tailcallelim"),
@@ -50,6 +53,10 @@ pub(super) fn within(facts: Facts) -> String {
         (loops, "constraint-elimination"),
         (loops, "loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg"),
         (loops, COMBINE),
+        (guarded_loops, super::versioning::PREPARE),
+    ]);
+    let late = select(&[
+        (guarded_loops, &format!("simplifycfg,{COMBINE},loop-mssa(licm)")),
         (loops, "loop(loop-idiom,indvars,simple-loop-unswitch,loop-deletion)"),
         (loops, "loop-unroll<O3;no-runtime;no-partial;no-upperbound>,sroa"),
         (loops, "gvn"),
@@ -66,10 +73,14 @@ pub(super) fn within(facts: Facts) -> String {
         (true, COMBINE),
         (loops, "loop-mssa(licm)"),
     ]);
-    select(&[
+    let run = |passes: &str| select(&[
         (loops && globals, "require<globals-aa>,function(invalidate<aa>)"),
         (true, &format!("function({passes})")),
-    ])
+    ]);
+    match guarded_loops {
+        true => [run(&early), run(&late)],
+        false => [run(&join(&early, &late)), String::new()],
+    }
 }
 
 fn select(passes: &[(bool, &str)]) -> String {

@@ -10,6 +10,7 @@ use super::loops;
 use super::lower::Goal;
 use super::opt::Opt;
 use super::passes::{self, Facts, join};
+use super::versioning;
 use crate::{Error, ErrorKind};
 
 /// Passes in the syntax of `opt -passes`, in two stages.
@@ -19,6 +20,8 @@ pub(crate) struct Pipeline {
     across: String,
     /// Looks at one function at a time, so it can run on parts of the module.
     within: String,
+    /// If there are any, guarded loops are versioned and then these run.
+    after_versioning: String,
     /// Whether to unroll tiny loops afterwards.
     unrolls: bool,
     /// Lowers what a custom pipeline may have left, but the code generator cannot handle.
@@ -74,12 +77,15 @@ impl Pipeline {
             memory: contents.has_memory
                 || contents.uses_family("memcpy")
                 || contents.uses_family("memmove"),
+            guarded_loops: loops && contents.has_guards,
             branches: contents.has_branches,
             globals: calls || contents.has_variables || contents.has_dead_code,
         };
+        let [within, after_versioning] = passes::within(facts);
         Self {
             across: passes::across(facts),
-            within: passes::within(facts),
+            within,
+            after_versioning,
             unrolls: loops,
             cleanup: String::new(),
         }
@@ -98,6 +104,10 @@ impl Pipeline {
 
     pub(crate) fn run(&self, module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
         run_passes(module, machine, &join(&self.across, &self.within))?;
+        if !self.after_versioning.is_empty() {
+            versioning::version_loops(module);
+            run_passes(module, machine, &self.after_versioning)?;
+        }
         if self.unrolls && loops::mark_for_unrolling(module) {
             run_passes(module, machine, loops::UNROLL)?;
         }

@@ -89,6 +89,11 @@ impl<'ctx> Val<'ctx> {
         self.terminator().into_iter().flat_map(of)
     }
 
+    /// Each value of a phi, with the block that it comes from.
+    pub(crate) fn incoming(self) -> impl Iterator<Item = (Self, Self)> {
+        (self.operands().enumerate()).map(move |(index, value)| (value, self.incoming_block(index)))
+    }
+
     /// What a `call`, `invoke` or `callbr` calls.
     pub(crate) fn called(self) -> Option<Self> {
         self.is_call().then(|| self.called_value())
@@ -204,6 +209,7 @@ impl<'ctx> Val<'ctx> {
         fn target_count(self) -> usize = LLVMGetNumSuccessors(self) where self.ends_block();
         fn target(self, index: usize) -> Self = LLVMGetSuccessor(self, index) where index < self.target_count();
         pub(super) fn argument_count(self) -> usize = LLVMGetNumArgOperands(self) where self.is_call();
+        fn incoming_block(self, index: usize) -> Self = LLVMGetIncomingBlock(self, index) where self.is_phi();
         fn called_value(self) -> Self = LLVMGetCalledValue(self) where self.is_call();
         fn bundle_count(self) -> usize = LLVMGetNumOperandBundles(self) where self.is_call();
         fn tail_kind(self) -> LLVMTailCallKind = LLVMGetTailCallKind(self) where self.is_call();

@@ -12,8 +12,8 @@ use crate::analysis::{
 
 /// An offset that is outside every object, and stays so whatever is added.
 pub(super) const NOWHERE: i64 = i64::MIN;
-/// An offset and a step that are both nearer to zero than this have a sum that does not wrap.
-const FAR: u64 = 1 << 62;
+/// From an offset that is nearer to zero than this, a step that wraps ends much farther away.
+const FAR: u64 = 1 << 61;
 /// Steps up to this size are not tested, as it takes millions of them to wrap.
 const SHORT_STEP: u128 = 1 << 40;
 
@@ -49,8 +49,8 @@ pub(super) fn advance(
                     ..64 => builder.cast(SExt, index, builder.i64),
                     _ => index.clone(),
                 };
-                // `slice[i]` needs no test: alone, no `i64` takes the offset all the way round.
-                if !is_short && !(is_fixed && scale == 1 && bits <= 64) {
+                // The step itself must fit in an `i64`, as that of `slice[i]` always does.
+                if !is_short && (scale > 1 || bits > 64) {
                     overflows.push(builder.is_beyond(&wide, FAR / scale));
                 }
                 let step = builder.cast(Trunc, &wide, builder.i64);
