@@ -247,6 +247,21 @@ fn weak_definitions_give_way_and_local_ones_stay_apart() {
 }
 
 #[test]
+fn a_module_calls_its_own_copy_of_an_inline_function() {
+    let names = Jit::new().unwrap().namespace();
+    for n in 1..3 {
+        let text = format!(
+            "define linkonce_odr i64 @f() {{ ret i64 {n} }}  define i64 @g{n}() {{ %r = call i64 @f()  ret i64 %r }}"
+        );
+        add(&names, &text).unwrap();
+    }
+    assert_eq!(
+        ["f", "g1", "g2"].map(|name| call!(names, name, fn() -> i64)),
+        [1, 1, 2]
+    );
+}
+
+#[test]
 fn modules_need_not_agree_on_extension() {
     for (_, names) in namespaces() {
         add(

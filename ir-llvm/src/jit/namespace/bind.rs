@@ -94,7 +94,10 @@ impl<'ctx> Binder<'_, 'ctx> {
         } else {
             self.mode != Mode::Private && is_exported(global)
         };
-        if !takes_part {
+        let keeps_its_copy = is_inline(global)
+            && function.is_some_and(|it| matches!(it.body, Body::Defined(_)))
+            && self.mode != Mode::Replace;
+        if !takes_part || keeps_its_copy {
             return Ok(());
         }
         let (signature, is_function) = (
@@ -217,7 +220,7 @@ impl<'ctx> Binder<'_, 'ctx> {
         let (rewriter, function) = (&self.rewriter, function_behind(callee));
         // A function that calls itself finishes in the code that it started in.
         let calls: Vec<_> = (callee.callers())
-            .filter(|call| call.enclosing_function() != callee)
+            .filter(|call| call.enclosing_function() != callee && !is_inline(callee))
             .collect();
         if !calls.is_empty() {
             let (symbol, slot) = (
@@ -300,6 +303,11 @@ impl<'ctx> Binder<'_, 'ctx> {
     fn refuse(&self, kind: ErrorKind, name: &str, problem: &str) -> Error {
         module_error(kind, self.rewriter.module, &format!("`@{name}` {problem}"))
     }
+}
+
+/// Whether a function is like C++'s `inline` ones. All copies mean the same, so a module calls its own.
+fn is_inline(global: Val<'_>) -> bool {
+    global.is_function() && global.as_global().get_linkage() == Linkage::LinkOnceODR
 }
 
 /// Removes `zeroext` and `signext` from the side that receives a value, so that modules need not agree on them.
