@@ -8,30 +8,83 @@ use ir_runtime::ir;
 
 use crate::ast::{Expr, For, If, Name, Operator};
 use crate::error::{Place, Result};
-use crate::program::{Body, Function, Program};
+use crate::program::{Body, Program};
 use crate::stack;
 
-/// A module whose `@main` evaluates the expression, with every function that it reaches.
-pub fn module<'ctx>(
+/// A call of one of the program's functions.
+#[derive(Clone)]
+pub struct Call {
+    pub name: Name,
+    pub arity: usize,
+}
+
+impl Call {
+    /// The prefix keeps a program's own `main` or `sin` apart from ours and libm's. A symbol cannot change
+    /// its type, so it includes the arity.
+    pub fn symbol(&self) -> String {
+        format!("def.{}.{}", self.name.text, self.arity)
+    }
+}
+
+/// A module whose `@main` evaluates the expression, and the calls that it makes.
+pub fn expression<'ctx>(
     context: &'ctx Context,
     program: &Program,
     expression: &Expr,
-) -> Result<Module<'ctx>> {
-    let mut generator = Generator::new(context, program)?;
+) -> Result<(Module<'ctx>, Vec<Call>)> {
+    let mut generator = Generator::new(context, program, "main")?;
     ir!(generator.builder, generator.module => define double @main() {
         %value = rust double () { generator.expression(expression)? }
         ret double %value
     })?;
-    while let Some(name) = generator.wanted.pop() {
-        generator.define(name)?;
+    Ok((generator.module, generator.calls))
+}
+
+/// A module that defines `symbol` as the function that `call` means, and the calls that it makes.
+pub fn function<'ctx>(
+    context: &'ctx Context,
+    program: &Program,
+    symbol: &str,
+    call: &Call,
+) -> Result<(Module<'ctx>, Vec<Call>)> {
+    let Name { text, place } = &call.name;
+    let function = program.callee(&call.name, call.arity)?;
+    match &function.body {
+        Body::Defined(body) => {
+            let mut generator = Generator::new(context, program, symbol)?;
+            generator.define(symbol, &function.params, body, *place)?;
+            Ok((generator.module, generator.calls))
+        }
+        Body::Library => Ok((jump(context, symbol, text, call.arity)?, Vec::new())),
+        Body::Missing => {
+            Err(place.error(format!("`{text}` is neither in the library nor defined")))
+        }
     }
-    Ok(generator.module)
+}
+
+/// A module whose function `from` passes its arguments on to `to`.
+pub fn jump<'ctx>(
+    context: &'ctx Context,
+    from: &str,
+    to: &str,
+    arity: usize,
+) -> Result<Module<'ctx>> {
+    let (builder, module) = (context.create_builder(), context.create_module("jump"));
+    let params = vec![context.f64_type(); arity];
+    let callee = ir!(builder, module => declare double @#to(#(#params),*))?;
+    let arguments = ir!(builder, module => declare double @#from(#(#params),*))?.get_params();
+    ir!(builder, module => define double @#from(#(#params),*) {
+        %value = tail call double #callee(#(double #arguments),*)
+        ret double %value
+    })?;
+    Ok(module)
 }
 
 /// Finds the mistakes in one function, by generating it and throwing the result away.
 pub fn check(program: &Program, name: &Name) -> Result<()> {
-    let context = Context::create();
-    Generator::new(&context, program)?.define(name)
+    let (name, arity) = (name.clone(), program.functions[&name.text].params.len());
+    let call = Call { name, arity };
+    function(&Context::create(), program, &call.symbol(), &call).map(drop)
 }
 
 struct Generator<'a, 'ctx> {
@@ -40,48 +93,41 @@ struct Generator<'a, 'ctx> {
     program: &'a Program,
     /// The stack slot of each variable in scope, innermost last.
     variables: Vec<(&'a str, PointerValue<'ctx>)>,
-    /// The first call of each function that has no body in the module yet.
-    wanted: Vec<&'a Name>,
+    /// The first call of each function.
+    calls: Vec<Call>,
 }
 
 impl<'a, 'ctx> Generator<'a, 'ctx> {
-    fn new(context: &'ctx Context, program: &'a Program) -> Result<Self> {
-        let (builder, module) = (
-            context.create_builder(),
-            context.create_module("kaleidoscope"),
-        );
+    fn new(context: &'ctx Context, program: &'a Program, name: &str) -> Result<Self> {
+        let (builder, module) = (context.create_builder(), context.create_module(name));
         ir!(builder, module => declare void @stack.overflow(i64, i64) cold noreturn)?;
         Ok(Self {
             builder,
             module,
             program,
             variables: Vec::new(),
-            wanted: Vec::new(),
+            calls: Vec::new(),
         })
     }
 
-    fn declare(&self, symbol: &str, function: &Function) -> Result<FunctionValue<'ctx>> {
-        let params = vec![self.module.get_context().f64_type(); function.params.len()];
+    fn declare(&self, symbol: &str, arity: usize) -> Result<FunctionValue<'ctx>> {
+        let params = vec![self.module.get_context().f64_type(); arity];
         Ok(ir!(self.builder, self.module => declare double @#symbol(#(#params),*))?)
     }
 
-    fn define(&mut self, Name { text, place }: &Name) -> Result<()> {
-        let function = &self.program.functions[text];
-        let body = match &function.body {
-            Body::Defined(body) => body,
-            Body::Library => return Ok(()),
-            Body::Missing => {
-                return Err(place.error(format!("`{text}` is neither in the library nor defined")));
-            }
-        };
-        let symbol = symbol(text, function);
-        let declared = self.declare(&symbol, function)?;
+    fn define(
+        &mut self,
+        symbol: &str,
+        names: &'a [String],
+        body: &'a Expr,
+        place: Place,
+    ) -> Result<()> {
+        let declared = self.declare(symbol, names.len())?;
         let params = declared.get_type().get_param_types();
-        self.variables.clear();
-        ir!(self.builder, self.module => define internal double @#symbol(#(#params),*) {
+        ir!(self.builder, self.module => define double @#symbol(#(#params),*) {
             %value = rust double () {
-                self.guard_stack(*place)?;
-                for (name, value) in function.params.iter().zip(declared.get_param_iter()) {
+                self.guard_stack(place)?;
+                for (name, value) in names.iter().zip(declared.get_param_iter()) {
                     self.bind(name, value)?;
                 }
                 self.expression(body)?
@@ -181,11 +227,13 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
     }
 
     fn call(&mut self, name: &'a Name, arguments: &[FloatValue<'ctx>]) -> Result<FloatValue<'ctx>> {
-        let function = self.program.callee(name, arguments.len())?;
-        let symbol = symbol(&name.text, function);
+        let (name, arity) = (name.clone(), arguments.len());
+        self.program.callee(&name, arity)?;
+        let call = Call { name, arity };
+        let symbol = call.symbol();
         if self.module.get_function(&symbol).is_none() {
-            self.declare(&symbol, function)?;
-            self.wanted.push(name);
+            self.declare(&symbol, arity)?;
+            self.calls.push(call);
         }
         Ok(ir!(self.builder => call double @#symbol(#(double #arguments),*))?)
     }
@@ -226,13 +274,5 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
             }
         })?;
         self.expression(&Expr::Number(0.0))
-    }
-}
-
-/// The prefix keeps a program's own `main` or `sin` apart from ours and libm's.
-fn symbol(name: &str, function: &Function) -> String {
-    match function.body {
-        Body::Library => name.to_owned(),
-        Body::Defined(_) | Body::Missing => format!("def.{name}"),
     }
 }

@@ -10,6 +10,7 @@
 
 mod ast;
 mod codegen;
+mod compiler;
 mod error;
 mod lexer;
 mod library;

@@ -1,20 +1,29 @@
 //! Turns runaway recursion into an error: each compiled function compares its frame with `limit`.
 
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
 use crate::error::{Error, Place, Result};
 
 const SIZE: usize = 64 << 20;
-/// For the frames above the program's, and for the library's below.
+/// For the frames above the program's, and below them for the library's and the compiler's.
 const SPARE: usize = 8 << 20;
+
+thread_local! {
+    static LIMIT: Cell<usize> = const { Cell::new(0) };
+}
 
 /// Runs `work` on a stack whose size is known.
 pub fn with_room(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
     thread::scope(|scope| {
         let worker = thread::Builder::new()
             .stack_size(SIZE)
-            .spawn_scoped(scope, work)?;
+            .spawn_scoped(scope, || {
+                let top = 0_u8;
+                LIMIT.set((&raw const top).addr() - (SIZE - SPARE));
+                work()
+            })?;
         worker
             .join()
             .unwrap_or_else(|payload| panic::resume_unwind(payload))
@@ -23,8 +32,7 @@ pub fn with_room(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
 
 /// The lowest address that the program may use, for a caller inside `with_room`.
 pub fn limit() -> usize {
-    let here = 0_u8;
-    (&raw const here).addr() - (SIZE - SPARE)
+    LIMIT.get()
 }
 
 pub extern "C-unwind" fn overflow(line: usize, column: usize) -> ! {

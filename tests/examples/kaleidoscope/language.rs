@@ -1,6 +1,7 @@
 //! What programs mean.
 
-use super::check;
+use super::{check, file_of};
+use crate::{Run, example};
 
 #[test]
 fn operators_have_precedence_and_go_left_to_right() {
@@ -77,6 +78,36 @@ fn a_new_definition_takes_effect_in_old_callers() {
         "def f(x) x + 1; def g(x) f(x) * 2; g(1); def f(x) x + 10; g(1); extern f(x); f(0)",
         &["4", "22", "10"],
         &[],
+    );
+}
+
+#[test]
+fn a_definition_takes_over_from_the_library() {
+    check(
+        "extern cos(x); def g() cos(0); g(); def cos(x) 5; g()",
+        &["1", "5"],
+        &[],
+    );
+}
+
+#[test]
+fn each_definition_is_compiled_once_on_its_first_call() {
+    let input = "def f(x) x + 1; def g(x) if x then f(x) else 0; def unused() 0;
+        g(0); g(1); g(2); def f(x) x + 2; def f(x) x + 3; g(0); g(1); g(2)";
+    let run = Run::of(
+        example("kaleidoscope")
+            .env("IR_DUMP", "time")
+            .stdin(file_of(input)),
+    );
+    assert_eq!(run.stdout, "0\n2\n3\n0\n4\n5\n");
+    let linked = (run.stderr.lines())
+        .filter_map(|line| Some(line.strip_prefix("; === ")?.split_once(": link")?.0));
+    let linked: Vec<_> = linked
+        .filter(|&name| name == "main" || name.starts_with("def."))
+        .collect();
+    assert_eq!(
+        linked.join(" "),
+        "main def.g.1 main def.f.1 main main main def.f.1.1 main"
     );
 }
 

@@ -4,21 +4,22 @@ mod files;
 mod language;
 mod mistakes;
 
+use std::fs::File;
 use std::io::{Seek, Write};
 
 use crate::{Run, example};
 
-fn typed(input: &str) -> Run {
+fn file_of(input: &str) -> File {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_bytes()).unwrap();
     file.rewind().unwrap();
-    Run::of(example("kaleidoscope").stdin(file))
+    file
 }
 
 /// Checks what the prompt answers, and the mistakes that it reports.
 #[track_caller]
 fn check(input: &str, answers: &[&str], mistakes: &[&str]) {
-    let run = typed(input);
+    let run = Run::of(example("kaleidoscope").stdin(file_of(input)));
     assert_eq!(
         run.stderr
             .replace("<stdin>:", "")
