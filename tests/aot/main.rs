@@ -22,10 +22,13 @@ mod safety {
     mod globals;
     mod hardening;
     mod lengths;
+    mod library;
     mod memory;
     mod optimised;
+    mod plain_data;
     mod poison;
     mod results;
+    mod simd;
 }
 
 mod features;

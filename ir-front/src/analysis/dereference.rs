@@ -1,8 +1,9 @@
 //! The pointers that an instruction reads or writes through, whatever kind of access it is.
 
+use ir_model::opcode::Opcode;
 use ir_model::{Body, Instruction, Operand, TypeId};
 
-use super::{MaskedAccess, MemoryIntrinsic, Program, accessed_operand};
+use super::{LibraryFunction, MaskedAccess, MemoryIntrinsic, Program, accessed_operand};
 
 /// A pointer that an instruction follows.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ impl Program<'_> {
         };
         if let Some((index, ty)) = accessed_operand(code) {
             let size = self.measures.extent(ty).map(|extent| extent.stored);
-            let writes = code.opcode != ir_model::opcode::Opcode::Load;
+            let writes = code.opcode != Opcode::Load;
             let granule = size.or_else(|| self.measures.lane_size(ty));
             return vec![follow(&code.operands[index], writes, granule)];
         }
@@ -31,12 +32,15 @@ impl Program<'_> {
             return Vec::from_iter(base.map(|it| follow(it.0, access.writes, access.lane_size)));
         }
         let is_bulk = (self.bulk(code)).is_some_and(|bulk| bulk != MemoryIntrinsic::Lifetime);
-        if !is_bulk && self.library_function(code).is_none() {
-            return Vec::new();
-        }
+        let written = match self.library_function(code) {
+            Some(LibraryFunction::Split(_)) => Some(2),
+            Some(_) => None,
+            None if is_bulk => Some(1),
+            None => return Vec::new(),
+        };
         let arguments = code.operands.iter().enumerate().skip(1);
         (arguments.filter(|(_, argument)| argument.ty == TypeId::PTR))
-            .map(|(index, pointer)| follow(pointer, is_bulk && index == 1, None))
+            .map(|(index, pointer)| follow(pointer, written == Some(index), None))
             .collect()
     }
 }

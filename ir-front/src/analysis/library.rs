@@ -10,6 +10,8 @@ use super::Program;
 pub enum LibraryFunction {
     /// It takes and gives numbers, is defined for all of them, and writes only the thread's `errno`.
     Maths,
+    /// `frexp` and `modf`, which write this many bytes of their result: `[callee, number, part]`
+    Split(u64),
     /// `memcmp` and `bcmp`: `[callee, left, right, length]`
     Compare,
     /// `memchr`: `[callee, bytes, wanted, length]`
@@ -28,7 +30,7 @@ enum CType {
 }
 
 use CType::{Int, Pointer, Real};
-use LibraryFunction::{Compare, Length, Maths, Search};
+use LibraryFunction::{Compare, Length, Maths, Search, Split};
 
 /// Names, and the result and parameters that they share. `lgamma` is missing because it writes a global.
 #[rustfmt::skip]
@@ -40,6 +42,8 @@ const FUNCTIONS: &[(&str, LibraryFunction, &[CType])] = &[
     ("ldexp scalbn", Maths, &[Real, Real, Int(32)]),
     ("ilogb", Maths, &[Int(32), Real]),
     ("llrint llround lrint lround", Maths, &[Int(64), Real]),
+    ("frexp", Split(4), &[Real, Real, Pointer]),
+    ("modf", Split(8), &[Real, Real, Pointer]),
     ("bcmp memcmp", Compare, &[Int(32), Pointer, Pointer, Int(64)]),
     ("memchr", Search, &[Pointer, Pointer, Int(32), Int(64)]),
     ("strlen", Length, &[Int(64), Pointer]),
@@ -63,10 +67,12 @@ impl LibraryFunction {
         };
         let (&(_, kind, prototype), real) = match row(name) {
             Some(row) => (row, FloatKind::Double),
-            None => (
-                row(name.strip_suffix(b"f")?).filter(|row| row.1 == Maths)?,
-                FloatKind::Float,
-            ),
+            None => (row(name.strip_suffix(b"f")?)?, FloatKind::Float),
+        };
+        let kind = match (kind, real) {
+            (Split(_), FloatKind::Float) => Split(4),
+            (Maths, _) | (_, FloatKind::Double) => kind,
+            _ => return None,
         };
         let expected = prototype.iter().map(|ty| match *ty {
             Real => Type::Float(real),

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use ir_model::hash::Map;
+use ir_model::opcode::Opcode;
 use ir_model::{GlobalId, Id, LocalId, Value};
 
 use super::versions::{Version, versions};
@@ -148,7 +149,7 @@ fn layouts(program: &Program, pointers: &Pointers) -> Map<LocalId, (u64, u64)> {
                 .filter(|it| !is_slice(it.object));
             let end = offsets.map_or(0, |offsets| offsets.max + access.size);
             need(pointers.of(pointer).object(), end, access.align);
-        } else if let (ir_model::opcode::Opcode::GetElementPtr, Some(result)) =
+        } else if let (Opcode::GetElementPtr, Some(result)) =
             (instruction.opcode, instruction.head.result)
             && let Some(object) = pointers.of_result(instruction).object()
         {

@@ -28,7 +28,7 @@ pub(super) enum Hazard {
     Address,
     /// `memcpy`, `memmove` or `memset`.
     Bulk,
-    /// `memcmp`, `bcmp`, `memchr` or `strlen`.
+    /// A library function that takes a pointer, such as `memchr`.
     LibraryCall,
     /// A masked load or store, a gather or a scatter.
     MaskedAccess,
@@ -83,7 +83,7 @@ impl Hazard {
             Self::Address | Self::Bulk => {
                 "the address may be out of bounds, misaligned or read-only"
             }
-            Self::LibraryCall | Self::RelativeLoad => "the call may read out of bounds",
+            Self::LibraryCall | Self::RelativeLoad => "the call may reach out of bounds",
             Self::MaskedAccess | Self::SplicedAccess => "a lane may be out of bounds or read-only",
             Self::SlotSize => "the slot may be of any size",
             Self::Flags(flags) if flags.intersects(Flags::FAST) => {

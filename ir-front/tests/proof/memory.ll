@@ -117,7 +117,9 @@ define ptr @escapes(ptr %p, i1 %c) {
   %other = alloca i32
   store ptr %slot, ptr @kept ; refused: escapes
   call void @host(ptr %slot) ; refused: escapes
-  ptrtoint ptr %slot to i64 ; refused: escapes
+  %address = ptrtoint ptr %slot to i64
+  %forged = inttoptr i64 %address to ptr
+  load i8, ptr %forged ; refused: does not stem
   icmp eq ptr %slot, %other ; refused: escapes
   select i1 %c, ptr %slot, ptr %p ; refused: escapes
   insertvalue { ptr } zeroinitializer, ptr %slot, 0 ; refused: escapes

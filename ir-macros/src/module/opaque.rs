@@ -7,8 +7,8 @@ use ir_front::check::Checked;
 use ir_front::safety::{Borrow, Mode, OpaqueBorrow, infer_borrows};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Type;
 use syn::spanned::Spanned;
+use syn::{Generics, Type};
 
 use super::bindings::{Bindings, Wrapper};
 use super::borrow;
@@ -52,6 +52,7 @@ fn candidates(wrapper: &Wrapper) -> Vec<OpaqueBorrow> {
 pub fn requirements(
     borrow: &Borrow,
     (name, ty): (&Ident, &Type),
+    generics: &Generics,
     private: &TokenStream,
 ) -> (TokenStream, Option<TokenStream>) {
     let Borrow { size, align, .. } = *borrow;
@@ -72,8 +73,13 @@ pub fn requirements(
         "the IR needs {each}`{name}` to have {size} bytes, aligned to {align}; \
          put `#[checked]` on the `mod` to test each access at run time"
     );
-    checks.extend(quote_spanned! {ty.span()=>
-        const { #private::rust::core::assert!(#private::has_room::<#ty>(#size, #align), #message) };
+    let assertion = quote_spanned! {ty.span()=>
+        #private::rust::core::assert!(#private::has_room::<#ty>(#size, #align), #message)
+    };
+    // `cargo check` evaluates only an item, but an item cannot name the function's lifetimes.
+    checks.extend(match generics.params.is_empty() {
+        true => quote!(const _: () = #assertion;),
+        false => quote!(const { #assertion };),
     });
     (checks, None)
 }

@@ -186,7 +186,8 @@ impl<'a> WrapperItem<'a> {
             if let Some((ty, borrow)) =
                 written.zip(callee.inferred.iter().find(|it| it.param == index))
             {
-                let (checks, size) = opaque::requirements(borrow, (name, ty), private);
+                let (checks, size) =
+                    opaque::requirements(borrow, (name, ty), &self.generics(), private);
                 setup.extend(checks);
                 if let Some(size) = size {
                     let bytes = sizes.push_mut(local(&format!("bytes{index}")).into_token_stream());

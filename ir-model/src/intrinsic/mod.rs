@@ -25,8 +25,10 @@ pub enum Property {
     IntExponent,
     /// It is total unless its last argument is `true`, which makes some results poison.
     PoisonFlag,
-    /// It is total once its result is frozen, which hardening does.
+    /// Its result may be poison, so hardening freezes it. It is then total, unless it is `TotalOnWords`.
     Frozen,
+    /// It is total on scalars of the widths that C has it for: 32 and 64 bits, and 32 for an exponent.
+    TotalOnWords,
     /// It reads or writes only the lanes that its mask turns on.
     Masked(Lanes),
     /// It stops the program.

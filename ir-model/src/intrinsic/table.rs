@@ -17,7 +17,8 @@ pub const SIGNATURES: &[Row] = &[
     ("abs", &[Common, PoisonFlag], &[&[Same(1), Ints, FLAG]]),
     ("ctlz cttz", &[Common, PoisonFlag], &[&[Same(1), Ints, FLAG], &[Same(1), Ints]]),
     ("smax smin umax umin sadd.sat uadd.sat ssub.sat usub.sat expect", &[Total, Common], &[&[Same(1), Ints, Same(1)]]),
-    ("sshl.sat ushl.sat clmul pdep pext", &[], &[&[Same(1), Ints, Same(1)]]),
+    ("sshl.sat ushl.sat clmul", &[], &[&[Same(1), Ints, Same(1)]]),
+    ("pdep pext", &[TotalOnWords], &[&[Same(1), Ints, Same(1)]]),
     ("fshl fshr", &[Total, Common, UpTo128Bits], &[&[Same(1), Ints, Same(1), Same(1)]]),
     ("scmp ucmp", &[Total], &[&[IntsLike(1), Ints, Same(1)]]),
     ("sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow
@@ -35,9 +36,10 @@ pub const SIGNATURES: &[Row] = &[
     ("fma fmuladd", &[Total, Common], &[&[Same(1), Floats, Same(1), Same(1)]]),
     ("powi", &[IntExponent], &[&[Same(1), Floats, AnyInt]]),
     ("ldexp", &[IntExponent], &[&[Same(1), Floats, IntsLike(1)]]),
-    ("frexp", &[], &[&[Pair(&Same(1), &IntsLike(1)), Floats]]),
-    ("sincos sincospi modf", &[], &[&[Pair(&Same(1), &Same(1)), Floats]]),
-    ("lround llround lrint llrint", &[], &[&[IntsLike(1), Floats]]),
+    ("frexp", &[TotalOnWords, Frozen], &[&[Pair(&Same(1), &IntsLike(1)), Floats]]),
+    ("sincos modf", &[TotalOnWords], &[&[Pair(&Same(1), &Same(1)), Floats]]),
+    ("sincospi", &[], &[&[Pair(&Same(1), &Same(1)), Floats]]),
+    ("lround llround lrint llrint", &[TotalOnWords, Frozen], &[&[IntsLike(1), Floats]]),
     ("fptosi.sat fptoui.sat", &[Total, Common, UpTo128Bits], &[&[IntsLike(1), Floats]]),
     ("is.fpclass", &[Total, Within(1, 0, 1023)], &[&[BitsLike(1), Floats, Literal(32)]]),
     ("convert.from.arbitrary.fp", &[], &[&[FloatsLike(1), Ints, Metadata]]),
@@ -189,7 +191,7 @@ pub const FAMILIES: &[(&str, &[Property])] = &[
     ("icall.branch.funnel instrprof public.type.test type.checked.load type.test x86.seh. xray.
       eh.sjlj.setup.dispatch", &[Unlowered]),
     // Naming these keeps their wrappers `unsafe fn`s that run, where hardening would refuse safe ones.
-    ("x86.encodekey x86.lwpins x86.rdpmc x86.rdpru x86.rdssp x86.tcvtrow x86.tilemovrow x86.tpause x86.umwait
+    ("x86.encodekey x86.rdpmc x86.rdpru x86.rdssp x86.tcvtrow x86.tilemovrow x86.tpause x86.umwait
       x86.urdmsr x86.xgetbv aarch64.gcs aarch64.sme. aarch64.space", &[UsesCpuState]),
     ("eh.exceptioncode eh.exceptionpointer eh.recoverfp seh.", &[WindowsOnly]),
     ("coro. experimental.gc.", &[PortableTokens]),

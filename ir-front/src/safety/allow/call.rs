@@ -2,14 +2,15 @@
 
 use ir_model::intrinsic::{self, Intrinsic, Property};
 use ir_model::{
-    Attribute, Attributes, Call, Detail, GlobalId, Instruction, TypeId, attribute, convention,
+    Attribute, Attributes, Call, Detail, FloatKind, GlobalId, Instruction, Type, TypeId, attribute,
+    convention,
 };
 
 use super::AllowList;
 use super::global::{function_obstacles, semantic_attribute};
 use crate::analysis::{LibraryFunction, MaskedAccess};
 use crate::safety::hazard::Hazard;
-use crate::types::call_type;
+use crate::types::{call_type, fields};
 
 /// The one allowed intrinsic that takes metadata. It has no effect once hardening has stripped the alias
 /// scopes.
@@ -68,6 +69,25 @@ impl<'a> AllowList<'a> {
         match (name, &call.operands[1..]) {
             _ if is_wide && intrinsic.has(Property::UpTo128Bits) => {
                 self.refuse(format!("LLVM may abort on `@llvm.{name}` of over 128 bits"));
+            }
+            (_, arguments) if intrinsic.has(Property::TotalOnWords) => {
+                let parts = result.and_then(|ty| fields(&self.program.tables.types, ty));
+                let results = parts.map_or(result.as_slice(), |parts| &parts.types);
+                let is_word = |ty| match self.program.tables.types[ty] {
+                    Type::Int(bits) => bits == 32 || bits == 64 && parts.is_none(),
+                    Type::Float(kind) => matches!(kind, FloatKind::Float | FloatKind::Double),
+                    _ => false,
+                };
+                if !(arguments
+                    .iter()
+                    .map(|it| it.ty)
+                    .chain(results.iter().copied()))
+                .all(is_word)
+                {
+                    self.refuse(format!(
+                        "the proof covers `@llvm.{name}` only in the types that C has it in"
+                    ));
+                }
             }
             _ if intrinsic.has(Property::Total) || intrinsic.has(Property::Frozen) => {}
             (_, [_, exponent])

@@ -131,7 +131,8 @@ impl<'a> AllowList<'a> {
                 continue;
             }
             let stays = match instruction.opcode {
-                Opcode::Load => true,
+                // Proved code never follows a pointer that is made from an integer.
+                Opcode::Load | Opcode::PtrToInt | Opcode::PtrToAddr => true,
                 Opcode::AtomicRmw | Opcode::CmpXchg => index == 0,
                 Opcode::Store => {
                     let spill = self.pointers.spill(&operands[1]);

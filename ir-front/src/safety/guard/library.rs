@@ -1,4 +1,4 @@
-//! The guards of `memcmp`, `bcmp`, `memchr` and `strlen`.
+//! The guards of the C library's functions that take pointers.
 
 use ir_model::IntPredicate::*;
 use ir_model::opcode::Opcode::*;
@@ -26,6 +26,15 @@ impl Builder<'_, '_> {
         };
         match function {
             LibraryFunction::Maths => {}
+            LibraryFunction::Split(size) => {
+                let (bounds, set) = (
+                    tracker.of(self, &operands[2]),
+                    tracker.alias_set(&operands[2]),
+                );
+                operands[2] = self.guard_range(&self.int(self.i64, size), &bounds, set, true);
+                let position = self.cast(PtrToInt, &operands[2], self.i64);
+                self.guard_aligned(&position, size);
+            }
             LibraryFunction::Compare => {
                 for side in [1, 2] {
                     let bounds = tracker.of(self, &operands[side]);

@@ -49,10 +49,15 @@ impl Builder<'_, '_> {
         } else {
             return address;
         };
-        let excess = self.binary(And, &position, &self.int(self.i64, access.align - 1));
+        self.guard_aligned(&position, access.align);
+        address
+    }
+
+    /// Faults unless an `i64` is a multiple of `align`.
+    pub fn guard_aligned(&mut self, position: &Operand, align: u64) {
+        let excess = self.binary(And, position, &self.int(self.i64, align - 1));
         let is_misaligned = self.icmp(Ne, &excess, &self.int(self.i64, 0));
         self.fault_if(is_misaligned, "misaligned access");
-        address
     }
 
     /// The address to use, once `length` bytes from it are known to be within the object.

@@ -17,9 +17,7 @@ impl Builder<'_, '_> {
         let last = self.int(self.i64, table.size - table.entry_size());
         let is_outside = self.icmp(Ugt, &position, &last);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
-        let excess = self.binary(And, &position, &self.int(self.i64, table.entry_size() - 1));
-        let is_misaligned = self.icmp(Ne, &excess, &self.int(self.i64, 0));
-        self.fault_if(is_misaligned, "misaligned access");
+        self.guard_aligned(&position, table.entry_size());
     }
 
     /// Defines `results` as the bounds of the pointer at a `position` in bytes, in the table `id`.

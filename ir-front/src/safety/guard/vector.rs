@@ -82,10 +82,33 @@ impl Builder<'_, '_> {
         let end = self.intrinsic("usub.sat", self.i64, vec![size.clone(), span]);
         let is_at_edge = self.icmp(Uge, offset, &end);
         self.when(is_at_edge, |it| {
-            let (first, steps) = (it.broadcast(offset, mask.ty), it.lane_indices(mask.ty));
-            let steps = it.binary(Mul, &steps, &it.int(steps.ty, units));
-            let offsets = it.binary(Add, &first, &steps);
-            it.guard_lanes(mask, &offsets, size, units);
+            let Value::Int(Int::Small(len)) = it.lane_count(mask.ty).value else {
+                let first = it.broadcast(offset, mask.ty);
+                let steps = it.intrinsic("stepvector", first.ty, Vec::new());
+                let steps = it.binary(Mul, &steps, &it.int(steps.ty, units));
+                let offsets = it.binary(Add, &first, &steps);
+                return it.guard_lanes(mask, &offsets, size, units);
+            };
+            // The mask is an integer, and its lowest and highest bits stand for all.
+            let ty = it.globals.int(len as u32);
+            let bits = it.cast(BitCast, mask, ty);
+            let zeros = |it: &mut Self, name| {
+                let zeros = it.intrinsic(name, ty, vec![bits.clone(), it.bool(false)]);
+                it.cast(if len < 64 { ZExt } else { Trunc }, &zeros, it.i64)
+            };
+            let (above, lane) = (zeros(it, "ctlz"), it.int(it.i64, units));
+            let reach = it.binary(Sub, &it.int(it.i64, len), &above);
+            let reach = it.binary(Mul, &reach, &lane);
+            // LLVM can often tell that a mask made from the length passes this, and then drops all tests.
+            let left = it.intrinsic("usub.sat", it.i64, vec![size.clone(), offset.clone()]);
+            let may_overrun = it.icmp(Ugt, &reach, &left);
+            it.when(may_overrun, |it| {
+                let below = zeros(it, "cttz");
+                for step in [it.binary(Mul, &below, &lane), it.binary(Sub, &reach, &lane)] {
+                    let offset = it.binary(Add, offset, &step);
+                    it.guard_lanes(&it.bool(true), &offset, size, units);
+                }
+            });
         });
     }
 
@@ -155,19 +178,6 @@ impl Builder<'_, '_> {
                 ..
             } => self.operand(self.i64, Value::Splice(len)),
             _ => self.int(self.i64, 1),
-        }
-    }
-
-    /// `<0, 1, 2, …>`, as long as `like`.
-    fn lane_indices(&mut self, like: TypeId) -> Operand {
-        let ty = self.globals.shaped_like(like, self.i64);
-        match self.lane_count(like).value {
-            // LLVM 19 has another name for the intrinsic.
-            Value::Int(Int::Small(len)) => {
-                let indices = (0..len).map(|index| self.int(self.i64, index)).collect();
-                self.operand(ty, Value::Aggregate(Brackets::Vector, indices))
-            }
-            _ => self.intrinsic("stepvector", ty, Vec::new()),
         }
     }
 
