@@ -25,6 +25,7 @@ use ir_model::Module;
 use parse::{Grammar, Syntax};
 pub use plan::plan;
 use source::Sources;
+pub use types::call_type;
 
 /// Reads and checks IR. If there are mistakes, they are all reported, and the error is as much of the
 /// module as could be read.

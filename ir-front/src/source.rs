@@ -28,6 +28,10 @@ pub struct Source {
 pub enum Opaque {
     /// `#name` or `#{expression}`. Splices are numbered from 0 in the order of the text.
     Splice(SpliceId),
+    /// `#<T>` or `#<T>.field`, which is numbered as a splice.
+    RustType(SpliceId),
+    /// The `.field` of a `getelementptr`, likewise.
+    Field(SpliceId),
     /// The `{ … }` of a `rust` hole. Holes are numbered from 0 in the order of the text.
     Hole(u32),
     /// `#(`

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use ir_front::check::Checked;
 use ir_front::source::{self, Source};
 use ir_model::plan::{Plan, Step};
-use ir_model::{Role, Splice, SpliceId};
+use ir_model::{Module, Role, SpliceId, Type};
 use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
 
 use crate::input::Input;
 use crate::remap::remap;
+use crate::rust_type;
 
 /// rustc's time grows faster than a function's length, so a module's calls are cut into parts this long.
 const CALLS_PER_PART: usize = 200;
@@ -19,8 +20,9 @@ const CALLS_PER_PART: usize = 200;
 /// An expression of type `Recipe`, which evaluates the module's splices.
 pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) -> TokenStream {
     let arguments: Vec<_> = (checked.splices.iter())
-        .map(|(id, splice)| evaluate(input, id, splice, "Data"))
+        .map(|(id, _)| evaluate(&checked, input, id, "Data"))
         .collect();
+    let rust_types = rust_type::declare(&checked, input);
     let (mut plan, steps) = ir_front::plan(checked, &input.sources);
     // The macro is built with the user's profile, whose release binaries must hold no path of this machine.
     if cfg!(debug_assertions) {
@@ -38,6 +40,7 @@ pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) 
         quote!(|#emitter, #builder| { #calls })
     });
     let recipe = quote! {
+        #rust_types
         __ir::Recipe::new(#name, #plan, &[#(#arguments.argument()),*], &[#(#parts),*])
     };
     block(krate, &recipe)
@@ -152,25 +155,48 @@ fn punct(character: char) -> TokenTree {
 }
 
 /// An expression of type `Splice`. `operand` names the trait for operands, which a module narrows.
-pub fn evaluate(input: &Input, id: SpliceId, splice: &Splice, operand: &str) -> TokenStream {
-    let crate::input::Splice { expression, span } = &input.splices[id];
+pub fn evaluate(module: &Module, input: &Input, id: SpliceId, operand: &str) -> TokenStream {
+    let (splice, span) = (&module.splices[id], shown_at(input.splices[id].span));
+    let class = match module.tables.types[splice.ty] {
+        Type::Int(_) => "Int",
+        Type::Float(_) => "Float",
+        Type::Pointer(_) => "Pointer",
+        Type::Array { .. } => "Array",
+        Type::Struct(_) | Type::Named(_) => "Struct",
+        _ => "",
+    };
     let role = match splice.role {
-        Role::Operand => operand.to_owned(),
+        Role::RustType => {
+            let place = rust_type::place(id);
+            return quote!((&&#place).splice_type());
+        }
+        // The emitter's type for a `getelementptr` has each field as member 1.
+        Role::Field => return quote!(__ir::role::Count::splice(&1_u8)),
+        Role::Operand => format!("{class}{operand}"),
         role => format!("{role:?}"),
     };
-    let span = shown_at(*span);
-    let (role, value) = (Ident::new(&role, span), place(expression));
+    let (role, value) = (
+        Ident::new(&role, span),
+        place(&input.splices[id].expression),
+    );
+    let convert = |value| match rust_type::splice_of(module, splice.ty).map(rust_type::value_type) {
+        Some(ty) if operand == "Operand" => {
+            quote_spanned!(span=> <_ as __ir::layout::OperandOf<_>>::splice(#value, #ty))
+        }
+        _ => quote_spanned!(span=> __ir::role::#role::splice(#value)),
+    };
     if !splice.repeated {
-        return quote_spanned!(span=> __ir::role::#role::splice(&#value));
+        return convert(quote_spanned!(span=> &#value));
     }
+    let item = convert(quote_spanned!(span=> item));
     quote_spanned!(span=> {
         use __ir::repeat::{FromCollection as _, FromIterator as _, FromSingle as _};
-        #value.splice_each_item(|item| __ir::role::#role::splice(item))
+        #value.splice_each_item(|item| #item)
     })
 }
 
 /// A splice's expression, such that borrowing it moves nothing. A block would move its value.
-fn place(expression: &TokenStream) -> TokenStream {
+pub fn place(expression: &TokenStream) -> TokenStream {
     let Some(TokenTree::Group(block)) = expression.clone().into_iter().next() else {
         return expression.clone();
     };

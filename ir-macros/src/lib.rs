@@ -11,6 +11,7 @@ mod machine_code;
 mod module;
 mod name;
 mod remap;
+mod rust_type;
 
 use proc_macro2::{Spacing, Span, TokenStream, TokenTree};
 

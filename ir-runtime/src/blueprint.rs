@@ -86,6 +86,18 @@ impl<C> Blueprint<C> {
         }))
     }
 
+    /// Adds the module's functions and variables to `module`, where fragments can use them by name and
+    /// LLVM can inline them. [`Jit::compile`] finds the Rust functions that they call. Linking the same
+    /// module in again does nothing.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build), and if `module` already defines one of the names or declares it
+    /// with another type.
+    pub fn link_into(&self, module: &Module<'_>) -> Result<(), Error> {
+        let (hosts, on_fault) = ((self.hosts)(), self.on_fault as usize);
+        (self.recipe).link_into(module, &self.interface, &hosts, on_fault)
+    }
+
     /// The module as an [`Output`], which has every option for files and pictures.
     pub fn output<'a>(&self) -> Output<'a> {
         self.recipe.output()

@@ -28,7 +28,7 @@ fn a_splice_of_the_wrong_type_builds_nothing() -> Outcome {
     refused!(ir!(b => add i64 #x, 1), "expected `i64`, but `#x` is `i32`");
     refused!(ir!(b => add i8 #{256}, 1), "expected `i8`", "256, which does not fit");
     refused!(ir!(b => add i8 #{-129}, 1), "expected `i8`", "-129, which does not fit");
-    refused!(ir!(b => add i8 #{1.5}, 1), "expected `i8`", "`f64` 1.5");
+    refused!(ir!(b => add #byte #{1.5}, 1), "expected `i8`", "`f64` 1.5");
     refused!(ir!(b => fneg float #{1e300}), "expected `float`", "does not fit");
     refused!(ir!(b => add #byte 300, 1), "does not fit in `i8`");
     refused!(ir!(b => add #float undef, undef), "`add`", "`float`");

@@ -1,8 +1,11 @@
 //! Fragments, emitted into functions that these tests make with inkwell.
 
+mod callees;
 mod control;
 mod errors;
+mod fields;
 mod functions;
+mod globals;
 mod handles;
 mod nesting;
 mod placement;

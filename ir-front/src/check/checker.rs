@@ -105,10 +105,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The operands of a node; none if they may have been lost to a mistake.
+    /// The operands of a node; none if it is spliced, or they may have been lost to a mistake.
     pub fn node(&self, id: NodeId) -> Option<&'a [Metadata]> {
-        let operands = &self.tables.nodes[id].operands;
-        (!self.recovering || !operands.is_empty()).then_some(operands)
+        let node = &self.tables.nodes[id];
+        let is_lost = self.recovering && node.operands.is_empty();
+        (!is_lost && node.splice.is_none()).then_some(&node.operands)
     }
 }
 

@@ -134,7 +134,9 @@ impl Lexer<'_> {
             self.stretch(range.start)?;
             self.at = range.end;
             let (kind, index) = match *opaque {
-                Opaque::Splice(id) => (Kind::Splice, id.0),
+                Opaque::Splice(id) | Opaque::RustType(id) | Opaque::Field(id) => {
+                    (Kind::Splice, id.0)
+                }
                 Opaque::Hole(number) => (Kind::Hole, number),
                 Opaque::RepeatOpen => (Kind::RepeatOpen, 0),
                 Opaque::RepeatClose => (Kind::RepeatClose, 0),

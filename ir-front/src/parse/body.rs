@@ -376,7 +376,9 @@ impl Parser<'_> {
 
 fn may_have_value(opcode: Opcode) -> bool {
     match opcode {
-        Opcode::Store | Opcode::Fence | Opcode::Yield => false,
+        Opcode::Store | Opcode::Fence | Opcode::Yield | Opcode::DbgDeclare | Opcode::DbgValue => {
+            false
+        }
         _ => opcode.form() == Form::Call || !opcode.is_terminator(),
     }
 }

@@ -194,6 +194,15 @@ impl Parser<'_> {
     fn block_address(&mut self) -> Parsed<Value> {
         self.bump();
         self.parenthesised(|parser| {
+            if parser.at(Kind::Splice) || parser.peek(2).kind == Kind::Splice {
+                let function = parser.implied(TypeId::PTR, Allowed::Constants)?;
+                parser.comma()?;
+                if !parser.at(Kind::Splice) {
+                    return parser.expected("a spliced block, such as `#block`");
+                }
+                let block = parser.implied(TypeId::LABEL, Allowed::Constants)?;
+                return Ok(Value::SplicedBlockAddress(vec![function, block]));
+            }
             let function = parser.global()?;
             parser.comma()?;
             let label = parser.expect(Kind::Local)?;
@@ -311,6 +320,7 @@ impl Parser<'_> {
                 Kind::CloseParen,
                 Self::constant_index,
             )?;
+            self.rust_indices(expression.ty, &expression.operands)?;
         } else {
             self.fixed_operands(opcode, &mut expression.operands, Self::constant)?;
             self.expect(Kind::CloseParen)?;
@@ -323,7 +333,7 @@ impl Parser<'_> {
             let message = "`inrange` no longer marks an index; remove it, or write `getelementptr inrange(start, end) (…)`";
             return self.fail(self.token.span, message);
         }
-        self.constant()
+        self.index(Self::constant)
     }
 
     fn in_range(&mut self) -> Parsed<Option<(i64, i64)>> {

@@ -1,9 +1,13 @@
-//! Debug info, which is skipped as it is read. References to it are removed at the end.
+//! Debug info, which is skipped as it is read. References to it are removed at the end. Only records
+//! whose nodes are spliced are kept.
 
 use ir_model::hash::Set;
-use ir_model::{Attachment, Metadata, NodeId};
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
+use ir_model::{Attachment, Detail, Instruction, Metadata, NodeId, Role, SpliceId};
 
 use super::attribute::AttributePlace;
+use super::instruction::bare;
 use super::{Parsed, Parser};
 use crate::lex::Kind;
 
@@ -58,10 +62,52 @@ impl Parser<'_> {
         Ok(true)
     }
 
+    /// Whether the record that starts here has a spliced node.
+    fn at_spliced_record(&self) -> bool {
+        let mut depth = 0;
+        let mut inside = self.tokens[self.at + 1..].windows(2).take_while(|pair| {
+            depth += i32::from(pair[0].kind == Kind::OpenParen)
+                - i32::from(pair[0].kind == Kind::CloseParen);
+            depth > 0
+        });
+        inside.any(|pair| (pair[0].kind, pair[1].kind) == (Kind::Comma, Kind::Splice))
+    }
+
+    pub(super) fn debug_opcode(&mut self) -> Parsed<Instruction> {
+        let span = self.bump().span;
+        match Opcode::from_keyword(self.slice(span)) {
+            Some(opcode) => Ok(bare(opcode, span)),
+            None => self.fail(span, "only `#dbg_declare` and `#dbg_value` take splices"),
+        }
+    }
+
+    /// `(ptr %slot, #variable, #expression, #location)`
+    pub(super) fn debug_record(&mut self, it: &mut Instruction) -> Parsed {
+        self.parenthesised(|parser| {
+            it.operands.push(parser.operand()?);
+            it.head.detail = Detail::Splice(SpliceId(parser.peek(1).index));
+            for (role, what) in [
+                (Role::DebugVariable, "a spliced `DILocalVariable`"),
+                (Role::DebugExpression, "a spliced `DIExpression`"),
+                (Role::DebugLocation, "a spliced `DILocation`"),
+            ] {
+                parser.comma()?;
+                if !parser.at(Kind::Splice) {
+                    return parser.expected(what);
+                }
+                parser.splice(role);
+            }
+            Ok(())
+        })
+    }
+
     /// Skips a `#dbg_value(…)` record or a call to `@llvm.dbg.value`, if one is there.
     pub(super) fn skip_debug_statement(&mut self) -> Parsed<bool> {
         if self.at(Kind::Record) {
-            return self.skip_debug_node().map(|()| true);
+            return match self.at_spliced_record() {
+                true => Ok(false),
+                false => self.skip_debug_node().map(|()| true),
+            };
         }
         let call = usize::from(self.word == "tail");
         if self.peek_word(call) != "call" || !self.skip_debug_intrinsic(call + 1)? {

@@ -13,11 +13,11 @@ const EXPECTED: &str = "`define`, `declare` or a definition such as `@name = …
 impl Parser<'_> {
     /// Reads everything.
     pub(super) fn input(&mut self) {
-        let is_function = matches!(self.word, "define" | "declare");
+        let is_global = matches!(self.word, "define" | "declare") || self.at_global();
         match self.grammar {
             Grammar::Module => {}
             Grammar::Instruction | Grammar::Blocks => self.fragment_body(),
-            Grammar::Function if is_function => self.recovering(Self::entity),
+            Grammar::Function if is_global => self.recovering(Self::entity),
             Grammar::Function => self.recovering(|parser| parser.expected("`define` or `declare`")),
         }
         while !self.at(Kind::End) {

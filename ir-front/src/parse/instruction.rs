@@ -41,6 +41,9 @@ impl Parser<'_> {
             it.head.detail = Detail::Splice(self.splice(Role::Opcode));
             return Ok(it);
         }
+        if self.at(Kind::Record) {
+            return self.debug_opcode();
+        }
         let tail = match self.word {
             "tail" => Flags::TAIL,
             "musttail" => Flags::MUSTTAIL,
@@ -103,6 +106,7 @@ impl Parser<'_> {
             Opcode::Load | Opcode::Store | Opcode::CmpXchg | Opcode::AtomicRmw | Opcode::Fence => {
                 self.access(it)?
             }
+            Opcode::DbgDeclare | Opcode::DbgValue => return self.debug_record(it),
             Opcode::Unreachable => {}
             opcode => {
                 it.head.flags |= self.flags(opcode);
@@ -163,7 +167,8 @@ impl Parser<'_> {
             (_, Opcode::GetElementPtr) => {
                 (it.head.ty, it.head.type_span) = self.pointee(it.opcode)?;
                 it.operands.push(self.operand()?);
-                self.rest_of_list(&mut it.operands, Self::operand)
+                self.rest_of_list(&mut it.operands, |parser| parser.index(Self::operand))?;
+                self.rust_indices(it.head.ty, &it.operands)
             }
             (_, Opcode::ExtractValue | Opcode::InsertValue) => {
                 self.fixed_operands(it.opcode, &mut it.operands, Self::operand)?;

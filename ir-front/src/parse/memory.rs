@@ -20,7 +20,7 @@ impl Parser<'_> {
             }
             it.operands.push(self.operand()?);
         }
-        let align = self.trailing_alignment()?;
+        let align = self.alignment_of(it)?;
         if self.peek_word(1) == "addrspace" {
             self.eat(Kind::Comma);
         }
@@ -62,7 +62,8 @@ impl Parser<'_> {
             );
         }
         if opcode != Opcode::Fence {
-            access.align = self.trailing_alignment()?;
+            access.align = self.alignment_of(it)?;
+            access.field = self.rust_memory(it);
         }
         if plain && atomic && access.align.is_none() {
             return self.fail(
@@ -124,7 +125,7 @@ impl Parser<'_> {
     }
 
     /// Reads `, align 4`, if it is there.
-    fn trailing_alignment(&mut self) -> Parsed<Option<Count>> {
+    pub(super) fn trailing_alignment(&mut self) -> Parsed<Option<Count>> {
         if self.word == "align" {
             self.error(self.token.span, "expected `,` before `align`");
         } else if !(self.peek_word(1) == "align" && self.eat(Kind::Comma)) {

@@ -1,6 +1,6 @@
 //! Metadata: nodes, named lists and attachments.
 
-use ir_model::{Attachment, Bytes, Metadata, NamedMetadata, Node, NodeId, Value};
+use ir_model::{Attachment, Bytes, Metadata, NamedMetadata, Node, NodeId, Role, Value};
 
 use super::names::NodeName;
 use super::operand::Allowed;
@@ -44,6 +44,7 @@ impl Parser<'_> {
         self.module.tables.nodes[id] = Node {
             distinct,
             operands: self.node_operands()?,
+            splice: None,
             span,
         };
         self.module.lost.remove(&span);
@@ -82,18 +83,27 @@ impl Parser<'_> {
 
     /// Reads `!kind !0` into `attachments`, unless it is debug info.
     pub(super) fn attachment(&mut self, attachments: &mut Vec<Attachment>) -> Parsed {
-        if !self.skip_debug_attachment()? {
+        if self.peek(1).kind == Kind::Splice || !self.skip_debug_attachment()? {
             let (kind, span) = self.metadata_name();
             if self.names.attachment_kinds.insert(kind.clone()) {
                 self.module.tables.attachment_kinds.push(kind.clone());
             }
             attachments.push(Attachment {
                 kind,
-                node: self.node()?,
+                node: self.attached_node()?,
                 span,
             });
         }
         Ok(())
+    }
+
+    fn attached_node(&mut self) -> Parsed<NodeId> {
+        if !self.at(Kind::Splice) {
+            return self.node();
+        }
+        let id = self.empty_node(self.token.span);
+        self.module.tables.nodes[id].splice = Some(self.splice(Role::Metadata));
+        Ok(id)
     }
 
     /// Reads the attachments of a function, which have no commas.
@@ -169,6 +179,7 @@ impl Parser<'_> {
         Ok(self.module.tables.nodes.push(Node {
             distinct: false,
             operands,
+            splice: None,
             span,
         }))
     }
@@ -197,6 +208,7 @@ impl Parser<'_> {
         self.module.tables.nodes.push(Node {
             distinct: false,
             operands: Vec::new(),
+            splice: None,
             span,
         })
     }

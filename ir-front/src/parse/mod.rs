@@ -24,6 +24,7 @@ mod metadata;
 mod names;
 mod operand;
 mod recover;
+mod rust_type;
 mod scope;
 mod slips;
 mod splice;
@@ -50,7 +51,7 @@ pub enum Grammar {
     Instruction,
     /// Instructions and labels for a builder. The last block may be left open.
     Blocks,
-    /// One `define` or `declare`, for the user's module.
+    /// One `define`, `declare` or variable, for the user's module.
     Function,
 }
 

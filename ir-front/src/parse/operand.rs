@@ -166,7 +166,11 @@ impl Parser<'_> {
             Kind::Local => self.local(allow),
             Kind::Global | Kind::At if self.at_global() => Value::Global(self.global()?),
             Kind::Splice if ty == TypeId::LABEL => Value::Splice(self.splice(Role::Label)),
-            Kind::Splice => Value::Splice(self.splice(Role::Operand)),
+            Kind::Splice => {
+                let id = self.splice(Role::Operand);
+                self.module.splices[id].ty = ty;
+                Value::Splice(id)
+            }
             Kind::Word | Kind::Int
                 if ty == TypeId::LABEL && !self.at_boundary() && !self.at_type_word() =>
             {

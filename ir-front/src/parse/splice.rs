@@ -13,17 +13,23 @@ pub(super) fn table(sources: &Sources) -> Table<SpliceId, Splice> {
     let mut table = Table::default();
     for (base, source) in sources.iter() {
         for (range, opaque) in &source.opaque {
-            if let Opaque::Splice(_) = opaque {
-                let span = Span {
-                    start: base + range.start as u32,
-                    end: base + range.end as u32,
-                };
-                table.push(Splice {
-                    role: Role::Operand,
-                    repeated: false,
-                    span,
-                });
-            }
+            let role = match opaque {
+                Opaque::Splice(_) => Role::Operand,
+                Opaque::RustType(_) => Role::RustType,
+                Opaque::Field(_) => Role::Field,
+                _ => continue,
+            };
+            let span = Span {
+                start: base + range.start as u32,
+                end: base + range.end as u32,
+            };
+            table.push(Splice {
+                role,
+                repeated: false,
+                ty: TypeId::UNKNOWN,
+                indices: Vec::new(),
+                span,
+            });
         }
     }
     table
@@ -34,20 +40,25 @@ impl Parser<'_> {
     pub(super) fn splice(&mut self, role: Role) -> SpliceId {
         let token = self.bump();
         let id = SpliceId(token.index);
+        let splice = &mut self.module.splices[id];
+        if let Role::RustType | Role::Field = splice.role {
+            self.place_rust_type(id, role);
+            return id;
+        }
         self.repetition = self.repetition.map(|_| true);
-        self.module.splices[id] = Splice {
-            role,
-            repeated: self.repetition.is_some(),
-            span: token.span,
-        };
+        (splice.role, splice.repeated) = (role, self.repetition.is_some());
         let what = match role {
-            Role::Operand | Role::Count => return id,
+            Role::Operand | Role::Count | Role::RustType | Role::Field => return id,
             Role::Type => "a type",
             Role::Label => "a label",
             Role::Callee => "a callee",
             Role::IntPredicate | Role::FloatPredicate => "a predicate",
             Role::Opcode => "an opcode",
             Role::Name => "a name",
+            Role::Linkage => "a linkage",
+            Role::Metadata | Role::DebugVariable | Role::DebugExpression | Role::DebugLocation => {
+                "metadata"
+            }
         };
         if self.grammar == Grammar::Module {
             let message = format!(

@@ -1,6 +1,6 @@
 //! What all kinds of global may state: linkage, visibility, sections and the like.
 
-use ir_model::{Global, Linkage, Name, Symbol, ThreadLocal, UnnamedAddress};
+use ir_model::{Global, Linkage, Name, Role, Symbol, ThreadLocal, UnnamedAddress};
 
 use super::{Parsed, Parser};
 use crate::lex::{Kind, Token};
@@ -34,6 +34,9 @@ impl<'a> Parser<'a> {
             let rank = if let Some(linkage) = self.eat_keyword::<Linkage>() {
                 (symbol.linkage, has_linkage) = (linkage, true);
                 0
+            } else if self.at_spliced_linkage(is_function) {
+                symbol.spliced_linkage = Some(self.splice(Role::Linkage));
+                0
             } else if self.eat_word("dso_local") || self.eat_word("dso_preemptable") {
                 symbol.dso_local = self.word_of(first) == "dso_local";
                 1
@@ -60,6 +63,13 @@ impl<'a> Parser<'a> {
             self.in_order(&mut order, rank, first);
         }
         Ok(has_linkage)
+    }
+
+    /// A splice just before a function's name is its result type, and an earlier one its linkage.
+    fn at_spliced_linkage(&self, is_function: bool) -> bool {
+        use Kind::{At, Global, OpenParen, Star};
+        self.at(Kind::Splice)
+            && !(is_function && matches!(self.peek(1).kind, Global | At | OpenParen | Star))
     }
 
     fn thread_local_model(&mut self) -> Parsed<ThreadLocal> {

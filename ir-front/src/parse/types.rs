@@ -2,7 +2,7 @@
 
 use ir_model::keyword::Keyword;
 use ir_model::typing::{self, Shape, TypeSystem};
-use ir_model::{Fields, FloatKind, MAX_DEPTH, Name, Role, Type, TypeId};
+use ir_model::{Fields, FloatKind, MAX_DEPTH, Name, Type, TypeId};
 
 use super::{Parsed, Parser, Reported, slips};
 use crate::lex::{Kind, literal};
@@ -95,8 +95,8 @@ impl Parser<'_> {
                 Ok(self.mention_type(name, first).ty)
             }
             Kind::Splice => {
-                let id = self.splice(Role::Type);
-                self.build(Type::Splice(id), first)
+                let ty = self.spliced_type();
+                self.build(ty, first)
             }
             _ if self.at_fields() => {
                 let fields = self.fields()?;

@@ -3,6 +3,8 @@
 mod adapter;
 mod exports;
 mod interface;
+mod link;
+pub(crate) mod rust;
 pub(crate) mod table;
 mod unwind;
 mod variable;

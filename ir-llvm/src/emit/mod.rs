@@ -17,4 +17,4 @@ pub use emitter::{Emitter, LazyPlan};
 pub use ir_model::opcode::Opcode::*;
 pub use recipe::Recipe;
 pub(crate) use recipe::Setting;
-pub use splice::Argument;
+pub use splice::{Argument, RustFunction, ScalarType};

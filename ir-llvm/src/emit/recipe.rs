@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use inkwell::builder::Builder;
-use inkwell::context::Context;
+use inkwell::context::{AsContextRef, Context};
 use inkwell::module::Module;
 use ir_model::plan::{Plan, Step};
 use ir_model::{GlobalKind, Id, SpliceId};
@@ -101,13 +101,14 @@ impl Recipe {
     /// The module, not yet verified.
     pub(crate) fn emit<'ctx>(
         &self,
-        context: &'ctx Context,
+        context: impl AsContextRef<'ctx>,
         setting: &Setting<'_>,
     ) -> Result<Module<'ctx>, Error> {
+        let context = Ctx::of(context);
         // An upgrade makes each struct anew, so their names must still be free in `context`.
         if !self.plan.tables.types.structs.is_empty() && self.may_be_outdated() {
             let other = Context::create();
-            if let (module, true) = self.emit_as_written(&other, setting, true)? {
+            if let (module, true) = self.emit_as_written(Ctx::of(&other), setting, true)? {
                 return self.upgraded(module, context, setting);
             }
         }
@@ -138,10 +139,11 @@ impl Recipe {
     /// Also gives whether LLVM must upgrade the module.
     fn emit_as_written<'ctx>(
         &self,
-        context: &'ctx Context,
+        context: Ctx<'ctx>,
         setting: &Setting<'_>,
         with_flags: bool,
     ) -> Result<(Module<'ctx>, bool), Error> {
+        let context = context.inkwell();
         let (module, builder) = (context.create_module(self.name), context.create_builder());
         let lines = setting
             .lines
@@ -211,17 +213,17 @@ impl Recipe {
     fn upgraded<'ctx>(
         &self,
         module: Module<'_>,
-        context: &'ctx Context,
+        context: Ctx<'ctx>,
         setting: &Setting<'_>,
     ) -> Result<Module<'ctx>, Error> {
         // LLVM aborts when it reads a broken module that has this flag, so it first reads one without.
         if module.get_flag("Debug Info Version").is_some() {
             let (other, mut plain) = (Context::create(), *setting);
             plain.lines = false;
-            let (unflagged, _) = self.emit_as_written(&other, &plain, false)?;
-            self.verified(self.upgraded(unflagged, &other, &plain)?)?;
+            let (unflagged, _) = self.emit_as_written(Ctx::of(&other), &plain, false)?;
+            self.verified(self.upgraded(unflagged, Ctx::of(&other), &plain)?)?;
         }
-        upgrade(module, Ctx::of(context)).map_err(|reason| self.refused(&reason))
+        upgrade(module, context).map_err(|reason| self.refused(&reason))
     }
 
     fn verified<'ctx>(&self, module: Module<'ctx>) -> Result<Module<'ctx>, Error> {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use ir_model::opcode::Opcode;
-use ir_model::{Float, Int};
+use ir_model::{Float, FloatKind, Int};
 
-use crate::llvm::ir::{Ty, Val};
+use crate::llvm::ir::{Meta, Ty, Val};
 
 /// Rust data, which becomes a constant once its type is known.
 #[derive(Clone, Debug)]
@@ -18,6 +18,62 @@ pub enum Data {
     Bool(bool),
     /// A slice or an array.
     List(Arc<[Data]>),
+    /// A string, without a terminator.
+    Text(Arc<[u8]>),
+    /// A raw pointer.
+    Address(usize),
+    /// A `#<T>`.
+    Type(Arc<RustType>),
+}
+
+/// The layout of a Rust type, and of a place inside it.
+#[derive(Clone, Debug)]
+pub struct RustType {
+    /// The size of the place.
+    pub(crate) size: usize,
+    /// The alignment that the place is sure to have.
+    pub(crate) align: usize,
+    pub(crate) scalar: Option<ScalarType>,
+    /// From the start of the type to the place.
+    pub(crate) offset: usize,
+    /// What the indices of a `getelementptr` step through to reach the place, from the outside in.
+    pub(crate) containers: Vec<Container>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Container {
+    /// The next step is to the field at `offset`.
+    Struct {
+        size: usize,
+        offset: usize,
+    },
+    Array {
+        len: usize,
+    },
+}
+
+/// The IR type of a Rust number, `bool` or pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScalarType {
+    /// This many bits; a `bool` has one.
+    Int(u32),
+    /// `f32` or `f64`.
+    Float(FloatKind),
+    /// A thin pointer.
+    Pointer,
+}
+
+/// A Rust function that is spliced as a callee.
+#[derive(Clone, Debug)]
+pub struct RustFunction {
+    /// Its type's name, which other functions may share.
+    pub name: &'static str,
+    /// The address of the thunk that calls it.
+    pub thunk: usize,
+    /// The value of a function pointer, which the thunk takes before the call's arguments.
+    pub pointer: Option<usize>,
+    /// Its result and its parameters, if rustc could not check them against the call.
+    pub signature: Option<(Option<ScalarType>, Vec<ScalarType>)>,
 }
 
 /// The value of a splice.
@@ -28,6 +84,10 @@ pub(crate) enum Spliced<'ctx> {
     Value(Val<'ctx>),
     Type(Ty<'ctx>),
     Name(Box<str>),
+    Function(Arc<RustFunction>),
+    Linkage(inkwell::module::Linkage),
+    /// A node of debug info.
+    Debug(Meta<'ctx>),
     /// None if it is neither a binary operation nor a cast.
     Opcode(Option<Opcode>),
     IntPredicate(inkwell::IntPredicate),

@@ -36,6 +36,18 @@ pub trait Class<'ctx>: Copy + Default {
     }
 }
 
+/// A class whose values may be of the class `Other`.
+pub trait MayBe<Other> {}
+
+macro_rules! may_be {
+    ($($class:ident)*) => {$(
+        impl MayBe<$class> for $class {}
+        impl MayBe<$class> for Basic {}
+    )*};
+}
+
+may_be!(Int Float Pointer Array Struct);
+
 /// The class of a splice or a hole that did not run.
 pub fn skipped<C: Default>() -> C {
     C::default()

@@ -5,9 +5,11 @@ pub mod class;
 mod draft;
 mod function;
 mod hole;
+pub mod layout;
 pub mod repeat;
 pub mod role;
 mod tuple;
+mod variable;
 
 use inkwell::builder::Builder;
 use inkwell::module::Module;

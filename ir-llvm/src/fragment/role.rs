@@ -1,19 +1,22 @@
 //! The Rust types that may be spliced, with one trait for each place in the grammar.
 
+use std::ffi::{CStr, CString};
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use inkwell::basic_block::BasicBlock;
+use inkwell::debug_info::{DIExpression, DILocalVariable, DILocation, DISubprogram};
 use inkwell::types::*;
 use inkwell::values::*;
 use ir_model::{Float, FloatKind, Int};
 
 use super::class;
 use super::repeat::Single;
-use crate::emit::Argument;
 use crate::emit::code::from_inkwell;
 use crate::emit::splice::{Data as Datum, SpliceValue, Spliced};
+use crate::emit::{Argument, RustFunction};
 use crate::llvm::ir::{Ty, Val};
 
 /// The value of a splice. `C` is the class of the values that it leads to.
@@ -29,6 +32,11 @@ impl<'ctx, C> Splice<'ctx, C> {
             value,
             class: PhantomData,
         }
+    }
+
+    /// A Rust function, as a callee.
+    pub fn function(function: RustFunction) -> Self {
+        Self::new(SpliceValue::One(Spliced::Function(Arc::new(function))))
     }
 
     /// The data that a module's splice gave.
@@ -70,9 +78,9 @@ macro_rules! roles {
 roles! {
     /// An operand of a fragment.
     Operand: "`{Self}` cannot be spliced as an operand",
-        "expected an inkwell value, or a Rust integer, float, `bool`, slice or array";
+        "expected an inkwell value, or a Rust number, `bool`, string, raw pointer, slice or array";
     /// An operand of a module.
-    Data: "`{Self}` cannot be spliced into a module", "expected a Rust integer, float, `bool`, slice or array";
+    Data: "`{Self}` cannot be spliced into a module", "expected a Rust number, `bool`, string, raw pointer, slice or array";
     /// A type.
     Type: "`{Self}` cannot be spliced as a type", "expected an inkwell type, such as `IntType` or `BasicTypeEnum`";
     /// A length or an alignment.
@@ -89,6 +97,59 @@ roles! {
     Opcode: "`{Self}` cannot be spliced as an opcode", "expected an `InstructionOpcode`";
     /// The name after `@`.
     Name: "`{Self}` cannot be spliced as a name", "expected a string";
+    /// The linkage of a global.
+    Linkage: "`{Self}` cannot be spliced as a linkage", "expected a `Linkage`";
+    /// The node of an attachment.
+    Metadata: "`{Self}` cannot be spliced as a metadata node", "expected a `MetadataValue`, a `DILocation` or a `DISubprogram`";
+    /// The variable of a debug record.
+    DebugVariable: "`{Self}` cannot be spliced as the variable of a debug record", "expected a `DILocalVariable`";
+    /// The expression of a debug record.
+    DebugExpression: "`{Self}` cannot be spliced as the expression of a debug record", "expected a `DIExpression`";
+    /// The location of a debug record.
+    DebugLocation: "`{Self}` cannot be spliced as the location of a debug record", "expected a `DILocation`";
+}
+
+/// For each class of written type, a role that takes only those of `$base` which may have that type.
+macro_rules! typed_roles {
+    ($base:ident; $($role:ident, $class:ident: $message:tt, $label:tt;)*) => {$(
+        #[doc = concat!("An operand whose written type is of the class `", stringify!($class), "`.")]
+        #[diagnostic::on_unimplemented(message = $message, label = $label)]
+        pub trait $role<'ctx> {
+            /// The class of the values that it leads to.
+            type Class: Default;
+
+            /// Its value.
+            fn splice(&self) -> Splice<'ctx, Self::Class>;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'ctx, T: $base<'ctx, Class: class::MayBe<class::$class>> + ?Sized> $role<'ctx> for T {
+            type Class = T::Class;
+
+            #[inline]
+            fn splice(&self) -> Splice<'ctx, T::Class> {
+                $base::splice(self)
+            }
+        }
+    )*};
+}
+
+typed_roles! {
+    Operand;
+    IntOperand, Int: "`{Self}` cannot be spliced as an integer", "expected an `IntValue`, or a Rust integer or `bool`";
+    FloatOperand, Float: "`{Self}` cannot be spliced as a float", "expected a `FloatValue`, an `f32` or an `f64`";
+    PointerOperand, Pointer: "`{Self}` cannot be spliced as a `ptr`", "expected a `PointerValue`, a raw pointer or a string";
+    ArrayOperand, Array: "`{Self}` cannot be spliced as an array", "expected an `ArrayValue`, or a Rust slice or array";
+    StructOperand, Struct: "`{Self}` cannot be spliced as a struct", "expected a `StructValue`";
+}
+
+typed_roles! {
+    Data;
+    IntData, Int: "`{Self}` cannot be spliced into a module as an integer", "expected a Rust integer or `bool`";
+    FloatData, Float: "`{Self}` cannot be spliced into a module as a float", "expected an `f32` or an `f64`";
+    PointerData, Pointer: "`{Self}` cannot be spliced into a module as a `ptr`", "expected a raw pointer or a string";
+    ArrayData, Array: "`{Self}` cannot be spliced into a module as an array", "expected a Rust slice or array";
+    StructData, Struct: "`{Self}` cannot be spliced into a module as a struct", "write `{{ … }}`, and splice each field";
 }
 
 /// For each role, its types with their classes, and what such a splice gives.
@@ -145,6 +206,12 @@ splices! {
     }
     IntPredicate |predicate| Spliced::IntPredicate(*predicate), { inkwell::IntPredicate => Basic }
     FloatPredicate |predicate| Spliced::FloatPredicate(*predicate), { inkwell::FloatPredicate => Basic }
+    Linkage |linkage| Spliced::Linkage(*linkage), { inkwell::module::Linkage => Basic }
+    Metadata |node| Spliced::Value(Val::of(node)), { MetadataValue<'ctx> => Basic }
+    Metadata |node| Spliced::Debug(node.into()), { DILocation<'ctx> => Basic, DISubprogram<'ctx> => Basic }
+    DebugVariable |node| Spliced::Debug(node.into()), { DILocalVariable<'ctx> => Basic }
+    DebugExpression |node| Spliced::Debug(node.into()), { DIExpression<'ctx> => Basic }
+    DebugLocation |node| Spliced::Debug(node.into()), { DILocation<'ctx> => Basic }
     Opcode |opcode| Spliced::Opcode(from_inkwell(*opcode)), { InstructionOpcode => Basic }
     Name |name| Spliced::Name(name[..].into()), { str => Basic, String => Basic, std::borrow::Cow<'_, str> => Basic }
 }
@@ -198,6 +265,10 @@ data! {
     Int |value| Datum::Bool(*value), { type bool }
     Float |value| Datum::Float(Float { kind: FloatKind::Float, bits: value.to_bits().into() }), { type f32 }
     Float |value| Datum::Float(Float::from(*value)), { type f64 }
+    Pointer |text| Datum::Text(text.as_bytes().into()), { type str, type String }
+    Pointer |text| Datum::Text(text.to_bytes().into()), { type CStr, type CString }
+    Pointer |pointer| Datum::Address(pointer.expose_provenance()), { for[T] type *const T, for[T] type *mut T }
+    Pointer |pointer| Datum::Address(pointer.as_ptr().expose_provenance()), { for[T] type NonNull<T> }
     Array |items| Datum::List(items.iter().map(Plain::datum).collect()), {
         for[T: Plain] type [T], for[T: Plain, const N: usize] type [T; N], for[T: Plain] type Vec<T>
     }
@@ -212,6 +283,10 @@ impl<T: Plain + ?Sized> Plain for &T {
 impl Single for bool {}
 impl Single for f32 {}
 impl Single for f64 {}
+impl Single for &str {}
+impl Single for &CStr {}
+impl<T> Single for *const T {}
+impl<T> Single for *mut T {}
 
 #[inline]
 fn to_int(int: impl TryInto<i128> + TryInto<u128> + Copy) -> Int {

@@ -102,9 +102,10 @@ impl Engine {
     fn load_in_group(
         self: &Arc<Self>,
         module: &Module<'_>,
-        symbols: Symbols,
+        mut symbols: Symbols,
         group: Option<Weak<dyn Group>>,
     ) -> Result<(Image, Exports), Error> {
+        symbols.extend(crate::boundary::rust::bind(module, &self.backend));
         let exports = Exports::fit(module, &self.backend)?;
         if self.options.cache_dir.is_some() {
             // Only a valid module can be written as bitcode.

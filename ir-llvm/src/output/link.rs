@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind};
 use crate::llvm;
 
 /// Merges `next` into `whole`.
-pub(super) fn link<'ctx>(whole: &Module<'ctx>, next: Module<'ctx>) -> Result<(), Error> {
+pub(crate) fn link<'ctx>(whole: &Module<'ctx>, next: Module<'ctx>) -> Result<(), Error> {
     let name = name(&next);
     let failed = |reason| {
         Error::new(

@@ -13,3 +13,4 @@ mod target;
 pub(crate) use assembly::without_prefalign;
 pub use builder::Output;
 pub use format::Format;
+pub(crate) use link::link;

@@ -40,7 +40,11 @@ impl Input<'_> {
         machine: Option<&TargetMachine>,
         read: impl FnOnce(&Module<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let read = |module: &Module<'_>| verify(module).and_then(|()| read(module));
+        let read = |module: &Module<'_>| {
+            verify(module)?;
+            target::check_host_only(module, machine)?;
+            read(module)
+        };
         match self {
             Self::Module(module) => {
                 let mut result = None;

@@ -12,8 +12,10 @@ use inkwell::targets::{
 };
 use inkwell::values::FunctionValue;
 
+use crate::boundary::rust::is_host_only;
 use crate::codegen;
 use crate::error::{Error, ErrorKind};
+use crate::llvm::ir::Unit;
 use crate::llvm::target::warnings_of;
 
 /// The object formats that a triple can end in, and how the names of the targets that write each
@@ -209,6 +211,43 @@ pub(super) fn retarget(module: &Module<'_>, machine: &TargetMachine) -> Result<(
     check_own_cpus(module, machine)?;
     module.set_triple(&machine.get_triple());
     codegen::adopt_target(module, machine)
+}
+
+/// Fails if a module that describes the host is for another target: that of `machine`, or else its own.
+pub(super) fn check_host_only(
+    module: &Module<'_>,
+    machine: Option<&TargetMachine>,
+) -> Result<(), Error> {
+    let triple = machine.map_or_else(|| module.get_triple(), TargetMachine::get_triple);
+    // The vendor and the system's version make no difference to a layout.
+    let platform = |triple: &TargetTriple| {
+        let triple = text(&TargetMachine::normalize_triple(triple));
+        let parts: Vec<_> = triple.split('-').collect();
+        let unversioned = |part: &str| {
+            part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+                .to_owned()
+        };
+        (
+            parts[0].to_owned(),
+            parts.get(2).map(|it| unversioned(it)),
+            triple.ends_with("32"),
+        )
+    };
+    if !is_host_only(Unit::of(module))
+        || text(&triple).is_empty()
+        || platform(&triple) == platform(&TargetMachine::get_default_triple())
+    {
+        return Ok(());
+    }
+    let problem = format!(
+        "it uses Rust's types, functions or addresses, which describe this machine, so it cannot be written for `{}`",
+        text(&triple)
+    );
+    Err(codegen::module_error(
+        ErrorKind::Unsupported,
+        module,
+        &problem,
+    ))
 }
 
 /// Apple's systems, Windows and the rest each have their own syntax for linker options.

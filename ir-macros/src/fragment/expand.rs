@@ -1,21 +1,25 @@
 //! A checked fragment as a block of Rust: splices, holes and emitter calls in the order of the text.
 
+use std::collections::HashMap;
+
 use ir_front::check::Checked;
 use ir_front::diagnostic::Diagnostics;
 use ir_front::parse::Grammar;
 use ir_model::opcode::Opcode;
 use ir_model::plan::Step;
 use ir_model::{
-    Body, Definition, Detail, Flags, Id, Instruction, Module, Name, Operand, SpliceId, TypeId,
-    Value,
+    Body, Definition, Detail, Flags, GlobalKind, Id, Instruction, Module, Name, Operand, Role,
+    SpliceId, TypeId, Value,
 };
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
+use super::callee;
 use super::class::{Classes, hole_class, splice_class};
 use crate::body::{self, emitter};
 use crate::input::Input;
 use crate::name::identifier;
+use crate::rust_type;
 
 /// Expressions that borrow the user's builder and module. Each call borrows anew, so that holes and
 /// splices are free to use `&mut self`.
@@ -98,6 +102,7 @@ pub fn fragment(
         builder,
         module: &module,
         input,
+        calls: callee::calls(&module),
         next_splice: 0,
         code: TokenStream::new(),
     };
@@ -109,10 +114,10 @@ pub fn fragment(
             expander.blocks(&steps, grammar),
         ),
     };
-    let code = expander.code;
+    let (rust_types, code) = (rust_type::declare(&module, input), expander.code);
     body::block(
         krate,
-        &quote!(let mut #emitter = __ir::Emitter::#start; #code #emitter.#end),
+        &quote!(#rust_types let mut #emitter = __ir::Emitter::#start; #code #emitter.#end),
     )
 }
 
@@ -120,13 +125,15 @@ struct Expander<'a> {
     builder: &'a TokenStream,
     module: &'a Module,
     input: &'a Input,
+    /// The call of each spliced callee.
+    calls: HashMap<SpliceId, &'a Instruction>,
     /// The first splice that has not been evaluated.
     next_splice: usize,
     code: TokenStream,
 }
 
 impl Expander<'_> {
-    /// Writes a `define` or a `declare`, and gives the call that ends it.
+    /// Writes a `define`, a `declare` or a variable, and gives the call that ends it.
     fn function(&mut self, steps: &[Step]) -> TokenStream {
         let (emitter, builder, header) = (
             emitter(),
@@ -139,6 +146,13 @@ impl Expander<'_> {
                 .find_map(|block| block.instructions.first())
         });
         self.splices_before(first.map_or(u32::MAX, |first| first.whole.start), None);
+        let tables = &self.module.tables;
+        if !matches!(
+            tables.globals[tables.order[0]].kind,
+            GlobalKind::Function(_)
+        ) {
+            return quote!(variable(#builder));
+        }
         self.code
             .extend(quote!(let #header = #emitter.header(#builder);));
         if first.is_some() {
@@ -186,7 +200,11 @@ impl Expander<'_> {
                 }
                 _ => body::call(step, builder, &mut self.code),
             }
-            if grammar == Grammar::Instruction && instruction.opcode != Opcode::Yield {
+            let is_instruction = !matches!(
+                instruction.opcode,
+                Opcode::Yield | Opcode::DbgDeclare | Opcode::DbgValue
+            );
+            if grammar == Grammar::Instruction && is_instruction {
                 end = quote!(value(#builder, #class));
             }
         }
@@ -200,9 +218,14 @@ impl Expander<'_> {
         for (id, splice) in pending.take_while(|(_, splice)| splice.span.start < end) {
             self.next_splice = id.index() + 1;
             let (class, number) = (splice_class(id), id.0);
-            let value = body::evaluate(self.input, id, splice, "Operand");
+            let value = match self.calls.get(&id) {
+                Some(call) => {
+                    callee::evaluate(&self.input.splices[id], call, &self.module.tables.types)
+                }
+                None => body::evaluate(self.module, self.input, id, "Operand"),
+            };
             let take = quote!(#emitter.splice(#number, #value));
-            if !self.may_emit(id, splice.repeated) {
+            if splice.role == Role::RustType || !self.may_emit(id, splice.repeated) {
                 self.code.extend(quote!(let #class = #take;));
                 continue;
             }

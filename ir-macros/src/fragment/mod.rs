@@ -1,5 +1,6 @@
 //! `ir!(builder => …)` and `ir!(builder, module => …)`.
 
+mod callee;
 mod class;
 mod expand;
 
@@ -25,14 +26,19 @@ pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>
         _ => (after, false),
     };
     let is_function = matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "define" || word == "declare");
-    let grammar = match (&places.module, is_function, is_braced) {
+    let is_variable = matches!(tokens.first(), Some(TokenTree::Punct(at)) if at.as_char() == '@')
+        && tokens.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "global" || word == "constant"));
+    let grammar = match (&places.module, is_function || is_variable, is_braced) {
         (Some(_), true, _) => Grammar::Function,
         (None, true, _) => {
-            let message = "a function needs a module to go into: write `ir!(builder, module => …)`";
+            let what = if is_function { "function" } else { "variable" };
+            let message =
+                format!("a {what} needs a module to go into: write `ir!(builder, module => …)`");
             return syn::Error::new(tokens[0].span(), message).to_compile_error();
         }
         (Some(module), false, _) => {
-            let message = "only `define` and `declare` take a module: write `ir!(builder => …)`";
+            let message =
+                "only `define`, `declare` and variables take a module: write `ir!(builder => …)`";
             return syn::Error::new_spanned(module, message).to_compile_error();
         }
         (None, false, true) => Grammar::Blocks,

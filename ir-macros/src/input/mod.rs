@@ -2,6 +2,7 @@
 
 mod comment;
 mod cursor;
+mod path;
 mod place;
 mod spell;
 mod string;
@@ -16,6 +17,7 @@ use ir_front::diagnostic::{Diagnostic, Diagnostics};
 use ir_front::parse::Grammar;
 use ir_front::source::{self, Source, Sources};
 use ir_model::{Module, SpliceId, Table};
+pub use path::Member;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 pub use spell::Speller;
@@ -40,10 +42,12 @@ pub struct Input {
     guessed: bool,
 }
 
-/// One `#name` or `#{expression}`.
+/// One `#name`, `#{expression}`, `#<T>` or `.field`.
 pub struct Splice {
-    /// The name, or the expression with its braces.
+    /// The name, the expression with its braces, or the type of a `#<T>`.
     pub expression: TokenStream,
+    /// The fields after a `#<T>`, or those of a `.field`.
+    pub path: Vec<Member>,
     /// Where it is written.
     pub span: Span,
 }
@@ -98,6 +102,11 @@ impl Input {
     /// The first Rust token of some IR.
     pub fn span(&self, span: source::Span) -> Span {
         self.token_at(span.start)
+    }
+
+    /// The last Rust token of some IR.
+    pub fn last_span(&self, span: source::Span) -> Span {
+        self.spans(span).end
     }
 
     /// A `compile_error!` for each mistake. They are items or statements.

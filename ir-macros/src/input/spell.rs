@@ -3,13 +3,14 @@
 use std::mem;
 
 use ir_front::source::Opaque;
-use proc_macro2::{Delimiter, Group, Span, TokenTree};
+use ir_model::SpliceId;
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use super::comment::{self, Comments};
 use super::cursor::{Close, Cursor, Next};
 use super::place::{Gap, Place};
 use super::text::Text;
-use super::{Input, Splice, string};
+use super::{Input, Splice, path, string};
 
 /// The column past which tokens are spelled without their positions.
 const LONG_LINE: usize = 1000;
@@ -30,6 +31,8 @@ pub struct Speller<'a> {
     wants_string: bool,
     /// The depth of a `rust` whose block is still to come.
     hole: Option<usize>,
+    /// Whether there has been a `#<T>`, after which `, .name` is a field.
+    has_rust_type: bool,
 }
 
 /// What decides whether a token joins its neighbours.
@@ -60,6 +63,7 @@ impl<'a> Speller<'a> {
             in_name: false,
             wants_string: false,
             hole: None,
+            has_rust_type: false,
         }
     }
 
@@ -163,6 +167,9 @@ impl<'a> Speller<'a> {
         };
         self.write(spelling, kind, span, place);
         self.wants_string = c == '=';
+        if c == ',' && self.has_rust_type {
+            self.field_index();
+        }
     }
 
     fn semicolon(&mut self, span: Span, place: Option<Place>) {
@@ -223,17 +230,75 @@ impl<'a> Speller<'a> {
                 self.open_group(&group, true);
                 self.text.make_opaque(start..start + 2, Opaque::RepeatOpen);
             }
+            Some(TokenTree::Punct(open)) if open.as_char() == '<' => {
+                let Some(length) = path::type_length(self.cursor.rest()) else {
+                    self.input.garbled = true;
+                    return self.error(open.span(), "this `#<` has no closing `>`");
+                };
+                let tokens = self.cursor.rest()[..length].to_vec();
+                let ty: TokenStream = tokens[1..length - 1].iter().cloned().collect();
+                let name = ty
+                    .to_string()
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ");
+                let close = tokens[length - 1].span();
+                if let Err(error) = syn::parse2::<syn::Type>(ty.clone()) {
+                    self.error(
+                        close,
+                        &format!("expected a Rust type before this `>`: {error}"),
+                    );
+                }
+                self.cursor.skip(length);
+                self.text.push(&format!("<{name}"), tokens[1].span());
+                self.text.push(">", close);
+                self.has_rust_type = true;
+                let id = self.members(ty, tokens[1].span(), close);
+                self.text
+                    .make_opaque(start..self.text.len(), Opaque::RustType(id));
+            }
             Some(token) if is_splice(&token) => {
                 self.cursor.skip(1);
                 self.write_rust(&token);
                 let id = self.input.splices.push(Splice {
                     span: token.span(),
                     expression: token.into(),
+                    path: Vec::new(),
                 });
                 let range = start..self.text.len();
                 self.text.make_opaque(range, Opaque::Splice(id));
             }
             _ => {}
+        }
+    }
+
+    /// Reads the members ahead, and makes a splice of them. `last` is the token before them.
+    fn members(&mut self, expression: TokenStream, span: Span, mut last: Span) -> SpliceId {
+        let (path, length) = path::members(self.cursor.rest());
+        for token in &self.cursor.rest()[..length] {
+            last = token.span();
+            self.text.push(&token.to_string().replace('>', ""), last);
+        }
+        self.cursor.skip(length);
+        self.place = (!self.cursor.is_unplaced()).then(|| Place::asked(last));
+        (self.last, self.in_name) = (Kind::Other, false);
+        self.input.splices.push(Splice {
+            expression,
+            path,
+            span,
+        })
+    }
+
+    /// Reads the `.field` that follows a comma, if there is one.
+    fn field_index(&mut self) {
+        let rest = self.cursor.rest();
+        if self.at_punct('.') && path::members(rest).1 > 0 {
+            let (dot, name) = (rest[0].span(), rest[1].span());
+            self.write("", Kind::Other, dot, self.locate(dot, "."));
+            let start = self.text.len();
+            let id = self.members(TokenStream::new(), name, dot);
+            self.text
+                .make_opaque(start..self.text.len(), Opaque::Field(id));
         }
     }
 

@@ -83,7 +83,7 @@ impl Form {
         attributes: &[Attribute],
         types: &Types,
     ) -> Result<Self, String> {
-        let mut form = Self::of(ty, types, MAX_DEPTH, &mut { MAX_SCALARS })
+        let mut form = Self::of_type(ty, types)
             .ok_or_else(|| format!("`{}` has no Rust form", types.spell(ty)))?;
         for attribute in attributes {
             let (AttributeKind::Flag(name) | AttributeKind::Type(name, _)) = &attribute.kind else {
@@ -98,6 +98,11 @@ impl Form {
             }
         }
         Ok(form)
+    }
+
+    /// The form of a type, if it has one.
+    pub fn of_type(ty: TypeId, types: &Types) -> Option<Self> {
+        Self::of(ty, types, MAX_DEPTH, &mut { MAX_SCALARS })
     }
 
     /// Each scalar and each empty struct takes one from `budget`.
@@ -204,4 +209,9 @@ impl Form {
 pub fn primitive(name: &str, private: &TokenStream) -> TokenStream {
     let name = Ident::new(name, Span::call_site());
     quote!(#private::rust::#name)
+}
+
+/// `(first, (second, ()))`
+pub fn list(items: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
+    items.rfold(quote!(()), |rest, item| quote!((#item, #rest)))
 }

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::bindings::{Bindings, Host};
+use super::form::list;
 use crate::name::local;
 
 /// An expression for the address of each host's thunk or static, in the order of the interface.
@@ -118,9 +119,4 @@ fn at_name(host: &Host, mut ident: Ident) -> Ident {
         ident.set_span(ident.span().located_at(name.span()));
     }
     ident
-}
-
-/// `(first, (second, ()))`
-fn list(items: impl DoubleEndedIterator<Item = TokenStream>) -> TokenStream {
-    items.rfold(quote!(()), |rest, item| quote!((#item, #rest)))
 }

@@ -5,7 +5,7 @@ mod bind;
 mod bindings;
 mod borrow;
 mod docs;
-mod form;
+pub mod form;
 mod header;
 mod host;
 mod import;

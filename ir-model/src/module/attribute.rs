@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Bytes, GroupId, Tables, TypeId};
+use super::{Bytes, GroupId, SpliceId, Tables, TypeId};
 use crate::Span;
 use crate::attribute::{self, Property};
 
@@ -20,7 +20,7 @@ impl Attribute {
     pub fn name(&self) -> &str {
         use AttributeKind::*;
         match &self.kind {
-            Flag(name) | Int(name, _) | Type(name, _) => name,
+            Flag(name) | Int(name, _) | Spliced(name, _) | Type(name, _) => name,
             Spelled(text) => text.split_once('(').map_or(text, |(name, _)| name),
             String(..) | Group(_) => "",
         }
@@ -60,6 +60,8 @@ pub enum AttributeKind {
     Flag(String),
     /// `align 8`, `dereferenceable(4)`: a name and a plain number.
     Int(String, u64),
+    /// `dereferenceable(#n)`
+    Spliced(String, SpliceId),
     /// `byval(%T)`
     Type(String, TypeId),
     /// `memory(read)`, `range(i8 0, 2)`, `uwtable`: one whose encoding is private to LLVM, which

@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Attachment, Attribute, Attributes, Bytes, ComdatId, Name, Operand, TypeId};
+use super::{Attachment, Attribute, Attributes, Bytes, ComdatId, Name, Operand, SpliceId, TypeId};
 use crate::Span;
 
 /// Whatever an `@name` stands for.
@@ -42,6 +42,8 @@ pub enum GlobalKind {
 pub struct Symbol {
     /// `private`, `weak` and the like.
     pub linkage: Linkage,
+    /// A `#linkage`, which takes the place of that.
+    pub spliced_linkage: Option<SpliceId>,
     /// `dso_local`
     pub dso_local: bool,
     /// `hidden` or `protected`

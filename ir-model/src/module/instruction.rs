@@ -163,6 +163,8 @@ pub struct Access {
     pub scope: Option<Bytes>,
     /// The operation of `atomicrmw`.
     pub update: Option<Update>,
+    /// The `#<T>.field` that is accessed, whose offset is added to the pointer.
+    pub field: Option<SpliceId>,
 }
 
 /// How a function is called.

@@ -2,7 +2,7 @@
 
 use nanoserde::{DeBin, SerBin};
 
-use super::{Bytes, NodeId, Operand};
+use super::{Bytes, NodeId, Operand, SpliceId};
 use crate::Span;
 
 /// An operand of a node, or a `metadata` argument.
@@ -25,6 +25,8 @@ pub struct Node {
     pub distinct: bool,
     /// The operands.
     pub operands: Vec<Metadata>,
+    /// The splice that gives the whole node, as in `!range #node`. It then has no operands here.
+    pub splice: Option<SpliceId>,
     /// The number at its definition, or the whole of an inline node.
     pub span: Span,
 }

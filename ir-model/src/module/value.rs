@@ -64,6 +64,8 @@ pub enum Value {
         /// The label, without `%`.
         label: Name,
     },
+    /// `blockaddress(#f, #block)`: the function and the block.
+    SplicedBlockAddress(Vec<Operand>),
     /// `dso_local_equivalent @f`
     DsoLocalEquivalent(GlobalId),
     /// `no_cfi @f`
@@ -94,7 +96,9 @@ impl Value {
     /// The operands directly inside this value.
     pub fn parts(&self) -> &[Operand] {
         match self {
-            Self::Aggregate(_, parts) | Self::Repeat(parts) => parts,
+            Self::Aggregate(_, parts) | Self::Repeat(parts) | Self::SplicedBlockAddress(parts) => {
+                parts
+            }
             Self::Splat(part) => std::slice::from_ref(part),
             Self::Expression(expression) => &expression.operands,
             Self::Metadata(metadata) => match &**metadata {

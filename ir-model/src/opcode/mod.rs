@@ -144,6 +144,10 @@ opcodes! {
     SplicedBinary = "#binary", Binary, [NUW NSW EXACT DISJOINT FAST];
     /// A cast whose opcode is spliced.
     SplicedCast = "#cast", Cast, [NUW NSW NNEG FAST];
+    /// `[pointer]`. The detail is the first of three splices: variable, expression and location.
+    DbgDeclare = "#dbg_declare", Own, [];
+    /// `[value]`, and the same detail.
+    DbgValue = "#dbg_value", Own, [];
     /// `[locals…]`, each of type `_`; the type is the result's.
     Rust = "rust", Own, [];
     /// `[values and labels…]`, each of type `_` unless one is written. Only a fragment's last instruction.

@@ -86,6 +86,7 @@ pub fn constant_fits<S: TypeSystem>(
             Value::Global(_)
             | Value::Null
             | Value::BlockAddress { .. }
+            | Value::SplicedBlockAddress(_)
             | Value::DsoLocalEquivalent(_)
             | Value::NoCfi(_)
             | Value::Assembly(_),

@@ -11,6 +11,7 @@ const PLAIN: &Access = &Access {
     failure: None,
     scope: None,
     update: None,
+    field: None,
 };
 
 impl<S: TypeSystem> Rule<'_, S> {

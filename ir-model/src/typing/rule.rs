@@ -65,7 +65,8 @@ impl<S: TypeSystem> Rule<'_, S> {
             Opcode::Switch => self.switch(),
             Opcode::IndirectBr => self.indirect_branch(),
             Opcode::Fence => self.fence(),
-            Opcode::Resume => self.value(Part::Operand(0)).map(drop),
+            Opcode::Resume | Opcode::DbgValue => self.value(Part::Operand(0)).map(drop),
+            Opcode::DbgDeclare => self.pointer(0).map(drop),
             _ => Ok(()),
         }
     }

@@ -179,6 +179,8 @@ macro_rules! list {
     ($first:ident $($rest:ident)*) => { ($first, list!($($rest)*)) };
 }
 
+pub(super) use list;
+
 macro_rules! host {
     ($($value:ident $ty:ident $form:ident,)*) => {
         #[diagnostic::do_not_recommend]

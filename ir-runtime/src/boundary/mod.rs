@@ -4,6 +4,8 @@
 //! packed in memory. Rust types convert to and from forms through [`Crosses`], and IR functions are
 //! fitted to the same convention by adapters. Neither side ever meets the C ABI's rules for structs.
 
+#[cfg(feature = "ir-llvm")]
+pub mod callee;
 mod cross;
 mod form;
 mod host;

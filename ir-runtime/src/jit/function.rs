@@ -34,9 +34,9 @@ impl UnwindSafe for Target {}
 impl RefUnwindSafe for Target {}
 
 /// A type that [`Code::get`](crate::Code::get) can pass and return: an integer, a float, `bool` or
-/// a raw pointer.
+/// a raw pointer. As a bound, it also lets generic code load and store a `#<T>`.
 #[diagnostic::on_unimplemented(note = "`get` passes integers, floats, `bool` and raw pointers")]
-pub trait Scalar: sealed::Value {}
+pub trait Scalar: sealed::Value + ir_llvm::fragment::layout::HasIrType {}
 
 /// A function pointer type with up to 16 [`Scalar`] parameters, and a scalar result or none.
 #[diagnostic::on_unimplemented(

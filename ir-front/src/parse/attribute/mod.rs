@@ -3,7 +3,7 @@
 mod argument;
 
 use ir_model::attribute::{self, Syntax};
-use ir_model::{Attribute, AttributeKind, Linkage, convention};
+use ir_model::{Attribute, AttributeKind, Linkage, Role, convention};
 
 use super::constant::starts_constant;
 use super::cursor::spellings;
@@ -94,6 +94,10 @@ impl Parser<'_> {
                 AttributeKind::Int(name, self.alignment()?)
             }
             Syntax::Alignment => AttributeKind::Int(name, self.parenthesised(Self::alignment)?),
+            Syntax::Bytes if self.peek(1).kind == Kind::Splice => AttributeKind::Spliced(
+                name,
+                self.parenthesised(|parser| Ok(parser.splice(Role::Count)))?,
+            ),
             Syntax::Bytes => AttributeKind::Int(name, self.parenthesised(Self::byte_count)?),
             Syntax::Type if !self.at(Kind::OpenParen) => {
                 return self.fail(

@@ -25,6 +25,7 @@ fn access_tag(tables: &mut Tables, tag: NodeId) -> NodeId {
     let node = |operands| Node {
         distinct: false,
         operands,
+        splice: None,
         span,
     };
     let (scalar, constness) = match &operands[..] {

@@ -1,13 +1,15 @@
 //! `call`, `invoke` and `callbr`.
 
+use ir_model::attribute::Property::{NotFromRust, Relocates};
 use ir_model::opcode::Opcode;
 use ir_model::typing::Shape;
-use ir_model::{Call, GlobalKind, Head, Name, Value};
+use ir_model::{Call, GlobalKind, Head, Name, SpliceId, Value};
 use smallvec::SmallVec;
 
 use super::BodyWriter;
 use super::operand::Use;
 use crate::emit::failure::{Failure, Result, bail};
+use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Bundle, Slot, Ty, Val};
 
 /// What is called. Some callees exist only once the call's type is known.
@@ -15,6 +17,8 @@ use crate::llvm::ir::{Bundle, Slot, Ty, Val};
 enum Callee<'ctx> {
     Value(Val<'ctx>),
     Intrinsic(&'static Name),
+    /// A Rust function whose type rustc has checked against the call.
+    Rust(SpliceId),
     Assembly(&'static ir_model::Assembly),
 }
 
@@ -26,10 +30,14 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         call: &'static Call,
         uses: &[Use],
     ) -> Result<Val<'ctx>> {
-        let (callee, written) = (self.callee(uses[0])?, self.items.written_type(head.ty)?);
+        let (callee, written) = (
+            self.callee(uses[0], call)?,
+            self.items.written_type(head.ty)?,
+        );
         // A module's calls were checked at compile time, where an `allow` may have permitted a mismatch.
+        let is_unchecked = self.items.is_fragment || self.items.has_rust_types;
         let function = match callee {
-            Callee::Value(value) if self.items.is_fragment && value.is_function() => Some(value),
+            Callee::Value(value) if is_unchecked && value.is_function() => Some(value),
             _ => None,
         };
         let known = written
@@ -65,9 +73,24 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         Ok(built)
     }
 
-    fn callee(&mut self, operand: Use) -> Result<Callee<'ctx>> {
+    fn callee(&mut self, operand: Use, call: &Call) -> Result<Callee<'ctx>> {
         match operand.value() {
             Some(Value::Assembly(assembly)) => return Ok(Callee::Assembly(assembly)),
+            Some(&Value::Splice(id))
+                if let Spliced::Function(function) = self.items.splice(id)? =>
+            {
+                let mut attributes = call.attributes.params.iter().flatten();
+                if call.convention.is_some_and(|convention| convention != 0)
+                    || attributes.any(|it| it.has(Relocates) || it.has(NotFromRust))
+                {
+                    let problem = "is a Rust function, so its call takes no convention, nor an attribute such as `byval`";
+                    return Err(self.items.splice_error(id, problem));
+                }
+                return match self.items.rust_signature(function) {
+                    Some(ty) => self.items.rust_function(function, ty).map(Callee::Value),
+                    None => Ok(Callee::Rust(id)),
+                };
+            }
             Some(&Value::Global(id)) => {
                 let global = &self.items.plan.tables.globals[id];
                 if matches!(global.kind, GlobalKind::Undefined)
@@ -108,6 +131,10 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         match callee {
             Callee::Value(value) => Ok(value),
             Callee::Intrinsic(name) => self.items.intrinsic(name, ty),
+            Callee::Rust(id) => match self.items.splice(id)? {
+                Spliced::Function(function) => self.items.rust_function(function, ty),
+                _ => Err(Failure::Unreachable),
+            },
             Callee::Assembly(assembly) => {
                 ir_model::typing::assembly_fits(
                     &self.items.context,

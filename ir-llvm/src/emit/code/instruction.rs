@@ -92,6 +92,16 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         let (head, uses) = (&site.head, self.uses(indices)?);
         match (opcode, &head.detail) {
             (Opcode::Phi, _) => return self.phi(head, &uses, site.line).map(Some),
+            (_, Detail::Access(access)) if let Some(field) = access.field => {
+                let values = self.operands_of(opcode, &uses)?;
+                return self.access_field(opcode, head, field, values);
+            }
+            (Opcode::DbgDeclare | Opcode::DbgValue, &Detail::Splice(first)) => {
+                let values = self.operands_of(opcode, &uses)?;
+                return self
+                    .debug_record(opcode, head, first, values[0])
+                    .map(|()| None);
+            }
             (_, Detail::Call(call)) => return self.call(opcode, head, call, &uses).map(Some),
             _ => {}
         }
@@ -197,7 +207,12 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     /// Adds the flags and the metadata.
     #[inline]
-    fn decorate(&mut self, built: Val<'ctx>, opcode: Opcode, head: &'static Head) -> Result<()> {
+    pub(super) fn decorate(
+        &mut self,
+        built: Val<'ctx>,
+        opcode: Opcode,
+        head: &'static Head,
+    ) -> Result<()> {
         if !head.flags.is_empty() && !matches!(opcode, Opcode::GetElementPtr | Opcode::Alloca) {
             built.set_flags(head.flags);
         }

@@ -7,6 +7,7 @@ mod operand;
 mod operation;
 mod phi;
 mod position;
+mod rust;
 mod skipped;
 mod split;
 

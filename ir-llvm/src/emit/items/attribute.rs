@@ -1,7 +1,7 @@
 //! Attributes.
 
 use ir_model::attribute::{self, Fallback};
-use ir_model::{Attribute, AttributeKind, Attributes};
+use ir_model::{Attribute, AttributeKind, Attributes, Count};
 
 use super::Items;
 use crate::emit::failure::{Failure, Result};
@@ -55,6 +55,11 @@ impl<'ctx> Items<'ctx> {
                 None => return self.add_spelled(to, slot, name),
             },
             AttributeKind::Int(name, value) => self.context.int_attribute(kind(name)?, *value),
+            AttributeKind::Spliced(name, id) => match self.count(Count::Splice(*id))? {
+                // It would promise nothing, and LLVM cannot read it back.
+                0 => return Ok(()),
+                bytes => self.context.int_attribute(kind(name)?, bytes),
+            },
             AttributeKind::Type(name, ty) => {
                 self.context.type_attribute(kind(name)?, self.ty(*ty)?)
             }

@@ -28,6 +28,7 @@ impl<'ctx> Items<'ctx> {
             }
             (&Value::Splice(id), _) => return self.spliced_value(id, ty),
             (&Value::Global(id), _) => self.global(id)?,
+            (Value::SplicedBlockAddress(parts), _) => self.spliced_block_address(parts)?,
             (Value::Int(_) | Value::Float(_), Some(ty))
                 if let Some(number) = self.as_float(operand, ty) =>
             {

@@ -44,6 +44,8 @@ impl<'ctx> Items<'ctx> {
                 let parts: Result<Vec<_>> = items.iter().enumerate().map(part).collect();
                 Ok(aggregate(&parts?, ty))
             }
+            (Data::Text(text), Shape::Pointer(0)) => self.string_constant(text),
+            (&Data::Address(address), Shape::Pointer(_)) => Ok(self.address_constant(address, ty)),
             (Data::List(_), _) => Err(mismatch("")),
             (_, Shape::Vector { element, .. }) => Ok(self.data(data, element, what)?.splat(ty)),
             _ => Err(mismatch("")),
@@ -56,6 +58,8 @@ impl<'ctx> Items<'ctx> {
             &Data::Int(_, bits) => self.context.int_type(bits),
             Data::Float(value) => self.context.float_type(value.kind),
             Data::Bool(_) => self.context.int_type(1),
+            Data::Text(_) | Data::Address(_) => self.context.pointer_type(0),
+            Data::Type(rust) => self.rust_layout(rust),
             Data::List(items) => self.rust_type(items.first()?)?.array(items.len() as u64),
         })
     }
@@ -71,6 +75,9 @@ impl std::fmt::Display for Data {
             }
             Data::Float(value) => write!(f, "the `f64` {:?}", f64::from_bits(value.bits as u64)),
             Data::Bool(_) => write!(f, "a `bool`"),
+            Data::Text(_) => write!(f, "a string"),
+            Data::Address(_) => write!(f, "a pointer"),
+            Data::Type(_) => write!(f, "a type"),
             Data::List(items) => write!(f, "a list of length {}", items.len()),
         }
     }

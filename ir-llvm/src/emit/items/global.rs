@@ -6,13 +6,14 @@ use inkwell::module::Linkage as Link;
 use inkwell::{DLLStorageClass, GlobalVisibility, ThreadLocalMode};
 use ir_model::plan::Scope;
 use ir_model::{
-    DllStorage, Function, Global, GlobalId, GlobalKind, Id, Linkage, Name, Symbol, ThreadLocal,
-    Type, UnnamedAddress, Variable, Visibility,
+    DllStorage, Function, Global, GlobalId, GlobalKind, Id, Linkage, Name, Operand, Symbol,
+    ThreadLocal, Type, UnnamedAddress, Value, Variable, Visibility,
 };
 
 use super::Items;
 use super::intrinsic::older_name;
 use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
+use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Ty, Val};
 
 impl<'ctx> Items<'ctx> {
@@ -209,7 +210,10 @@ impl<'ctx> Items<'ctx> {
             // The C API cannot set this bit, but a local linkage implies it and nothing clears it.
             global.set_linkage(Link::Internal);
         }
-        global.set_linkage(linkage(symbol.linkage));
+        global.set_linkage(match symbol.spliced_linkage {
+            Some(id) if let &Spliced::Linkage(linkage) = self.splice(id)? => linkage,
+            _ => linkage(symbol.linkage),
+        });
         global.set_visibility(match symbol.visibility {
             Visibility::Default => GlobalVisibility::Default,
             Visibility::Hidden => GlobalVisibility::Hidden,
@@ -258,6 +262,23 @@ impl<'ctx> Items<'ctx> {
     pub(crate) fn add_blocks(&self, scope: &Scope, function: Val<'ctx>) {
         for _ in &scope.labels {
             self.context.append_block(function);
+        }
+    }
+
+    /// `blockaddress(#f, #block)`. The block may be in any function of the module.
+    pub(super) fn spliced_block_address(&mut self, parts: &'static [Operand]) -> Result<Val<'ctx>> {
+        let function = self.constant(&parts[0])?;
+        let Value::Splice(id) = parts[1].value else {
+            unreachable!("the parser takes only a spliced block")
+        };
+        match *self.splice(id)? {
+            Spliced::Value(block) if block.function() == Some(function) => {
+                if function.entry_block() == Some(block) {
+                    return Err(self.splice_error(id, "is the entry block, which has no address"));
+                }
+                Ok(function.block_address(block))
+            }
+            _ => Err(self.splice_error(id, "is not a block of this `blockaddress`'s function")),
         }
     }
 

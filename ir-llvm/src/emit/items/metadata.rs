@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ir_model::{Attachment, Metadata, NodeId};
+use ir_model::{Attachment, Metadata, NodeId, SpliceId};
 
 use super::Items;
 use crate::emit::failure::{Failure, Result, c_string};
+use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Meta, Node, Val, scratch};
 
 /// What is left to do before a node and all that it refers to are complete.
@@ -72,11 +73,31 @@ impl<'ctx> Items<'ctx> {
 
     fn attachable(&mut self, id: NodeId) -> Result<Node<'ctx>> {
         let node = &self.plan.tables.nodes[id];
+        if let Some(splice) = node.splice {
+            return self.spliced_node(splice).map(Node::from);
+        }
         // The C API would attach `!{}` in its place.
         if !node.distinct && matches!(node.operands[..], [Metadata::Null]) {
             return Err(Failure::unsupported("an attached `!{null}`"));
         }
         self.node(id)
+    }
+
+    pub(crate) fn spliced_node(&self, id: SpliceId) -> Result<Meta<'ctx>> {
+        match *self.splice(id)? {
+            Spliced::Debug(node) => Ok(node),
+            Spliced::Value(value) if value.ty().context() != self.context => {
+                Err(self.splice_error(id, "belongs to another context"))
+            }
+            Spliced::Value(node) if node.is_node() => Ok(node.as_metadata()),
+            // As a value, a node of one constant is that constant.
+            Spliced::Value(value)
+                if value.metadata_text().is_none() && value.operands().all(Val::is_constant) =>
+            {
+                Ok(self.context.node(&[Some(value.as_metadata())]))
+            }
+            _ => Err(self.splice_error(id, "is not a metadata node")),
+        }
     }
 
     fn node(&mut self, root: NodeId) -> Result<Node<'ctx>> {

@@ -9,6 +9,7 @@ mod intrinsic;
 mod metadata;
 mod outdated;
 mod repeat;
+mod rust;
 mod types;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ pub(crate) use self::expression::{cast_without_bytes, is_identity, typed};
 pub(crate) use self::outdated::has_old_conventions;
 use super::failure::{Failure, Result, bail, invalid};
 use super::splice::{Data, SpliceValue, Spliced};
+use crate::boundary::rust::mark_host_only;
 use crate::llvm::ir::scratch::Template;
 use crate::llvm::ir::{Attr, Ctx, Node, Ty, Unit, Val};
 
@@ -35,6 +37,8 @@ pub(crate) struct Items<'ctx> {
     pub(crate) is_fragment: bool,
     /// Whether an intrinsic is in a form that LLVM must upgrade.
     pub(crate) is_outdated: bool,
+    /// Whether a `#<T>` is among the splices, so that the checker has not seen every type.
+    pub(crate) has_rust_types: bool,
     /// The line that an error would name.
     pub(crate) line: Line,
     /// The iteration of the repetition that is being expanded.
@@ -67,6 +71,7 @@ impl<'ctx> Items<'ctx> {
             function: None,
             is_fragment,
             is_outdated: false,
+            has_rust_types: false,
             line: plan.line,
             iteration: None,
             splices,
@@ -83,6 +88,10 @@ impl<'ctx> Items<'ctx> {
     pub(crate) fn set_splice(&mut self, id: SpliceId, value: SpliceValue<Spliced<'ctx>>) {
         while self.splices.len() < id.index() {
             self.splices.push(SpliceValue::Skipped);
+        }
+        if let SpliceValue::One(Spliced::Data(Data::Type(_))) = value {
+            self.has_rust_types = true;
+            mark_host_only(self.unit);
         }
         self.splices.push(value);
     }
@@ -117,7 +126,7 @@ impl<'ctx> Items<'ctx> {
         invalid!("{} {problem}", self.describe(id))
     }
 
-    /// A length or an alignment.
+    /// A length or an alignment. A `#<T>` gives its alignment.
     pub(crate) fn count(&self, count: Count) -> Result<u64> {
         match count {
             Count::Known(count) => Ok(count),
@@ -127,6 +136,7 @@ impl<'ctx> Items<'ctx> {
                 {
                     Ok(count)
                 }
+                Spliced::Data(Data::Type(rust)) => Ok(rust.align as u64),
                 _ => Err(self.splice_error(id, "is negative or too large")),
             },
         }

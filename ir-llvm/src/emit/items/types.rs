@@ -5,7 +5,7 @@ use ir_model::{Fields, Name, StructBody, StructId, Type, TypeId};
 
 use super::Items;
 use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
-use crate::emit::splice::Spliced;
+use crate::emit::splice::{Data, Spliced};
 use crate::llvm::ir::Ty;
 
 impl<'ctx> Items<'ctx> {
@@ -29,6 +29,7 @@ impl<'ctx> Items<'ctx> {
             Type::Void => self.context.void_type(),
             Type::Label => self.context.label_type(),
             Type::Splice(splice) => match *self.splice(splice)? {
+                Spliced::Data(Data::Type(ref rust)) => self.rust_layout(rust),
                 Spliced::Type(ty) if ty.context() == self.context => ty,
                 // `var _ %x = #value` names the value's splice as its type.
                 Spliced::Value(value) if value.ty().context() == self.context => value.ty(),

@@ -115,7 +115,7 @@ impl<'ctx> Val<'ctx> {
         fn xor(self, other: Self) -> Self = LLVMConstXor(self, other) where self.is_constant();
         fn trunc(self, to: Ty<'ctx>) -> Self = LLVMConstTrunc(self, to) where self.is_constant();
         fn ptr_to_int(self, to: Ty<'ctx>) -> Self = LLVMConstPtrToInt(self, to) where self.is_constant();
-        fn int_to_ptr(self, to: Ty<'ctx>) -> Self = LLVMConstIntToPtr(self, to) where self.is_constant();
+        pub(crate) fn int_to_ptr(self, to: Ty<'ctx>) -> Self = LLVMConstIntToPtr(self, to) where self.is_constant();
         fn address_space_cast(self, to: Ty<'ctx>) -> Self = LLVMConstAddrSpaceCast(self, to) where self.is_constant();
         fn extract_element(self, index: Self) -> Self = LLVMConstExtractElement(self, index) where self.is_constant();
         fn insert_element(self, element: Self, index: Self) -> Self = LLVMConstInsertElement(self, element, index) where self.is_constant();

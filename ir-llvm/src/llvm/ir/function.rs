@@ -76,6 +76,12 @@ impl<'ctx> Val<'ctx> {
     pub(crate) fn move_body_out(self) -> Self {
         let new = self.unit().add_function(c"", self.value_type(), None);
         Prototype::of(self).restore(new);
+        self.move_body_to(new);
+        new
+    }
+
+    /// Moves the body to a declaration of the same type.
+    pub(crate) fn move_body_to(self, new: Self) {
         if self.defines_personality() {
             new.set_personality(self.personality_function());
         }
@@ -93,7 +99,6 @@ impl<'ctx> Val<'ctx> {
                 }
             }
         }
-        new
     }
 
     /// Whether two functions of one type have the same code, apart from names and metadata.

@@ -4,9 +4,10 @@ use std::ffi::CStr;
 
 use inkwell::llvm_sys::LLVMOpaqueMetadata;
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Ctx, Unit, Val};
+use super::{Ctx, Cursor, Unit, Val};
 use crate::llvm::bind::{Lift, Lower, bind, handle};
 
 handle! {
@@ -125,3 +126,63 @@ impl<'ctx> Val<'ctx> {
         fn attach_to_global(self, kind: u32, node: Meta<'ctx>) = LLVMGlobalSetMetadata(self, kind, node) where self.is_global();
     }
 }
+
+impl<'ctx> Cursor<'ctx> {
+    /// Adds a `#dbg_declare`, or else a `#dbg_value`. inkwell's calls take the record for a value, and panic.
+    pub(crate) fn insert_debug_record(
+        self,
+        is_declare: bool,
+        value: Val<'ctx>,
+        nodes: [Meta<'ctx>; 3],
+    ) {
+        let unit = self
+            .block
+            .function()
+            .expect("the block is in a function")
+            .unit();
+        let (before, at_end): (
+            unsafe extern "C" fn(_, _, _, _, _, _) -> _,
+            unsafe extern "C" fn(_, _, _, _, _, _) -> _,
+        ) = match is_declare {
+            true => (
+                LLVMDIBuilderInsertDeclareRecordBefore,
+                LLVMDIBuilderInsertDeclareRecordAtEnd,
+            ),
+            false => (
+                LLVMDIBuilderInsertDbgValueRecordBefore,
+                LLVMDIBuilderInsertDbgValueRecordAtEnd,
+            ),
+        };
+        let [variable, expression, location]: [LLVMMetadataRef; 3] = nodes.map(Lower::lower);
+        // SAFETY: the nodes come from inkwell's types for a variable, an expression and a location.
+        // The builder owns none of what it adds.
+        unsafe {
+            let (builder, value) = (LLVMCreateDIBuilder(unit.lower()), value.lower());
+            match self.next {
+                Some(next) => before(builder, value, variable, expression, location, next.lower()),
+                None => at_end(
+                    builder,
+                    value,
+                    variable,
+                    expression,
+                    location,
+                    self.block.lower(),
+                ),
+            };
+            LLVMDisposeDIBuilder(builder);
+        }
+    }
+}
+
+/// Converts inkwell's nodes of debug info.
+macro_rules! debug_nodes {
+    ($($node:ident)*) => {$(
+        impl<'ctx> From<&inkwell::debug_info::$node<'ctx>> for Meta<'ctx> {
+            fn from(node: &inkwell::debug_info::$node<'ctx>) -> Self {
+                Lift::lift(node.as_mut_ptr())
+            }
+        }
+    )*};
+}
+
+debug_nodes!(DIExpression DILocalVariable DILocation DISubprogram);

@@ -1,0 +1,77 @@
+//! The instructions that LLVM's text has no equal of: accesses to Rust's fields, and debug records
+//! with spliced nodes.
+
+use ir_model::opcode::Opcode;
+use ir_model::{Flags, Head, SpliceId};
+
+use super::{BodyWriter, Values};
+use crate::emit::failure::{Failure, Result};
+use crate::emit::splice::{Data, ScalarType, Spliced};
+use crate::llvm::ir::{Cursor, Val};
+
+impl<'ctx> BodyWriter<'_, 'ctx> {
+    /// A load, a store or an atomic update of a `#<T>` or of its field. It gives none if it has bound
+    /// the result itself.
+    pub(super) fn access_field(
+        &mut self,
+        opcode: Opcode,
+        head: &'static Head,
+        field: SpliceId,
+        mut values: Values<'ctx>,
+    ) -> Result<Option<Val<'ctx>>> {
+        let Spliced::Data(Data::Type(rust)) = self.items.splice(field)? else {
+            return Err(Failure::Unreachable);
+        };
+        // Rust keeps a `bool` in a whole byte, whose other bits a `store i1` would leave undefined.
+        let is_bool = rust.scalar == Some(ScalarType::Int(1)) && opcode != Opcode::CmpXchg;
+        let (offset, context) = (rust.offset as u64, self.items.context);
+        let (pointer, byte) = (usize::from(opcode == Opcode::Store), context.int_type(8));
+        let ty = if is_bool {
+            byte
+        } else {
+            self.items.ty(head.ty)?
+        };
+        if let Some(value) = values.get_mut(1 - pointer).filter(|_| is_bool) {
+            *value = self.resize(*value, 8)?;
+        }
+        self.check(opcode, head, ty, &values)?;
+        if offset != 0 {
+            let offset = context.int_type(64).int(offset);
+            values[pointer] = (self.build()).gep(byte, values[pointer], &[offset], Flags::INBOUNDS);
+        }
+        let built = self.memory(opcode, head, ty, &values)?;
+        let Some(result) = head.result.filter(|_| is_bool) else {
+            return Ok(Some(built));
+        };
+        self.decorate(built, opcode, head)?;
+        let bit = self.resize(built, 1)?;
+        self.code.name(result, bit);
+        self.adopt(head, bit).map(|()| None)
+    }
+
+    fn resize(&self, int: Val<'ctx>, bits: u32) -> Result<Val<'ctx>> {
+        let to = self.items.context.int_type(bits).zero().as_int().get_type();
+        Ok(Val::of(&(self.builder).build_int_cast_sign_flag(
+            int.as_int(),
+            to,
+            false,
+            "",
+        )?))
+    }
+
+    /// `#dbg_declare` or `#dbg_value`, whose nodes are the three splices from `first`.
+    pub(super) fn debug_record(
+        &mut self,
+        opcode: Opcode,
+        head: &Head,
+        first: SpliceId,
+        value: Val<'ctx>,
+    ) -> Result<()> {
+        self.check(opcode, head, value.ty(), &[value])?;
+        let node = |index| self.items.spliced_node(SpliceId(first.0 + index));
+        let nodes = [node(0)?, node(1)?, node(2)?];
+        let cursor = Cursor::of(self.builder).ok_or(Failure::Unreachable)?;
+        cursor.insert_debug_record(opcode == Opcode::DbgDeclare, value, nodes);
+        Ok(())
+    }
+}
