@@ -6,7 +6,7 @@ use std::thread;
 
 use ir_runtime::{ErrorKind, Opt};
 
-use crate::{at_each_level, call, compile, jit};
+use crate::{add, at_each_level, call, compile, jit, namespaces, replace};
 
 const COUNTER: &str = "
     @t = thread_local global i32 7
@@ -96,6 +96,26 @@ fn what_cannot_be_lowered_is_an_error() {
         assert!(
             error.to_string().contains("the thread-local `@t`"),
             "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_namespace_keeps_one_that_is_defined_again() {
+    for (jit, names) in namespaces() {
+        add(&names, COUNTER).unwrap();
+        let first = call!(names, "next", fn() -> i32);
+        replace(&names, COUNTER).unwrap();
+        assert_eq!(call!(names, "next", fn() -> i32), first + 1);
+        let weak = (COUNTER.replace("@next", "@other"))
+            .replace("= thread_local", "= linkonce_odr thread_local");
+        add(&names, &weak).unwrap();
+        jit.wait();
+        let other = || call!(names, "other", fn() -> i32);
+        assert_eq!(other(), first + 2);
+        assert_eq!(
+            thread::scope(|scope| scope.spawn(other).join().unwrap()),
+            first
         );
     }
 }

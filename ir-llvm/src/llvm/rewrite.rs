@@ -100,6 +100,7 @@ impl Val<'_> {
             let (from, to) = (self.as_global(), new.as_global());
             to.set_constant(from.is_constant());
             to.set_alignment(from.get_alignment());
+            to.set_thread_local_mode(from.get_thread_local_mode());
             if let Some(value) = self.operands().next().filter(|_| from.is_constant()) {
                 to.set_initializer(&value);
                 to.set_linkage(Linkage::AvailableExternally);
