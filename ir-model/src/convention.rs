@@ -6,6 +6,8 @@ use Property::*;
 pub const C: u32 = 0;
 /// `coldcc`
 pub const COLD: u32 = 9;
+/// `preserve_allcc`
+pub const PRESERVE_ALL: u32 = 15;
 /// `cfguard_checkcc`
 pub const GUARD_CHECK: u32 = 19;
 /// `x86_intrcc`
@@ -46,7 +48,7 @@ const ROWS: &[Row] = &[
     (&[("amdgpu_ls", 95), ("amdgpu_es", 96)], &[EntryPoint, NotFromRust]),
     (&[("anyregcc", 13), ("msp430_intrcc", 69), ("x86_intrcc", X86_INTERRUPT), ("avr_intrcc", 84),
        ("amdgpu_gfx", 100), ("amdgpu_gfx_whole_wave", 124)], &[NotFromRust]),
-    (&[("ghccc", 10), ("preserve_mostcc", 14), ("preserve_allcc", 15), ("swiftcc", 16), ("cxx_fast_tlscc", 17),
+    (&[("ghccc", 10), ("preserve_mostcc", 14), ("preserve_allcc", PRESERVE_ALL), ("swiftcc", 16), ("cxx_fast_tlscc", 17),
        ("cfguard_checkcc", GUARD_CHECK), ("preserve_nonecc", 21), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
        ("arm_apcscc", 66), ("arm_aapcscc", 67), ("arm_aapcs_vfpcc", 68), ("x86_thiscallcc", 70), ("spir_func", 75),
        ("x86_64_sysvcc", 78), ("win64cc", 79), ("x86_vectorcallcc", 80), ("hhvmcc", 81), ("hhvm_ccc", 82),

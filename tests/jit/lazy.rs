@@ -136,6 +136,43 @@ fn a_closure_may_use_the_namespace_but_not_its_own_function() {
 }
 
 #[test]
+fn closures_that_call_each_other_from_two_threads_do_not_deadlock() {
+    let names = Jit::new().unwrap().namespace();
+    let barrier = Arc::new(Barrier::new(2));
+    for (own, other) in [("a", "b"), ("b", "a")] {
+        let mut first_attempt = Some((names.clone(), Arc::clone(&barrier)));
+        let text = F.replace("@f", &format!("@{own}"));
+        names
+            .lazy(own, move |context| {
+                if let Some((names, barrier)) = first_attempt.take() {
+                    barrier.wait();
+                    call!(names, other, fn(i64) -> i64, 0);
+                }
+                Ok(sample(context, &text))
+            })
+            .unwrap();
+    }
+    let threads = ["a", "b"].map(|name| {
+        let names = names.clone();
+        thread::spawn(move || call!(names, name, fn(i64) -> i64, 1))
+    });
+    let mut results = threads.map(|thread| thread.join().ok());
+    results.sort_unstable();
+    assert_eq!(results, [None, Some(2)]);
+}
+
+#[test]
+fn a_vector_passes_a_stub_that_preserves_its_register() {
+    let names = Jit::new().unwrap().namespace();
+    let callee = "define preserve_allcc i64 @f(<8 x i64> %v) { %r = extractelement <8 x i64> %v, i32 7  ret i64 %r }";
+    lazy(&names, "f", &[callee]);
+    let caller = "declare preserve_allcc i64 @f(<8 x i64>)
+        define i64 @g() { %r = call preserve_allcc i64 @f(<8 x i64> splat (i64 3))  ret i64 %r }";
+    add(&names, caller).unwrap();
+    assert_eq!(call!(names, "g", fn() -> i64), 3);
+}
+
+#[test]
 fn a_replacement_spares_the_build() {
     let names = Jit::new().unwrap().namespace();
     let attempts = lazy(&names, "f", &[]);

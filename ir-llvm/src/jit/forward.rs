@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use inkwell::AtomicOrdering;
 use ir_model::Flags;
 use ir_model::attribute::{self, Property};
+use ir_model::convention;
 use ir_model::typing::Shape;
 
 use super::lower::is_only_callee;
@@ -96,18 +97,27 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         // `musttail` is the only way to pass variadic arguments on. It is a fatal error if the result
         // comes back through memory, and with these attributes on some targets.
         let has = |name| slots(ty).any(|(slot, _)| stub.named_attribute(slot, name).is_some());
-        let is_scalar = matches!(
-            ty.result().shape(),
-            Shape::Void | Shape::Int(..=128) | Shape::Float(_) | Shape::Pointer(_)
-        );
-        let must_jump = is_variadic(ty) || is_scalar && !has("byval") && !has("swifterror");
-        call.set_flags(if must_jump {
+        // Before a jump, x86 restores the low 256 bits of each vector register that the convention
+        // preserves, which clears the rest of a wider argument.
+        let restores_vectors = stub.function_convention() == convention::PRESERVE_ALL
+            && (ty.params().iter()).any(|&it| !is_scalar(it));
+        let can_jump = is_scalar(ty.result()) && !has("byval") && !has("swifterror");
+        call.set_flags(if is_variadic(ty) || can_jump && !restores_vectors {
             Flags::MUSTTAIL
+        } else if restores_vectors {
+            Flags::NOTAIL
         } else {
             Flags::TAIL
         });
         self.ret((call.ty().shape() != Shape::Void).then_some(call));
     }
+}
+
+fn is_scalar(ty: Ty<'_>) -> bool {
+    matches!(
+        ty.shape(),
+        Shape::Void | Shape::Int(..=128) | Shape::Float(_) | Shape::Pointer(_)
+    )
 }
 
 pub(super) fn is_variadic(ty: Ty<'_>) -> bool {

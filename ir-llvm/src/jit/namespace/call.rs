@@ -147,7 +147,7 @@ impl Shared {
                             panic!("the lazy function `@{name}` cannot be compiled: {error}")
                         }
                         None => panic!(
-                            "the lazy function `@{name}` is called by the closure that builds it"
+                            "the lazy function `@{name}` is needed by the closure that builds it"
                         ),
                     }
                 }
@@ -155,7 +155,7 @@ impl Shared {
         };
         // SAFETY: as the caller says.
         if !unsafe { self.construct_all() } {
-            // This call comes from a constructor, which cannot wait for itself or for those after it.
+            // A constructor is waiting for this call, which therefore cannot wait for it or those after it.
             let mut state = lock(&self.state);
             let position = state
                 .pending
@@ -177,7 +177,7 @@ impl Shared {
     }
 
     /// Runs the pending constructors in order, or waits for the thread that does. False if this thread is
-    /// inside one.
+    /// inside one, or that thread is waiting for this one.
     ///
     /// # Safety
     /// As for [`Linker::construct`].
