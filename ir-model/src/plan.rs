@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The function that a failed guard calls, with the address and length of its message. It traps,
-/// unless `compile` puts a panic in its place.
+/// unless `compile` or a namespace puts a panic in its place.
 pub const FAULT: &str = "ir.checked.fault";
 
 /// The tables that the calls of one expansion index.

@@ -262,6 +262,31 @@ fn a_module_calls_its_own_copy_of_an_inline_function() {
 }
 
 #[test]
+fn a_failed_guard_panics() {
+    ir_runtime::ir! {
+        #[checked]
+        mod guarded {
+            define i64 @divide(i64 %a, i64 %b) {
+                %r = udiv i64 %a, %b
+                ret i64 %r
+            }
+        }
+    }
+    let expected = panic_of(|| guarded::divide(1, 0));
+    for (jit, names) in namespaces() {
+        let context = Context::create();
+        names
+            .add(guarded::module().build(&context).unwrap())
+            .unwrap();
+        let divide = |by| call!(names, "divide", fn(i64, i64) -> i64, 6, by);
+        assert_eq!(panic_of(|| divide(0)), expected);
+        jit.wait();
+        assert_eq!(panic_of(|| divide(0)), expected);
+        assert_eq!(divide(3), 2);
+    }
+}
+
+#[test]
 fn modules_need_not_agree_on_extension() {
     for (_, names) in namespaces() {
         add(

@@ -64,7 +64,7 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[String]) -> Result<(), Error
 }
 
 /// Turns the trap that failed guards call into a declaration, so that the JIT can link it to a panic.
-fn route_faults(module: &Module<'_>) {
+pub(crate) fn route_faults(module: &Module<'_>) {
     if let Some(trap) = module
         .get_function(FAULT)
         .filter(|trap| trap.get_linkage() == Linkage::Private)

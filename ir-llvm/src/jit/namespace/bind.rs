@@ -7,6 +7,7 @@ use std::sync::Arc;
 use inkwell::module::{Linkage, Module};
 use ir_model::attribute::{self, Property};
 use ir_model::convention;
+use ir_model::plan::FAULT;
 use ir_model::typing::Shape;
 
 use super::signature::Signature;
@@ -19,6 +20,7 @@ use crate::jit::slot::{Stub, compile_stubs};
 use crate::jit::{Symbols, names};
 use crate::llvm::ir::{Class, Ctx, Key, Slot, Val};
 use crate::llvm::orc::lock;
+use crate::safety::route_faults;
 use crate::{Error, ErrorKind};
 
 /// What a module takes from a namespace, and what it would add.
@@ -58,10 +60,13 @@ pub(super) fn bind(
     mode: Mode<'_>,
 ) -> Result<Binding, Error> {
     verify(module)?;
+    route_faults(module);
+    let mut symbols = shared.engine.symbols(shared.on_fault);
+    symbols.insert(FAULT.to_owned(), shared.on_fault);
     let rewriter = Rewriter::new(module);
     let globals = rewriter.unit.globals();
     let binding = Binding {
-        symbols: shared.engine.symbols(shared.on_fault),
+        symbols,
         functions: Vec::new(),
         variables: Vec::new(),
         waits: shared.has_pending() || prelink::has_constructor(rewriter.unit),
@@ -119,7 +124,7 @@ impl<'ctx> Binder<'_, 'ctx> {
                 false
             }
             (Mode::Replace, ..) => {
-                let problem = "is a constant or an alias of the namespace, and cannot be replaced; declare it, or make it `private`";
+                let problem = "cannot be replaced, as it is a constant or an alias here or in the namespace; declare it, or make it `private`";
                 return Err(self.refuse(ErrorKind::Link, &name, problem));
             }
             _ => {
