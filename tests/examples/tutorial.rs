@@ -26,7 +26,7 @@ fn the_short_loop_lowers_as_shown() {
     let start = program.find("define").unwrap();
     let end = program.find("    }\n}\n\nfn main").unwrap();
     let context = Context::create();
-    let module = recipe(program[start..end].as_bytes())
+    let module = recipe(&program.as_bytes()[start..end])
         .unwrap()
         .build(&context)
         .unwrap();
