@@ -14,6 +14,7 @@ ir! {
         pub fn store_shared(values: &[i32], on: [bool; 4]);
         pub fn pack(values: &mut [i32], on: [bool; 4]);
         pub fn gather(rows: &[[i32; 2]], picks: [i64; 4], on: [bool; 4]) -> [i32; 4];
+        pub fn second(values: &[i32]) -> [i32; 2];
         pub fn scatter(picks: [i32; 4], on: [bool; 4]) -> [i32; 2];
         pub fn shift(values: &mut [i32], by: [i32; 4], on: [bool; 4]);
 
@@ -42,6 +43,11 @@ ir! {
             %v = call <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr> %second, i32 4, <4 x i1> %on, <4 x i32> splat (i32 -1))
             ret <4 x i32> %v
         }
+        define <2 x i32> @second(ptr %values, i64 %len) {
+            %each = getelementptr i32, ptr %values, <2 x i64> <i64 1, i64 poison>
+            %v = call <2 x i32> @llvm.masked.gather.v2i32.v2p0(<2 x ptr> %each, i32 4, <2 x i1> <i1 true, i1 false>, <2 x i32> zeroinitializer)
+            ret <2 x i32> %v
+        }
         define [2 x i32] @scatter(<4 x i32> %picks, <4 x i1> %on) {
             %slot = alloca [2 x i32]
             %each = getelementptr i32, ptr %slot, <4 x i32> %picks
@@ -59,6 +65,7 @@ ir! {
     #[checked]
     mod wide(n: u32) {
         pub fn double(values: &mut [i32], at: i64);
+        pub fn tail(values: &[i32]) -> i32;
         pub fn lane(values: &[i32], index: u8) -> i32;
 
         define void @double(ptr %values, i64 %len, i64 %at) {
@@ -67,6 +74,12 @@ ir! {
             %twice = add nsw <#n x i32> %v, %v
             store <#n x i32> %twice, ptr %p
             ret void
+        }
+        define i32 @tail(ptr %values, i64 %len) {
+            %on = call <#n x i1> @llvm.get.active.lane.mask(i64 0, i64 3)
+            %v = call <#n x i32> @llvm.masked.load(ptr %values, i32 4, <#n x i1> %on, <#n x i32> zeroinitializer)
+            %sum = call i32 @llvm.vector.reduce.add(<#n x i32> %v)
+            ret i32 %sum
         }
         define i32 @lane(ptr %values, i64 %len, i8 %i) {
             %v = load <#n x i32>, ptr %values
@@ -150,6 +163,8 @@ fn gathers_and_scatters_are_guarded_by_lane() {
         for outside in [-1, 2, i64::MIN, 1 << 61] {
             assert_eq!(gather(outside), fault(OUTSIDE));
         }
+        let got = [1, 2].map(|len| guarded(|| code.second(&[5, 6][..len])));
+        assert_eq!(got, [fault(OUTSIDE), Ok([6, 0])]);
         let got = [-1, 0, 2].map(|pick| guarded(|| code.scatter([0, 1, pick, 9], on)));
         assert_eq!(got, [fault(OUTSIDE), Ok([3, 2]), fault(OUTSIDE)]);
     }
@@ -161,6 +176,8 @@ fn a_spliced_vector_is_as_long_as_its_splice() {
         let mut values = [1; 9];
         let got = [-1, 1, 2].map(|at| guarded(|| code.double(&mut values, at)));
         assert_eq!(got, [fault(OUTSIDE), Ok(()), fault(OUTSIDE)]);
+        let got = [2, 3, 9].map(|len| guarded(|| code.tail(&values[..len])));
+        assert_eq!(got, [fault(OUTSIDE), Ok(5), Ok(5)]);
         let got = [0, 7, 8].map(|index| guarded(|| code.lane(&values, index)));
         assert_eq!(got, [Ok(1), Ok(2), fault("vector index out of bounds")]);
         assert_eq!(

@@ -44,6 +44,15 @@ define void @shadowed(ptr %ref) {
   ret void
 }
 
+; === Its guard would pass `memchr` a pointer, and not a copy.
+declare i64 @strlen(ptr)
+declare ptr @memchr(ptr byval(i8), i32, i64)
+
+define void @misdeclared(ptr %ref) {
+  call i64 @strlen(ptr %ref) ; refused: whose declaration
+  ret void
+}
+
 ; === Atomics that Rust shares.
 define void @atomics(ptr %ref_atomic, ptr %ref_mut) {
   atomicrmw add ptr %ref_atomic, i32 1 monotonic

@@ -102,7 +102,7 @@ fn operations(block: Val<'_>) -> usize {
         .filter(|class| {
             !matches!(
                 class,
-                Class::Instruction(Phi | GetElementPtr | ZExt | SExt | Trunc)
+                Class::Instruction(Phi | GetElementPtr | BitCast | ZExt | SExt | Trunc)
             )
         })
         .count()

@@ -4,8 +4,8 @@
 use ir_model::intrinsic::Lanes;
 use ir_model::{Detail, Instruction, TypeId};
 
-use super::{AllowList, UNKNOWN_POINTER};
-use crate::analysis::{MaskedAccess, Term};
+use super::{AllowList, UNKNOWN_POINTER, function_obstacles};
+use crate::analysis::{LibraryFunction, MaskedAccess, Term};
 use crate::safety::hazard::Hazard;
 
 const LANES: &str = "the proof covers only lanes of numbers that take 1, 2, 4, 8 or 16 bytes";
@@ -13,7 +13,16 @@ const LANES: &str = "the proof covers only lanes of numbers that take 1, 2, 4, 8
 impl<'a> AllowList<'a> {
     /// A call of a library function that matches its declaration.
     pub(super) fn library_call(&mut self, call: &'a Instruction) {
-        if !self
+        let is_odd_memchr = |(&id, &function)| {
+            function == LibraryFunction::Search && !function_obstacles(self.program, id).is_empty()
+        };
+        if self.program.library_function(call) == Some(LibraryFunction::Length)
+            && self.program.library.iter().any(is_odd_memchr)
+        {
+            self.refuse(
+                "`@strlen` is guarded with `memchr`, whose declaration the proof does not cover",
+            );
+        } else if !self
             .program
             .dereferences(self.pointers.body, call)
             .is_empty()

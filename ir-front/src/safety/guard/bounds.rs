@@ -7,6 +7,7 @@ use ir_model::opcode::Opcode;
 use ir_model::*;
 
 use super::builder::{Builder, access_detail, alloca_detail};
+use super::function::zero_placeholders;
 use super::globals::Globals;
 use super::offset::{NOWHERE, advance};
 use crate::analysis::{Allocation, Object, Pointers, Position, Provenance};
@@ -312,7 +313,11 @@ impl<'a> BoundsTracker<'a> {
                 let unit = builder.int(builder.i64, self.alias_set(address).unit());
                 builder.binary(Opcode::Mul, &self.of(builder, address)[0], &unit)
             }
-            relative => builder.cast(Opcode::SExt, &relative[2], builder.i64),
+            relative => {
+                let mut position = relative[2].clone();
+                zero_placeholders(&mut position);
+                builder.cast(Opcode::SExt, &position, builder.i64)
+            }
         };
         let pointer = builder.local(read.head.result.expect("it has a value"));
         let unit = self.alias_set(&pointer).unit();

@@ -334,7 +334,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     }
 }
 
-fn zero_placeholders(operand: &mut Operand) {
+pub(super) fn zero_placeholders(operand: &mut Operand) {
     match &mut operand.value {
         Value::Undef | Value::Poison => operand.value = Value::Zero,
         Value::Aggregate(_, parts) => parts.iter_mut().for_each(zero_placeholders),

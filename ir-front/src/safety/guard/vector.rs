@@ -7,6 +7,7 @@ use ir_model::*;
 
 use super::bounds::{Bounds, BoundsTracker};
 use super::builder::Builder;
+use super::function::zero_placeholders;
 use super::memory::{OUT_OF_BOUNDS, READ_ONLY};
 use crate::analysis::{MaskedAccess, Measures, Term, accessed_operand};
 
@@ -143,8 +144,11 @@ impl Builder<'_, '_> {
                     (self.int(ty, units), unit)
                 }
                 Term::Scaled(index, stride) => {
+                    // The index is the one that was written, which may have `poison` in a lane.
+                    let mut index = index.clone();
+                    zero_placeholders(&mut index);
                     let wide = self.globals.shaped_like(index.ty, self.i64);
-                    let index = self.cast(SExt, index, wide);
+                    let index = self.cast(SExt, &index, wide);
                     (self.broadcast(&index, ty), stride)
                 }
             };
