@@ -168,3 +168,26 @@ fn what_the_system_has_no_library_call_for_still_links() {
     assert_eq!([swap(u128::MAX), swap(0)], [7, u128::MAX]);
     assert_eq!([narrow(257.5), narrower(257.5)], [258.0; 2]);
 }
+
+#[test]
+fn beside_assembly_a_name_may_be_a_register_or_a_keyword() {
+    ir! {
+        #[aot]
+        #[unsafe(trusted)] fn masked(a: [i32; 16], b: [i32; 16]) -> [i32; 16];
+
+        // AVX-512 has `{z}`, and AArch64 has the register `w8`.
+        @z = global i32 1
+        @w8 = global i32 2
+        define <16 x i32> @masked(<16 x i32> %a, <16 x i32> %b) {
+            call void asm sideeffect "nop", ""()
+            store volatile i32 3, ptr @z
+            store volatile i32 4, ptr @w8
+            %greater = icmp sgt <16 x i32> %a, %b
+            %product = mul <16 x i32> %a, %b
+            %r = select <16 x i1> %greater, <16 x i32> %product, <16 x i32> zeroinitializer
+            ret <16 x i32> %r
+        }
+    }
+    assert_eq!(masked([3; 16], [2; 16]), [6; 16]);
+    assert_eq!(masked([2; 16], [3; 16]), [0; 16]);
+}

@@ -1,5 +1,6 @@
 //! Prepares a prelinked module for the system's linker, which may put it in a program or a shared library.
 
+use std::collections::HashSet;
 use std::ffi::{CStr, CString};
 
 use inkwell::ThreadLocalMode;
@@ -42,7 +43,8 @@ pub(super) fn prepare<'ctx>(
     let unit = rewriter.unit;
     // They describe a whole program: `PIE Level`, for one, picks thread-locals that no library can have.
     unit.clear_named_metadata(c"llvm.module.flags");
-    let has_assembly = rewriter.uses_assembly();
+    let assembly: Vec<_> = unit.assembly_texts().collect();
+    let assembly_may_name = may_be_named_by(&assembly);
     for global in unit.globals() {
         let name = global.name();
         if name.starts_with(b"llvm.") {
@@ -60,8 +62,14 @@ pub(super) fn prepare<'ctx>(
             function.remove_string_attribute(AttributeLoc::Function, "probe-stack");
         }
         if prelink::is_emitted(global) {
-            if !has_assembly {
-                make_anonymous(global);
+            if assembly.is_empty() {
+                make_private(global);
+            }
+            // `add_entry` looks the table up.
+            if name != table::NAME.to_bytes() && !assembly_may_name(&global.name_text()) {
+                // No other text of the user's reaches the symbol. Profilers show this much.
+                let name = template::plain(&global.name_text());
+                global.set_name(format!("{OWN_PREFIX}{name}").as_bytes());
             }
             continue;
         }
@@ -117,19 +125,24 @@ fn check_import(name: &[u8], interface: &Interface) -> Result<(), String> {
     }
 }
 
-/// Leaves none of the user's text in a definition's symbol but letters and digits, which profilers show.
-/// Its section goes too, since other modules and the module's other variants would share it.
-fn make_anonymous(global: Val<'_>) {
+/// A test of whether the user's assembly may refer to a name, which then cannot be changed.
+fn may_be_named_by(assembly: &[String]) -> impl Fn(&str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        (text.split(|c: char| !c.is_ascii_alphanumeric())).filter(|word| !word.is_empty())
+    }
+    // An assembler macro can put a name together from its `\arguments`.
+    let has_macros = assembly.iter().any(|text| text.contains('\\'));
+    let used: HashSet<_> = assembly.iter().flat_map(|text| words(text)).collect();
+    move |name| has_macros || !used.is_empty() && words(name).all(|word| used.contains(word))
+}
+
+/// A definition's section goes too, since other modules and the module's other variants would share it.
+fn make_private(global: Val<'_>) {
     if global.class() != Class::Alias {
         global.set_section(c"");
     }
     if global.as_global().get_linkage() != Linkage::Private {
         global.as_global().set_linkage(Linkage::Internal);
-    }
-    // `add_entry` looks the table up.
-    if global.name() != table::NAME.to_bytes() {
-        let name = template::plain(&global.name_text());
-        global.set_name(format!("{OWN_PREFIX}{name}").as_bytes());
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads a finished module, whatever built it.
 
 use std::ffi::{CStr, c_char};
-use std::{iter, ptr};
+use std::{iter, ptr, slice};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
@@ -45,11 +45,31 @@ impl<'ctx> Unit<'ctx> {
         raw.into_iter().map(Lift::lift).collect()
     }
 
+    /// Whether there is assembly outside the functions.
     pub(crate) fn has_assembly(self) -> bool {
         let mut len = 0;
         // SAFETY: the module is live.
         unsafe { LLVMGetModuleInlineAsm(self.lower(), &mut len) };
         len > 0
+    }
+
+    /// The text of the module's own assembly, if any, and of each inline assembly that it calls.
+    pub(crate) fn assembly_texts(self) -> impl Iterator<Item = String> {
+        let copy = |get: &dyn Fn(&mut usize) -> *const c_char| {
+            let mut len = 0;
+            let start = get(&mut len);
+            // SAFETY: LLVM gave the bytes of a `std::string`, which are copied at once.
+            String::from_utf8_lossy(unsafe { slice::from_raw_parts(start.cast(), len) })
+                .into_owned()
+        };
+        // SAFETY: the module is live.
+        let own = (self.has_assembly())
+            .then(|| copy(&|len| unsafe { LLVMGetModuleInlineAsm(self.lower(), len) }));
+        let inline = (self.instructions().filter_map(Val::called))
+            .filter(|callee| callee.class() == Class::Assembly)
+            // SAFETY: the value is live, and is inline assembly.
+            .map(move |asm| copy(&|len| unsafe { LLVMGetInlineAsmAsmString(asm.lower(), len) }));
+        own.into_iter().chain(inline)
     }
 
     bind! {

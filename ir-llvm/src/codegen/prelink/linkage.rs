@@ -25,15 +25,9 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         }
     }
 
-    /// Whether the module has assembly, of its own or inside a function.
-    pub(crate) fn uses_assembly(&self) -> bool {
-        let mut callees = self.unit.instructions().filter_map(Val::called);
-        self.unit.has_assembly() || callees.any(|callee| callee.class() == Class::Assembly)
-    }
-
     /// Hides all but the table, so that the optimiser may do as it likes with the rest.
     pub(super) fn internalise(&self, debug: bool) {
-        let has_assembly = self.uses_assembly();
+        let has_assembly = self.unit.assembly_texts().next().is_some();
         let table = self.unit.find(table::NAME);
         for value in self.unit.globals() {
             let global = value.as_global();
