@@ -13,6 +13,22 @@ fn assert_needs(feature: &str, is_present: bool, call: impl FnOnce() -> i32, exp
     }
 }
 
+#[test]
+fn one_list_of_cpus_serves_both_architectures() {
+    ir! {
+        #[aot(cpus = ["neoverse-n1", "x86-64-v3"])]
+        define double @residue(double %x, double %y) {
+            %r = call double @llvm.fmuladd.f64(double %x, double %x, double %y)
+            ret double %r
+        }
+    }
+    #[cfg(target_arch = "x86_64")]
+    let is_fused = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(target_arch = "aarch64")]
+    let is_fused = true;
+    assert_eq!(residue(0.1, -(0.1 * 0.1)) != 0.0, is_fused);
+}
+
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::is_x86_feature_detected as has;

@@ -94,8 +94,9 @@ impl Target {
         };
         let mut cpus = vec![self.own.clone()];
         for name in names {
-            let cpu = self.look_up(name)?;
-            cpus.push(self.own.with(cpu.name, &cpu.features));
+            if let Some(cpu) = self.look_up(name)? {
+                cpus.push(self.own.with(cpu.name, &cpu.features));
+            }
         }
         // Any machine that has the registers which a function needs must get a variant that has them.
         for registers in needed.iter().filter_map(|feature| feature.registers) {
@@ -121,33 +122,45 @@ impl Target {
         Ok(distinct)
     }
 
-    /// Asks rustc, as LLVM's C API does not list a CPU's features.
-    fn look_up(&self, name: &str) -> Result<Cpu, Error> {
-        let architecture = self.architecture.name;
-        let unknown = || {
-            unsupported(format!(
-                "`{}` is not a CPU of {architecture}; `rustc --print target-cpus` lists them, but \
-                 `native` cannot be used, as the program picks its CPU when it runs",
-                name.escape_debug()
-            ))
-        };
-        if matches!(name, "" | "native" | "help") || name.contains('\0') {
-            return Err(unknown());
+    /// None for a CPU of another architecture, so that one list serves every target.
+    fn look_up(&self, name: &str) -> Result<Option<Cpu>, Error> {
+        if name == "native" {
+            let problem = "`native` cannot be used, as the program picks its CPU when it runs";
+            return Err(unsupported(problem.into()));
+        }
+        if let Some(cpu) = self.ask_rustc(self.architecture, name)? {
+            return Ok(Some(cpu));
+        }
+        for other in (ARCHITECTURES.iter()).filter(|it| it.name != self.architecture.name) {
+            if self.ask_rustc(other, name)?.is_some() {
+                return Ok(None);
+            }
+        }
+        Err(unsupported(format!(
+            "`{}` is not a CPU of x86-64 or AArch64; `rustc --print target-cpus` lists them",
+            name.escape_debug()
+        )))
+    }
+
+    /// The architecture's CPU of this name, if it has one. LLVM's C API does not list a CPU's features.
+    fn ask_rustc(&self, architecture: &Architecture, name: &str) -> Result<Option<Cpu>, Error> {
+        if matches!(name, "" | "help") || name.contains('\0') {
+            return Ok(None);
         }
         let output = Command::new(&self.rustc)
             .args(["--print=cfg", &format!("-Ctarget-cpu={name}")])
-            .arg(format!("--target={architecture}-unknown-linux-gnu"))
+            .arg(format!("--target={}-unknown-linux-gnu", architecture.name))
             .output()
             .map_err(|error| unsupported(format!("cannot run `{}`: {error}", self.rustc)))?;
         // For an unknown name, it only passes on LLVM's warning.
         let warnings = String::from_utf8_lossy(&output.stderr);
         if !output.status.success() || warnings.contains("not a recognized processor") {
-            return Err(unknown());
+            return Ok(None);
         }
         let settings = String::from_utf8_lossy(&output.stdout);
         let features = (settings.lines())
             .filter_map(|line| line.strip_prefix("target_feature=\"")?.strip_suffix('"'));
-        Ok(self.architecture.cpu(name, features.collect()))
+        Ok(Some(architecture.cpu(name, features.collect())))
     }
 
     /// A backend for `cpu`, which counts as absent each `needed` feature that no guard can provide.
