@@ -191,3 +191,32 @@ fn beside_assembly_a_name_may_be_a_register_or_a_keyword() {
     assert_eq!(masked([3; 16], [2; 16]), [6; 16]);
     assert_eq!(masked([2; 16], [3; 16]), [0; 16]);
 }
+
+#[test]
+fn the_variants_of_a_large_variable_may_exceed_two_gibibytes() {
+    fn double(x: i32) -> i32 {
+        2 * x
+    }
+    ir! {
+        #[aot]
+        #[checked]
+        use double as twice;
+        fn accumulate(index: usize, x: [i32; 16]) -> i32;
+
+        declare i32 @twice(i32)
+        @rows = global [15000000 x <16 x i32>] zeroinitializer
+        define i32 @accumulate(i64 %index, <16 x i32> %x) {
+            %row = getelementptr <16 x i32>, ptr @rows, i64 %index
+            %old = load <16 x i32>, ptr %row
+            %new = add <16 x i32> %old, %x
+            store <16 x i32> %new, ptr %row
+            %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %new)
+            %r = call i32 @twice(i32 %sum)
+            ret i32 %r
+        }
+    }
+    let sums = [14_999_999, 0, 14_999_999].map(|index| accumulate(index, [1; 16]));
+    assert_eq!(sums, [32, 32, 64]);
+    let fault = outcome(|| accumulate(15_000_000, [1; 16])).unwrap_err();
+    assert!(fault.contains("out of bounds"), "{fault}");
+}

@@ -18,12 +18,13 @@ use std::{panic, thread};
 use cpu::{Cpu, Target};
 use guard::Needs;
 use inkwell::context::Context;
-use inkwell::targets::FileType;
+use inkwell::targets::{CodeModel, FileType, TargetData};
 use ir_model::aot::{CompileUnit, DeBin, MachineCode, SerBin, Variant};
 use ir_model::feature::Feature;
 
 use crate::codegen::{self, Opt, Rewriter, prelink};
 use crate::emit::Recipe;
+use crate::llvm::ir::{Class, Unit};
 use crate::llvm::target::recover;
 use crate::{Error, ErrorKind, boundary};
 
@@ -54,16 +55,17 @@ pub fn main(rustc: &str, triple: &str, features: &str) -> ExitCode {
 }
 
 fn compile(unit: &'static CompileUnit, target: &'static Target) -> Result<MachineCode, Error> {
-    let needed = recover(move || {
+    let (needed, model) = recover(move || {
         let (backend, context) = (target.backend(&target.own, &[])?, Context::create());
         let module = recipe(unit).emit(&context, &backend.setting(false))?;
-        Ok(Needs::of(&module, target).all())
+        let model = code_model(Unit::of(&module), &backend.layout(), target);
+        Ok((Needs::of(&module, target).all(), model))
     })?;
     let cpus = target.cpus(unit.cpus.as_deref(), &needed)?;
     let templates = thread::scope(|scope| {
         let start = |cpu: &Cpu| {
             let (cpu, needed) = (cpu.clone(), needed.clone());
-            scope.spawn(|| recover(move || compile_for(unit, target, &cpu, &needed)))
+            scope.spawn(move || recover(move || compile_for(unit, target, &cpu, &needed, model)))
         };
         let threads: Vec<_> = cpus.iter().map(start).collect();
         (threads.into_iter())
@@ -92,6 +94,21 @@ fn compile(unit: &'static CompileUnit, target: &'static Target) -> Result<Machin
     Ok(MachineCode { optional, variants })
 }
 
+/// Each variant has its own copy of the variables, and x86-64's small model needs the whole program to fit
+/// in 2 GiB. The medium model puts them in sections that do not count, which only ELF has.
+fn code_model(unit: Unit<'_>, layout: &TargetData, target: &Target) -> CodeModel {
+    const LARGE_DATA: u64 = 16 << 20;
+    let size = (unit.globals().into_iter())
+        .filter(|global| global.class() == Class::Variable)
+        .filter_map(|variable| variable.value_type().fixed_size(layout))
+        .fold(0, u64::saturating_add);
+    let is_elf = !target.is_apple() && !target.triple.contains("-windows");
+    match size > LARGE_DATA && is_elf && target.architecture.name == "x86_64" {
+        true => CodeModel::Medium,
+        false => CodeModel::Small,
+    }
+}
+
 fn recipe(unit: &'static CompileUnit) -> Recipe {
     Recipe::from_steps(&unit.name, &unit.plan, unit.steps.clone())
 }
@@ -102,8 +119,10 @@ fn compile_for(
     target: &Target,
     cpu: &Cpu,
     needed: &[&'static Feature],
+    model: CodeModel,
 ) -> Result<String, Error> {
-    let (backend, context) = (Arc::new(target.backend(cpu, needed)?), Context::create());
+    let backend = Arc::new(target.backend(cpu, needed)?.with_code_model(model));
+    let context = Context::create();
     let module = recipe(unit).emit(&context, &backend.setting(false))?;
     boundary::fit(&module, &backend, &unit.interface, &[])?;
     // Prelinking replaces the functions that this CPU cannot run, and drops the features of the rest.

@@ -21,6 +21,7 @@ pub(crate) struct Backend {
     /// The features that are turned off.
     pub(super) absent: HashSet<String>,
     layout: String,
+    code_model: CodeModel,
     /// A machine builds its tables on first use, which takes longer than compiling a small module.
     idle: Mutex<Vec<(OptimizationLevel, Machine)>>,
 }
@@ -47,6 +48,7 @@ impl Backend {
             features: features.to_owned(),
             absent: absent.map(str::to_owned).collect(),
             layout: String::new(),
+            code_model: CodeModel::Small,
             idle: Mutex::default(),
         };
         backend.layout = backend.with_machine(Opt::Default, |machine| {
@@ -54,6 +56,16 @@ impl Backend {
             Ok(layout.as_str().to_string_lossy().into_owned())
         })?;
         Ok(backend)
+    }
+
+    /// The same backend with another code model.
+    pub(crate) fn with_code_model(self, code_model: CodeModel) -> Self {
+        let idle = Mutex::default();
+        Self {
+            code_model,
+            idle,
+            ..self
+        }
     }
 
     pub(crate) fn layout(&self) -> TargetData {
@@ -89,7 +101,7 @@ impl Backend {
         let triple = TargetTriple::create(&self.triple);
         let target = Target::from_triple(&triple).map_err(unsupported)?;
         // Code lands anywhere in memory, so it must be position-independent.
-        let (relocation, model) = (RelocMode::PIC, CodeModel::Small);
+        let (relocation, model) = (RelocMode::PIC, self.code_model);
         target
             .create_target_machine(&triple, &self.cpu, &self.features, level, relocation, model)
             .map(Machine)
