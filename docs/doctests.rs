@@ -22,7 +22,8 @@ pages! {
     modules = "modules.md"
     namespaces = "namespaces.md"
     output = "output.md"
-    safety = "safety.md"
+    rust = "rust.md"
+    safety =  "safety.md"
     signatures = "signatures.md"
     tutorial = "tutorial.md"
 }

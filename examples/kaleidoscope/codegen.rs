@@ -7,9 +7,10 @@ use ir_runtime::inkwell::values::{BasicValueEnum, FloatValue, FunctionValue, Poi
 use ir_runtime::ir;
 
 use crate::ast::{Expr, For, If, Name, Operator};
+use crate::debug::DebugInfo;
 use crate::error::{Place, Result};
 use crate::program::{Body, Program};
-use crate::stack;
+use crate::{library, stack};
 
 /// A call of one of the program's functions.
 #[derive(Clone)]
@@ -32,7 +33,7 @@ pub fn expression<'ctx>(
     program: &Program,
     expression: &Expr,
 ) -> Result<(Module<'ctx>, Vec<Call>)> {
-    let mut generator = Generator::new(context, program, "main")?;
+    let mut generator = Generator::new(context, program, "main");
     ir!(generator.builder, generator.module => define double @main() {
         %value = rust double () { generator.expression(expression)? }
         ret double %value
@@ -51,9 +52,21 @@ pub fn function<'ctx>(
     let function = program.callee(&call.name, call.arity)?;
     match &function.body {
         Body::Defined(body) => {
-            let mut generator = Generator::new(context, program, symbol)?;
-            generator.define(symbol, &function.params, body, *place)?;
+            let mut generator = Generator::new(context, program, symbol);
+            let name = Name {
+                text: text.clone(),
+                place: function.place,
+            };
+            generator.define(symbol, &name, &function.params, body, *place)?;
             Ok((generator.module, generator.calls))
+        }
+        Body::Library if let Some(function) = library::in_rust(text) => {
+            let (builder, module) = (context.create_builder(), context.create_module(symbol));
+            ir!(builder, module => define double @#symbol(double %x) {
+                %value = call double #function(double %x)
+                ret double %value
+            })?;
+            Ok((module, Vec::new()))
         }
         Body::Library => Ok((jump(context, symbol, text, call.arity)?, Vec::new())),
         Body::Missing => {
@@ -88,6 +101,8 @@ pub fn check(program: &Program, name: &Name) -> Result<()> {
 }
 
 struct Generator<'a, 'ctx> {
+    /// It comes first, as it must be dropped before the module.
+    debug: Option<DebugInfo<'ctx>>,
     builder: Builder<'ctx>,
     module: Module<'ctx>,
     program: &'a Program,
@@ -98,16 +113,15 @@ struct Generator<'a, 'ctx> {
 }
 
 impl<'a, 'ctx> Generator<'a, 'ctx> {
-    fn new(context: &'ctx Context, program: &'a Program, name: &str) -> Result<Self> {
-        let (builder, module) = (context.create_builder(), context.create_module(name));
-        ir!(builder, module => declare void @stack.overflow(i64, i64) cold noreturn)?;
-        Ok(Self {
-            builder,
-            module,
+    fn new(context: &'ctx Context, program: &'a Program, name: &str) -> Self {
+        Self {
+            debug: None,
+            builder: context.create_builder(),
+            module: context.create_module(name),
             program,
             variables: Vec::new(),
             calls: Vec::new(),
-        })
+        }
     }
 
     fn declare(&self, symbol: &str, arity: usize) -> Result<FunctionValue<'ctx>> {
@@ -118,14 +132,18 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
     fn define(
         &mut self,
         symbol: &str,
+        name: &Name,
         names: &'a [String],
         body: &'a Expr,
         place: Place,
     ) -> Result<()> {
         let declared = self.declare(symbol, names.len())?;
         let params = declared.get_type().get_param_types();
+        let debugged = self.program.debugged.as_deref();
+        self.debug = debugged.map(|path| DebugInfo::new(&self.module, declared, name, path));
         ir!(self.builder, self.module => define double @#symbol(#(#params),*) {
             %value = rust double () {
+                self.locate(name.place);
                 self.guard_stack(place)?;
                 for (name, value) in names.iter().zip(declared.get_param_iter()) {
                     self.bind(name, value)?;
@@ -143,22 +161,36 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
             %address = ptrtoint ptr %top to i64
             %full = icmp ult i64 %address, #{stack::limit()}
             if i1 %full {
-                call void @stack.overflow(i64 #line, i64 #column)
+                call void #{stack::overflow}(i64 #line, i64 #column) cold
                 unreachable
             }
         })?)
     }
 
-    /// Brings a variable into scope. `ir!` puts the `alloca` in the entry block, where the
-    /// optimiser turns it into a register.
-    fn bind(&mut self, name: &'a str, value: BasicValueEnum<'ctx>) -> Result<PointerValue<'ctx>> {
+    /// Makes a variable. `ir!` puts the `alloca` in the entry block, where the optimiser turns it into
+    /// a register.
+    fn bind(&mut self, name: &'a str, value: BasicValueEnum<'ctx>) -> Result<()> {
         let slot = ir!(self.builder => {
             %slot = alloca double
             store double #value, ptr %slot
             yield %slot
         })?;
+        self.enter_scope(name, slot)
+    }
+
+    fn enter_scope(&mut self, name: &'a str, slot: PointerValue<'ctx>) -> Result<()> {
+        if let Some(debug) = &mut self.debug {
+            debug.declare(&self.builder, self.variables.len(), name, slot)?;
+        }
         self.variables.push((name, slot));
-        Ok(slot)
+        Ok(())
+    }
+
+    /// Tells a debugger where the next instructions come from.
+    fn locate(&mut self, place: Place) {
+        if let Some(debug) = &mut self.debug {
+            debug.locate(&self.builder, self.variables.len(), place);
+        }
     }
 
     fn slot(&self, Name { text, place }: &Name) -> Result<PointerValue<'ctx>> {
@@ -172,9 +204,13 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
         let outer = self.variables.len();
         let value = match expression {
             Expr::Number(value) => self.module.get_context().f64_type().const_float(*value),
-            Expr::Variable(name) => ir!(self.builder => load double, ptr #{self.slot(name)?})?,
+            Expr::Variable(name) => {
+                self.locate(name.place);
+                ir!(self.builder => load double, ptr #{self.slot(name)?})?
+            }
             Expr::Assign(name, value) => {
                 let value = self.expression(value)?;
+                self.locate(name.place);
                 ir!(self.builder => store double #value, ptr #{self.slot(name)?})?;
                 value
             }
@@ -227,6 +263,7 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
     }
 
     fn call(&mut self, name: &'a Name, arguments: &[FloatValue<'ctx>]) -> Result<FloatValue<'ctx>> {
+        self.locate(name.place);
         let (name, arity) = (name.clone(), arguments.len());
         self.program.callee(&name, arity)?;
         let call = Call { name, arity };
@@ -264,7 +301,7 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
     ) -> Result<FloatValue<'ctx>> {
         ir!(self.builder => {
             var double %counter = #{self.expression(start)?}
-            rust void (&%counter) { self.variables.push((variable, counter)) }
+            rust void (&%counter) { self.enter_scope(variable, counter)? }
             loop {
                 rust void () { self.expression(body)? }
                 %step = rust double () { self.expression(step)? }

@@ -4,17 +4,18 @@
 //! in old callers.
 
 use std::collections::hash_map::{Entry, HashMap};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ir_runtime::Namespace;
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::module::Module;
+use ir_runtime::{Jit, Namespace, Opt};
 
 use crate::ast::Expr;
 use crate::codegen::{self, Call};
 use crate::error::Result;
 use crate::program::Program;
-use crate::{library, stack};
+use crate::stack;
 
 pub struct Compiler {
     names: Namespace,
@@ -31,10 +32,18 @@ struct Promise {
 }
 
 impl Compiler {
-    pub fn new() -> Result<Arc<Self>> {
+    pub fn new(debugged: Option<&Path>) -> Result<Arc<Self>> {
+        let jit = match debugged {
+            Some(_) => Jit::builder().debug(true).opt(Opt::None).build()?,
+            None => Jit::new()?,
+        };
+        let program = Program {
+            debugged: debugged.map(Path::to_owned),
+            ..Program::default()
+        };
         Ok(Arc::new(Self {
-            names: library::jit()?.namespace(),
-            program: Mutex::default(),
+            names: jit.namespace(),
+            program: Mutex::new(program),
             promises: Mutex::default(),
         }))
     }

@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 
-use ir_runtime::Jit;
-
 use crate::stack;
 
 /// By number of parameters. The JIT finds libm's functions in the process.
@@ -25,30 +23,19 @@ pub fn arity(name: &str) -> Option<usize> {
         .find_map(|(arity, names)| has_name(names).then_some(arity))
 }
 
-pub fn jit() -> Result<Jit, ir_runtime::Error> {
-    // SAFETY: `arity` keeps the first two to `double (double)`, and only the code generator can
-    // spell the third.
-    let builder = unsafe {
-        Jit::builder()
-            .symbol("putchard", putchard as *const ())
-            .symbol("printd", printd as *const ())
-            .symbol("stack.overflow", stack::overflow as *const ())
-    };
-    builder.build()
+/// The functions that are not libm's.
+pub fn in_rust(name: &str) -> Option<fn(f64) -> f64> {
+    match name {
+        "putchard" => Some(|code| print(&[code as u8])),
+        "printd" => Some(|value| print(format!("{value:.6}\n").as_bytes())),
+        _ => None,
+    }
 }
 
 pub fn write(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(bytes)?;
     stdout.flush()
-}
-
-extern "C-unwind" fn putchard(code: f64) -> f64 {
-    print(&[code as u8])
-}
-
-extern "C-unwind" fn printd(value: f64) -> f64 {
-    print(format!("{value:.6}\n").as_bytes())
 }
 
 fn print(bytes: &[u8]) -> f64 {

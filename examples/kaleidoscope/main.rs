@@ -6,11 +6,13 @@
 //! ```
 //!
 //! The prompt shows the value of each expression, and carries on after a mistake. A file shows only
-//! what it prints, and stops at its first mistake. Start reading at `codegen.rs`.
+//! what it prints, and stops at its first mistake. With `--debug`, gdb can stop on its lines and show
+//! its variables. Start reading at `codegen.rs`.
 
 mod ast;
 mod codegen;
 mod compiler;
+mod debug;
 mod error;
 mod lexer;
 mod library;
@@ -32,9 +34,12 @@ fn main() -> ExitCode {
     let paths: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let (name, outcome) = match &paths[..] {
         [] => (Path::new("<stdin>"), stack::with_room(prompt)),
-        [path] if path != "--help" => (&**path, stack::with_room(|| run_file(path))),
+        [path] if path != "--help" && path != "--debug" => {
+            (&**path, stack::with_room(|| run_file(path, false)))
+        }
+        [flag, path] if flag == "--debug" => (&**path, stack::with_room(|| run_file(path, true))),
         _ => {
-            eprintln!("usage: kaleidoscope [FILE]");
+            eprintln!("usage: kaleidoscope [[--debug] FILE]");
             return ExitCode::from(2);
         }
     };
@@ -47,9 +52,9 @@ fn main() -> ExitCode {
     }
 }
 
-fn run_file(path: &Path) -> Result<()> {
+fn run_file(path: &Path, debug: bool) -> Result<()> {
     let mut lexer = Lexer::new(BufReader::new(File::open(path)?), Mode::File);
-    let mut session = Session::new()?;
+    let mut session = Session::new(debug.then_some(path))?;
     while lexer.start_item()? {
         session.run_item(&mut lexer)?;
     }
@@ -62,7 +67,7 @@ fn prompt() -> Result<()> {
         visible: input.is_terminal(),
     };
     let mut lexer = Lexer::new(input, mode);
-    let mut session = Session::new()?;
+    let mut session = Session::new(None)?;
     while lexer.start_item()? {
         match session.run_item(&mut lexer) {
             Ok(Some(value)) => library::write(format!("{value}\n").as_bytes())?,

@@ -1,16 +1,21 @@
 //! The functions that have been defined or declared so far.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use crate::ast::{Expr, Name};
-use crate::error::Result;
+use crate::error::{Place, Result};
 
 #[derive(Default)]
 pub struct Program {
     pub functions: HashMap<String, Function>,
+    /// The source file, if its functions are to have debug info.
+    pub debugged: Option<PathBuf>,
 }
 
 pub struct Function {
+    /// Where it is defined or declared.
+    pub place: Place,
     pub params: Vec<String>,
     pub body: Body,
 }

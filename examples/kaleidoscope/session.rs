@@ -1,5 +1,6 @@
 //! Runs items, one after another.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::ast::{Expr, Item, Name, Prototype};
@@ -16,9 +17,10 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new() -> Result<Self> {
+    /// `debugged` is the source file, if gdb is to see its functions.
+    pub fn new(debugged: Option<&Path>) -> Result<Self> {
         Ok(Self {
-            compiler: Compiler::new()?,
+            compiler: Compiler::new(debugged)?,
             operators: Operators::new(),
         })
     }
@@ -56,6 +58,7 @@ impl Session {
         let mut program = self.compiler.program();
         // The body may call the function, so it is entered before it is checked.
         let function = Function {
+            place: name.place,
             params,
             body: Body::Defined(body),
         };
@@ -75,6 +78,7 @@ impl Session {
                 Some(Function {
                     params,
                     body: Body::Defined(_),
+                    ..
                 }),
                 _,
             ) => (params.len(), None),
@@ -87,9 +91,16 @@ impl Session {
                 params.len()
             )));
         }
-        program
-            .functions
-            .extend(body.map(|body| (text, Function { params, body })));
+        program.functions.extend(body.map(|body| {
+            (
+                text,
+                Function {
+                    place,
+                    params,
+                    body,
+                },
+            )
+        }));
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ pub fn limit() -> usize {
     LIMIT.get()
 }
 
-pub extern "C-unwind" fn overflow(line: usize, column: usize) -> ! {
+pub fn overflow(line: usize, column: usize) -> ! {
     unwind(Place { line, column }.error("the recursion is too deep"))
 }
 

@@ -1,4 +1,4 @@
-//! Compiles a plan into one loop. Its body has no branches, so LLVM can vectorise it.
+//! Compiles a plan into one loop. Without `group by`, its body has no branches, so LLVM can vectorise it.
 
 use ir_runtime::inkwell::builder::Builder;
 use ir_runtime::inkwell::context::Context;
@@ -8,11 +8,12 @@ use ir_runtime::inkwell::values::{BasicValueEnum, InstructionOpcode, IntValue, P
 use ir_runtime::inkwell::{FloatPredicate, IntPredicate};
 use ir_runtime::{Error, Function, Jit, ir};
 
-use super::plan::{Aggregate, Answer, Node, Op, Operator, Plan, Type};
+use super::groups::{Groups, MULTIPLIER, Slot};
+use super::plan::{Aggregate, Answer, Node, NodeId, Op, Operator, Plan, Type};
 use super::table::{Column, Table};
 
-/// Takes the columns, their length and a place for the total, and gives how many rows matched.
-type Scan = fn(*const *const u8, usize, *mut u64) -> i64;
+/// Takes the columns, their length and the table to fill.
+type Scan = fn(*const *const u8, usize, *mut Groups);
 
 /// A query as machine code, tied to the table whose column types it assumes.
 pub struct Kernel<'a> {
@@ -20,6 +21,7 @@ pub struct Kernel<'a> {
     table: &'a Table,
     aggregate: Aggregate,
     ty: Type,
+    is_grouped: bool,
 }
 
 impl<'a> Kernel<'a> {
@@ -31,6 +33,7 @@ impl<'a> Kernel<'a> {
             table,
             aggregate: plan.aggregate,
             ty: plan.nodes[plan.value].ty,
+            is_grouped: plan.key.is_some(),
         })
     }
 
@@ -41,12 +44,18 @@ impl<'a> Kernel<'a> {
             .iter()
             .map(|(_, column)| column.as_ptr())
             .collect();
-        let mut bits = 0;
+        let mut groups = Groups::new(neutral(self.aggregate, self.ty));
         // SAFETY: the code reads these columns as their own types, and each has this many rows.
-        let matches = unsafe {
-            self.scan
-                .call(columns.as_ptr(), self.table.rows(), &raw mut bits)
-        };
+        unsafe { (self.scan).call(columns.as_ptr(), self.table.rows(), &raw mut groups) };
+        if !self.is_grouped {
+            return self.answer(groups.all);
+        }
+        let groups = groups.into_sorted().into_iter();
+        Answer::Groups(groups.map(|slot| (slot.key, self.answer(slot))).collect())
+    }
+
+    fn answer(&self, slot: Slot) -> Answer {
+        let (matches, bits) = (slot.matches, slot.total);
         match (self.aggregate, self.ty) {
             (Aggregate::Count, _) => Answer::Int(matches),
             (Aggregate::Min | Aggregate::Max | Aggregate::Average, _) if matches == 0 => {
@@ -72,26 +81,29 @@ pub fn module<'ctx>(
         plan,
         table,
     };
-    let neutral = compiler.neutral();
-    let ty = neutral.get_type();
-    let mut values = Vec::new();
-    ir!(compiler.builder, module => define i64 @scan(ptr %columns, i64 %rows, ptr %out) {
-        var i64 %matches = 0
-        var #ty %total = #neutral
-        for unsigned i64 %row = 0 to %rows {
-            rust void (%columns, %row) { values = compiler.nodes(columns, row)? }
-            // A row that fails the filter contributes a value that changes nothing.
-            %chosen = select i1 #{values[plan.filter]}, #ty #{values[plan.value]}, #ty #neutral
-            // Else LLVM moves the `select` past a float minimum, and then cannot vectorise that.
-            %term = freeze #ty %chosen
-            %total = rust #ty (%total, %term) { compiler.accumulate(total, term)? }
-            %matched = zext i1 #{values[plan.filter]} to i64
-            %matches = add i64 %matches, %matched
+    ir!(compiler.builder, module => define void @scan(ptr %columns, i64 %rows, ptr %groups) {
+        rust void (%columns, %rows, %groups) {
+            match plan.key {
+                Some(key) => compiler.scan_groups(columns, rows, groups, key)?,
+                None => compiler.scan_all(columns, rows, groups)?,
+            }
         }
-        store #ty %total, ptr %out
-        ret i64 %matches
+        ret void
     })?;
     Ok(module)
+}
+
+/// The bits of the total of no rows.
+fn neutral(aggregate: Aggregate, ty: Type) -> u64 {
+    let (int, float) = match aggregate {
+        Aggregate::Min => (i64::MAX, f64::INFINITY),
+        Aggregate::Max => (i64::MIN, f64::NEG_INFINITY),
+        Aggregate::Sum | Aggregate::Count | Aggregate::Average => (0, 0.0),
+    };
+    match ty {
+        Type::Float => float.to_bits(),
+        _ => int.cast_unsigned(),
+    }
 }
 
 type Value<'ctx> = BasicValueEnum<'ctx>;
@@ -104,16 +116,94 @@ struct Compiler<'a, 'ctx> {
 }
 
 impl<'ctx> Compiler<'_, 'ctx> {
-    fn neutral(&self) -> Value<'ctx> {
-        let (int, float) = match self.plan.aggregate {
-            Aggregate::Min => (i64::MAX, f64::INFINITY),
-            Aggregate::Max => (i64::MIN, f64::NEG_INFINITY),
-            Aggregate::Sum | Aggregate::Count | Aggregate::Average => (0, 0.0),
-        };
-        if self.plan.nodes[self.plan.value].ty == Type::Float {
-            self.float(float)
-        } else {
-            self.int(int)
+    fn scan_all(
+        &self,
+        columns: PointerValue<'ctx>,
+        rows: IntValue<'ctx>,
+        groups: PointerValue<'ctx>,
+    ) -> Result<(), Error> {
+        let (plan, ty, mut values) = (self.plan, self.total_type(), Vec::new());
+        ir!(self.builder => {
+            %neutral = bitcast i64 #{neutral(plan.aggregate, plan.nodes[plan.value].ty)} to #ty
+            var i64 %matches = 0
+            var #ty %total = %neutral
+            for unsigned i64 %row = 0 to #rows {
+                rust void (%row) { values = self.nodes(columns, row)? }
+                // A row that fails the filter contributes a value that changes nothing.
+                %chosen = select i1 #{values[plan.filter]}, #ty #{values[plan.value]}, #ty %neutral
+                // Else LLVM moves the `select` past a float minimum, and then cannot vectorise that.
+                %term = freeze #ty %chosen
+                %total = rust #ty (%total, %term) { self.accumulate(total, term)? }
+                %matched = zext i1 #{values[plan.filter]} to i64
+                %matches = add i64 %matches, %matched
+            }
+            %bits = bitcast #ty %total to i64
+            store #<Groups>.all.total %bits, ptr #groups
+            store #<Groups>.all.matches %matches, ptr #groups
+        })
+    }
+
+    fn scan_groups(
+        &self,
+        columns: PointerValue<'ctx>,
+        rows: IntValue<'ctx>,
+        groups: PointerValue<'ctx>,
+        key: NodeId,
+    ) -> Result<(), Error> {
+        let (plan, ty, mut values) = (self.plan, self.total_type(), Vec::new());
+        ir!(self.builder => {
+            for unsigned i64 %row = 0 to #rows {
+                rust void (%row) { values = self.nodes(columns, row)? }
+                if i1 #{values[plan.filter]} {
+                    %slot = rust ptr () { self.find(groups, values[key])? }
+                    %matches = load #<Slot>.matches, ptr %slot
+                    %more = add i64 %matches, 1
+                    store #<Slot>.matches %more, ptr %slot
+                    %bits = load #<Slot>.total, ptr %slot
+                    %total = bitcast i64 %bits to #ty
+                    %new = rust #ty (%total) { self.accumulate(total, values[plan.value])? }
+                    %new.bits = bitcast #ty %new to i64
+                    store #<Slot>.total %new.bits, ptr %slot
+                }
+            }
+        })
+    }
+
+    /// The slot of a key's group, which is added if it is new.
+    fn find(
+        &self,
+        groups: PointerValue<'ctx>,
+        key: Value<'ctx>,
+    ) -> Result<PointerValue<'ctx>, Error> {
+        ir!(self.builder => {
+            %slots = load #<Groups>.slots, ptr #groups
+            %mask = load #<Groups>.mask, ptr #groups
+            %product = mul i64 #key, #MULTIPLIER
+            %hash = lshr i64 %product, 32
+            var i64 %at = %hash
+            var ptr %slot = null
+            loop {
+                %at = and i64 %at, %mask
+                %slot = getelementptr inbounds #<Slot>, ptr %slots, i64 %at
+                %is.used = load #<Slot>.is_used, ptr %slot
+                if i1 %is.used {
+                    %found = load #<Slot>.key, ptr %slot
+                    %is.same = icmp eq i64 %found, #key
+                    if i1 %is.same { break }
+                } else {
+                    %slot = call ptr #{Groups::insert}(ptr #groups, i64 #key)
+                    break
+                }
+                %at = add i64 %at, 1
+            }
+            yield %slot
+        })
+    }
+
+    fn total_type(&self) -> BasicTypeEnum<'ctx> {
+        match self.plan.nodes[self.plan.value].ty {
+            Type::Float => self.context.f64_type().into(),
+            _ => self.context.i64_type().into(),
         }
     }
 

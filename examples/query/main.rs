@@ -2,11 +2,14 @@
 //!
 //! ```text
 //! cargo run --example query -- "sum(price * qty) where qty > 10 and price < 99.5"
+//! cargo run --example query -- "avg(price) where qty > 10 group by region % 4"
 //! ```
 //!
-//! `plan.rs` says what a query means, and `compiler.rs` holds the `ir!` fragments.
+//! `plan.rs` says what a query means, `compiler.rs` holds the `ir!` fragments, and `groups.rs` the
+//! hash table that they share with Rust.
 
 mod compiler;
+mod groups;
 mod lexer;
 mod parser;
 mod plan;
@@ -24,7 +27,7 @@ use table::Table;
 
 const ROWS: usize = 1_000_000;
 const USAGE: &str = "\
-usage: query [--ir] 'AGGREGATE(VALUE) [where CONDITION]'
+usage: query [--ir] 'AGGREGATE(VALUE) [where CONDITION] [group by INTEGER]'
 
 aggregates  sum count min max avg
 operators   + - * / %   < <= > >= = !=   and or not   ( )

@@ -73,20 +73,27 @@ impl<'a> Parser<'a> {
         self.expect(")")?;
 
         let keyword = self.next;
-        let (filter, further) = if self.eat("where") {
-            (self.expression(0)?, "an operator")
+        let (filter, mut further) = if self.eat("where") {
+            (self.expression(0)?, "an operator or `group by`")
         } else {
-            (self.push(Op::True, Type::Bool), "`where`")
+            (self.push(Op::True, Type::Bool), "`where` or `group by`")
         };
+        let (group, mut key) = (self.next, None);
+        if self.eat("group") {
+            self.expect("by")?;
+            (key, further) = (Some(self.expression(0)?), "an operator");
+        }
         if !self.next.text.is_empty() {
             return self.expected(further);
         }
+        self.require(group, Type::Int, key.as_slice())?;
         self.require(keyword, Type::Bool, &[filter])?;
         Ok(Plan {
             nodes: self.nodes,
             aggregate,
             value,
             filter,
+            key,
         })
     }
 

@@ -12,6 +12,8 @@ pub struct Plan {
     pub aggregate: Aggregate,
     pub value: NodeId,
     pub filter: NodeId,
+    /// The integer after `group by`.
+    pub key: Option<NodeId>,
 }
 
 /// An index into [`Plan::nodes`].
@@ -70,12 +72,14 @@ pub enum Aggregate {
     Average,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
     Int(i64),
     Float(f64),
     /// The minimum, maximum or average of no rows.
     Null,
+    /// Each key that a matching row has, in order, with the answer for its rows.
+    Groups(Vec<(i64, Answer)>),
 }
 
 impl fmt::Display for Answer {
@@ -84,6 +88,10 @@ impl fmt::Display for Answer {
             Self::Int(value) => write!(f, "{value}"),
             Self::Float(value) => write!(f, "{value:?}"),
             Self::Null => f.write_str("null"),
+            Self::Groups(groups) => {
+                let line = |(key, answer): &(i64, Self)| format!("{key}\t{answer}");
+                f.write_str(&Vec::from_iter(groups.iter().map(line)).join("\n"))
+            }
         }
     }
 }

@@ -79,6 +79,9 @@ pub use {
 /// | `builder => { … yield %a, %b }` | Instructions and labels, and the values to hand out |
 /// | `builder, module => define …` | A function in your module; also `declare` |
 /// | `#name`, `#{expression}` | A Rust value, type, length, label, callee, predicate, opcode or `@#name` |
+/// | `builder, module => @x = global …` | A variable in your module |
+/// | `load #<T>.field, ptr #p` | A Rust type or its field, with the layout that rustc gives it |
+/// | `call i64 #f(…)` | A call of an inkwell function or of a Rust one |
 /// | `_` | The type that the operand or callee has |
 /// | `#( … ),*` | Repetition, as in `quote!` |
 /// | `rust T (%a) { … }` | Rust code that runs at this point. `None` says that it diverged. |

@@ -15,6 +15,8 @@ macro_rules! side {
                 let context = &Context::create();
                 let (module, builder) = (context.create_module("guide"), context.create_builder());
                 let int = context.i64_type();
+                // `#<T>` would add this mark on one side only.
+                module.add_global_metadata("ir.host", &context.metadata_node(&[]))?;
                 let panic = ir!(builder, module => declare void @panic(i64))?;
                 let function = ir!(builder, module => declare i64 @f(ptr, i64))?;
                 let machine = function.get_params()[0].into_pointer_value();
@@ -23,7 +25,7 @@ macro_rules! side {
                 builder.position_at_end(block("entry"));
                 let c = Compiler { context, module, builder, function };
 
-                let fuel = c.fuel(machine)?;
+                let fuel = c.refuel(machine, c.fuel(machine)?)?;
                 c.repeat(fuel, |i| c.guard(i, len, panic))?;
                 assert_eq!(c.square(int)?, c.square(int)?);
                 c.square(context.i8_type())?;
@@ -47,7 +49,9 @@ macro_rules! side {
                     c.builder.build_return(Some(&value))?;
                 }
                 c.module.verify()?;
-                Ok(c.module.to_string())
+                // A spliced function has a symbol of its own.
+                let symbol = format!("\"ir.rust.{}.0\"", std::any::type_name_of_val(&refuel));
+                Ok(c.module.to_string().replace(&symbol, "refuel"))
             }
         }
     };

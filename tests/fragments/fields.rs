@@ -210,3 +210,44 @@ fn they_describe_only_the_host() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+#[forbid(unused)]
+fn variables_macros_and_types_with_deref() -> Outcome {
+    struct Id {
+        name: String,
+        number: u16,
+    }
+    impl std::ops::Deref for Id {
+        type Target = str;
+        fn deref(&self) -> &str {
+            &self.name
+        }
+    }
+    extern "C" fn widen(number: u16) -> usize {
+        number.into()
+    }
+    let context = Context::create();
+    let (module, builder) = (context.create_module("m"), context.create_builder());
+    macro_rules! define {
+        ($ty:ty, $field:ident) => {
+            ir!(builder, module => define i64 @f(ptr %p, i64 %n) {
+                // A variable has only the type of the field, and not its offset.
+                var #<$ty>.$field %sum = 1
+                for i64 %i = 0 to %n {
+                    %number = load #<$ty>.$field, ptr %p
+                    %sum = add i16 %sum, %number
+                }
+                %wide = call #<usize> #widen(#<$ty>.$field %sum)
+                ret i64 %wide
+            })
+        };
+    }
+    define!(Id, number)?;
+    let mut id = Id {
+        name: "x".into(),
+        number: 5,
+    };
+    assert_eq!(call(module, &raw mut id, 3), 16);
+    Ok(())
+}

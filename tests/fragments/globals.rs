@@ -1,4 +1,4 @@
-//! Variables, strings and pointers, and the splices that stand in a global's or a call's clauses.
+//! Variables, strings, pointers and debug records, and the splices that stand in a global's or a call's clauses.
 
 use std::ffi::{CStr, c_char};
 
@@ -117,5 +117,45 @@ fn block_addresses() -> Outcome {
         ir!(builder => ret i32 #value)?;
     }
     assert_eq!(bench.run([0, 1])?, [10, 20]);
+    Ok(())
+}
+
+#[test]
+#[rustfmt::skip]
+fn debug_records_go_where_the_builder_is() -> Outcome {
+    use ir_runtime::inkwell::debug_info::*;
+    let context = Context::create();
+    let bench = Bench::of(&context, context.i32_type(), 1);
+    let (builder, a, flags) = (&bench.builder, bench.param(0), DIFlags::ZERO);
+    let (info, unit) = bench.module.create_debug_info_builder(
+        true, DWARFSourceLanguage::C, "f.c", ".", "", false, "", 0, "", DWARFEmissionKind::Full, 0, false, false, "", "",
+    );
+    let (file, int) = (unit.get_file(), info.create_basic_type("int", 32, 5, flags).unwrap().as_type());
+    let ty = info.create_subroutine_type(file, None, &[], flags);
+    let function = info.create_function(file.as_debug_info_scope(), "f", None, file, 1, ty, false, true, 1, flags, false);
+    bench.function.set_subprogram(function);
+    let scope = function.as_debug_info_scope();
+    let variable = info.create_auto_variable(scope, "x", file, 1, int, true, flags, 0);
+    let (expression, location) = (info.create_expression(vec![]), info.create_debug_location(&context, 2, 1, scope, None));
+
+    ir!(builder => #dbg_value(i32 #a, #variable, #expression, #location))?;
+    let sum = ir!(builder => {
+        %sum = add i32 #a, 1, !dbg #location
+        #dbg_value(i32 %sum, #variable, #expression, #location)
+        %0 = add i32 %sum, 1
+        yield %0
+    })?;
+    let ret = ir!(builder => ret i32 #sum)?;
+    builder.position_before(&ret);
+    ir!(builder => #dbg_value(i32 7, #variable, #expression, #location))?;
+    let error = ir!(builder => #dbg_declare(_ #a, #variable, #expression, #location)).unwrap_err();
+    assert!(error.to_string().contains("pointer"), "{error}");
+    info.finalize();
+    let code = bench.code();
+    let starts: Vec<_> = code[1..].iter().map(|line| line.split(',').next().unwrap()).collect();
+    assert_eq!(starts, [
+        "#dbg_value(i32 %a", "%sum = add i32 %a", "#dbg_value(i32 %sum", "%0 = add i32 %sum", "#dbg_value(i32 7", "ret i32 %0",
+    ]);
+    assert!(code[2].contains("!dbg"), "{code:?}");
     Ok(())
 }

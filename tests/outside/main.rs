@@ -7,6 +7,7 @@ mod aot;
 mod copies;
 mod debugging;
 mod features;
+mod fields;
 mod lints;
 mod readme;
 mod shipping;

@@ -5,6 +5,7 @@ mod interpreter;
 #[path = "../../../examples/query"]
 mod example {
     pub mod compiler;
+    mod groups;
     mod lexer;
     pub mod parser;
     pub mod plan;

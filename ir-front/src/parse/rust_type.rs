@@ -26,7 +26,7 @@ impl Parser<'_> {
     /// known, so there a number or a raw pointer is read by its name, and rustc confirms that.
     pub(super) fn spliced_type(&mut self) -> Type {
         let id = self.splice(Role::Type);
-        let text = self.quote(self.previous);
+        let text = String::from_utf8_lossy(self.slice(self.previous));
         let name = text
             .strip_prefix("#<")
             .and_then(|text| text.strip_suffix('>'));
@@ -90,7 +90,7 @@ impl Parser<'_> {
     pub(super) fn rust_indices(&mut self, ty: TypeId, operands: &[Operand]) -> Parsed {
         let (rust_type, mut path) = (self.rust_type(ty), Vec::new());
         if let Some(span) = rust_type.map(|id| self.module.splices[id].span)
-            && let text = self.quote(span)
+            && let text = String::from_utf8_lossy(self.slice(span))
             && let Some((whole, field)) =
                 text.rsplit_once('>').filter(|(_, field)| !field.is_empty())
         {

@@ -1,5 +1,6 @@
 //! The `kaleidoscope` example, through its prompt and its file runner.
 
+mod debugging;
 mod files;
 mod language;
 mod mistakes;

@@ -30,6 +30,20 @@ fn aggregates() {
 }
 
 #[test]
+fn groups() {
+    check(
+        "sum(id) where id > 1 group by -id % 3",
+        "-2\t15\n-1\t21\n0\t18",
+    );
+    check("min(id / 2) group by id % 2", "0\t1.0\n1\t0.5");
+    check("count(*) where id = 0 group by id", "");
+    check(
+        "sum(id) group by price",
+        "at character 9: `group` takes an integer, not a float",
+    );
+}
+
+#[test]
 fn no_rows() {
     for (aggregate, answer) in [
         ("sum", "0"),
@@ -75,7 +89,7 @@ fn mistakes() {
     );
     check(
         "sum(id) wher id",
-        "at character 9: expected `where`, found `wher`",
+        "at character 9: expected `where` or `group by`, found `wher`",
     );
     check(
         "sum(id) where id",

@@ -1,5 +1,7 @@
 //! Evaluates a plan a row at a time, as plainly as can be.
 
+use std::collections::BTreeMap;
+
 use super::plan::{Aggregate, Answer, Op, Operator, Plan, Type};
 use super::table::{Column, Table};
 
@@ -12,10 +14,31 @@ enum Value {
 
 use Value::{Bool, Float, Int};
 
-/// The answer, and how far another order of addition may move it.
+/// The answer, and how far another order of addition may move any number in it.
 pub fn interpret(plan: &Plan, table: &Table) -> (Answer, f64) {
-    let (mut ints, mut floats) = (Vec::new(), Vec::new());
+    let Some(key) = plan.key else {
+        return aggregate(plan, table, 0..table.rows());
+    };
+    let mut groups: BTreeMap<i64, Vec<usize>> = BTreeMap::new();
     for row in 0..table.rows() {
+        if let [Bool(true), Int(key)] =
+            [plan.filter, key].map(|node| evaluate(plan, table, row, node))
+        {
+            groups.entry(key).or_default().push(row);
+        }
+    }
+    let (mut answers, mut rounding) = (Vec::new(), 0.0_f64);
+    for (key, rows) in groups {
+        let (answer, error) = aggregate(plan, table, rows);
+        answers.push((key, answer));
+        rounding = rounding.max(if error.is_finite() { error } else { 0.0 });
+    }
+    (Answer::Groups(answers), rounding)
+}
+
+fn aggregate(plan: &Plan, table: &Table, rows: impl IntoIterator<Item = usize>) -> (Answer, f64) {
+    let (mut ints, mut floats) = (Vec::new(), Vec::new());
+    for row in rows {
         let value = |node| evaluate(plan, table, row, node);
         match (value(plan.filter), value(plan.value)) {
             (Bool(true), Int(value)) => ints.push(value),

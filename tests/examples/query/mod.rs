@@ -2,6 +2,8 @@
 
 #[path = "../../../examples/query/compiler.rs"]
 mod compiler;
+#[path = "../../../examples/query/groups.rs"]
+mod groups;
 #[path = "../../../examples/query/lexer.rs"]
 mod lexer;
 #[path = "../../../examples/query/parser.rs"]

@@ -61,10 +61,15 @@ fn condition(rng: &mut Rng, depth: u32) -> String {
     }
 }
 
-fn agree(found: Answer, expected: Answer, rounding: f64) -> bool {
+fn agree(found: &Answer, expected: &Answer, rounding: f64) -> bool {
     match (found, expected) {
         (Answer::Float(x), Answer::Float(y)) if y.is_finite() => (x - y).abs() <= rounding,
         (Answer::Float(x), Answer::Float(y)) if y.is_nan() => x.is_nan(),
+        (Answer::Groups(found), Answer::Groups(expected)) => {
+            let mut pairs = found.iter().zip(expected);
+            found.len() == expected.len()
+                && pairs.all(|(x, y)| x.0 == y.0 && agree(&x.1, &y.1, rounding))
+        }
         _ => found == expected,
     }
 }
@@ -75,18 +80,21 @@ fn compiled_queries_agree_with_the_interpreter() {
     for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
         let table = Table::generate(rng.usize(..600));
-        let query = format!(
+        let mut query = format!(
             "{}({}) where {}",
             pick(rng, "sum count min max avg"),
             number(rng, 3),
             condition(rng, 3)
         );
+        if seed % 2 == 1 {
+            query += &format!(" group by {}", integer(rng, 2));
+        }
         let plan = parse(&query, &table).unwrap();
         let (expected, rounding) = interpret(&plan, &table);
         for jit in &jits {
             let found = Kernel::compile(jit, &plan, &table).unwrap().run();
             assert!(
-                agree(found, expected, rounding),
+                agree(&found, &expected, rounding),
                 "seed {seed}: {query} is {expected}, not {found}"
             );
         }

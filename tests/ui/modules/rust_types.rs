@@ -37,4 +37,31 @@ ir_runtime::ir! {
     }
 }
 
+ir_runtime::ir! {
+    #[checked]
+    mod spliced_pointer(address: *const u8) {
+        pub fn read() -> u8;
+
+        define i8 @read() {
+            %byte = load i8, ptr #address
+            ret i8 %byte
+        }
+    }
+}
+
+ir_runtime::ir! {
+    #[checked]
+    mod spliced_table(addresses: [*const u8; 1]) {
+        pub fn read() -> u8;
+
+        @table = constant [1 x ptr] #addresses
+
+        define i8 @read() {
+            %address = load ptr, ptr @table
+            %byte = load i8, ptr %address
+            ret i8 %byte
+        }
+    }
+}
+
 fn main() {}
