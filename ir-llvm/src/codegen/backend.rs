@@ -59,6 +59,7 @@ impl Backend {
     }
 
     /// The same backend with another code model.
+    #[cfg(feature = "aot")]
     pub(crate) fn with_code_model(self, code_model: CodeModel) -> Self {
         let idle = Mutex::default();
         Self {
