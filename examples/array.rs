@@ -40,12 +40,9 @@ fn main() -> Result<(), Error> {
     let first = arrays::module().compile(&jit)?;
     let second = arrays::module().compile(&jit)?;
 
-    // An index that varies makes the function unsafe. The `checked` example shows the alternative.
-    // SAFETY: `%i` stays below 4, and there is one thread.
-    unsafe {
-        println!("first call: {}", first.accumulate());
-        println!("second call: {}", first.accumulate());
-        println!("a fresh copy: {}", second.accumulate());
-    }
+    // The proof sees that the index stays in range, so the function is safe.
+    println!("first call: {}", first.accumulate());
+    println!("second call: {}", first.accumulate());
+    println!("a fresh copy: {}", second.accumulate());
     Ok(())
 }
