@@ -179,6 +179,7 @@ macro_rules! list {
     ($first:ident $($rest:ident)*) => { ($first, list!($($rest)*)) };
 }
 
+#[cfg(feature = "ir-llvm")]
 pub(super) use list;
 
 macro_rules! host {
