@@ -22,6 +22,7 @@ mod poison;
 pub mod program;
 mod provenance;
 mod range;
+mod relations;
 mod returns;
 mod ssa;
 #[cfg(test)]

@@ -1,12 +1,11 @@
 //! The range of each integer in a function. That of a vector holds all its lanes.
 
-use ir_model::IntPredicate::{self, *};
+use ir_model::IntPredicate::*;
 use ir_model::opcode::{Form, Opcode};
 use ir_model::{Id, Instruction, Operand, TypeId, Value};
 
 use super::conditions::{Comparison, Conditions};
 use super::range::{MAX_RANGE_BITS, Range};
-use super::ssa::Phi;
 use super::{Input, Length, Object, Pointers, Program, signed};
 
 /// After this many passes over a function, a loop's counter that still moves may take any value.
@@ -17,7 +16,7 @@ const MAX_PASSES: usize = 20;
 pub struct ValueRanges<'a> {
     pub(super) program: &'a Program<'a>,
     pub(super) pointers: &'a Pointers<'a>,
-    conditions: Conditions<'a>,
+    pub(super) conditions: Conditions<'a>,
     /// By node, where it is defined. None if it has no range, or no run is yet known to define it.
     ranges: Vec<Option<Range>>,
 }
@@ -64,18 +63,6 @@ impl<'a> ValueRanges<'a> {
         Some(self.operand(operand, block).unwrap_or(full))
     }
 
-    /// Whether `icmp ult` or `icmp ule` of two operands is sure to be true in a block.
-    pub fn proves(
-        &self,
-        left: Input<'a>,
-        predicate: IntPredicate,
-        right: Input<'a>,
-        block: usize,
-    ) -> bool {
-        let ssa = &self.conditions.ssa;
-        self.holds(ssa.resolve(left), predicate, ssa.resolve(right), block, &[])
-    }
-
     /// The range of a node in a block.
     pub(super) fn of_node(&self, node: usize, block: usize) -> Option<Range> {
         self.value(Input::Node(node), block, &[], 2)
@@ -91,7 +78,7 @@ impl<'a> ValueRanges<'a> {
     }
 
     /// A value's range, narrowed by the comparisons that hold. Their other operands are narrowed too, to a `depth`.
-    fn value(
+    pub(super) fn value(
         &self,
         value: Input<'a>,
         block: usize,
@@ -124,102 +111,6 @@ impl<'a> ValueRanges<'a> {
             _ => signed(&self.program.tables.types, constant),
         };
         Some(value.map_or(full, |value| Range::constant(full.bits, value)))
-    }
-
-    fn holds(
-        &self,
-        left: Input<'a>,
-        predicate: IntPredicate,
-        right: Input<'a>,
-        block: usize,
-        extra: &[Comparison<'a>],
-    ) -> bool {
-        let [Some(a), Some(b)] = [left, right].map(|side| self.value(side, block, extra, 2)) else {
-            return false;
-        };
-        let known = |wanted: &[IntPredicate]| {
-            matches!(left, Input::Node(node) if (self.conditions.of(node, block, extra))
-                .any(|known| known.right == right && wanted.contains(&known.predicate)))
-        };
-        let is_remainder = || {
-            (self.conditions.producer(left)).is_some_and(|rem| {
-                rem.opcode == Opcode::URem && self.conditions.ssa.value(&rem.operands[1]) == right
-            })
-        };
-        let is_natural = a.signed.0 >= 0;
-        a.constrain(predicate.inverse(), b).is_none()
-            || known(&[predicate])
-            || match predicate {
-                Ult => {
-                    known(&[Ule]) && known(&[Ne]) || is_natural && known(&[Slt]) || is_remainder()
-                }
-                Ule => known(&[Ult]) || is_natural && known(&[Slt, Sle]),
-                _ => false,
-            }
-    }
-
-    /// Proves by induction that a loop's counter stays below a limit that is fixed before the loop.
-    fn loop_bounds(&self, phi: &Phi<'a>, block: usize) -> Vec<Comparison<'a>> {
-        let (conditions, dominators) = (&self.conditions, &self.pointers.flow.dominators);
-        let (left, counter) = (phi.node, Input::Node(phi.node));
-        let Some(&(next, latch)) =
-            (phi.inputs.iter()).find(|(_, from)| dominators.dominates(block, *from))
-        else {
-            return Vec::new();
-        };
-        // The test that repeats the loop is of the counter's next value, or of the counter itself.
-        let tests = conditions.on_edge(latch, block);
-        let tests_of = |value| match value {
-            Input::Node(node) => conditions.of(node, latch, &tests).collect(),
-            Input::Constant(_) => Vec::new(),
-        };
-        let candidates = (tests_of(next).into_iter())
-            .map(|test| {
-                (
-                    if test.predicate == Ne {
-                        Ult
-                    } else {
-                        test.predicate
-                    },
-                    test.right,
-                )
-            })
-            .filter(|(predicate, _)| matches!(predicate, Ult | Slt))
-            .chain(
-                (tests_of(counter).into_iter())
-                    .filter(|test| test.predicate == Ne)
-                    .map(|test| (Ule, test.right)),
-            );
-        let is_successor = |value| {
-            conditions.producer(value).is_some_and(|add| {
-                matches!((add.opcode, &add.operands[..]), (Opcode::Add, [from, step])
-                    if conditions.ssa.value(from) == counter && signed(&self.program.tables.types, step) == Some(1))
-            })
-        };
-        let is_invariant = |&(predicate, limit): &(IntPredicate, Input<'a>)| {
-            let is_fixed = matches!(limit, Input::Node(node) if conditions.ssa.blocks[node] != block && dominators.dominates(conditions.ssa.blocks[node], block));
-            is_fixed
-                && phi.inputs.iter().all(|&(input, from)| {
-                    let edge = conditions.on_edge(from, block);
-                    let holds = |value, predicate| self.holds(value, predicate, limit, from, &edge);
-                    // `i < n` and `i + 1 != n` give `i + 1 < n`. `i <= n` and `i != n` give `i + 1 <= n`.
-                    holds(input, predicate)
-                        || is_successor(input)
-                            && match predicate {
-                                Ult => holds(input, Ne),
-                                Ule => holds(counter, Ne),
-                                _ => false,
-                            }
-                })
-        };
-        let invariants = candidates.filter(is_invariant);
-        invariants
-            .map(|(predicate, right)| Comparison {
-                left,
-                predicate,
-                right,
-            })
-            .collect()
     }
 
     /// Grows all ranges from nothing until a pass changes none, and tells whether that came about.

@@ -294,6 +294,30 @@ end:
   ret void
 }
 
+define void @two_slices(ptr %slice, i64 %len, ptr %slice.other, i64 %other.len) {
+entry:
+  %shorter = call i64 @llvm.umin.i64(i64 %len, i64 %other.len)
+  %longer = call i64 @llvm.umax.i64(i64 %len, i64 %other.len)
+  for unsigned i64 %i = 0 to %shorter {
+    %p = getelementptr i32, ptr %slice, i64 %i
+    load i32, ptr %p
+  }
+  for unsigned i64 %j = 0 to %longer {
+    %q = getelementptr i32, ptr %slice, i64 %j
+    load i32, ptr %q ; hazard: out of bounds
+  }
+  %fits = icmp ule i64 %len, %other.len
+  for i64 %k = 0 to %len {
+    %r = getelementptr i32, ptr %slice.other, i64 %k
+    if i1 %fits {
+      load i32, ptr %r
+    } else {
+      load i32, ptr %r ; hazard: out of bounds
+    }
+  }
+  ret void
+}
+
 ; === Placeholders
 define <2 x i32> @overwritten(i32 %x) {
   %one = insertelement <2 x i32> poison, i32 %x, i32 0
