@@ -237,3 +237,46 @@ fn a_clash_leaves_the_module_as_it_was() -> Outcome {
     }
     Ok(())
 }
+
+ir! {
+    mod rate(percent: i32) {
+        @percent = constant i32 #percent
+
+        define i32 @rate() {
+            %r = load i32, ptr @percent
+            ret i32 %r
+        }
+    }
+}
+
+#[test]
+fn modules_of_a_namespace_keep_the_constants_that_they_link_in() -> Outcome {
+    let (context, names) = (Context::create(), Jit::new()?.namespace());
+    for (name, percent) in [("low", 5), ("high", 20)] {
+        let (module, builder) = (context.create_module(name), context.create_builder());
+        rate::module(percent).link_into(&module)?;
+        ir!(builder, module => define i32 @#name() {
+            %r = call i32 @rate()
+            ret i32 %r
+        })?;
+        names.add(module)?;
+        assert_eq!(unsafe { names.get::<fn() -> i32>(name)?.call() }, percent);
+    }
+    Ok(())
+}
+
+ir! {
+    mod inline {
+        define linkonce_odr i32 @seven() { ret i32 7 }
+    }
+}
+
+#[test]
+fn an_inline_function_that_the_module_has_keeps_its_handle() -> Outcome {
+    let context = Context::create();
+    let (module, builder) = (context.create_module("m"), context.create_builder());
+    let seven = ir!(builder, module => define linkonce_odr i32 @seven() { ret i32 7 })?;
+    inline::module().link_into(&module)?;
+    assert_eq!(module.get_function("seven"), Some(seven));
+    Ok(())
+}

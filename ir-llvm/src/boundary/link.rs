@@ -10,7 +10,7 @@ use super::rust::{mark_host_only, symbol_for};
 use super::{is_read_only, variable};
 use crate::codegen::{Backend, verify};
 use crate::emit::Recipe;
-use crate::llvm::ir::{Prototype, Unit, Val};
+use crate::llvm::ir::{Class, Prototype, Unit, Val};
 use crate::{Error, ErrorKind, output};
 
 impl Recipe {
@@ -42,7 +42,7 @@ impl Recipe {
         bind_hosts(&source, names.zip(hosts.iter().copied().chain([on_fault])))?;
 
         let declarations = self.declarations_to_define(&source, unit)?;
-        let shared = make_shared(&source);
+        let shared = make_shared(&source, unit);
         declarations.iter().for_each(|(old, _)| old.set_name(b""));
         let linked = output::link(target, source);
         for (old, name) in declarations {
@@ -51,6 +51,10 @@ impl Recipe {
         linked?;
         for global in shared.iter().filter_map(|name| find(unit, name)) {
             global.as_global().set_linkage(Linkage::LinkOnceODR);
+            // A constant's value may come from a parameter. This lets each module of a namespace keep its own.
+            if global.class() == Class::Variable && global.as_global().is_constant() {
+                global.as_global().set_unnamed_addr(true);
+            }
         }
         let stamp = unit.context().metadata_string(stamp.as_bytes());
         unit.add_named_metadata(LINKED, Some(unit.context().node(&[Some(stamp)]).into()));
@@ -73,10 +77,10 @@ impl Recipe {
                 continue;
             };
             let is_defined = |global: Val<'_>| !global.as_global().is_declaration();
-            let is_mergeable = matches!(
-                new.as_global().get_linkage(),
-                Linkage::LinkOnceODR | Linkage::WeakODR | Linkage::Appending
-            );
+            let is_mergeable = match old.as_global().get_linkage() {
+                Linkage::AvailableExternally => false,
+                _ => is_odr(new) || new.as_global().get_linkage() == Linkage::Appending,
+            };
             let problem = if old.class() != new.class() || old.value_type() != new.value_type() {
                 format!("as `{}`, not `{}`", old.value_type(), new.value_type())
             } else if is_defined(new) && is_defined(old) && !is_mergeable {
@@ -121,11 +125,16 @@ fn bind_hosts<'a>(
 
 /// Keeps the linker from dropping unused definitions, and gives their names. They end as `linkonce_odr`,
 /// so that modules which have linked in the same one can be used together.
-fn make_shared(module: &Module<'_>) -> Vec<Vec<u8>> {
+fn make_shared(module: &Module<'_>, target: Unit<'_>) -> Vec<Vec<u8>> {
     let mut names = Vec::new();
     for value in Unit::of(module).globals() {
         let global = value.as_global();
-        if !global.is_declaration()
+        let is_in_target = find(target, &value.name())
+            .is_some_and(|old| !old.as_global().is_declaration() && !is_local(old));
+        if is_in_target && is_odr(value) {
+            // A `weak_odr` would make the linker free the target's `linkonce_odr`, which the user may hold.
+            global.set_linkage(Linkage::LinkOnceODR);
+        } else if !global.is_declaration()
             && matches!(
                 global.get_linkage(),
                 Linkage::External | Linkage::LinkOnceODR
@@ -160,6 +169,14 @@ fn take_over(old: Val<'_>, name: &[u8]) {
 
 fn find<'ctx>(unit: Unit<'ctx>, name: &[u8]) -> Option<Val<'ctx>> {
     unit.find(&std::ffi::CString::new(name).ok()?)
+}
+
+/// Whether any other definition of its name means the same.
+fn is_odr(global: Val<'_>) -> bool {
+    matches!(
+        global.as_global().get_linkage(),
+        Linkage::LinkOnceODR | Linkage::WeakODR
+    )
 }
 
 fn is_local(global: Val<'_>) -> bool {

@@ -102,7 +102,7 @@ impl<'ctx> Binder<'_, 'ctx> {
         let keeps_its_copy = is_inline(global)
             && function.is_some_and(|it| matches!(it.body, Body::Defined(_)))
             && self.mode != Mode::Replace;
-        if !takes_part || keeps_its_copy {
+        if !takes_part || keeps_its_copy || (variable.is_some() && is_copyable_constant(global)) {
             return Ok(());
         }
         let (signature, is_function) = (
@@ -313,6 +313,15 @@ impl<'ctx> Binder<'_, 'ctx> {
 /// Whether a function is like C++'s `inline` ones. All copies mean the same, so a module calls its own.
 fn is_inline(global: Val<'_>) -> bool {
     global.is_function() && global.as_global().get_linkage() == Linkage::LinkOnceODR
+}
+
+/// Whether a module may read its own copy of a constant, because the address does not matter.
+fn is_copyable_constant(value: Val<'_>) -> bool {
+    let global = value.as_global();
+    value.class() == Class::Variable
+        && global.get_linkage() == Linkage::LinkOnceODR
+        && global.is_constant()
+        && global.has_unnamed_addr()
 }
 
 /// Removes `zeroext` and `signext` from the side that receives a value, so that modules need not agree on them.
