@@ -1,6 +1,7 @@
 //! Fragments, emitted into functions that these tests make with inkwell.
 
 mod callees;
+mod clauses;
 mod control;
 mod errors;
 mod fields;
@@ -9,6 +10,7 @@ mod globals;
 mod handles;
 mod nesting;
 mod placement;
+mod scalars;
 mod splices;
 
 use ir_runtime::inkwell::builder::Builder;

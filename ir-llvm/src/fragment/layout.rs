@@ -4,7 +4,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::num::Wrapping;
+use std::num::{NonZero, Wrapping};
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -220,6 +220,34 @@ has_ir_type! {
     T::Equivalent, T::Class, T::TYPE =>
         [T: HasIrType] Cell<T>, [T: HasIrType] UnsafeCell<T>, [T: HasIrType] MaybeUninit<T>, [T: HasIrType] Wrapping<T>;
 }
+
+/// An `Option` of a non-zero integer is that integer, with 0 for `None`.
+macro_rules! non_zero {
+    ($($int:ty)*) => {has_ir_type! {$(
+        <$int as HasIrType>::Equivalent, class::Int, ScalarType::Int(<$int>::BITS) =>
+            [] NonZero<$int>, [] Option<NonZero<$int>>;
+    )*}};
+}
+
+non_zero!(i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize);
+
+/// Pointers to the functions that IR can call, with each number of these parameters.
+macro_rules! function_pointers {
+    (@abi $abi:literal $($param:ident)*) => {has_ir_type! {
+        *mut c_void, class::Pointer, ScalarType::Pointer =>
+            [R, $($param),*] extern $abi fn($($param),*) -> R,
+            [R, $($param),*] unsafe extern $abi fn($($param),*) -> R,
+            [R, $($param),*] Option<extern $abi fn($($param),*) -> R>,
+            [R, $($param),*] Option<unsafe extern $abi fn($($param),*) -> R>;
+    }};
+    ($($first:ident $($rest:ident)*)?) => {
+        function_pointers!(@abi "C" $($first $($rest)*)?);
+        function_pointers!(@abi "C-unwind" $($first $($rest)*)?);
+        $(function_pointers!($($rest)*);)?
+    };
+}
+
+function_pointers!(A B C D E F);
 
 /// The result of a Rust function: a type that has an IR type, or `void`.
 pub trait Returned {

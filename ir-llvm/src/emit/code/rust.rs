@@ -2,7 +2,7 @@
 //! with spliced nodes.
 
 use ir_model::opcode::Opcode;
-use ir_model::{Flags, Head, SpliceId};
+use ir_model::{Detail, Flags, Head, SpliceId, Update};
 
 use super::{BodyWriter, Values};
 use crate::emit::failure::{Failure, Result};
@@ -23,7 +23,14 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             return Err(Failure::Unreachable);
         };
         // Rust keeps a `bool` in a whole byte, whose other bits a `store i1` would leave undefined.
-        let is_bool = rust.scalar == Some(ScalarType::Int(1)) && opcode != Opcode::CmpXchg;
+        let is_bool = rust.scalar == Some(ScalarType::Int(1));
+        if is_bool
+            && let Detail::Access(access) = &head.detail
+            && access.update.is_some_and(|it| !suits_bool(it))
+        {
+            let problem = "is a `bool`, so its `atomicrmw` must be `xchg`, `and`, `or`, `xor`, `umax` or `umin`";
+            return Err(self.items.splice_error(field, problem));
+        }
         let (offset, context) = (rust.offset as u64, self.items.context);
         let (pointer, byte) = (usize::from(opcode == Opcode::Store), context.int_type(8));
         let ty = if is_bool {
@@ -31,8 +38,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         } else {
             self.items.ty(head.ty)?
         };
-        if let Some(value) = values.get_mut(1 - pointer).filter(|_| is_bool) {
-            *value = self.resize(*value, 8)?;
+        for index in (0..values.len()).filter(|&index| is_bool && index != pointer) {
+            values[index] = self.resize(values[index], 8)?;
         }
         self.check(opcode, head, ty, &values)?;
         if offset != 0 {
@@ -44,9 +51,24 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             return Ok(Some(built));
         };
         self.decorate(built, opcode, head)?;
-        let bit = self.resize(built, 1)?;
-        self.code.name(result, bit);
-        self.adopt(head, bit).map(|()| None)
+        let narrow = match opcode {
+            Opcode::CmpXchg => self.narrow_pair(built)?,
+            _ => self.resize(built, 1)?,
+        };
+        self.code.name(result, narrow);
+        self.adopt(head, narrow).map(|()| None)
+    }
+
+    /// Turns the `{ i8, i1 }` of a `cmpxchg` into `{ i1, i1 }`.
+    fn narrow_pair(&self, wide: Val<'ctx>) -> Result<Val<'ctx>> {
+        let bit = self.items.context.int_type(1);
+        let mut pair = self.items.context.struct_type(&[bit, bit], false).poison();
+        for index in 0..2 {
+            let member = Val::of(&self.builder.build_extract_value(wide, index, "")?);
+            let member = self.resize(member, 1)?;
+            pair = Val::of(&self.builder.build_insert_value(pair, member, index, "")?);
+        }
+        Ok(pair)
     }
 
     fn resize(&self, int: Val<'ctx>, bits: u32) -> Result<Val<'ctx>> {
@@ -74,4 +96,10 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         cursor.insert_debug_record(opcode == Opcode::DbgDeclare, value, nodes);
         Ok(())
     }
+}
+
+/// Whether an update of a byte that holds 0 or 1 does what it would do to an `i1`.
+fn suits_bool(update: Update) -> bool {
+    use Update::*;
+    matches!(update, Xchg | And | Or | Xor | UMax | UMin)
 }

@@ -211,7 +211,16 @@ impl<'ctx> Items<'ctx> {
             global.set_linkage(Link::Internal);
         }
         global.set_linkage(match symbol.spliced_linkage {
-            Some(id) if let &Spliced::Linkage(linkage) = self.splice(id)? => linkage,
+            Some(id) if let &Spliced::Linkage(linkage) = self.splice(id)? => match linkage {
+                // LLVM's C API ignores these.
+                Link::DLLImport | Link::DLLExport | Link::Ghost | Link::LinkOnceODRAutoHide => {
+                    return Err(self.splice_error(id, "is a linkage that LLVM no longer has"));
+                }
+                Link::Common | Link::Appending if value.is_function() => {
+                    return Err(self.splice_error(id, "is a linkage that only a variable can have"));
+                }
+                _ => linkage,
+            },
             _ => linkage(symbol.linkage),
         });
         global.set_visibility(match symbol.visibility {

@@ -29,11 +29,16 @@ impl<'ctx> Items<'ctx> {
             let repeated = attachments[..index]
                 .iter()
                 .any(|earlier| earlier.kind == attachment.kind);
-            if !to.attach(
-                self.context.metadata_kind(&attachment.kind),
-                self.attachable(attachment.node)?,
-                repeated,
-            ) {
+            let node = self.attachable(attachment.node)?;
+            // LLVM reads the node as the kind that it expects, without looking.
+            if let Some(splice) = self.plan.tables.nodes[attachment.node].splice
+                && attachment.kind[..] == *b"dbg"
+                && !node.meta.is_debug_info_of(to)
+            {
+                let problem = "does not suit this `!dbg`: an instruction takes a `DILocation`, a function a `DISubprogram`, and a variable a `DIGlobalVariableExpression`";
+                return Err(self.splice_error(splice, problem));
+            }
+            if !to.attach(self.context.metadata_kind(&attachment.kind), node, repeated) {
                 return Err(Failure::unsupported(format_args!(
                     "a second `!{}`",
                     attachment.kind.escape_ascii()

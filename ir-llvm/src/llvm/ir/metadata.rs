@@ -127,6 +127,21 @@ impl<'ctx> Val<'ctx> {
     }
 }
 
+impl Meta<'_> {
+    /// Whether this is the kind of node that `!dbg` takes on an instruction, a function or a variable.
+    pub(crate) fn is_debug_info_of(self, owner: Val<'_>) -> bool {
+        // SAFETY: any metadata has a kind.
+        match unsafe { LLVMGetMetadataKind(self.lower()) } {
+            LLVMMetadataKind::LLVMDILocationMetadataKind => owner.is_instruction(),
+            LLVMMetadataKind::LLVMDISubprogramMetadataKind => owner.is_function(),
+            LLVMMetadataKind::LLVMDIGlobalVariableExpressionMetadataKind => {
+                !owner.is_instruction() && !owner.is_function()
+            }
+            _ => false,
+        }
+    }
+}
+
 impl<'ctx> Cursor<'ctx> {
     /// Adds a `#dbg_declare`, or else a `#dbg_value`. inkwell's calls take the record for a value, and panic.
     pub(crate) fn insert_debug_record(
