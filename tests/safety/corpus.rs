@@ -71,9 +71,9 @@ fn programs_that_guards_make_safe_keep_their_results() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn the_tutorials_are_safe_and_only_their_loops_need_guards() {
-    let plain = ["gcd", "globals", "if-else", "if-else-clang", "strings"];
-    for name in plain.into_iter().chain(["array", "loop", "loop-reordered"]) {
+fn the_tutorials_are_safe_and_only_their_signed_sums_need_guards() {
+    let plain = ["array", "gcd", "globals", "if-else", "if-else-clang", "strings"];
+    for name in plain.into_iter().chain(["loop", "loop-reordered"]) {
         let text = fs::read(corpus::root().join(format!("tutorials/{name}.ll"))).unwrap();
         assert_eq!(
             text::is_all_safe(&text, Mode::Plain),
