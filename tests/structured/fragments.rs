@@ -3,9 +3,10 @@
 use ir_runtime::inkwell::builder::Builder;
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::values::{FloatValue, IntValue, PointerValue};
-use ir_runtime::{Error, Opt, ir};
+use ir_runtime::{Error, ErrorKind, Opt, ir};
 
 use crate::support::jit::jit;
+use crate::support::text::assert_error;
 
 /// Builds a function from `i32` to `i32` with `body`, and calls it on each input.
 fn run<const N: usize>(
@@ -186,4 +187,49 @@ fn a_loop_may_go_before_an_instruction() {
         })
     });
     assert_eq!(results.unwrap(), [6]);
+}
+
+#[test]
+fn a_spliced_range_is_checked_like_a_written_one() {
+    let context = Context::create();
+    let (module, builder) = (context.create_module("test"), context.create_builder());
+    let (byte, lanes) = (context.i8_type(), context.i8_type().vec_type(2));
+    let function = module.add_function("f", byte.fn_type(&[], false), None);
+    builder.position_at_end(context.append_basic_block(function, "entry"));
+    let (len, below) = (200u8, -5);
+    let refusals = [
+        (
+            ir!(builder => { for _ %i = 0 to #len { } }),
+            "`#len` is negative as a signed `i8`",
+        ),
+        (
+            ir!(builder => { for i8 %i = #len to 0 step -1 { } }),
+            "`#len` is negative",
+        ),
+        (
+            ir!(builder => { for #byte %i = 0 to 200 { } }),
+            "the end of this `for` is negative",
+        ),
+        (
+            ir!(builder => { for unsigned i32 %i = #below to 5 { } }),
+            "remove `unsigned`",
+        ),
+        (
+            ir!(builder => { for #lanes %i = 0 to 9 step 2 { } }),
+            "is an integer, not `<2 x i8>`",
+        ),
+    ];
+    for (result, message) in refusals {
+        assert_error(result, ErrorKind::Invalid, &[message]);
+    }
+
+    ir!(builder => {
+        var i8 %last = 0
+        for unsigned _ %i = 0 to #len { %last = i8 %i }
+        ret i8 %last
+    })
+    .unwrap();
+    assert!(!module.to_string().contains("bitcast"));
+    let code = jit(Opt::None).compile(module).unwrap();
+    assert_eq!(unsafe { code.get::<fn() -> u8>("f").unwrap().call() }, 199);
 }

@@ -69,7 +69,8 @@ impl Checker<'_> {
 
     fn unavailable(&mut self, code: Code<'_>, local: &Local, definition: Position, used: Use<'_>) {
         let name = &local.name;
-        let is_variable = (self.construct_at(local.span)).is_some_and(|it| it.keyword == "var");
+        let defined_by = self.construct_at(local.span).map(|it| it.keyword);
+        let is_variable = defined_by == Some("var");
         let left = self.left_construct(local.span, used.operand.span);
         let message = if let Some(keyword) = left {
             let fix = match is_variable {
@@ -106,6 +107,7 @@ impl Checker<'_> {
                 Some(_) => {
                     "an entry of a `phi` must be defined by the end of the block that it names"
                 }
+                None if defined_by == Some("for") => "a branch from outside cannot enter a `for`",
                 None => "merge the values of all paths with a `phi`",
             };
             format!(

@@ -81,10 +81,10 @@ impl Checker<'_> {
             || opcode == Opcode::Phi
             || construct.is_some();
         // A pointer that is used as an address needs no cast, only its type corrected.
-        let is_address = matches!(
-            (opcode, position),
-            (Opcode::Load | Opcode::GetElementPtr, 0) | (Opcode::Store, 1)
-        ) && matches!(self.types[local.ty], Type::Pointer(_));
+        let is_accessed = matches!((opcode, position), (Opcode::Load, 0) | (Opcode::Store, 1));
+        let is_address = (is_accessed || (opcode, position) == (Opcode::GetElementPtr, 0))
+            && matches!(self.types[local.ty], Type::Pointer(_));
+        let is_variable = (self.construct_at(local.span)).is_some_and(|it| it.keyword == "var");
         let repair = self.repair(body, operand, local).filter(|_| !is_address);
         let message = match (&self.types[local.ty], &self.types[operand.ty]) {
             (Type::Label, _) => {
@@ -102,6 +102,9 @@ impl Checker<'_> {
                     "`%{name}` is a value of type `{found}`, but this `{user}` takes a label{fix}"
                 )
             }
+            _ if is_variable && is_accessed && !is_address => format!(
+                "`%{name}` is a variable of type `{found}`, not an address; use `%{name}` to read it, and `%{name} = {found} …` to assign to it"
+            ),
             _ if operand.type_span == operand.span && opcode.form() == Form::Call => {
                 format!("`%{name}` is `{found}`, but a callee is `{written}`")
             }

@@ -103,6 +103,13 @@ impl Lowering<'_> {
         for operand in [&mut counter.start, &mut counter.end, &mut counter.step] {
             self.load_variables(operand);
         }
+        if let Some(range) = counter.spliced_range.take() {
+            let first = self.new_local(counter.local, TypeId::UNKNOWN, format!("{prefix}.first"));
+            let mut cast = self.generated(Opcode::BitCast, vec![counter.start.clone()]);
+            (cast.head.ty, cast.head.type_span) = (counter.start.ty, counter.start.type_span);
+            (cast.head.result, cast.head.detail) = (Some(first), Detail::Range(range));
+            self.push(cast);
+        }
         let header = self.new_label(format!("{prefix}.head"));
         let body = self.new_label(format!("{prefix}.body"));
         let counted = CountedLoop {

@@ -13,7 +13,7 @@ mod phi;
 mod variable;
 
 use ir_model::hash::{Map, Set};
-use ir_model::{Body, LocalId, Module, Name, Operand, TypeId};
+use ir_model::{Body, LocalId, LoopRange, Module, Name, Operand, TypeId};
 
 use crate::analysis::Position;
 use crate::diagnostic::Diagnostics;
@@ -95,6 +95,8 @@ pub(crate) struct Counter {
     /// A negative literal is stored without its sign.
     pub step: Operand,
     pub counts_down: bool,
+    /// The range again, if only the emitter can check it.
+    pub spliced_range: Option<Box<LoopRange>>,
 }
 
 /// Where a `var`, a loop or one arm of an `if` is written, for the checker's messages.

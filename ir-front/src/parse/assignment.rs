@@ -1,7 +1,7 @@
 //! `var`, and assignments to variables.
 
 use ir_model::typing::TypeSystem;
-use ir_model::{Operand, Type, TypeId, Value};
+use ir_model::{LocalId, Operand, Type, TypeId, Value};
 
 use super::operand::Allowed;
 use super::scope::Mutability;
@@ -18,13 +18,14 @@ impl Parser<'_> {
     /// `var T %x = value`. The variable is defined despite mistakes, so that its uses are not reported.
     pub(super) fn declaration(&mut self) {
         let (first, span) = (self.at, self.bump().span);
-        let (name, value) = match self.initialised_name() {
+        let (name, mut value) = match self.initialised_name() {
             Ok(declared) => declared,
             Err(_) => {
                 // The name and its `=` look like the start of the next statement.
                 let has_equals = |tokens: &[Token]| tokens.iter().any(|it| it.kind == Kind::Equals);
                 if !has_equals(&self.tokens[first..self.at]) {
                     while !(self.token.starts_line
+                        || self.opcode_at(0)
                         || self.at(Kind::CloseBrace)
                         || self.eat(Kind::Equals))
                     {
@@ -39,6 +40,7 @@ impl Parser<'_> {
             }
         };
         let local = self.define_typed(name, value.ty, Mutability::Variable);
+        self.refuse_own_name("var", local, &mut value);
         let variable = Variable {
             ty: value.ty,
             type_span: value.type_span,
@@ -46,6 +48,16 @@ impl Parser<'_> {
         self.scope.sugar.variables.insert(local, variable);
         self.note_construct("var", span);
         self.mark(Statement::Declare(local, value), span);
+    }
+
+    /// Reports an operand of a `var` or a `for` that is the local which the statement defines.
+    pub(super) fn refuse_own_name(&mut self, keyword: &str, local: LocalId, operand: &mut Operand) {
+        if matches!(operand.value, Value::Local(used) if used == local) {
+            let name = self.quote(operand.span);
+            let message = format!("`{name}` has no value yet, since this `{keyword}` defines it");
+            self.error(operand.span, message);
+            operand.value = Value::Error;
+        }
     }
 
     fn initialised_name(&mut self) -> Parsed<(Token, Operand)> {
@@ -86,7 +98,7 @@ impl Parser<'_> {
         let (ty, type_span) = self.located_type()?;
         let name = self.expect(Kind::Local)?;
         if !self.eat(Kind::Equals) {
-            return self.expected(&format!("`=` and a first value, as in {example},"));
+            return self.expected(&format!("`=` and a first value, as in {example}"));
         }
         Ok((ty, type_span, name))
     }

@@ -1,15 +1,23 @@
 //! The head of a `for`: `unsigned i64 %i = 0 to %n step 2`.
 
-use ir_model::{Int, Operand, Type, TypeId, Value};
+use ir_model::{Int, LoopRange, Operand, Type, TypeId, Value};
 
 use super::scope::Mutability;
 use super::structured::lost_operand;
-use super::{Parsed, Parser};
+use super::{Grammar, Parsed, Parser};
 use crate::desugar::Counter;
 use crate::lex::Kind;
 use crate::source::Span;
 
 const EXAMPLE: &str = "`for i64 %i = 0 to %n { … }`";
+
+fn loop_range([start, end, _]: &[Operand; 3], is_unsigned: bool, counts_down: bool) -> LoopRange {
+    LoopRange {
+        bounds: [start.value.clone(), end.value.clone()],
+        is_unsigned,
+        counts_down,
+    }
+}
 
 impl Parser<'_> {
     /// Reads the head of the `for` that has this index, and says whether it is sound. The counter is defined
@@ -21,7 +29,7 @@ impl Parser<'_> {
         });
         let is_sound = self.end_head(first, head.is_ok());
         let span = self.tokens[first].span;
-        let (name, ([start, end, step], counts_down)) = match head {
+        let (name, (mut operands, counts_down)) = match head {
             Ok(head) => head,
             Err(_) => match self.name_in_failed_head(first) {
                 Some(name) => (name, ([span; 3].map(lost_operand), false)),
@@ -31,8 +39,18 @@ impl Parser<'_> {
                 }
             },
         };
+        let local = self.define_typed(name, operands[0].ty, Mutability::Counter);
+        for operand in &mut operands {
+            self.refuse_own_name("for", local, operand);
+        }
+        let range = loop_range(&operands, is_unsigned, counts_down);
+        let is_spliced = matches!(self.module.tables.types[operands[0].ty], Type::Splice(_))
+            || range.bounds.iter().any(|it| matches!(it, Value::Splice(_)));
+        let is_fragment = self.grammar != Grammar::Module;
+        let [start, end, step] = operands;
         let counter = Counter {
-            local: self.define_typed(name, start.ty, Mutability::Counter),
+            local,
+            spliced_range: (is_spliced && is_fragment).then(|| Box::new(range)),
             is_unsigned,
             start,
             end,
@@ -136,28 +154,15 @@ impl Parser<'_> {
                 return self.fail(operand.span, message);
             }
         }
-        let changes_sign = |operand: &Operand| {
-            literal(operand).map(|int| match int {
-                Int::Small(..0) | Int::Big { negative: true, .. } => is_unsigned,
-                _ => !is_unsigned && !int.fits(bits - 1),
-            })
+        let numbers = [0, 1].map(|index| literal(&operands[index]));
+        let range = loop_range(operands, is_unsigned, counts_down);
+        let Some((index, problem)) =
+            range.misread_bound(numbers.each_ref().map(Option::as_ref), bits)
+        else {
+            return Ok(());
         };
-        // A signed comparison makes such a literal small, and an unsigned one makes it large.
-        let [start, end, _] = operands;
-        let culprit = match (changes_sign(start), changes_sign(end)) {
-            (Some(false) | None, Some(true)) if is_unsigned == counts_down => end,
-            (Some(true), Some(false)) if is_unsigned != counts_down => start,
-            _ => return Ok(()),
-        };
-        let text = self.quote(culprit.span);
-        let message = match is_unsigned {
-            true => format!(
-                "`for unsigned` reads `{text}` as a large number, so the loop would end at once; remove `unsigned`"
-            ),
-            false => format!(
-                "`{text}` is negative as a signed `i{bits}`, so the loop would end at once; write `for unsigned`, or use a wider counter"
-            ),
-        };
-        self.fail(culprit.span, message)
+        let span = operands[index].span;
+        let message = format!("`{}` {problem}", self.quote(span));
+        self.fail(span, message)
     }
 }

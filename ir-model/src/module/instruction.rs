@@ -3,7 +3,8 @@
 use nanoserde::{DeBin, SerBin};
 
 use super::{
-    Attachment, Attributes, Bytes, Count, GlobalId, LocalId, Name, Operand, SpliceId, Table, TypeId,
+    Attachment, Attributes, Bytes, Count, GlobalId, LocalId, LoopRange, Name, Operand, SpliceId,
+    Table, TypeId,
 };
 use crate::Span;
 use crate::opcode::{Flags, Opcode};
@@ -148,6 +149,9 @@ pub enum Detail {
     Call(Box<Call>),
     /// Of `rust`: the number of the hole. One that gives a tuple is a row of instructions with the same number.
     Hole(u32),
+    /// Of the `bitcast` that opens a fragment's `for` if its type or a bound is spliced. That cast changes nothing and
+    /// is not built; it has the emitter check the range.
+    Range(Box<LoopRange>),
 }
 
 /// How memory is accessed.

@@ -115,6 +115,25 @@ define i32 @variables(i32 %n, i1 %c) {
   ret i32 %e
 }
 ; ---
+define i32 @own_names() {
+  var i32 %x = %x                         ; error at `%x`: has no value yet, since this `var` defines it
+  for i32 %i = 0 to %i { }                ; error at `%i`: has no value yet, since this `for` defines it
+  for i32 %j = 1 to 99 step %j { }        ; error at `%j`: has no value yet
+  var i32 %y ret i32 %y                   ; error at `ret`: `var i64 %sum = 0`, found `ret`
+}
+; ---
+define i32 @not_a_slot() {
+  var i32 %x = 0
+  store i32 1, ptr %x                     ; error at `%x`: `%x = i32 …` to assign to it
+  %y = load i32, ptr %x                   ; error at `%x`: not an address
+  ret i32 %y
+}
+define void @enters() {
+  br label %inside
+  for i32 %i = 0 to 9 { inside: }         ; error at `for`: cannot enter a `for`
+  ret void
+}
+; ---
 define i32 @arms(i1 %c) {
   if i1 %c { %x = add i32 1, 2 } else { %x = add i32 3, 4 }
   if i1 %c { var i32 %v = 1 }

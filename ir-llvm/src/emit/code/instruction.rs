@@ -4,13 +4,13 @@ use ir_model::keyword::Keyword;
 use ir_model::opcode::{Form, Opcode};
 use ir_model::plan::Site;
 use ir_model::typing::{self, Operation, Shape};
-use ir_model::{Detail, Head, TypeId};
+use ir_model::{Detail, Head, LoopRange, TypeId, Value};
 
 use super::operand::Use;
 use super::{BodyWriter, Values};
 use crate::emit::failure::{Failure, Result, bail};
 use crate::emit::items::{is_identity, typed};
-use crate::emit::splice::Spliced;
+use crate::emit::splice::{Data, Spliced};
 use crate::llvm::ir::{Ty, Val};
 
 impl<'ctx> BodyWriter<'_, 'ctx> {
@@ -103,6 +103,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                     .map(|()| None);
             }
             (_, Detail::Call(call)) => return self.call(opcode, head, call, &uses).map(Some),
+            (_, Detail::Range(range)) => self.check_range(range, head.ty)?,
             _ => {}
         }
         let (ty, mut values) = (self.items.ty(head.ty)?, self.operands_of(opcode, &uses)?);
@@ -125,6 +126,32 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
         let ty = if head.ty == TypeId::VOID { result } else { ty };
         self.build_unfolded(opcode, head, ty, &mut values).map(Some)
+    }
+
+    /// Checks the head of a `for`, now that its splices have run.
+    fn check_range(&mut self, range: &LoopRange, ty: TypeId) -> Result<()> {
+        let ty = self.items.ty(ty)?;
+        let Shape::Int(bits) = ty.shape() else {
+            bail!("the counter of a `for` is an integer, not `{ty}`; write a `loop` with a `var`");
+        };
+        let numbers = range.bounds.each_ref().map(|bound| match bound {
+            Value::Int(int) => Some(int),
+            &Value::Splice(id)
+                if let Ok(Spliced::Data(Data::Int(int, _))) = self.items.splice(id) =>
+            {
+                Some(int)
+            }
+            _ => None,
+        });
+        // A number that does not fit at all is reported where it becomes a constant.
+        let numbers = numbers.map(|number| number.filter(|int| int.fits(bits)));
+        let Some((index, problem)) = range.misread_bound(numbers, bits) else {
+            return Ok(());
+        };
+        match range.bounds[index] {
+            Value::Splice(id) => Err(self.items.splice_error(id, problem)),
+            _ => bail!("the {} of this `for` {problem}", ["start", "end"][index]),
+        }
     }
 
     /// Makes an existing value the result, leaving its name as it is.
