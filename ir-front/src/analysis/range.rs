@@ -198,6 +198,10 @@ impl Range {
 
     /// The results of `add`, `sub`, `mul` or `shl`, if it cannot break `nsw`.
     pub fn without_signed_wrap(self, opcode: Opcode, other: Self) -> Option<(i128, i128)> {
+        // The factor of a shift by 127 does not fit in an `i128`, and would be read as negative.
+        if opcode == Shl && other.unsigned.1 >= 127 {
+            return None;
+        }
         let (opcode, right) = other.as_factor(opcode)?;
         let apply = match opcode {
             Add => i128::checked_add,

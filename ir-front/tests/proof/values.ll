@@ -134,3 +134,13 @@ define void @one_bit({ <1 x i1> } %a) {
 define void @many_pointers(%wide, %wide, %wide, <4092 x i8>, ptr) { ; refused: this wide in all
   ret void
 }
+
+; === Shifts into the sign bit of the widest type that has ranges
+define void @sign_bit(i128 %n) {
+  shl nsw i128 1, 126
+  shl nsw i128 1, 127 ; hazard: nsw
+  %amount = and i128 %n, 127
+  shl nsw i128 1, %amount ; hazard: nsw
+  shl nuw i128 1, %amount
+  ret void
+}
