@@ -17,6 +17,7 @@ ir! {
         pub fn second(values: &[i32]) -> [i32; 2];
         pub fn scatter(picks: [i32; 4], on: [bool; 4]) -> [i32; 2];
         pub fn shift(values: &mut [i32], by: [i32; 4], on: [bool; 4]);
+        pub fn shift_first(values: &mut [i32], by: [i32; 2]);
 
         define <4 x i32> @load(ptr %values, i64 %len, i64 %at, <4 x i1> %on) {
             %p = getelementptr inbounds i32, ptr %values, i64 %at
@@ -54,6 +55,11 @@ ir! {
             call void @llvm.masked.scatter.v4i32.v4p0(<4 x i32> <i32 1, i32 2, i32 3, i32 4>, <4 x ptr> %each, i32 4, <4 x i1> %on)
             %both = load [2 x i32], ptr %slot
             ret [2 x i32] %both
+        }
+        define void @shift_first(ptr %values, i64 %len, <2 x i32> %by) {
+            %v = shl <2 x i32> splat (i32 1), %by
+            call void @llvm.masked.store.v2i32.p0(<2 x i32> %v, ptr %values, i32 4, <2 x i1> <i1 true, i1 poison>)
+            ret void
         }
         define void @shift(ptr %values, i64 %len, <4 x i32> %by, <4 x i1> %on) {
             %v = shl <4 x i32> splat (i32 1), %by
@@ -151,6 +157,16 @@ fn a_compressing_store_needs_room_for_the_lanes_that_are_on() {
         let masks = [[false, true, false, true], [true, true, false, true]];
         let got = masks.map(|on| guarded(|| code.pack(&mut values, on)));
         assert_eq!((got, values), ([Ok(()), fault(OUTSIDE)], [2, 4]));
+    }
+}
+
+#[test]
+fn poison_in_a_mask_turns_its_lane_off() {
+    for code in at_each_level(&masked::module()) {
+        let mut values = [0];
+        let got = [[3, 40], [40, 3]].map(|by| guarded(|| code.shift_first(&mut values, by)));
+        let expected = [Ok(()), fault("shift by the width or more")];
+        assert_eq!((got, values), (expected, [8]));
     }
 }
 

@@ -110,7 +110,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
         if hazards.contains(&Hazard::Placeholder) {
             instruction.operands.iter_mut().for_each(zero_placeholders);
         }
-        (self.shadows).guard_uses(&mut self.builder, position, original);
+        (self.shadows).guard_uses(&mut self.builder, position, &instruction);
         let mut failures = Vec::new();
         for &hazard in &hazards {
             match self
