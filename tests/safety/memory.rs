@@ -18,6 +18,7 @@ ir! {
         pub fn mark(shared: &[i32], own: &mut [i32], is_own: bool, index: i64);
         pub fn copy(to: &mut [u8], from: &[u8], start: i64, count: i64);
         pub fn fill(to: &mut [i32], count: i32);
+        pub fn fill_shared(to: &[i32], count: i32);
         pub fn count(counters: &mut [u32; 2], index: i64) -> u32;
         pub fn doubled(bytes: &[u8]) -> [u8; 16];
         pub fn atomic_word(bytes: &[u8]) -> u32;
@@ -26,6 +27,10 @@ ir! {
         pub fn long_index(values: &[i32], index: i128) -> i32;
         pub fn far_constant(values: &[i32]) -> i32;
 
+        define void @fill_shared(ptr %to, i64 %len, i32 %count) {
+            call void @fill(ptr %to, i64 %len, i32 %count)
+            ret void
+        }
         define <16 x i8> @doubled(ptr %bytes, i64 %len) {
             %x = load <16 x i8>, ptr %bytes
             %r = add <16 x i8> %x, %x
@@ -377,4 +382,12 @@ fn a_fault_is_located_in_the_users_file() {
     }));
     assert_eq!(guarded(|| slices::get(&[], 0)), fault(OUTSIDE));
     assert_eq!(FILE.take(), file!());
+}
+
+#[test]
+fn a_write_of_no_bytes_may_be_to_read_only_memory() {
+    for code in at_each_level(&slices::module()) {
+        let got = [0, 1].map(|count| guarded(|| code.fill_shared(&[7], count)));
+        assert_eq!(got, [Ok(()), fault(READ_ONLY)]);
+    }
 }

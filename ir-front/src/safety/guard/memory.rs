@@ -73,10 +73,12 @@ impl Builder<'_, '_> {
         let length = self.cast(ZExt, length, self.i64);
         let is_outside = self.icmp(Ugt, &length, &left);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
-        if writes {
-            self.guard_writable(writable);
+        // An empty range may be anywhere, read-only memory included.
+        if writes && !matches!(writable.value, Value::Bool(true)) {
+            let is_empty = self.icmp(Eq, &length, &self.int(self.i64, 0));
+            let is_allowed = self.binary(Or, writable, &is_empty);
+            self.guard_writable(&is_allowed);
         }
-        // An empty range may be anywhere.
         self.address(bounds, alias_set, Flags::empty())
     }
 
