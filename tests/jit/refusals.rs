@@ -4,7 +4,7 @@ use ir_runtime::inkwell::context::Context;
 use ir_runtime::inkwell::support::get_llvm_version;
 use ir_runtime::{ErrorKind, Jit, Opt};
 
-use crate::{LEVELS, at_each_level, call, compile, jit};
+use crate::{LEVELS, call, compile, jit};
 
 #[track_caller]
 fn refused(text: &str, expected: &str) {
@@ -83,7 +83,7 @@ fn a_layout_that_moves_data() {
 #[test]
 #[cfg(all(target_arch = "x86_64", unix))]
 fn a_kindred_target_and_a_lesser_cpu_are_replaced() {
-    for code in at_each_level(
+    for code in crate::at_each_level(
         r#"target datalayout = "e-m:o-i64:64-f80:128-n8:16:32:64-S128"
            target triple = "x86_64-apple-macosx10.14.0"
            define double @f(double %x) "target-cpu"="i386" "target-features"="-sse,-sse2" { ret double %x }"#,

@@ -72,7 +72,14 @@ fn programs_that_guards_make_safe_keep_their_results() {
 #[test]
 #[ignore = "needs the corpus"]
 fn the_tutorials_are_safe_and_only_their_signed_sums_need_guards() {
-    let plain = ["array", "gcd", "globals", "if-else", "if-else-clang", "strings"];
+    let plain = [
+        "array",
+        "gcd",
+        "globals",
+        "if-else",
+        "if-else-clang",
+        "strings",
+    ];
     for name in plain.into_iter().chain(["loop", "loop-reordered"]) {
         let text = fs::read(corpus::root().join(format!("tutorials/{name}.ll"))).unwrap();
         assert_eq!(

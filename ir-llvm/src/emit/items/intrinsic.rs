@@ -170,10 +170,17 @@ impl<'ctx> Items<'ctx> {
     }
 }
 
-/// What this LLVM calls an intrinsic that LLVM 23 renamed: that version overloads some on their
-/// pointer, as in `llvm.returnaddress.p0`, and has `pdep` and `pext` for every target.
+/// What this LLVM calls an intrinsic that a later one renamed. LLVM 23 overloads some on their
+/// pointer, as in `llvm.returnaddress.p0`, and has `pdep` and `pext` for every target. Before
+/// LLVM 20, `stepvector` was experimental.
 pub(super) fn older_name(name: &CStr, ty: Ty<'_>) -> Option<CString> {
     let name = name.to_str().ok()?.strip_prefix("llvm.")?;
+    if !cfg!(llvm_at_least = "20") && name.split('.').next() == Some("stepvector") {
+        return match status(c"llvm.experimental.stepvector", ty) {
+            Status::Current(mangled) => Some(mangled),
+            _ => None,
+        };
+    }
     let older = match name.rsplit_once('.')? {
         _ if cfg!(llvm_at_least = "23") => return None,
         (base @ ("pdep" | "pext"), int) => {
