@@ -242,6 +242,11 @@ ir! {
             %x = load i32, ptr %p
             ret i32 %x
         }
+        @packed = constant <{ i8, i16 }> <{ i8 1, i16 500 }>, align 1
+        define i16 @packed_field() {
+            %x = load i16, ptr getelementptr (i8, ptr @packed, i64 1), align 2
+            ret i16 %x
+        }
         define i1 @flag(i64 %i) {
             %p = getelementptr { i1, i32 }, ptr @flags, i64 %i
             %x = load i1, ptr %p
@@ -305,6 +310,7 @@ fn slots_start_as_zeros_and_any_bytes_may_be_read() {
             [0, 1, 2].map(|index| guarded(|| code.flag(index))),
             [Ok(true), Ok(false), fault(OUTSIDE)]
         );
+        assert_eq!(code.packed_field(), 500);
         assert_eq!(guarded(|| code.clear(0)), fault(READ_ONLY));
         assert_eq!([2, 3].map(|byte| code.low_bit(byte)), [0, 1]);
         assert_eq!(

@@ -214,9 +214,12 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             self.tracker.of(&self.builder, address),
             self.tracker.alias_set(address),
         );
-        // An alignment that Rust does not promise is lowered. Only an atomic access needs its own.
-        if let (Some(promised), Detail::Access(detail)) =
-            (alias_set.rust_align, &mut instruction.head.detail)
+        // An alignment that Rust does not promise is lowered. So is that of an access to a variable, which
+        // may have been right for where the variable would lie. An atomic access needs its own,
+        // and so does a pointer from a table, whose bounds are those of a whole entry.
+        let is_variable = !alias_set.has_slot && access.ty != TypeId::PTR;
+        let promised = (alias_set.rust_align).or(is_variable.then_some(access.align));
+        if let (Some(promised), Detail::Access(detail)) = (promised, &mut instruction.head.detail)
             && !access.atomic
         {
             access.align = (access.align.min(promised)).min(1 << alias_set.unit().trailing_zeros());
