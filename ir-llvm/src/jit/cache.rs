@@ -1,6 +1,6 @@
 //! Object files kept on disk between runs.
 //!
-//! An entry is a checksum, then the serialised key and objects. The file's name is
+//! An entry is a checksum, the objects' lengths, the key and the objects. The file's name is
 //! only a hash of the key, so the key itself decides whether it is a hit.
 
 use std::hash::{DefaultHasher, Hasher};
@@ -140,16 +140,27 @@ fn footprint(length: u64) -> u64 {
     length.next_multiple_of(BLOCK_BYTES)
 }
 
+/// Only the lengths go through nanoserde, which would copy the rest a byte at a time.
 fn encode(key: &[u8], objects: &Objects) -> Vec<u8> {
-    let body = [key.to_vec().serialize_bin(), objects.serialize_bin()].concat();
+    let lengths: Vec<usize> = objects.iter().map(Vec::len).collect();
+    let body = [
+        &(key.len(), lengths).serialize_bin(),
+        key,
+        &objects.concat(),
+    ]
+    .concat();
     [&hash(&body).to_le_bytes(), &body[..]].concat()
 }
 
 fn decode(entry: &[u8], key: &[u8]) -> Option<Objects> {
     let (checksum, body) = entry.split_first_chunk()?;
     let intact = (u64::from_le_bytes(*checksum) == hash(body)).then_some(body)?;
-    let (own_key, objects) = <(Vec<u8>, Objects)>::deserialize_bin(intact).ok()?;
-    (own_key == key).then_some(objects)
+    let mut offset = 0;
+    let (key_length, lengths) = <(usize, Vec<usize>)>::de_bin(&mut offset, intact).ok()?;
+    let mut rest = &intact[offset..];
+    rest.split_off(..key_length).filter(|own| *own == key)?;
+    let object = |length| rest.split_off(..length).map(<[u8]>::to_vec);
+    lengths.into_iter().map(object).collect()
 }
 
 /// The algorithm may change with Rust's version, which only causes misses.
