@@ -1,8 +1,8 @@
 //! From a plan and the expansion's calls to inkwell's builder.
 //!
-//! [`Items`](items::Items) makes what instructions refer to, on first use: types, constants, globals,
-//! attributes and metadata. [`Body`](code::Body) holds the names of the body being written, and
-//! [`BodyWriter`](code::BodyWriter) builds its instructions. [`Emitter`] is what generated code calls.
+//! `Items` makes what instructions refer to, on first use: types, constants, globals,
+//! attributes and metadata. `Body` holds the names of the body being written, and
+//! `BodyWriter` builds its instructions. [`Emitter`] is what generated code calls.
 
 pub(crate) mod code;
 mod emitter;
