@@ -58,7 +58,7 @@ fn two_copies_share_a_program_with_link_time_optimisation() {
     let root = fs::read_to_string(format!("{CHECKOUT}/Cargo.toml")).unwrap();
     let shared = &root[root.find("[workspace.package]").unwrap()..root.find("[package]").unwrap()];
     scratch.write("other/Cargo.toml", shared.replace("0.1.0", "0.2.0"));
-    let main = "fn main() { other::Jit::new().unwrap(); answer() }";
+    let main = "fn main() { other::jit::Engine::new(Default::default()).unwrap(); answer() }";
     scratch.write("src/main.rs", format!("{SOURCE}{main}"));
 
     let program = scratch.build();

@@ -194,7 +194,7 @@ fn own_form_cases(opcode: Opcode, ty: Shape, rng: &mut Rng) -> Vec<String> {
             &format!("%r = va_arg ptr %a, {ty}"),
         )],
         // These need a personality, a block's address or a macro, which no proved function has.
-        IndirectBr | LandingPad | Rust | Yield => Vec::new(),
+        IndirectBr | LandingPad | Rust | Yield | DbgDeclare | DbgValue => Vec::new(),
         _ => panic!("the sweep has no case for `{}`", opcode.keyword()),
     }
 }
