@@ -135,7 +135,13 @@ fn every_proved_operation_compiles() {
         if cases.is_empty() {
             continue;
         }
-        failed += cases.chunks(BATCH).map(failures).sum::<usize>();
+        // A target's intrinsic has no types in its name, so a module can hold only one form of it.
+        let batch = if name.starts_with("llvm.x86.") {
+            1
+        } else {
+            BATCH
+        };
+        failed += cases.chunks(batch).map(failures).sum::<usize>();
         // These may take seconds, so each has the time limit to itself.
         let wide = [long_vector_case(row, rng), wide_aggregate_case(row, rng)];
         failed += wide

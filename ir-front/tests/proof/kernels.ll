@@ -16,6 +16,7 @@ define void @maths(float %x, double %y) {
   call double @lgamma(double %y) ; refused: nor one of the C library's
   call double @cos(double %y) ; refused: does not cover
   call i64 @llvm.lround.i64.f64(double %y)
+  call i32 @llvm.llrint.i32.f64(double %y) ; refused: the types that C has it in
   call { double, i64 } @llvm.frexp.f64.i64(double %y) ; refused: the types that C has it in
   call double @expf(double %y) ; refused: another type
   ret void

@@ -29,6 +29,8 @@ pub enum Property {
     Frozen,
     /// It is total on scalars of the widths that C has it for: 32 and 64 bits, and 32 for an exponent.
     TotalOnWords,
+    /// In C its result is a `long long`, and LLVM cannot compile a narrower one.
+    LongLongResult,
     /// It reads or writes only the lanes that its mask turns on.
     Masked(Lanes),
     /// It stops the program.

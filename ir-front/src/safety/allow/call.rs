@@ -74,6 +74,7 @@ impl<'a> AllowList<'a> {
                 let parts = result.and_then(|ty| fields(&self.program.tables.types, ty));
                 let results = parts.map_or(result.as_slice(), |parts| &parts.types);
                 let is_word = |ty| match self.program.tables.types[ty] {
+                    Type::Int(bits) if intrinsic.has(Property::LongLongResult) => bits == 64,
                     Type::Int(bits) => bits == 32 || bits == 64 && parts.is_none(),
                     Type::Float(kind) => matches!(kind, FloatKind::Float | FloatKind::Double),
                     _ => false,
