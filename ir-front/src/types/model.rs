@@ -1,7 +1,7 @@
 //! The model's types as a [`TypeSystem`].
 
 use ir_model::hash::Set;
-use ir_model::typing::{Shape, TypeSystem};
+use ir_model::typing::{Shape, TypeSystem, same_lanes};
 use ir_model::{
     Count, Detail, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value,
 };
@@ -58,18 +58,7 @@ impl<'a> ModelTypes<'a> {
             (Shape::Unknown, _) | (_, Shape::Unknown) => return true,
             _ if named(a) || named(b) => return false,
             (Shape::Array { len: m, .. }, Shape::Array { len: n, .. }) => (1, lengths(m, n)),
-            (
-                Shape::Vector {
-                    len: m,
-                    scalable: s,
-                    ..
-                },
-                Shape::Vector {
-                    len: n,
-                    scalable: t,
-                    ..
-                },
-            ) => (1, s == t && lengths(m, n)),
+            (a @ Shape::Vector { .. }, b @ Shape::Vector { .. }) => (1, same_lanes(&a, &b)),
             (left @ Shape::Struct { fields, .. }, right) => (fields, left == right),
             (
                 Shape::Function {

@@ -18,7 +18,7 @@ pub use assembly::{Constraint, ConstraintKind, assembly_fits};
 pub use cast::conversion;
 pub use constant::constant_fits;
 pub use formation::well_formed;
-pub(crate) use rule::same_lanes;
+pub use rule::same_lanes;
 pub use rule::{counted, result_type};
 
 use crate::opcode::Opcode;
