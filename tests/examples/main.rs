@@ -7,7 +7,6 @@ mod query;
 mod small;
 #[path = "../support/mod.rs"]
 mod support;
-mod tutorial;
 
 use std::process::{Command, Output};
 

@@ -14,6 +14,7 @@ mod shipping;
 mod signatures;
 #[path = "../support/mod.rs"]
 mod support;
+mod tutorial;
 
 use std::path::Path;
 use std::process::Command;

@@ -139,7 +139,7 @@ fn take_snapshot() -> PathBuf {
 }
 
 /// A `PATH` of the Rust toolchain and of `folder`, which gets links to the C compiler's programs.
-fn only_rust_and_c(folder: &Path) -> OsString {
+pub fn only_rust_and_c(folder: &Path) -> OsString {
     fs::create_dir(folder).unwrap();
     for name in ["cc", "as", "ld", "ar"] {
         let (program, _) = printed(Command::new("which").arg(name));
