@@ -23,7 +23,7 @@ pages! {
     namespaces = "namespaces.md"
     output = "output.md"
     rust = "rust.md"
-    safety =  "safety.md"
+    safety = "safety.md"
     signatures = "signatures.md"
     tutorial = "tutorial.md"
 }

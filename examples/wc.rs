@@ -87,7 +87,7 @@ fn count(input: impl Read) -> io::Result<[u64; 3]> {
         };
         add(blocks);
         if let Some(&last) = rest.last() {
-            // Padding that is white space only if the last byte is changes no count.
+            // The padding changes no count, because it is white space only if the last byte is.
             let mut padded = [if last == b'\n' { b' ' } else { last }; 64];
             padded[..rest.len()].copy_from_slice(rest);
             add(&[padded]);

@@ -101,7 +101,7 @@ pub fn check(program: &Program, name: &Name) -> Result<()> {
 }
 
 struct Generator<'a, 'ctx> {
-    /// It comes first, as it must be dropped before the module.
+    /// This field comes first, as it must be dropped before the module.
     debug: Option<DebugInfo<'ctx>>,
     builder: Builder<'ctx>,
     module: Module<'ctx>,
@@ -288,7 +288,7 @@ impl<'a, 'ctx> Generator<'a, 'ctx> {
         })?)
     }
 
-    /// As in the tutorial, the condition is tested after the body and before the step is added.
+    /// As in LLVM's tutorial, the condition is tested after the body and before the step is added.
     fn for_loop(
         &mut self,
         For {

@@ -1,6 +1,6 @@
 //! Compiles each function once, on its first call.
 //!
-//! Functions live in a namespace and call each other through its slots, so a new definition takes effect
+//! Functions live in a namespace and call each other indirectly, so a new definition takes effect
 //! in old callers.
 
 use std::collections::hash_map::{Entry, HashMap};

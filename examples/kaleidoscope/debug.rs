@@ -47,7 +47,7 @@ impl<'ctx> DebugInfo<'ctx> {
         Self { context, info, file, double, scopes, place: name.place }
     }
 
-    /// Gives a place to the next instructions, which have this many variables in scope.
+    /// Sets the source location of the next instructions, which have this many variables in scope.
     pub fn locate(
         &mut self,
         builder: &Builder<'ctx>,

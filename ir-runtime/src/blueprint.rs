@@ -11,7 +11,7 @@ use ir_llvm::inkwell::module::Module;
 use crate::boundary::{Instance, OnFault, Table};
 use crate::{Error, Format, Jit, Opt, Output};
 
-/// A module of `ir!`, with its parameters filled in. Its `module()` function gives one.
+/// An `ir!` module with its parameters filled in, as its `module()` function returns it.
 ///
 /// It can be built into an inkwell [`Module`], compiled to the module's `Compiled` type `C`, or written to
 /// a file, any number of times.

@@ -1,5 +1,5 @@
-//! `quote!` for LLVM IR: write real IR inside Rust, have rustc check it, and call it through a JIT or
-//! emit it into your own inkwell builder.
+//! `quote!` for LLVM IR: write real IR inside Rust, have rustc check it, and call it through a JIT,
+//! compile it ahead of time, or emit it into your own inkwell builder.
 //!
 //! Start at [`ir!`]. A module's [`Blueprint`] can be built, compiled by a [`Jit`], or written through an
 //! [`Output`]. The [`inkwell`] that this crate uses is re-exported.
@@ -32,7 +32,7 @@ pub use {
 /// use ir_runtime::ir;
 ///
 /// ir! {
-///     #[checked] // guards against overflow and bad accesses, which panic
+///     #[checked] // panics instead of reading out of bounds
 ///     mod maths {
 ///         /// Optional: the Rust types, visibility and documentation.
 ///         pub fn first(values: &[u32]) -> u32;
@@ -51,13 +51,14 @@ pub use {
 /// | --- | --- |
 /// | IR as tokens, `r#"IR"#`, `include "file.ll"` | Any mix of these makes one module |
 /// | `pub fn name(…) -> …;` | The Rust signature of `@name` |
-/// | `use path::name;` | The Rust function behind `declare … @name`, or else an import |
+/// | `use path::name;` | The Rust function or static for a declaration of `@name`, or else an import |
 /// | `mod name(n: u32) { … #n … }` | Parameters, for which each `compile` specialises the code |
-/// | `#[aot] mod name { … }` | Compiled while the crate builds, so that the program needs no LLVM. It takes the feature `aot`. |
+/// | `var`, `if`, `for`, `loop` | Variables and control flow, which lower to plain IR; in fragments too |
+/// | `#[aot] mod name { … }` | Compiled while the crate builds, so that the program needs no LLVM. It needs the feature `aot`. |
 ///
 /// # Fragments
 ///
-/// A fragment emits where an inkwell builder stands, and evaluates to `Result<_, Error>`.
+/// A fragment emits at the position of an inkwell builder, and evaluates to `Result<_, Error>`.
 ///
 /// ```
 /// use ir_runtime::{inkwell::context::Context, ir};
@@ -76,15 +77,15 @@ pub use {
 /// | In a fragment | Meaning |
 /// | --- | --- |
 /// | `builder => add i32 #x, 1` | One instruction, and its value |
-/// | `builder => { … yield %a, %b }` | Instructions and labels, and the values to hand out |
+/// | `builder => { … yield %a, %b }` | Instructions and labels, and the values to return |
 /// | `builder, module => define …` | A function in your module; also `declare` |
 /// | `#name`, `#{expression}` | A Rust value, type, length, label, callee, predicate, opcode or `@#name` |
-/// | `builder, module => @x = global …` | A variable in your module |
+/// | `builder, module => @x = global …` | A global variable in your module |
 /// | `load #<T>.field, ptr #p` | A Rust type or its field, with the layout that rustc gives it |
 /// | `call i64 #f(…)` | A call of an inkwell function or of a Rust one |
 /// | `_` | The type that the operand or callee has |
 /// | `#( … ),*` | Repetition, as in `quote!` |
-/// | `rust T (%a) { … }` | Rust code that runs at this point. `None` says that it diverged. |
+/// | `rust T (%a) { … }` | Rust code that runs at this point. It gives `None` if it has terminated the block. |
 /// | `yield? %a` | Gives `None` if this point is never reached |
 #[macro_export]
 macro_rules! ir {

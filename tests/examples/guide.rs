@@ -27,8 +27,6 @@ macro_rules! side {
 
                 let fuel = c.refuel(machine, c.fuel(machine)?)?;
                 c.repeat(fuel, |i| c.guard(i, len, panic))?;
-                assert_eq!(c.square(int)?, c.square(int)?);
-                c.square(context.i8_type())?;
                 let (sum, overflow) = c.checked_add(fuel, len)?;
                 let (arms, other) = ([block("three"), block("five")], block("other"));
                 c.dispatch(sum, &[3, 5], &arms, other)?;

@@ -48,7 +48,7 @@ impl Namespace {
         Self(Arc::new(Linker::new(Arc::clone(&jit.0), on_fault)))
     }
 
-    /// Compiles a module. Its declarations resolve here first, and its exports join.
+    /// Compiles a module. Its declarations are looked up here first, and its exports are added.
     ///
     /// # Errors
     /// As for [`Jit::compile`], and if it defines a name that is here already, or declares one with another
@@ -68,7 +68,7 @@ impl Namespace {
         self.0.replace(&module)
     }
 
-    /// Promises a function. When it is first called, `build` gives a module that defines it, which is added.
+    /// Declares a function. On its first call, `build` returns a module that defines it, which is added.
     ///
     /// If that fails, the call panics with the error, and the next call tries again.
     ///

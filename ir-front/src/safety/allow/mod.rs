@@ -1,6 +1,6 @@
 //! The allow-list. Whatever these files do not name is refused.
 //!
-//! The rules keep three invariants in proved code, which `docs/safety.md` argues from:
+//! The rules keep three invariants in proved code, which `docs/soundness.md` argues from:
 //!
 //! 1. No value is `undef` or poison.
 //! 2. Memory is reached only through a pointer whose object is known, within that object.
