@@ -7,7 +7,7 @@ use ir_model::{Body, Function, Global, GlobalId, GlobalKind, Module};
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 
-use super::bindings::{Bindings, Callee, Host, Wrapper};
+use super::bindings::{Bindings, Callee, Host, Passing, Wrapper};
 use super::borrow::{self, PlainBorrow};
 use super::form::{Forms, MAX_FIELDS};
 use super::import::Import;
@@ -27,8 +27,8 @@ pub fn bind(module: &Module, checked: bool, rust: RustItems, input: &mut Input) 
     for import in rust.imports {
         binder.import(import, &mut bindings);
     }
-    let signed = rust.signatures.into_iter();
-    bindings.wrappers = signed.map(|signature| binder.signed(signature)).collect();
+    let signatures = rust.signatures.into_iter();
+    bindings.wrappers = signatures.map(|it| binder.explicit(it)).collect();
     let inferred = binder.inferred(&bindings.wrappers);
     bindings.wrappers.extend(inferred);
     bindings
@@ -52,9 +52,9 @@ struct Binder<'a> {
     /// The functions that each Rust name would stand for.
     by_identifier: HashMap<String, Vec<Named<'a>>>,
     bodies: HashMap<GlobalId, &'a Body>,
-    variables: HashMap<String, &'a Global>,
+    variables: HashMap<String, GlobalId>,
     /// The declarations that already have a `use` behind them.
-    hosted: HashSet<GlobalId>,
+    reserved: HashSet<GlobalId>,
     input: &'a mut Input,
 }
 
@@ -94,7 +94,7 @@ impl<'a> Binder<'a> {
             checked,
             functions,
             by_identifier,
-            hosted: HashSet::new(),
+            reserved: HashSet::new(),
             input,
         }
     }
@@ -121,28 +121,24 @@ impl<'a> Binder<'a> {
     fn import(&mut self, import: Import, bindings: &mut Bindings) {
         let name = import.name.as_ref().map(|name| name.unraw().to_string());
         let function = name.as_ref().and_then(|name| self.find(name));
+        let function = function.filter(|named| !named.function.defined);
         let variable = name.and_then(|name| self.variables.get(&name).copied());
-        let (global, bound) = match (function.filter(|named| !named.function.defined), variable) {
+        let (id, bound) = match (function, variable) {
             (Some(named), _) => {
-                let forms = self.host_forms(named, &import);
-                let host = forms.map(|forms| Host {
-                    id: named.id,
-                    name: named.name.into(),
-                    import: import.clone(),
-                    must_be_safe: false,
-                    may_hold_lock: false,
-                    forms,
-                });
-                (named.global, host.map(|host| bindings.hosts.push(host)))
+                let host = (self.reserve(named.id, &import, "function"))
+                    .and_then(|()| self.host(named, &import));
+                (named.id, host.map(|host| bindings.hosts.push(host)))
             }
-            (None, Some(global)) => {
-                let item = Static::new(import.clone(), global, self.module, &bindings.statics);
-                (global, item.map(|item| bindings.statics.push(item)))
+            (None, Some(id)) => {
+                let item = (self.reserve(id, &import, "static"))
+                    .and_then(|()| Static::new(import.clone(), id, self.module));
+                (id, item.map(|item| bindings.statics.push(item)))
             }
             (None, None) => return bindings.imports.push(import),
         };
         if let Err(reason) = bound {
-            let message = format!("this cannot stand behind `@{}`: {reason}", global.name);
+            let name = &self.module.tables.globals[id].name;
+            let message = format!("this cannot stand behind `@{name}`: {reason}");
             self.report(syn::Error::new_spanned(&import.name, message));
         }
         if !matches!(import.visibility, syn::Visibility::Inherited) {
@@ -150,22 +146,38 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn host_forms(&mut self, named: Named, import: &Import) -> Result<Forms, String> {
-        import.check_unconditional("function")?;
-        if self.hosted.contains(&named.id) {
-            return Err("an earlier `use` already does".into());
+    /// Makes a `use` the only one behind a declaration. `item` says what it imports.
+    fn reserve(&mut self, id: GlobalId, import: &Import, item: &str) -> Result<(), String> {
+        if import.is_conditional() {
+            return Err(format!(
+                "its `use` is conditional; put the `cfg` on the {item} itself"
+            ));
         }
+        match self.reserved.insert(id) {
+            true => Ok(()),
+            false => Err("an earlier `use` already does".into()),
+        }
+    }
+
+    fn host(&self, named: Named, import: &Import) -> Result<Host, String> {
         let forms = self.forms(named)?;
         if forms.params.len() > MAX_FIELDS {
             return Err(format!(
                 "it has more than {MAX_FIELDS} parameters; pass some in a struct"
             ));
         }
-        self.hosted.insert(named.id);
-        Ok(forms)
+        Ok(Host {
+            id: named.id,
+            name: named.name.into(),
+            import: import.clone(),
+            must_be_safe: false,
+            may_hold_lock: false,
+            forms,
+        })
     }
 
-    fn signed(&mut self, signature: Signature) -> Wrapper {
+    /// The wrapper that a signature asks for.
+    fn explicit(&mut self, signature: Signature) -> Wrapper {
         let callee = self
             .callee_of(&signature)
             .map_err(|error| self.report(error))
@@ -196,9 +208,8 @@ impl<'a> Binder<'a> {
                 mismatch("this signature needs a result"),
             ));
         }
-        let layout = lay_out(signature, &forms, mismatch)?;
         Ok(Callee {
-            layout,
+            passing: assign_params(signature, &forms, mismatch)?,
             ..self.callee(named, forms)
         })
     }
@@ -223,21 +234,24 @@ impl<'a> Binder<'a> {
             name: named.name.into(),
             text: named.global.whole,
             param_names: (0..forms.params.len()).map(name).collect(),
-            layout: (0..forms.params.len())
-                .map(|index| (index, false))
+            passing: (0..forms.params.len())
+                .map(|index| Passing {
+                    index,
+                    is_slice: false,
+                })
                 .collect(),
             forms,
-            inferred: Vec::new(),
+            opaque_borrows: Vec::new(),
         }
     }
 
     /// A wrapper for each public definition that has no signature, a name of its own and a Rust form.
-    fn inferred(&self, signed: &[Wrapper]) -> Vec<Wrapper> {
-        let names = signed
+    fn inferred(&self, explicit: &[Wrapper]) -> Vec<Wrapper> {
+        let names = explicit
             .iter()
             .map(|wrapper| wrapper.name.unraw().to_string());
         let taken: HashSet<String> = names.chain(["module".into()]).collect();
-        let targets = signed
+        let targets = explicit
             .iter()
             .filter_map(|wrapper| self.find(&wrapper.signature.as_ref()?.target().0));
         let targets: HashSet<GlobalId> = targets.map(|named| named.id).collect();
@@ -270,11 +284,11 @@ impl<'a> Binder<'a> {
 }
 
 /// Assigns the IR's parameters to those of the signature. A slice takes two.
-fn lay_out(
+fn assign_params(
     signature: &Signature,
     forms: &Forms,
     mismatch: impl Fn(&str) -> String,
-) -> syn::Result<Vec<(usize, bool)>> {
+) -> syn::Result<Vec<Passing>> {
     let types = || signature.params.iter().map(|(_, ty)| ty);
     let written = types().count() + types().filter(|ty| borrow::is_slice(ty)).count();
     let with_hint = |ty| Some((ty, borrow::owner_hint(ty)?));
@@ -291,24 +305,27 @@ fn lay_out(
     }
     // If the count falls short, some types must be aliases of slices.
     let mut aliases = forms.params.len().saturating_sub(written);
-    let mut layout = Vec::new();
+    let mut passing = Vec::new();
     let mut next = 0;
     for ty in types() {
         let alias = aliases > 0 && borrow::may_be_alias(ty) && forms.has_slice_at(next);
-        let slice = alias || borrow::is_slice(ty);
+        let is_slice = alias || borrow::is_slice(ty);
         if next == forms.params.len() {
             return Err(syn::Error::new_spanned(
                 ty,
                 mismatch("the IR has no parameter for this"),
             ));
         }
-        if slice && !forms.has_slice_at(next) {
+        if is_slice && !forms.has_slice_at(next) {
             let problem = "a slice is two parameters in IR, a `ptr` and then an `i64`";
             return Err(syn::Error::new_spanned(ty, mismatch(problem)));
         }
-        layout.push((next, slice));
+        passing.push(Passing {
+            index: next,
+            is_slice,
+        });
         aliases -= usize::from(alias);
-        next += 1 + usize::from(slice);
+        next += 1 + usize::from(is_slice);
     }
     if next < forms.params.len() {
         if let Some((ty, hint)) = types().find_map(with_hint) {
@@ -319,5 +336,5 @@ fn lay_out(
             mismatch("this signature has too few parameters"),
         ));
     }
-    Ok(layout)
+    Ok(passing)
 }

@@ -45,10 +45,18 @@ pub struct Callee {
     pub forms: Forms,
     /// The name of each IR parameter, if it has one.
     pub param_names: Vec<Option<String>>,
-    /// For each Rust parameter, the index of its first IR parameter, and whether it is a slice.
-    pub layout: Vec<(usize, bool)>,
-    /// What the proof takes the references to be whose types only rustc can see into.
-    pub inferred: Vec<Borrow>,
+    /// How each Rust parameter is passed.
+    pub passing: Vec<Passing>,
+    /// What the proof assumes of each reference to a type that only rustc knows, such as a struct.
+    pub opaque_borrows: Vec<Borrow>,
+}
+
+/// The IR parameters that take one Rust parameter.
+#[derive(Clone, Copy)]
+pub struct Passing {
+    pub index: usize,
+    /// A slice also takes the next IR parameter, for its length.
+    pub is_slice: bool,
 }
 
 /// A Rust function behind a `declare`.
@@ -122,16 +130,11 @@ impl Wrapper {
     fn entry(&self) -> Option<Entry> {
         let callee = self.callee.as_ref()?;
         // A lone pointer has nothing to alias, and may then do without an adapter.
-        let shared = callee
-            .forms
-            .params
-            .iter()
-            .filter(|&form| *form == Form::Pointer)
-            .count()
-            > 1;
+        let params = callee.forms.params.iter();
+        let pointers = params.filter(|&form| *form == Form::Pointer).count();
         let borrows = self.borrows().into_iter();
         let exclusive = borrows
-            .filter(|borrow| shared && borrow.mutable)
+            .filter(|borrow| pointers > 1 && borrow.mutable)
             .map(|borrow| borrow.param as u32)
             .collect();
         let name = callee.name.clone();
@@ -143,9 +146,9 @@ impl Wrapper {
         let (Some(signature), Some(callee)) = (&self.signature, &self.callee) else {
             return Vec::new();
         };
-        (signature.params.iter().zip(&callee.layout))
-            .filter_map(|((_, ty), &(index, _))| callee.plain_borrow(ty, index)?.describe(index))
-            .chain(callee.inferred.iter().copied())
+        (signature.params.iter().zip(&callee.passing))
+            .filter_map(|((_, ty), to)| callee.plain_borrow(ty, to.index)?.describe(to.index))
+            .chain(callee.opaque_borrows.iter().copied())
             .collect()
     }
 }

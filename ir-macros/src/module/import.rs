@@ -18,15 +18,10 @@ pub struct Import {
 }
 
 impl Import {
-    /// Refuses `cfg`, which could remove an item that the IR relies on.
-    pub fn check_unconditional(&self, item: &str) -> Result<(), String> {
+    /// Whether a `cfg` could remove it.
+    pub fn is_conditional(&self) -> bool {
         let mut paths = self.attributes.iter().map(Attribute::path);
-        if paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr")) {
-            return Err(format!(
-                "its `use` is conditional; put the `cfg` on the {item} itself"
-            ));
-        }
-        Ok(())
+        paths.any(|path| path.is_ident("cfg") || path.is_ident("cfg_attr"))
     }
 }
 

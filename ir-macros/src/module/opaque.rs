@@ -24,31 +24,32 @@ pub fn infer(module: &Checked, bindings: &mut Bindings, mode: Mode) {
         false => infer_borrows(module, &bindings.rust_side(), &opaque, mode),
     };
     for callee in (bindings.wrappers.iter_mut()).filter_map(|wrapper| wrapper.callee.as_mut()) {
-        callee.inferred = inferred.get(&callee.id).cloned().unwrap_or_default();
+        callee.opaque_borrows = inferred.get(&callee.id).cloned().unwrap_or_default();
     }
 }
 
-/// Any other wrapper may rightly reach past the referent, or write through `&T`, so it gets no bounds.
+/// A safe wrapper's opaque references. An unsafe or trusted one may rightly reach past the referent, or
+/// write through `&T`, so it gets no bounds.
 fn candidates(wrapper: &Wrapper) -> Vec<OpaqueBorrow> {
     let (Some(signature), Some(callee), Claim::Safe) =
         (&wrapper.signature, &wrapper.callee, wrapper.claim())
     else {
         return Vec::new();
     };
-    (signature.params.iter().zip(&callee.layout))
-        .filter(|&((_, ty), &(param, _))| {
-            callee.forms.params[param] == Form::Pointer && borrow::may_be_opaque_borrow(ty)
+    (signature.params.iter().zip(&callee.passing))
+        .filter(|((_, ty), passing)| {
+            callee.forms.params[passing.index] == Form::Pointer && borrow::may_be_opaque_borrow(ty)
         })
-        .map(|((_, ty), &(param, slice))| OpaqueBorrow {
-            param,
-            slice,
+        .map(|((_, ty), passing)| OpaqueBorrow {
+            param: passing.index,
+            slice: passing.is_slice,
             mutable: borrow::is_mutable(ty),
         })
         .collect()
 }
 
-/// Statements that compile only if the parameter `name: ty` is what the proof took it for, and the size
-/// to pass for it, if one is.
+/// Statements that compile only if the parameter `name: ty` is what the proof assumed, and an expression
+/// for its size if the guards need that.
 pub fn requirements(
     borrow: &Borrow,
     (name, ty): (&Ident, &Type),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ir_front::layout::{Layout, Sizes};
-use ir_model::{Global, GlobalKind, Module, Type};
+use ir_model::{GlobalId, GlobalKind, Module, Type};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -22,17 +22,17 @@ pub struct Static {
 }
 
 /// The variables that a module only declares, by their names and by their Rust names.
-pub fn declarations(module: &Module) -> HashMap<String, &Global> {
+pub fn declarations(module: &Module) -> HashMap<String, GlobalId> {
     let mut found = HashMap::new();
-    for (_, global) in module.tables.globals.iter() {
+    for (id, global) in module.tables.globals.iter() {
         if let GlobalKind::Variable(variable) = &global.kind
             && variable.initializer.is_none()
             && let Some(Ok(name)) = global.name.text().map(str::from_utf8)
         {
             if let Some(respelled) = identifier(name, Span::call_site()) {
-                found.entry(respelled.unraw().to_string()).or_insert(global);
+                found.entry(respelled.unraw().to_string()).or_insert(id);
             }
-            found.insert(name.to_owned(), global);
+            found.insert(name.to_owned(), id);
         }
     }
     found
@@ -40,17 +40,9 @@ pub fn declarations(module: &Module) -> HashMap<String, &Global> {
 
 impl Static {
     /// Pairs a `use` with a declaration, or says why that cannot be.
-    pub fn new(
-        import: Import,
-        global: &Global,
-        module: &Module,
-        earlier: &[Self],
-    ) -> Result<Self, String> {
+    pub fn new(import: Import, id: GlobalId, module: &Module) -> Result<Self, String> {
+        let global = &module.tables.globals[id];
         let name = String::from_utf8_lossy(global.name.text().unwrap_or_default()).into_owned();
-        import.check_unconditional("static")?;
-        if earlier.iter().any(|other| other.name == name) {
-            return Err("an earlier `use` already does".into());
-        }
         if global.symbol.thread_local.is_some() || global.symbol.address_space != 0 {
             return Err(
                 "a Rust static is neither thread-local nor in another address space".into(),

@@ -7,7 +7,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Generics;
 use syn::ext::IdentExt;
 
-use super::bindings::{Callee, Wrapper};
+use super::bindings::{Callee, Passing, Wrapper};
 use super::form::Form;
 use super::signature::Claim;
 use super::{docs, lifetime, opaque};
@@ -65,9 +65,9 @@ impl<'a> WrapperItem<'a> {
         };
         // After a mistake, a call may rightly be in an `unsafe` block or not. A missing type in the
         // signature keeps rustc from judging that, and goes unreported beside a `compile_error!`.
-        let in_doubt = wrapper.signature.is_none() && !input.errors.is_empty();
+        let is_safety_unknown = wrapper.signature.is_none() && !input.errors.is_empty();
         Some(Self {
-            bounds: in_doubt
+            bounds: is_safety_unknown
                 .then(|| quote!(where __IrHasMistakes: #private::rust::core::marker::Sized)),
             private,
             wrapper,
@@ -133,7 +133,7 @@ impl<'a> WrapperItem<'a> {
             );
         }
 
-        let holes = arguments.iter().map(|_| quote!(_));
+        let inferred = arguments.iter().map(|_| quote!(_));
         let returned = (result.is_some() && !in_memory).then(|| quote!(-> _));
         let mut call = quote!(#function(#(#arguments),*));
         let claim = self.wrapper.claim();
@@ -147,7 +147,7 @@ impl<'a> WrapperItem<'a> {
 
         let index = Literal::usize_unsuffixed(index);
         let block = quote! {
-            let #function: unsafe extern "C-unwind" fn(#(#holes),*) #returned =
+            let #function: unsafe extern "C-unwind" fn(#(#inferred),*) #returned =
                 #private::rust::transmute(#code.entry(#index));
             #value
         };
@@ -165,7 +165,7 @@ impl<'a> WrapperItem<'a> {
         let private = self.private;
         let mut setup = TokenStream::new();
         let (mut arguments, mut sizes) = (Vec::new(), Vec::new());
-        for (position, &(index, is_slice)) in callee.layout.iter().enumerate() {
+        for (position, &Passing { index, is_slice }) in callee.passing.iter().enumerate() {
             let (name, form) = (&self.names[position], &callee.forms.params[index]);
             let written = self
                 .wrapper
@@ -184,7 +184,7 @@ impl<'a> WrapperItem<'a> {
                 setup.extend(quote!(let #name: #ty = #name;));
             }
             if let Some((ty, borrow)) =
-                written.zip(callee.inferred.iter().find(|it| it.param == index))
+                written.zip(callee.opaque_borrows.iter().find(|it| it.param == index))
             {
                 let (checks, size) =
                     opaque::requirements(borrow, (name, ty), &self.generics(), private);
@@ -218,11 +218,11 @@ impl<'a> WrapperItem<'a> {
         setup: &mut TokenStream,
     ) -> TokenStream {
         let private = self.private;
-        let signed = self.wrapper.signature.is_some();
+        let has_signature = self.wrapper.signature.is_some();
         let Some(ty) = self
             .result
             .as_ref()
-            .filter(|_| signed || !form.is_some_and(Form::is_register))
+            .filter(|_| has_signature || !form.is_some_and(Form::is_register))
         else {
             return call;
         };
@@ -231,7 +231,7 @@ impl<'a> WrapperItem<'a> {
         let ty = if ty.to_string() == "!" { &never } else { ty };
         let raise = local("raise");
         setup.extend(quote!(let #raise = <#ty as #private::Crosses<#marker>>::raise;));
-        if signed && matches!(self.wrapper.claim(), Claim::Safe) {
+        if has_signature && matches!(self.wrapper.claim(), Claim::Safe) {
             setup.extend(quote!(<#ty as #private::AlwaysValid>::assert();));
         }
         if form.is_none_or(Form::in_memory) {
@@ -292,8 +292,8 @@ fn prefix(wrapper: &Wrapper, input: &Input, repeats: bool) -> TokenStream {
     quote!(#quiet #(#attributes)* #docs #inline #(#visibility)* #unsafety)
 }
 
-/// Hygiene does not keep a parameter from being taken for a constant or a static that is in scope, so its
-/// name is one that those do not have.
+/// A parameter that has the name of a constant or a static in scope is read as a pattern, despite hygiene.
+/// Lower case and a final `_` avoid such names.
 fn param_name(name: &str) -> Option<Ident> {
     identifier(&(name.to_lowercase() + "_"), Span::mixed_site())
 }

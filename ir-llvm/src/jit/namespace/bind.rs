@@ -11,7 +11,7 @@ use ir_model::plan::FAULT;
 use ir_model::typing::Shape;
 
 use super::signature::Signature;
-use super::state::{Body, Cells, State};
+use super::state::{Body, Function, State, Targets, Variable};
 use super::{Mode, Shared};
 use crate::boundary::{Kind, function_behind, is_exported, let_panics_through, slots};
 use crate::codegen::{Rewriter, module_error, prelink, verify};
@@ -30,14 +30,14 @@ pub(super) struct Binding {
     /// The variables that it adds, and whether each is constant.
     pub(super) variables: Vec<(String, Signature, bool)>,
     /// Whether its code must wait for constructors: its own, or those of earlier modules.
-    pub(super) waits: bool,
+    pub(super) awaits_constructors: bool,
 }
 
 /// A function of the namespace that the module declares or defines.
 pub(super) struct BoundFunction {
     pub(super) name: String,
     pub(super) signature: Signature,
-    pub(super) cells: Cells,
+    pub(super) targets: Targets,
     pub(super) is_definition: bool,
     /// If the slot needs one and has none yet.
     pub(super) new_stub: Option<Stub>,
@@ -69,7 +69,7 @@ pub(super) fn bind(
         symbols,
         functions: Vec::new(),
         variables: Vec::new(),
-        waits: shared.has_pending() || prelink::has_constructor(rewriter.unit),
+        awaits_constructors: shared.has_pending() || prelink::has_constructor(rewriter.unit),
     };
     let mut binder = Binder {
         shared,
@@ -89,73 +89,23 @@ pub(super) fn bind(
 
 impl<'ctx> Binder<'_, 'ctx> {
     fn bind_global(&mut self, mut global: Val<'ctx>, state: &State) -> Result<(), Error> {
-        use Linkage::*;
-        let (name, linkage) = (global.name_text(), global.as_global().get_linkage());
+        let name = global.name_text();
         let (function, variable) = (state.functions.get(&name), state.variables.get(&name));
-        let is_known = function.is_some() || variable.is_some();
-        let is_import = global.as_global().is_declaration() || linkage == AvailableExternally;
-        let takes_part = if is_import {
-            is_known
+        let is_shared = if is_import(global) {
+            function.is_some() || variable.is_some()
         } else {
             self.mode != Mode::Private && is_exported(global)
         };
         let keeps_its_copy = is_inline(global)
             && function.is_some_and(|it| matches!(it.body, Body::Defined(_)))
             && self.mode != Mode::Replace;
-        if !takes_part || keeps_its_copy || (variable.is_some() && is_copyable_constant(global)) {
+        if !is_shared || keeps_its_copy || (variable.is_some() && is_copyable_constant(global)) {
             return Ok(());
         }
-        let (signature, is_function) = (
-            Signature::of(global),
-            matches!(global.value_type().shape(), Shape::Function { .. }),
-        );
-        let is_constant = global.class() == Class::Variable && global.as_global().is_constant();
-        let can_be_dropped = matches!(global.class(), Class::Function | Class::Variable);
-        let is_weak = matches!(
-            linkage,
-            LinkOnceAny | LinkOnceODR | WeakAny | WeakODR | Common
-        );
-        let is_definition = match (self.mode, function.map(|it| &it.body), variable) {
-            _ if is_import => false,
-            _ if !is_known => true,
-            (Mode::Replace, Some(_), _) | (Mode::Lazy(_), Some(Body::Lazy(_)), _) => true,
-            _ if is_weak && can_be_dropped => false,
-            (Mode::Replace, _, Some(old)) if can_be_dropped && !is_constant && !old.is_constant => {
-                false
-            }
-            (Mode::Replace, ..) => {
-                let problem = "cannot be replaced, as it is a constant or an alias here or in the namespace; declare it, or make it `private`";
-                return Err(self.refuse(ErrorKind::Link, &name, problem));
-            }
-            _ => {
-                return Err(self.refuse(
-                    ErrorKind::Link,
-                    &name,
-                    "is already defined in the namespace",
-                ));
-            }
-        };
-        let known =
-            (function.and_then(|it| it.signature.as_ref())).or(variable.map(|it| &it.signature));
-        // C declares an array whose length it does not know, or a struct whose fields it does not.
-        let is_incomplete = variable.is_some()
-            && is_import
-            && !global.is_thread_local()
-            && matches!(
-                global.value_type().shape(),
-                Shape::OpaqueStruct | Shape::Array { len: Some(0), .. }
-            );
-        let conflict = match known {
-            _ if global.ty() != self.rewriter.pointer => {
-                Some("is not in address space 0".to_owned())
-            }
-            Some(known) if *known != signature && !is_incomplete => {
-                Some(format!("is {signature} here, but {known} in the namespace"))
-            }
-            None if is_known && !is_function => Some("is a function in the namespace".to_owned()),
-            _ => None,
-        };
-        if let Some(problem) = conflict {
+        let is_definition = (self.mode.defines(global, function, variable))
+            .map_err(|problem| self.refuse(ErrorKind::Link, &name, problem))?;
+        let (signature, is_constant) = (Signature::of(global), is_constant(global));
+        if let Some(problem) = self.type_conflict(global, &signature, function, variable) {
             return Err(self.refuse(ErrorKind::Signature, &name, &problem));
         }
         if !is_definition && !global.as_global().is_declaration() {
@@ -166,14 +116,14 @@ impl<'ctx> Binder<'_, 'ctx> {
             // SAFETY: each global is visited once, and this one has not been noted anywhere.
             global = unsafe { global.redeclare() };
         }
-        if is_function {
-            let cells =
-                function.map_or_else(|| self.shared.new_cells(&name), |it| it.cells.clone());
+        if has_function_type(global) {
+            let targets =
+                function.map_or_else(|| self.shared.new_targets(&name), |it| it.targets.clone());
             let is_lazy = function.is_some_and(|it| matches!(it.body, Body::Lazy(_)));
             let bound = BoundFunction {
                 name,
                 signature,
-                cells,
+                targets,
                 is_definition,
                 new_stub: None,
             };
@@ -184,6 +134,36 @@ impl<'ctx> Binder<'_, 'ctx> {
             self.import_variable(global, name, state)?;
         }
         Ok(())
+    }
+
+    /// How a global's type differs from that of its namesake in the namespace, if it does.
+    fn type_conflict(
+        &self,
+        global: Val<'ctx>,
+        signature: &Signature,
+        function: Option<&Function>,
+        variable: Option<&Variable>,
+    ) -> Option<String> {
+        let known =
+            (function.and_then(|it| it.signature.as_ref())).or(variable.map(|it| &it.signature));
+        // C declares an array whose length it does not know, or a struct whose fields it does not.
+        let is_incomplete = variable.is_some()
+            && is_import(global)
+            && !global.is_thread_local()
+            && matches!(
+                global.value_type().shape(),
+                Shape::OpaqueStruct | Shape::Array { len: Some(0), .. }
+            );
+        match known {
+            _ if global.ty() != self.rewriter.pointer => Some("is not in address space 0".into()),
+            Some(known) if known != signature && !is_incomplete => {
+                Some(format!("is {signature} here, but {known} in the namespace"))
+            }
+            None if function.is_some() && !has_function_type(global) => {
+                Some("is a function in the namespace".into())
+            }
+            _ => None,
+        }
     }
 
     fn import_variable(
@@ -233,7 +213,7 @@ impl<'ctx> Binder<'_, 'ctx> {
                 rewriter.unit.add_variable(c"", rewriter.pointer, 0),
             );
             slot.set_name(symbol.as_bytes());
-            let address = ptr::from_ref(&*bound.cells.slot).expose_provenance();
+            let address = ptr::from_ref(&*bound.targets.slot).expose_provenance();
             self.binding.symbols.insert(symbol, address);
             for &call in &calls {
                 function.inspect(|&function| copy_convention(function, call));
@@ -260,7 +240,7 @@ impl<'ctx> Binder<'_, 'ctx> {
             self.addressed.push(index);
         }
         let may_be_empty = if bound.is_definition {
-            self.binding.waits
+            self.binding.awaits_constructors
         } else {
             is_lazy && !calls.is_empty()
         };
@@ -270,7 +250,8 @@ impl<'ctx> Binder<'_, 'ctx> {
             function.function_convention() != convention::C
                 || slots(function.value_type()).any(is_nest)
         });
-        if bound.cells.slot.stub().is_none() && (is_addressed || may_be_empty || has_own_registers)
+        if bound.targets.slot.stub().is_none()
+            && (is_addressed || may_be_empty || has_own_registers)
         {
             self.unstubbed.push((index, callee));
         }
@@ -283,7 +264,7 @@ impl<'ctx> Binder<'_, 'ctx> {
         if !self.unstubbed.is_empty() {
             let slots = self.unstubbed.iter();
             let slots: Vec<_> = slots
-                .map(|&(index, callee)| (&*functions[index].cells.slot, Some(callee)))
+                .map(|&(index, callee)| (&*functions[index].targets.slot, Some(callee)))
                 .collect();
             let module = self.rewriter.module.get_context().create_module("stubs");
             for (stub, (index, _)) in compile_stubs(&module, &slots)?
@@ -296,7 +277,7 @@ impl<'ctx> Binder<'_, 'ctx> {
         for function in self.addressed.into_iter().map(|index| &functions[index]) {
             let new = function.new_stub.as_ref().map(|stub| stub.address);
             let address = new
-                .or(function.cells.slot.stub())
+                .or(function.targets.slot.stub())
                 .expect("it has been given a stub");
             self.binding
                 .symbols
@@ -310,6 +291,54 @@ impl<'ctx> Binder<'_, 'ctx> {
     }
 }
 
+impl Mode<'_> {
+    /// Whether a global becomes the namespace's definition of its name, given the function or the variable that
+    /// has the name now. If not, the module uses that one.
+    fn defines(
+        self,
+        global: Val<'_>,
+        function: Option<&Function>,
+        variable: Option<&Variable>,
+    ) -> Result<bool, &'static str> {
+        use Linkage::*;
+        let can_be_dropped = matches!(global.class(), Class::Function | Class::Variable);
+        let is_weak = matches!(
+            global.as_global().get_linkage(),
+            LinkOnceAny | LinkOnceODR | WeakAny | WeakODR | Common
+        );
+        match (self, function.map(|it| &it.body), variable) {
+            _ if is_import(global) => Ok(false),
+            (_, None, None)
+            | (Self::Replace, Some(_), _)
+            | (Self::Lazy(_), Some(Body::Lazy(_)), _) => Ok(true),
+            _ if is_weak && can_be_dropped => Ok(false),
+            (Self::Replace, _, Some(old))
+                if can_be_dropped && !is_constant(global) && !old.is_constant =>
+            {
+                Ok(false)
+            }
+            (Self::Replace, ..) => Err(
+                "cannot be replaced, as it is a constant or an alias here or in the namespace; declare it, or make it `private`",
+            ),
+            _ => Err("is already defined in the namespace"),
+        }
+    }
+}
+
+fn is_import(value: Val<'_>) -> bool {
+    let global = value.as_global();
+    global.is_declaration() || global.get_linkage() == Linkage::AvailableExternally
+}
+
+fn is_constant(global: Val<'_>) -> bool {
+    global.class() == Class::Variable && global.as_global().is_constant()
+}
+
+/// Whether a global is a function, or an alias or ifunc that stands for one.
+fn has_function_type(global: Val<'_>) -> bool {
+    matches!(global.value_type().shape(), Shape::Function { .. })
+}
+
 /// Whether a function is like C++'s `inline` ones. All copies mean the same, so a module calls its own.
 fn is_inline(global: Val<'_>) -> bool {
     global.is_function() && global.as_global().get_linkage() == Linkage::LinkOnceODR
@@ -318,10 +347,7 @@ fn is_inline(global: Val<'_>) -> bool {
 /// Whether a module may read its own copy of a constant, because the address does not matter.
 fn is_copyable_constant(value: Val<'_>) -> bool {
     let global = value.as_global();
-    value.class() == Class::Variable
-        && global.get_linkage() == Linkage::LinkOnceODR
-        && global.is_constant()
-        && global.has_unnamed_addr()
+    is_constant(value) && global.get_linkage() == Linkage::LinkOnceODR && global.has_unnamed_addr()
 }
 
 /// Removes `zeroext` and `signext` from the side that receives a value, so that modules need not agree on them.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use inkwell::context::Context;
 
-use super::state::{Body, Cells, Member};
+use super::state::{Body, Member, Targets};
 use super::{Linker, Mode, Shared};
 use crate::Error;
 use crate::boundary::missing;
@@ -14,37 +14,39 @@ use crate::llvm::orc::lock;
 
 /// A function of a namespace, as Rust calls it. It keeps the namespace alive.
 pub struct Callee {
-    cells: Cells,
+    targets: Targets,
     /// Whether its type is known to be the wanted one. That of a lazy function is not, until it is built.
     is_checked: AtomicBool,
     name: String,
-    /// The wanted type, as IR and as Rust spell it.
-    wanted: (String, &'static str),
+    /// The wanted type, as IR spells it.
+    ir_type: String,
+    rust_type: &'static str,
     linker: Arc<Linker>,
 }
 
 impl Linker {
-    /// The function `name`, whose type IR spells `ir` and Rust `rust`.
+    /// The function `name`, if it has this type.
     ///
     /// # Errors
     /// If it is missing, or is defined with another type.
     pub fn get(
         self: &Arc<Self>,
         name: &str,
-        ir: String,
-        rust: &'static str,
+        ir_type: String,
+        rust_type: &'static str,
     ) -> Result<Callee, Error> {
         let state = lock(&self.0.state);
         let function = (state.functions.get(name))
             .ok_or_else(|| missing("namespace", "function", name, "get"))?;
         if let Body::Defined(member) = &function.body {
-            member.exports.function(name, &ir, rust)?;
+            member.exports.function(name, &ir_type, rust_type)?;
         }
         Ok(Callee {
-            cells: function.cells.clone(),
+            targets: function.targets.clone(),
             is_checked: AtomicBool::new(matches!(function.body, Body::Defined(_))),
             name: name.to_owned(),
-            wanted: (ir, rust),
+            ir_type,
+            rust_type,
             linker: Arc::clone(self),
         })
     }
@@ -76,7 +78,7 @@ impl Callee {
     /// If the function is lazy, and fails to build or has another type.
     #[inline]
     pub unsafe fn entry(&self) -> usize {
-        match self.cells.entry.load(Ordering::Acquire) {
+        match self.targets.entry.load(Ordering::Acquire) {
             entry @ 1..
                 if self.is_checked.load(Ordering::Relaxed) && !self.linker.has_pending() =>
             {
@@ -89,10 +91,10 @@ impl Callee {
 
     /// The address of its stub.
     pub fn address(&self) -> usize {
-        self.cells.slot.stub().unwrap_or_else(|| {
+        self.targets.slot.stub().unwrap_or_else(|| {
             // A module that is joining may be about to give the slot a stub.
             let _joining = lock(&self.linker.0.joining);
-            self.cells.slot.address()
+            self.targets.slot.address()
         })
     }
 
@@ -104,7 +106,7 @@ impl Callee {
         let member = unsafe { self.linker.0.resolve(&self.name) };
         if let Err(error) = member
             .exports
-            .function(&self.name, &self.wanted.0, self.wanted.1)
+            .function(&self.name, &self.ir_type, self.rust_type)
         {
             panic!("{error}");
         }
@@ -114,14 +116,14 @@ impl Callee {
 }
 
 impl Shared {
-    pub(super) fn new_cells(self: &Arc<Self>, name: &str) -> Cells {
+    pub(super) fn new_targets(self: &Arc<Self>, name: &str) -> Targets {
         let (shared, name) = (Arc::downgrade(self), name.to_owned());
         let slot = Slot::new(move |_| {
             let shared = shared.upgrade().expect("a namespace outlives its calls");
             // SAFETY: only a stub gets here, and whoever called that vouched for the namespace's code.
             unsafe { shared.resolve(&name) }.find(&name).0
         });
-        Cells {
+        Targets {
             slot,
             entry: Arc::default(),
         }

@@ -55,7 +55,7 @@ enum Mode<'a> {
     Replace,
     /// As `Add`, but they may define lazy functions, and must define this one.
     Lazy(&'a str),
-    /// They stay its own.
+    /// They do not join the namespace.
     Private,
 }
 
@@ -93,11 +93,11 @@ impl Linker {
             let message = format!("`@{name}` is already defined in the namespace");
             return Err(Error::new(ErrorKind::Link, message));
         }
-        let (cells, signature) = (self.0.new_cells(name), None);
+        let (targets, signature) = (self.0.new_targets(name), None);
         state.functions.insert(
             name.to_owned(),
             Function {
-                cells,
+                targets,
                 signature,
                 body,
             },
@@ -109,11 +109,15 @@ impl Linker {
     pub fn compile(&self, module: &Module<'_>) -> Result<(Image, Exports), Error> {
         let joining = lock(&self.0.joining);
         let binding = bind(&self.0, module, Mode::Private)?;
-        let is_news = |it: &bind::BoundFunction| {
+        let changes_state = |it: &bind::BoundFunction| {
             it.new_stub.is_some() || lock(&self.0.state).functions[&it.name].signature.is_none()
         };
-        // A module that tells the namespace nothing new need not hold up other threads.
-        let joining = binding.functions.iter().any(is_news).then_some(joining);
+        // Other threads need wait only if it gives some function its first stub or its first type.
+        let joining = binding
+            .functions
+            .iter()
+            .any(changes_state)
+            .then_some(joining);
         let loaded =
             (self.0.engine).load_in_group(module, binding.symbols, Some(self.0.group()))?;
         if joining.is_some() {
@@ -176,7 +180,8 @@ impl Shared {
             .engine
             .load_in_group(module, symbols, Some(self.group()))?;
         let mut state = lock(&self.state);
-        self.has_pending.fetch_or(binding.waits, Ordering::Release);
+        self.has_pending
+            .fetch_or(binding.awaits_constructors, Ordering::Release);
         let replaced = state.join(image, exports, binding);
         drop((state, joining, replaced));
         Ok(())

@@ -31,22 +31,22 @@ pub(super) struct State {
 pub(super) struct Member {
     pub(super) image: Image,
     pub(super) exports: Exports,
-    /// Whether any of those joined the namespace. If none did, nothing can replace it.
+    /// Whether it added any name to the namespace. If not, nothing can replace it.
     has_names: bool,
     /// Whether its constructors and those of all earlier members have run.
     pub(super) is_ready: AtomicBool,
 }
 
 pub(super) struct Function {
-    pub(super) cells: Cells,
+    pub(super) targets: Targets,
     /// None for a lazy function that no module has declared.
     pub(super) signature: Option<Signature>,
     pub(super) body: Body,
 }
 
-/// What callers read without a lock.
+/// Where calls of a function go, from IR and from Rust. Callers read these without a lock.
 #[derive(Clone)]
-pub(super) struct Cells {
+pub(super) struct Targets {
     pub(super) slot: Arc<Slot>,
     /// What Rust calls, which may be an adapter. It is 0 while there is no code that may run.
     pub(super) entry: Arc<AtomicUsize>,
@@ -91,7 +91,7 @@ impl State {
     /// Notes the types and the stubs of the functions that a module only declares.
     pub(super) fn declare(&mut self, functions: impl IntoIterator<Item = BoundFunction>) {
         for bound in functions {
-            bound.new_stub.map(|stub| bound.cells.slot.install(stub));
+            bound.new_stub.map(|stub| bound.targets.slot.install(stub));
             let function = self.functions.get_mut(&bound.name);
             function.expect("only known names are bound").signature = Some(bound.signature);
         }
@@ -102,7 +102,7 @@ impl State {
     pub(super) fn join(&mut self, image: Image, exports: Exports, binding: Binding) -> Vec<Body> {
         let has_names =
             !binding.variables.is_empty() || binding.functions.iter().any(|it| it.is_definition);
-        let is_ready = AtomicBool::new(!binding.waits);
+        let is_ready = AtomicBool::new(!binding.awaits_constructors);
         let member = Arc::new(Member {
             image,
             exports,
@@ -126,11 +126,11 @@ impl State {
             if let Some(function) = self.functions.get_mut(&bound.name) {
                 replaced.push(mem::replace(&mut function.body, body));
             } else {
-                let (cells, signature) = (bound.cells.clone(), None);
+                let (targets, signature) = (bound.targets.clone(), None);
                 self.functions.insert(
                     bound.name.clone(),
                     Function {
-                        cells,
+                        targets,
                         signature,
                         body,
                     },
@@ -140,10 +140,10 @@ impl State {
         }
         self.declare(binding.functions);
         // A running thread may enter the module as soon as one slot leads there, so empty slots go first.
-        new_names.sort_by_key(|name| self.functions[name].cells.slot.is_set());
+        new_names.sort_by_key(|name| self.functions[name].targets.slot.is_set());
         self.publish(&new_names);
         self.pending
-            .extend(binding.waits.then(|| Arc::downgrade(&member)));
+            .extend(binding.awaits_constructors.then(|| Arc::downgrade(&member)));
         self.members.push(member);
         replaced
     }
@@ -152,7 +152,7 @@ impl State {
     pub(super) fn publish<'a>(&self, names: impl IntoIterator<Item = &'a String>) {
         for name in names {
             if let Some(Function {
-                cells,
+                targets,
                 body: Body::Defined(member),
                 ..
             }) = self.functions.get(name)
@@ -160,12 +160,15 @@ impl State {
                 let (target, entry) = match member.is_ready.load(Ordering::Acquire) {
                     true => (member.find(name).0, member.entry(name)),
                     false => (
-                        cells.slot.stub().expect("a function that waits has a stub"),
+                        targets
+                            .slot
+                            .stub()
+                            .expect("a function that waits has a stub"),
                         0,
                     ),
                 };
-                cells.slot.set(target);
-                cells.entry.store(entry, Ordering::Release);
+                targets.slot.set(target);
+                targets.entry.store(entry, Ordering::Release);
             }
         }
     }
