@@ -1,6 +1,7 @@
 //! The symbols that this crate defines for the linker clash with nothing, wherever it is linked.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use crate::support::command::printed;
@@ -81,13 +82,7 @@ fn a_programs_own_cxa_atexit_wins() {
 #[test]
 #[ignore = "needs a build of its own"]
 fn a_cdylib_keeps_its_exit_handlers_and_exports_no_cxa_atexit() {
-    let manifest = format!(
-        "edition = '2024'\n[lib]\ncrate-type = ['cdylib']\n[dependencies]\nir-runtime = {{ {} }}",
-        by_path()
-    );
-    let scratch = Scratch::with_manifest("plugin", &manifest);
-    scratch.write("src/lib.rs", SOURCE);
-    let library = scratch.build().with_file_name("libplugin.so");
+    let (scratch, library) = cdylib("plugin", SOURCE);
     assert!(!exports_cxa_atexit(&library));
 
     scratch.write("host.c", "void answer(void); int main(void) { answer(); }");
@@ -99,4 +94,67 @@ fn a_cdylib_keeps_its_exit_handlers_and_exports_no_cxa_atexit() {
         let (output, _) = printed(&mut detached(scratch.path().join("host")));
         assert_eq!(output, "40\n2\n");
     }
+}
+
+#[test]
+#[ignore = "needs a build of its own"]
+fn a_cdylib_may_exit_while_a_thread_writes_files() {
+    let source = r#"
+    ir_runtime::ir! {
+        mod count {
+            define void @f(ptr %values, i64 %len) {
+                for i64 %i = 0 to %len {
+                    %value = getelementptr i64, ptr %values, i64 %i
+                    store i64 %i, ptr %value
+                }
+                ret void
+            }
+        }
+    }
+
+    #[unsafe(no_mangle)]
+    pub extern "C" fn start() {
+        let (sender, written) = std::sync::mpsc::channel();
+        std::thread::spawn(move || loop {
+            let output = count::module().opt(ir_runtime::Opt::Full);
+            if let Err(error) = output.bytes(ir_runtime::Format::Object) {
+                println!("{error}");
+            }
+            _ = sender.send(());
+        });
+        written.recv().unwrap();
+    }"#;
+    // The handler is registered before LLVM is loaded, so it runs after all of LLVM's destructors.
+    let host = r#"
+    #include <dlfcn.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    static void linger(void) { usleep(300000); puts("exited"); }
+    int main(int count, char **arguments) {
+        atexit(linger);
+        ((void (*)(void))dlsym(dlopen(arguments[1], RTLD_NOW), "start"))();
+    }"#;
+    let (scratch, library) = cdylib("writer", source);
+    scratch.write("host.c", host);
+    let mut cc = Command::new("cc");
+    printed(
+        cc.args(["host.c", "-o", "host", "-ldl"])
+            .current_dir(scratch.path()),
+    );
+    let mut host = detached(scratch.path().join("host"));
+    let (output, _) = printed(host.arg(library).env("MALLOC_PERTURB_", "165"));
+    assert_eq!(output, "exited\n");
+}
+
+/// Builds a cdylib, and gives its package and its file.
+fn cdylib(name: &str, source: &str) -> (Scratch, PathBuf) {
+    let manifest = format!(
+        "edition = '2024'\n[lib]\ncrate-type = ['cdylib']\n[dependencies]\nir-runtime = {{ {} }}",
+        by_path()
+    );
+    let scratch = Scratch::with_manifest(name, &manifest);
+    scratch.write("src/lib.rs", source);
+    let library = scratch.build().with_file_name(format!("lib{name}.so"));
+    (scratch, library)
 }

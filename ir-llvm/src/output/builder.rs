@@ -10,6 +10,7 @@ use super::source::Input;
 use crate::atomic;
 use crate::codegen::Opt;
 use crate::error::{Error, ErrorKind};
+use crate::llvm::exit::delay_exit;
 
 /// One or more modules, ready to be written as a file, a string or bytes.
 ///
@@ -129,7 +130,7 @@ impl<'a> Output<'a> {
     ///
     /// A module is invalid, the modules do not link, or the target is unknown or cannot run them.
     pub fn bytes(&self, format: Format) -> Result<Vec<u8>, Error> {
-        render::render(&self.inputs, &self.options, format)
+        delay_exit(|| render::render(&self.inputs, &self.options, format))
     }
 }
 
