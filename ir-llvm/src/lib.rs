@@ -14,6 +14,7 @@ pub mod jit;
 mod llvm;
 mod output;
 mod safety;
+mod sort;
 
 pub use boundary::Exports;
 pub use codegen::{Opt, Passes};

@@ -22,7 +22,7 @@ pub mod typing;
 
 /// Hash tables with a cheap hasher: the standard one takes a sixth of the macro's time in a debug build.
 pub mod hash {
-    pub use rustc_hash::{FxHashMap as Map, FxHashSet as Set};
+    pub use rustc_hash::{FxBuildHasher as Hasher, FxHashMap as Map, FxHashSet as Set};
 }
 
 pub use module::*;

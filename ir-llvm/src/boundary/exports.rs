@@ -2,10 +2,10 @@
 
 use std::alloc::Layout;
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use inkwell::module::{Linkage, Module};
+use ir_model::hash::Map;
 use ir_model::typing::Shape;
 use ir_model::{FloatKind, attribute, convention};
 
@@ -16,7 +16,7 @@ use crate::llvm::ir::{Class, Ty, Unit, Val};
 use crate::{Error, ErrorKind};
 
 /// A module's exports, by name.
-pub struct Exports(BTreeMap<String, Export>);
+pub struct Exports(Map<String, Export>);
 
 pub(crate) struct Export {
     /// The index of the entry that holds its address. For a thread-local, that of its initial value.
@@ -47,7 +47,7 @@ impl Exports {
             Adapters::new(module, backend),
             LazyCell::new(|| backend.layout()),
         );
-        let (mut exports, mut entries) = (BTreeMap::new(), Vec::new());
+        let (mut exports, mut entries) = (Map::default(), Vec::new());
         let globals = Unit::of(module).globals().into_iter();
         for global in globals.filter(|&global| is_exported(global)) {
             let (name, ty, address) = (global.name_text(), global.value_type(), entries.len());

@@ -3,11 +3,11 @@
 //! A module holds only their names, so its machine code can be cached. This process keeps the address
 //! behind each name, and the JIT looks it up.
 
-use std::collections::BTreeMap;
 use std::ffi::CStr;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use inkwell::module::Module;
+use ir_model::hash::Map;
 
 use super::adapter::{Adapters, host_symbol};
 use super::let_panics_through;
@@ -18,16 +18,16 @@ use crate::llvm::orc::lock;
 /// Named metadata that marks a module which relies on this process's layouts or addresses.
 const HOST_ONLY: &CStr = c"ir.host";
 
-static REGISTRY: Mutex<Registry> = Mutex::new(Registry {
-    symbols: BTreeMap::new(),
-    addresses: BTreeMap::new(),
-});
+static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
 
+#[derive(Default)]
 struct Registry {
-    /// For each name, the symbol for each IR type and address that has had that name.
-    symbols: BTreeMap<String, BTreeMap<(String, usize), String>>,
+    /// By name, IR type and address.
+    symbols: Map<(String, String, usize), String>,
+    /// How many symbols each name has.
+    counts: Map<String, usize>,
     /// By symbol.
-    addresses: BTreeMap<String, usize>,
+    addresses: Map<String, usize>,
 }
 
 pub(crate) fn mark_host_only(unit: Unit<'_>) {
@@ -42,16 +42,15 @@ pub(crate) fn is_host_only(unit: Unit<'_>) -> bool {
 
 /// The symbol that stands for an address. Things that share a name are told apart by a number.
 pub(crate) fn symbol_for(name: &str, ty: Ty<'_>, address: usize) -> String {
-    let Registry { symbols, addresses } = &mut *lock(&REGISTRY);
-    let namesakes = symbols.entry(name.to_owned()).or_default();
-    let number = namesakes.len();
-    let symbol = namesakes
-        .entry((ty.to_string(), address))
-        .or_insert_with(|| {
-            let symbol = format!("ir.rust.{name}.{number}");
-            addresses.insert(symbol.clone(), address);
-            symbol
-        });
+    let registry = &mut *lock(&REGISTRY);
+    let key = (name.to_owned(), ty.to_string(), address);
+    let symbol = registry.symbols.entry(key).or_insert_with(|| {
+        let count = registry.counts.entry(name.to_owned()).or_default();
+        let symbol = format!("ir.rust.{name}.{count}");
+        *count += 1;
+        registry.addresses.insert(symbol.clone(), address);
+        symbol
+    });
     symbol.clone()
 }
 

@@ -12,6 +12,7 @@ use super::Opt;
 use super::contents::{Contents, effort};
 use super::prelink::is_emitted;
 use crate::llvm::ir::{Unit, Val};
+use crate::sort;
 
 /// Each part reads the whole module, so many parts gain little.
 const MOST_PARTS: usize = 8;
@@ -47,7 +48,7 @@ impl Split {
         let mut functions: Vec<_> = functions
             .map(|&function| (effort(function), function))
             .collect();
-        functions.sort_by_key(|&(effort, _)| Reverse(effort));
+        sort::by_key(&mut functions, |&(effort, _)| Reverse(effort));
         let total: usize = functions.iter().map(|&(effort, _)| effort).sum();
         // No split can finish before its largest function does.
         if functions.first()?.0 * 5 > total * 4 {

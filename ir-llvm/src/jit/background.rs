@@ -1,6 +1,6 @@
 //! The threads that compile second tiers. All `Jit`s share them, and they end when there is no work.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -14,6 +14,7 @@ const MOST_THREADS: usize = 4;
 const IDLE_TIME: Duration = Duration::from_secs(1);
 
 struct Job {
+    ticket: u64,
     /// Identifies the `Jit` that submitted it.
     owner: usize,
     /// None while it runs.
@@ -21,16 +22,24 @@ struct Job {
 }
 
 struct Queue {
-    /// The jobs that have not finished, by ticket.
-    jobs: BTreeMap<u64, Job>,
+    /// The jobs that have not finished, oldest first.
+    jobs: VecDeque<Job>,
     next_ticket: u64,
     threads: usize,
     /// The process that has those threads.
     process: u32,
 }
 
+impl Queue {
+    fn position(&self, ticket: u64) -> Option<usize> {
+        self.jobs
+            .binary_search_by_key(&ticket, |job| job.ticket)
+            .ok()
+    }
+}
+
 static QUEUE: Mutex<Queue> = Mutex::new(Queue {
-    jobs: BTreeMap::new(),
+    jobs: VecDeque::new(),
     next_ticket: 0,
     threads: 0,
     process: 0,
@@ -44,12 +53,10 @@ pub(super) struct Ticket(u64);
 impl Drop for Ticket {
     fn drop(&mut self) {
         let mut queue = lock(&QUEUE);
-        if queue
-            .jobs
-            .get(&self.0)
-            .is_some_and(|job| job.work.is_some())
+        if let Some(index) = queue.position(self.0)
+            && queue.jobs[index].work.is_some()
         {
-            queue.jobs.remove(&self.0);
+            queue.jobs.remove(index);
             FINISHED.notify_all();
         }
     }
@@ -71,13 +78,11 @@ pub(super) fn submit(owner: usize, work: impl FnOnce() + Send + 'static) -> Opti
     }
     let ticket = queue.next_ticket;
     queue.next_ticket += 1;
-    queue.jobs.insert(
+    queue.jobs.push_back(Job {
         ticket,
-        Job {
-            owner,
-            work: Some(Box::new(work)),
-        },
-    );
+        owner,
+        work: Some(Box::new(work)),
+    });
     drop(queue);
     SUBMITTED.notify_one();
     Some(Ticket(ticket))
@@ -88,7 +93,7 @@ pub(super) fn wait(owner: usize) {
     let queue = lock_queue();
     let end = queue.next_ticket;
     drop(FINISHED.wait_while(queue, |queue| {
-        (queue.jobs.range(..end)).any(|(_, job)| job.owner == owner)
+        (queue.jobs.iter()).any(|job| job.ticket < end && job.owner == owner)
     }));
 }
 
@@ -115,11 +120,10 @@ fn never_preempt() {
 fn serve() {
     never_preempt();
     loop {
-        let is_idle = |queue: &mut Queue| queue.jobs.values().all(|job| job.work.is_none());
+        let is_idle = |queue: &mut Queue| queue.jobs.iter().all(|job| job.work.is_none());
         let waited = SUBMITTED.wait_timeout_while(lock(&QUEUE), IDLE_TIME, is_idle);
         let (mut queue, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        let next =
-            (queue.jobs.iter_mut()).find_map(|(&ticket, job)| Some((ticket, job.work.take()?)));
+        let next = (queue.jobs.iter_mut()).find_map(|job| Some((job.ticket, job.work.take()?)));
         let Some((ticket, work)) = next else {
             queue.threads -= 1;
             return;
@@ -127,7 +131,10 @@ fn serve() {
         drop(queue);
         // The first tier stays, whatever goes wrong.
         _ = panic::catch_unwind(AssertUnwindSafe(work));
-        lock(&QUEUE).jobs.remove(&ticket);
+        let mut queue = lock(&QUEUE);
+        if let Some(index) = queue.position(ticket) {
+            queue.jobs.remove(index);
+        }
         FINISHED.notify_all();
     }
 }

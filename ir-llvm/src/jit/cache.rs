@@ -13,6 +13,7 @@ use nanoserde::{DeBin, SerBin};
 
 use crate::codegen::Objects;
 use crate::llvm::orc::lock;
+use crate::sort;
 use crate::{Error, ErrorKind, atomic};
 
 /// Entries are spread over subfolders, so that making room looks at few files.
@@ -125,7 +126,7 @@ fn shrink(shard: &Path, mut room: u64) -> io::Result<()> {
         ))
     });
     let mut entries: Vec<_> = dated.collect();
-    entries.sort_unstable();
+    sort::by_key(&mut entries, |&(modified, ..)| modified);
     for (_, size, path) in entries.into_iter().rev() {
         if size > room {
             // Another process may have been quicker.

@@ -107,9 +107,11 @@ impl Sharing {
         let imports = 0..self.functions.len() + self.variables.len();
         // SAFETY: `export` added these entries.
         let address = |index| unsafe { image.entry(self.entries() + index) };
-        imports
-            .map(|index| (symbol(index), address(index)))
-            .collect()
+        let mut symbols = Symbols::new();
+        for index in imports {
+            symbols.insert(symbol(index), address(index));
+        }
+        symbols
     }
 
     /// Gives the functions, their stubs and the variables.

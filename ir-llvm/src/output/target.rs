@@ -1,6 +1,5 @@
 //! Sets up the machine that an output is for, and moves modules to it.
 
-use std::collections::BTreeSet;
 use std::iter;
 use std::sync::Once;
 
@@ -11,12 +10,14 @@ use inkwell::targets::{
     CodeModel, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
 use inkwell::values::FunctionValue;
+use ir_model::hash::Set;
 
 use crate::boundary::rust::is_host_only;
 use crate::codegen;
 use crate::error::{Error, ErrorKind};
 use crate::llvm::ir::Unit;
 use crate::llvm::target::warnings_of;
+use crate::sort;
 
 /// The object formats that a triple can end in, and how the names of the targets that write each
 /// one start. Every target that has no format of its own writes ELF.
@@ -167,7 +168,7 @@ fn unknown_triple(triple: &str) -> Error {
         .map(|target| target.get_name().to_string_lossy().replace('-', "_"))
         .filter(|name| Target::from_triple(&TargetTriple::create(name)).is_ok())
         .collect();
-    known.sort_unstable();
+    sort::by(&mut known, Ord::cmp);
     let message = format!(
         "unknown target `{}`: expected a triple such as `aarch64-unknown-linux-gnu`, starting with \
          an architecture that this LLVM has: {}",
@@ -257,7 +258,7 @@ fn linker_dialect(triple: &TargetTriple) -> [bool; 2] {
 
 /// Fails if a function names a CPU that LLVM does not know.
 fn check_own_cpus(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Error> {
-    let cpus: BTreeSet<_> = (module.get_functions())
+    let cpus: Set<_> = (module.get_functions())
         .filter(|function| function.get_first_basic_block().is_some())
         .filter_map(|function| function.get_string_attribute(AttributeLoc::Function, "target-cpu"))
         .map(|cpu| cpu.get_string_value().to_string_lossy().into_owned())

@@ -3,9 +3,8 @@
 //! The C API cannot name a node's fields, and their positions differ between versions of LLVM. So this
 //! reads the nodes as LLVM prints them, such as `!7 = !DIDerivedType(tag: DW_TAG_typedef, baseType: !3)`.
 
-use std::collections::{BTreeMap, HashMap};
-
 use inkwell::module::Module;
+use ir_model::hash::Map;
 
 use super::Check;
 
@@ -56,7 +55,7 @@ impl<'a> Node<'a> {
     }
 }
 
-type Nodes<'a> = BTreeMap<&'a str, Node<'a>>;
+type Nodes<'a> = Map<&'a str, Node<'a>>;
 
 pub(super) fn check(module: &Module<'_>) -> Check {
     if module.get_global_metadata_size("llvm.dbg.cu") == 0 {
@@ -119,7 +118,7 @@ fn check_chains<'a>(field: &str, nodes: &Nodes<'a>) -> Result<(), (&'a str, Stri
             .filter(|node| field != "baseType" || !node.is("DW_TAG_pointer_type"))?;
         node.field(field)
     };
-    let mut first_reached_from = HashMap::new();
+    let mut first_reached_from = Map::default();
     for &start in nodes.keys() {
         for id in std::iter::successors(Some(start), next) {
             match first_reached_from.get(id) {

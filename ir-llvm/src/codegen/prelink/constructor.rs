@@ -8,6 +8,7 @@ use super::Rewriter;
 use super::ifunc::Resolver;
 use crate::boundary::table;
 use crate::llvm::ir::{Class, Unit, Val};
+use crate::sort;
 
 /// The priority of a constructor or destructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
@@ -112,7 +113,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             variable.set_section(c"");
         }
         functions.retain(|&(_, function)| function.ty() == self.pointer && !function.is_null());
-        functions.sort_by_key(|&(priority, _)| priority);
+        sort::by_key(&mut functions, |&(priority, _)| priority);
         functions
             .into_iter()
             .map(|(_, function)| function)

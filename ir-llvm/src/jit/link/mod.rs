@@ -17,6 +17,7 @@ use super::{Symbols, names};
 use crate::boundary::table;
 use crate::codegen::dump::timed_by_name;
 use crate::llvm::orc::{Library, LinkError, Resolver, lock};
+use crate::sort;
 use crate::{Error, ErrorKind};
 
 /// Machine code and its globals. Dropping it runs the destructors that its code has registered, and
@@ -215,7 +216,7 @@ fn resolve(symbol: &CStr, dso: &Arc<Dso>, symbols: &Symbols) -> Option<usize> {
 fn link_error(module: &str, error: LinkError, is_in_namespace: bool) -> Error {
     let problem = match error {
         LinkError::Missing(mut names) => {
-            names.sort();
+            sort::by(&mut names, Ord::cmp);
             names.dedup();
             let advice = if is_in_namespace {
                 "add its module to the namespace first, make it `lazy`, or put a Rust function behind the declaration with `JitBuilder::symbol`"

@@ -2,18 +2,19 @@
 
 use std::alloc::{self, Layout};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Weak};
+
+use ir_model::hash::{Hasher, Map};
 
 use super::Dso;
 use super::exit_handlers::Destructor;
 
 /// What one thread holds.
 struct Thread {
-    modules: BTreeMap<*const Dso, Storage>,
+    modules: Map<*const Dso, Storage>,
     /// How many modules it may have before those that other threads have dropped are removed.
     sweep_at: usize,
 }
@@ -23,7 +24,7 @@ struct Storage {
     /// Also keeps the address from going to another module.
     dso: Weak<Dso>,
     /// By the address of the initial value.
-    variables: BTreeMap<*const u8, Block>,
+    variables: Map<*const u8, Block>,
     destructors: Vec<(Destructor, *mut c_void)>,
 }
 
@@ -35,7 +36,7 @@ struct Cleaner;
 thread_local! {
     /// Has no destructor of its own, so that it can be used from those of other thread-locals.
     static THREAD: ManuallyDrop<RefCell<Thread>> = const {
-        ManuallyDrop::new(RefCell::new(Thread { modules: BTreeMap::new(), sweep_at: 0 }))
+        ManuallyDrop::new(RefCell::new(Thread { modules: Map::with_hasher(Hasher), sweep_at: 0 }))
     };
     static CLEANER: Cleaner = const { Cleaner };
 }
@@ -127,7 +128,7 @@ fn with_storage<T>(dso: &Dso, work: impl FnOnce(&mut Storage) -> T) -> T {
         }
         work(modules.entry(dso).or_insert(Storage {
             dso: dso.this.clone(),
-            variables: BTreeMap::new(),
+            variables: Map::default(),
             destructors: Vec::new(),
         }))
     })
@@ -139,7 +140,7 @@ fn with_storage<T>(dso: &Dso, work: impl FnOnce(&mut Storage) -> T) -> T {
 fn free_when_thread_ends() {
     extern "C" fn free(_: *mut c_void) {
         run_all_destructors();
-        with_thread(|thread| thread.modules.clear());
+        with_thread(|thread| thread.modules = Map::default());
     }
     static KEY: std::sync::LazyLock<Option<libc::pthread_key_t>> = std::sync::LazyLock::new(|| {
         let mut key = 0;
@@ -156,7 +157,7 @@ impl Drop for Cleaner {
     fn drop(&mut self) {
         run_all_destructors();
         #[cfg(not(unix))]
-        with_thread(|thread| thread.modules.clear());
+        with_thread(|thread| thread.modules = Map::default());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_void};
 use std::mem::{self, ManuallyDrop};
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::{Arc, OnceLock};
 
 use inkwell::llvm_sys::error::LLVMErrorRef;
 use inkwell::llvm_sys::orc2::lljit::*;
@@ -58,9 +58,9 @@ impl Session {
     }
 
     fn look_up(&self, dylib: Dylib, name: &CStr) -> Answer {
-        let (sender, receiver) = mpsc::sync_channel::<Answer>(1);
+        let reply = Arc::new(OnceLock::<Answer>::new());
         // SAFETY: both arrays have one element and are copied, and `answer` runs exactly once and
-        // takes the box. The lookup consumes the reference to the name.
+        // takes the `Arc`. The lookup consumes the reference to the name.
         unsafe {
             let mut place = LLVMOrcCJITDylibSearchOrderElement {
                 JD: dylib.raw,
@@ -72,7 +72,7 @@ impl Session {
                 LookupFlags: LLVMOrcSymbolLookupFlags::LLVMOrcSymbolLookupFlagsRequiredSymbol,
             };
             let kind = LLVMOrcLookupKind::LLVMOrcLookupKindStatic;
-            let sender = Box::into_raw(Box::new(sender)).cast();
+            let context = Arc::into_raw(Arc::clone(&reply)).cast_mut().cast();
             let session = self.execution;
             LLVMOrcExecutionSessionLookup(
                 session,
@@ -82,11 +82,11 @@ impl Session {
                 &mut symbol,
                 1,
                 answer,
-                sender,
+                context,
             );
         }
         // Threads that link at the same time take each other's work, so the answer may come late.
-        receiver.recv().expect("ORC answers every lookup")
+        reply.wait().clone()
     }
 }
 
@@ -94,11 +94,11 @@ extern "C" fn answer(
     error: LLVMErrorRef,
     found: LLVMOrcCSymbolMapPairs,
     _: usize,
-    sender: *mut c_void,
+    context: *mut c_void,
 ) {
-    // SAFETY: `sender` is the box from `look_up`, and on success its one symbol is in `found`.
+    // SAFETY: `context` is the `Arc` from `look_up`, and on success its one symbol is in `found`.
     unsafe {
-        let sender = Box::from_raw(sender.cast::<SyncSender<Answer>>());
-        _ = sender.send(check(error).map(|()| (*found).Sym.Address as usize));
+        let reply = Arc::from_raw(context.cast::<OnceLock<Answer>>());
+        _ = reply.set(check(error).map(|()| (*found).Sym.Address as usize));
     }
 }

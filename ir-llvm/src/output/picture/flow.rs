@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::graph::Graph;
+use crate::sort;
 
 /// The vertical structure of a graph.
 pub(super) struct Flow {
@@ -24,7 +25,7 @@ impl Flow {
         let search = Search::run(graph, &out);
         let loops = Loops::find(graph, &search);
         for edges in &mut out {
-            edges.sort_by_key(|&edge| {
+            sort::by_key(edges, |&edge| {
                 let back = search.back[edge];
                 let to = graph.edges[edge].to;
                 (

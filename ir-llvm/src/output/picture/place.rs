@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::flow::Flow;
 use super::graph::Graph;
+use crate::sort;
 
 /// The space that stays free on each side of a block, and of a lane.
 const BLOCK_MARGIN: f64 = 14.0;
@@ -163,7 +164,7 @@ impl Placement {
             .iter()
             .map(|&other| self.items[other].x)
             .collect();
-        xs.sort_by(f64::total_cmp);
+        sort::by(&mut xs, f64::total_cmp);
         if xs.is_empty() {
             item.x
         } else {

@@ -2,12 +2,13 @@
 //!
 //! Lines run straight down beside the blocks, and bend only in the gaps between rows.
 
-use std::collections::BTreeMap;
+use ir_model::hash::Map;
 
 use super::flow::Flow;
 use super::graph::{BACK_COLOUR, Edge, Graph, PLAIN_COLOUR};
 use super::listing::columns;
 use super::place::Placement;
+use crate::sort;
 
 /// The cell of one character. Monospace fonts are 0.6 em wide, give or take.
 pub(super) const COLUMN: f64 = 7.3;
@@ -57,7 +58,7 @@ pub(super) fn draw(graph: &Graph) -> Drawing {
         blocks,
         rows: Vec::new(),
         exits: Vec::new(),
-        entries: BTreeMap::new(),
+        entries: Map::default(),
     };
     router.choose_ports();
     router.stack_rows();
@@ -123,7 +124,7 @@ struct Router<'a> {
     /// For each edge, the `x` at which it leaves its block.
     exits: Vec<f64>,
     /// The `x` at which a line enters a block, by that block and the block or lane that it is from.
-    entries: BTreeMap<(usize, usize), f64>,
+    entries: Map<(usize, usize), f64>,
 }
 
 impl Router<'_> {
@@ -135,7 +136,7 @@ impl Router<'_> {
     fn choose_ports(&mut self) {
         let edges = &self.graph.edges;
         self.exits = vec![0.0; edges.len()];
-        let mut arriving = vec![BTreeMap::new(); self.blocks.len()];
+        let mut arriving = vec![Vec::new(); self.blocks.len()];
         for block in 0..self.blocks.len() {
             self.blocks[block].x = self.x(block) - self.blocks[block].width / 2.0;
             let ports = self.flow.out[block].iter().map(|&edge| {
@@ -156,10 +157,13 @@ impl Router<'_> {
                 self.exits[edge] = x;
                 let (from, x) =
                     self.placement.lane[edge].map_or((block, x), |lane| (lane, self.x(lane)));
-                arriving[edges[edge].to].insert(from, x);
+                arriving[edges[edge].to].push((from, x));
             }
         }
-        for (block, arriving) in arriving.into_iter().enumerate() {
+        for (block, mut arriving) in arriving.into_iter().enumerate() {
+            // The edges in one lane arrive as one line.
+            sort::by_key(&mut arriving, |&(from, _)| from);
+            arriving.dedup();
             let rect = self.blocks[block];
             let width = PITCH.min((rect.width - 2.0 * PADDING) / arriving.len() as f64);
             let ports = arriving.into_iter().map(|(key, x)| Port { key, x, width });
@@ -213,14 +217,18 @@ impl Router<'_> {
 
     fn strokes(&self) -> Vec<Stroke> {
         let mut strokes = Vec::new();
-        let mut lanes: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        let mut lanes = vec![Vec::new(); self.placement.items.len()];
         for edge in 0..self.graph.edges.len() {
             strokes.push(self.leave(edge));
             if let Some(lane) = self.placement.lane[edge] {
-                lanes.entry(lane).or_default().push(edge);
+                lanes[lane].push(edge);
             }
         }
-        strokes.extend(lanes.iter().map(|(&lane, edges)| self.follow(lane, edges)));
+        for (lane, edges) in lanes.iter().enumerate() {
+            if !edges.is_empty() {
+                strokes.push(self.follow(lane, edges));
+            }
+        }
         strokes
     }
 
@@ -303,7 +311,7 @@ struct Port {
 
 /// Moves the ports onto the block and apart, and keeps their order.
 fn spread(mut ports: Vec<Port>, block: Rect) -> Vec<Port> {
-    ports.sort_by(|a, b| a.x.total_cmp(&b.x));
+    sort::by(&mut ports, |a, b| a.x.total_cmp(&b.x));
     let mut limit = block.x + PADDING + PITCH / 2.0;
     for port in &mut ports {
         port.x = port.x.max(limit);

@@ -1,13 +1,13 @@
 //! The unused parts of a range of addresses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A best-fit allocator that joins neighbouring free ranges. Each operation is logarithmic.
 #[derive(Default)]
 pub(super) struct FreeList {
-    /// The end of each free range, by its start.
-    ends: BTreeMap<usize, usize>,
+    /// The start and the end of each free range.
+    by_start: BTreeSet<(usize, usize)>,
     /// The length and the start of each.
     by_length: BTreeSet<(usize, usize)>,
 }
@@ -30,7 +30,7 @@ impl FreeList {
     /// Gives the whole free range that `range` has become part of.
     pub(super) fn free(&mut self, mut range: Range<usize>) -> Range<usize> {
         range.end = self.remove(range.end).unwrap_or(range.end);
-        if let Some((&start, &end)) = self.ends.range(..range.start).next_back()
+        if let Some(&(start, end)) = self.by_start.range(..(range.start, 0)).next_back()
             && end == range.start
         {
             self.remove(start);
@@ -42,14 +42,15 @@ impl FreeList {
 
     fn insert(&mut self, range: Range<usize>) {
         if !range.is_empty() {
-            self.ends.insert(range.start, range.end);
+            self.by_start.insert((range.start, range.end));
             self.by_length.insert((range.len(), range.start));
         }
     }
 
     /// Removes the free range that begins at `start`, and gives its end.
     fn remove(&mut self, start: usize) -> Option<usize> {
-        let end = self.ends.remove(&start)?;
+        let &(_, end) = self.by_start.range((start, 0)..(start + 1, 0)).next()?;
+        self.by_start.remove(&(start, end));
         self.by_length.remove(&(end - start, start));
         Some(end)
     }

@@ -10,6 +10,8 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::atomic::{AtomicI32, Ordering};
 
+use crate::sort;
+
 /// A module with smaller functions than this reserves pages that it never touches.
 pub(super) const BYTES_PER_ENTRY: usize = 256;
 
@@ -92,7 +94,7 @@ impl SearchTable {
             // SAFETY: as the caller says.
             functions.extend(unsafe { descriptions(section) });
         }
-        functions.sort_unstable();
+        sort::by(&mut functions, Ord::cmp);
         let entries = self.entries(pages);
         let is_inside = |(start, ..): &(usize, u32, usize)| pages.contains(start);
         if functions.len() > entries.len() || !functions.iter().all(is_inside) {
