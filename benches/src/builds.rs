@@ -94,24 +94,30 @@ pub fn scaling() {
 }
 
 pub fn clean() {
-    heading("A clean debug build, against a crate that depends on inkwell alone");
+    heading("A clean build of the README's example, against a crate with inkwell alone");
     let readme = fs::read_to_string(Path::new(BENCHES).join("../README.md")).unwrap();
     let example = readme
         .split("```")
         .find_map(|block| block.strip_prefix("rust\n"));
-    let ours = Package::new(IR_RUNTIME, example.expect("the README has an example"));
-    let peer = Package::new(
-        INKWELL,
-        r#"fn main() { print!("{}", inkwell::context::Context::create().i8_type()) }"#,
-    );
-    let pair = Pair {
-        ours: ours.build(&[]).seconds,
-        peer: peer.build(&[]).seconds,
-    };
-    // The example checks its own answer.
-    ours.output();
-    assert!(peer.output().contains("i8"));
-    line("the README's example", pair, Target::Cost(1.5));
+    for (profile, most) in [("dev", 2.0), ("release", 3.0)] {
+        let package = |dependency, main| Package {
+            profile,
+            ..Package::new(dependency, main)
+        };
+        let ours = package(IR_RUNTIME, example.expect("the README has an example"));
+        let peer = package(
+            INKWELL,
+            r#"fn main() { print!("{}", inkwell::context::Context::create().i8_type()) }"#,
+        );
+        let pair = Pair {
+            ours: ours.build(&[]).seconds,
+            peer: peer.build(&[]).seconds,
+        };
+        // The example checks its own answer.
+        ours.output();
+        assert!(peer.output().contains("i8"));
+        line(profile, pair, Target::Cost(most));
+    }
 }
 
 fn with_macro(items: &str) -> String {
