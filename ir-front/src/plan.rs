@@ -1,6 +1,4 @@
-//! Splits a checked module into its plan and its steps.
-
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+//! Turns a checked module into its plan.
 
 use ir_model::opcode::{Form, Opcode};
 use ir_model::plan::{Line, Plan, Scope, Site, Step, is_plain};
@@ -9,8 +7,8 @@ use ir_model::{Block, Body, Id, Instruction, Local, LocalId, Operand, Span, Tabl
 use crate::check::Checked;
 use crate::source::Sources;
 
-/// Splits a module into its plan and the steps that build its code.
-pub fn plan(module: Checked, sources: &Sources) -> (Plan, Vec<Step>) {
+/// The plan of a module, with all its steps.
+pub fn plan(module: Checked, sources: &Sources) -> Plan {
     let module = module.into_module();
     let globals = module.tables.globals.iter();
     let mut plan = Plan {
@@ -31,15 +29,13 @@ pub fn plan(module: Checked, sources: &Sources) -> (Plan, Vec<Step>) {
         },
         ..Plan::default()
     };
-    let mut steps = Vec::new();
     for body in module.bodies {
-        add_body(&mut plan, body, sources, &mut steps);
+        add_body(&mut plan, body, sources);
     }
-    plan.digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(&steps);
-    (plan, steps)
+    plan
 }
 
-fn add_body(plan: &mut Plan, body: Body, sources: &Sources, steps: &mut Vec<Step>) {
+fn add_body(plan: &mut Plan, body: Body, sources: &Sources) {
     let ends = |block: &Block| {
         block
             .instructions
@@ -53,10 +49,10 @@ fn add_body(plan: &mut Plan, body: Body, sources: &Sources, steps: &mut Vec<Step
         None => body.locals[body.blocks[0].label].span,
     };
 
-    steps.push(Step::Body(plan.scopes.len() as u32));
+    plan.steps.push(Step::Body(plan.scopes.len() as u32));
     for (index, block) in body.blocks.into_iter().enumerate() {
         if index > 0 {
-            steps.push(Step::Block(block.label));
+            plan.steps.push(Step::Block(block.label));
         }
         for instruction in block.instructions {
             let (opcode, is_fully_checked) = (
@@ -68,7 +64,7 @@ fn add_body(plan: &mut Plan, body: Body, sources: &Sources, steps: &mut Vec<Step
                 .into_iter()
                 .map(|operand| refer_to(plan, operand, &body.locals));
             let operands = operands.collect();
-            steps.push(Step::Instruction {
+            plan.steps.push(Step::Instruction {
                 opcode,
                 site: plan.sites.len() as u32,
                 operands,

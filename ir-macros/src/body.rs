@@ -1,6 +1,7 @@
 //! A checked module as calls to the emitter.
 
 use std::env;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use ir_front::check::Checked;
@@ -11,11 +12,61 @@ use proc_macro2::{Delimiter, Group, Ident, Literal, Punct, Spacing, Span, TokenS
 use quote::{ToTokens, TokenStreamExt, quote, quote_spanned};
 
 use crate::input::Input;
+use crate::name::local;
 use crate::remap::remap;
 use crate::rust_type;
 
+/// The most steps that one module or fragment spells as calls. Each call costs rustc several times what the
+/// macro spends on its instruction, so more steps than this stay in the plan, and the emitter replays them.
+const MAX_CALLS: usize = 1000;
+
 /// rustc's time grows faster than a function's length, so a module's calls are cut into parts this long.
 const CALLS_PER_PART: usize = 200;
+
+/// A plan as the expansion carries it.
+pub struct Encoded {
+    /// An expression of type `&'static LazyPlan`.
+    pub plan: TokenStream,
+    pub steps: Vec<Step>,
+    /// Whether the steps travel in the plan.
+    is_data: bool,
+}
+
+impl Encoded {
+    pub fn new(mut plan: Plan) -> Self {
+        let is_data = plan.steps.len() > MAX_CALLS;
+        let taken = (!is_data).then(|| plan.take_steps());
+        let bytes = Literal::byte_string(&plan.to_bytes());
+        Self {
+            plan: quote!({
+                static PLAN: __ir::LazyPlan = __ir::LazyPlan::new(#bytes);
+                &PLAN
+            }),
+            steps: taken.unwrap_or(plan.steps),
+            is_data,
+        }
+    }
+
+    /// The statements that take a run of steps.
+    pub fn calls(&self, run: Range<usize>, builder: &TokenStream) -> TokenStream {
+        if self.is_data && !run.is_empty() {
+            let (emitter, Range { start, end }) = (emitter(), run);
+            return quote!(#emitter.replay(#builder, #start, #end););
+        }
+        let steps = self.steps[run].iter();
+        steps.flat_map(|step| call(step, builder)).collect()
+    }
+
+    /// Closures that take a module's steps. The recipe itself replays those that are in the plan.
+    fn parts(&self) -> impl Iterator<Item = TokenStream> {
+        let count = if self.is_data { 0 } else { self.steps.len() };
+        (0..count).step_by(CALLS_PER_PART).map(move |start| {
+            let (emitter, builder) = (emitter(), local("builder").into_token_stream());
+            let calls = self.calls(start..count.min(start + CALLS_PER_PART), &builder);
+            quote!(|#emitter, #builder| { #calls })
+        })
+    }
+}
 
 /// An expression of type `Recipe`, which evaluates the module's splices.
 pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) -> TokenStream {
@@ -23,22 +74,13 @@ pub fn recipe(krate: &TokenStream, name: &str, checked: Checked, input: &Input) 
         .map(|(id, _)| evaluate(&checked, input, id, "Data"))
         .collect();
     let rust_types = rust_type::declare(&checked, input);
-    let (mut plan, steps) = ir_front::plan(checked, &input.sources);
+    let mut plan = ir_front::plan(checked, &input.sources);
     // The macro is built with the user's profile, whose release binaries must hold no path of this machine.
     if cfg!(debug_assertions) {
         plan.folders = folders(input);
     }
-    let plan = lazy_plan(&plan);
-
-    let (emitter, builder) = (emitter(), Ident::new("builder", Span::mixed_site()));
-    let parts = steps.chunks(CALLS_PER_PART).map(|steps| {
-        let mut calls = TokenStream::new();
-        let builder = builder.to_token_stream();
-        for step in steps {
-            call(step, &builder, &mut calls);
-        }
-        quote!(|#emitter, #builder| { #calls })
-    });
+    let encoded = Encoded::new(plan);
+    let (plan, parts) = (&encoded.plan, encoded.parts());
     let recipe = quote! {
         #rust_types
         __ir::Recipe::new(#name, #plan, &[#(#arguments.argument()),*], &[#(#parts),*])
@@ -82,19 +124,8 @@ pub fn emitter() -> Ident {
     Ident::new("emitter", Span::mixed_site())
 }
 
-/// An expression of type `&'static LazyPlan`.
-pub fn lazy_plan(plan: &Plan) -> TokenStream {
-    let bytes = Literal::byte_string(&plan.to_bytes());
-    quote!({
-        static PLAN: __ir::LazyPlan = __ir::LazyPlan::new(#bytes);
-        &PLAN
-    })
-}
-
-/// Appends the call for a step.
-///
-/// There may be 100,000 of these, and the macro runs unoptimised, so each is a few tokens, made directly.
-pub fn call(step: &Step, builder: &TokenStream, calls: &mut TokenStream) {
+/// The call for a step. The macro runs unoptimised, so each is a few tokens, made directly.
+fn call(step: &Step, builder: &TokenStream) -> [TokenTree; 5] {
     let (method, arguments) = match step {
         Step::Body(index) => ("body", vec![number(*index)]),
         Step::Block(label) => ("block", vec![number(label.0)]),
@@ -125,13 +156,13 @@ pub fn call(step: &Step, builder: &TokenStream, calls: &mut TokenStream) {
     list.append(punct(','));
     list.extend(arguments);
     let method = Ident::new(method, Span::mixed_site());
-    calls.extend([
+    [
         emitter().into(),
         punct('.'),
         method.into(),
         Group::new(Delimiter::Parenthesis, list).into(),
         punct(';'),
-    ]);
+    ]
 }
 
 /// An array of operand indices.
@@ -207,4 +238,40 @@ pub fn place(expression: &TokenStream) -> TokenStream {
     let mut inside = Group::new(Delimiter::Parenthesis, block.stream());
     inside.set_span(shown_at(block.span()));
     inside.into_token_stream()
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+
+    use super::MAX_CALLS;
+
+    /// How many calls of `instruction` and of `replay` are in an expansion.
+    fn calls(input: &str) -> [usize; 2] {
+        let input: proc_macro2::TokenStream = input.parse().unwrap();
+        let code = crate::expand_call(quote!(runtime #input), true).to_string();
+        assert!(!code.contains("compile_error"), "{code}");
+        [". instruction (", ". replay ("].map(|call| code.matches(call).count())
+    }
+
+    #[test]
+    fn a_module_is_calls_until_its_functions_together_are_large() {
+        let module = |functions| -> String {
+            let function = |n| format!("define internal void @f{n}() {{ ret void }}\n");
+            (0..functions).map(function).collect()
+        };
+        // Each function is two steps.
+        assert_eq!(calls(&module(MAX_CALLS / 2)), [MAX_CALLS / 2, 0]);
+        assert_eq!(calls(&module(MAX_CALLS / 2 + 1)), [0, 0]);
+    }
+
+    #[test]
+    fn a_large_fragment_has_a_call_for_each_run_between_splices() {
+        let fragment = |length| {
+            let run = "fence seq_cst\n".repeat(length);
+            format!("builder => {{ {run} %y = add i8 #x, 1\n {run} }}")
+        };
+        assert_eq!(calls(&fragment(2)), [5, 0]);
+        assert_eq!(calls(&fragment(MAX_CALLS)), [0, 2]);
+    }
 }

@@ -3,17 +3,15 @@
 pub use nanoserde::{DeBin, SerBin};
 
 use crate::interface::Interface;
-use crate::plan::{Plan, Step};
+use crate::plan::Plan;
 
 /// The compiler's input: a module that has no splices.
 #[derive(Debug, SerBin, DeBin)]
 pub struct CompileUnit {
     /// The module's name.
     pub name: String,
-    /// Its tables.
+    /// Its tables and code.
     pub plan: Plan,
-    /// Its code.
-    pub steps: Vec<Step>,
     /// Its boundary with Rust.
     pub interface: Interface,
     /// The CPUs to compile for besides the target's own, if the user names them.

@@ -1,7 +1,9 @@
-//! A checked module in two parts: the steps, which the expansion spells as builder calls, and the plan, which
-//! holds the tables that they index.
+//! A checked module as a plan: the steps that build its code, and the tables that they index.
 //!
-//! rustc is slow on data that is spelled as expressions, so the tables travel as one byte string.
+//! rustc is slow on data that is spelled as expressions, so a plan travels as one byte string. The macro
+//! takes the steps out and spells them as builder calls, unless there are too many.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use nanoserde::{DeBin, SerBin};
 
@@ -14,7 +16,7 @@ use crate::{
 /// unless `compile` or a namespace puts a panic in its place.
 pub const FAULT: &str = "ir.checked.fault";
 
-/// The tables that the calls of one expansion index.
+/// All that one expansion builds.
 #[derive(Debug, Default, SerBin, DeBin)]
 pub struct Plan {
     /// Types, globals, attributes and metadata.
@@ -25,6 +27,8 @@ pub struct Plan {
     pub sites: Vec<Site>,
     /// The operands that a step cannot give as the index of a local.
     pub operands: Vec<Operand>,
+    /// The steps of each body in turn, for the emitter to replay. Empty if the expansion has a call for each.
+    pub steps: Vec<Step>,
     /// The file of each source.
     pub files: Vec<String>,
     /// The folder that each file's name starts from, for a debugger. It may be left empty.
@@ -35,7 +39,7 @@ pub struct Plan {
     pub global_lines: Vec<Line>,
     /// Where the IR starts.
     pub line: Line,
-    /// A hash of the steps, with which the plan identifies its module.
+    /// A hash of the steps that were taken out, so that the plan still identifies its module.
     pub digest: u64,
 }
 
@@ -76,7 +80,7 @@ pub struct Line {
     pub number: u32,
 }
 
-/// One call of the expansion.
+/// One call of the emitter.
 #[derive(Clone, Debug, Hash, SerBin, DeBin)]
 pub enum Step {
     /// Start the body with this index, in its first block.
@@ -95,6 +99,12 @@ pub enum Step {
 }
 
 impl Plan {
+    /// Takes the steps out, and leaves their hash.
+    pub fn take_steps(&mut self) -> Vec<Step> {
+        self.digest = BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.steps);
+        std::mem::take(&mut self.steps)
+    }
+
     /// The byte string that the expansion carries.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.serialize_bin()

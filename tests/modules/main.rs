@@ -5,6 +5,7 @@
 mod forms;
 mod hygiene;
 mod in_macros;
+mod large;
 mod names;
 mod parameters;
 mod tokens;

@@ -37,7 +37,7 @@ pub fn blueprint(
         .and_then(|main| proof.verdicts.get(&main))
         .is_some_and(|verdict| verdict.is_safe());
 
-    let (plan, steps) = ir_front::plan(module, &sources);
+    let plan = ir_front::plan(module, &sources);
     let interface = Interface {
         entries: vec![Entry {
             name: "main".into(),
@@ -49,7 +49,7 @@ pub fn blueprint(
     // SAFETY: the interface names what the proof gave, and `Bare` has no safe way to call.
     let blueprint = unsafe {
         Blueprint::new(
-            Recipe::from_steps("module", Box::leak(Box::new(plan)), steps),
+            Recipe::from_plan("module", Box::leak(Box::new(plan))),
             interface,
             Vec::new,
             on_fault,

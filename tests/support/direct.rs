@@ -23,10 +23,6 @@ pub fn recipe_with(text: &[u8], lints: Lints) -> Result<Recipe, String> {
     let Ok(module) = ir_front::analyse(&sources, Grammar::Module, lints, &mut diagnostics) else {
         return Err(diagnostics.into_sorted()[0].render(&sources));
     };
-    let (plan, steps) = ir_front::plan(module, &sources);
-    Ok(Recipe::from_steps(
-        "module",
-        Box::leak(Box::new(Plan::from_bytes(&plan.to_bytes()))),
-        steps,
-    ))
+    let plan = Plan::from_bytes(&ir_front::plan(module, &sources).to_bytes());
+    Ok(Recipe::from_plan("module", Box::leak(Box::new(plan))))
 }

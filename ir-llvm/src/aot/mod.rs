@@ -110,7 +110,7 @@ fn code_model(unit: Unit<'_>, layout: &TargetData, target: &Target) -> CodeModel
 }
 
 fn recipe(unit: &'static CompileUnit) -> Recipe {
-    Recipe::from_steps(&unit.name, &unit.plan, unit.steps.clone())
+    Recipe::from_plan(&unit.name, &unit.plan)
 }
 
 /// The template of one variant. `needed` has the features that any function needs.

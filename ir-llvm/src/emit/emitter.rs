@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use inkwell::builder::Builder;
 use ir_model::LocalId;
 use ir_model::opcode::Opcode;
-use ir_model::plan::Plan;
+use ir_model::plan::{Plan, Step};
 
 use super::code::{Body, BodyWriter};
 use super::failure::{Failure, Result};
@@ -129,6 +129,23 @@ impl<'ctx> Emitter<'ctx> {
         })?
     }
 
+    /// Makes the call for each of the plan's steps, from `start` up to `end`.
+    pub fn replay(&mut self, builder: &Builder<'ctx>, start: usize, end: usize) {
+        let Ok(state) = &self.0 else { return };
+        let plan = state.items.plan;
+        for step in &plan.steps[start..end] {
+            match step {
+                Step::Body(index) => self.body(builder, *index),
+                Step::Block(label) => self.block(builder, label.0),
+                Step::Instruction {
+                    opcode,
+                    site,
+                    operands,
+                } => self.instruction(builder, *opcode, *site, operands),
+            }
+        }
+    }
+
     /// Starts a module's next function.
     pub fn body(&mut self, builder: &Builder<'ctx>, index: u32) {
         self.step(|state| {
@@ -143,7 +160,7 @@ impl<'ctx> Emitter<'ctx> {
         self.write(builder, |writer| writer.start_block(LocalId(label)));
     }
 
-    /// Builds an instruction. The indices are those of [`Step::Instruction`](ir_model::plan::Step).
+    /// Builds an instruction. The indices are those of [`Step::Instruction`].
     pub fn instruction(
         &mut self,
         builder: &Builder<'ctx>,

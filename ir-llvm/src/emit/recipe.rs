@@ -1,11 +1,9 @@
 //! A whole module, ready to be built in any context.
 
-use std::sync::Arc;
-
 use inkwell::builder::Builder;
 use inkwell::context::{AsContextRef, Context};
 use inkwell::module::Module;
-use ir_model::plan::{Plan, Step};
+use ir_model::plan::Plan;
 use ir_model::{GlobalKind, Id, SpliceId};
 
 use super::failure::{Failure, Result, c_string};
@@ -17,8 +15,8 @@ use crate::llvm::ir::{Ctx, Unit, scratch};
 use crate::llvm::upgrade::upgrade;
 use crate::{Error, ErrorKind};
 
-type Calls =
-    dyn for<'ctx> Fn(&mut Emitter<'ctx>, &Builder<'ctx>) + Send + Sync + std::panic::RefUnwindSafe;
+/// A function of the expansion, which makes some of a module's calls.
+type Part = for<'ctx> fn(&mut Emitter<'ctx>, &Builder<'ctx>);
 
 /// A module's tables, the values of its splices, and the calls that build its code.
 #[derive(Clone)]
@@ -26,7 +24,8 @@ pub struct Recipe {
     name: &'static str,
     plan: &'static Plan,
     arguments: Vec<Argument>,
-    calls: Arc<Calls>,
+    /// Empty if the plan has the steps.
+    parts: &'static [Part],
 }
 
 /// What a build adds to the IR.
@@ -39,44 +38,28 @@ pub(crate) struct Setting<'a> {
 }
 
 impl Recipe {
-    /// `parts` build the code, in order. rustc is quicker on many short functions than on a long one.
+    /// `parts` make a call for each step that was taken out of the plan, in order.
     pub fn new(
         name: &'static str,
         plan: &'static LazyPlan,
         arguments: &[Argument],
-        parts: &'static [for<'ctx> fn(&mut Emitter<'ctx>, &Builder<'ctx>)],
+        parts: &'static [Part],
     ) -> Self {
-        let calls: Arc<Calls> =
-            Arc::new(move |emitter, builder| parts.iter().for_each(|part| part(emitter, builder)));
         Self {
             name,
             plan: plan.get(),
             arguments: arguments.to_vec(),
-            calls,
+            parts,
         }
     }
 
-    /// Makes the calls that the macro would write for these steps.
-    pub fn from_steps(name: &'static str, plan: &'static Plan, steps: Vec<Step>) -> Self {
-        let calls: Arc<Calls> = Arc::new(move |emitter, builder| {
-            for step in &steps {
-                match step {
-                    Step::Body(index) => emitter.body(builder, *index),
-                    Step::Block(label) => emitter.block(builder, label.0),
-                    Step::Instruction {
-                        opcode,
-                        site,
-                        operands,
-                        ..
-                    } => emitter.instruction(builder, *opcode, *site, operands),
-                }
-            }
-        });
+    /// A module that has no splices, and whose plan has its steps.
+    pub fn from_plan(name: &'static str, plan: &'static Plan) -> Self {
         Self {
             name,
             plan,
             arguments: Vec::new(),
-            calls,
+            parts: &[],
         }
     }
 
@@ -157,7 +140,10 @@ impl Recipe {
             self.add_header(state.items.unit, setting)
                 .and_then(|()| state.items.add_globals())
         });
-        (self.calls)(&mut emitter, &builder);
+        for part in self.parts {
+            part(&mut emitter, &builder);
+        }
+        emitter.replay(&builder, 0, self.plan.steps.len());
         emitter.step(|state| {
             state.finish_body(&builder)?;
             state

@@ -1,6 +1,7 @@
 //! A checked fragment as a block of Rust: splices, holes and emitter calls in the order of the text.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use ir_front::check::Checked;
 use ir_front::diagnostic::Diagnostics;
@@ -16,7 +17,7 @@ use quote::{quote, quote_spanned};
 
 use super::callee;
 use super::class::{Classes, hole_class, splice_class};
-use crate::body::{self, emitter};
+use crate::body::{self, Encoded, emitter};
 use crate::input::Input;
 use crate::name::identifier;
 use crate::rust_type;
@@ -96,23 +97,22 @@ pub fn fragment(
     input: &Input,
 ) -> TokenStream {
     let module: Module = (*checked).clone();
-    let (plan, steps) = ir_front::plan(checked, &input.sources);
-    let (emitter, builder, plan) = (emitter(), &places.builder, body::lazy_plan(&plan));
+    let encoded = Encoded::new(ir_front::plan(checked, &input.sources));
+    let (emitter, builder, plan) = (emitter(), &places.builder, &encoded.plan);
     let mut expander = Expander {
         builder,
         module: &module,
         input,
         calls: callee::calls(&module),
         next_splice: 0,
+        encoded: &encoded,
+        run: 0..0,
         code: TokenStream::new(),
     };
 
     let (start, end) = match &places.module {
-        Some(place) => (quote!(in_module(#plan, #place)), expander.function(&steps)),
-        None => (
-            quote!(at(#plan, #builder)),
-            expander.blocks(&steps, grammar),
-        ),
+        Some(place) => (quote!(in_module(#plan, #place)), expander.function()),
+        None => (quote!(at(#plan, #builder)), expander.blocks(grammar)),
     };
     let (rust_types, code) = (rust_type::declare(&module, input), expander.code);
     body::block(
@@ -129,12 +129,15 @@ struct Expander<'a> {
     calls: HashMap<SpliceId, &'a Instruction>,
     /// The first splice that has not been evaluated.
     next_splice: usize,
+    encoded: &'a Encoded,
+    /// The latest steps that need no Rust between them, and are still to be written.
+    run: Range<usize>,
     code: TokenStream,
 }
 
 impl Expander<'_> {
     /// Writes a `define`, a `declare` or a variable, and gives the call that ends it.
-    fn function(&mut self, steps: &[Step]) -> TokenStream {
+    fn function(&mut self) -> TokenStream {
         let (emitter, builder, header) = (
             emitter(),
             self.builder,
@@ -156,32 +159,34 @@ impl Expander<'_> {
         self.code
             .extend(quote!(let #header = #emitter.header(#builder);));
         if first.is_some() {
-            self.blocks(steps, Grammar::Function);
+            self.blocks(Grammar::Function);
         }
         quote!(function(#builder, #header))
     }
 
     /// Writes a body, and gives the call that ends it.
-    fn blocks(&mut self, steps: &[Step], grammar: Grammar) -> TokenStream {
+    fn blocks(&mut self, grammar: Grammar) -> TokenStream {
         let (builder, body) = (self.builder, &self.module.bodies[0]);
         let mut classes = Classes::new(self.module, body);
         let mut instructions = body.blocks.iter().flat_map(|block| &block.instructions);
         let mut end = quote!(finish(#builder));
         // Which of a hole's results comes next.
         let mut element = 0;
-        for step in &steps[1..] {
+        for (index, step) in self.encoded.steps.iter().enumerate().skip(1) {
             let Step::Instruction { site, operands, .. } = step else {
-                body::call(step, builder, &mut self.code);
+                self.add_to_run(index);
                 continue;
             };
             let instruction = instructions.next().expect("each instruction is one step");
             self.splices_before(instruction.whole.end, Some(*site));
-            let (indices, class) = (body::indices(operands), classes.learn(instruction));
+            let class = classes.learn(instruction);
             match (instruction.opcode, &instruction.head.detail) {
                 (_, &Detail::Hole(number)) => {
                     let is_same = |next: &&Instruction| matches!(next.head.detail, Detail::Hole(other) if other == number);
                     let later = instructions.clone().take_while(is_same).count();
+                    let indices = body::indices(operands);
                     let site = quote!(#site, &#indices);
+                    self.write_run();
                     match element {
                         0 => self.hole(instruction, number, later + 1, site, &classes),
                         _ => self.tuple_element(instruction, element, site),
@@ -189,16 +194,20 @@ impl Expander<'_> {
                     element = if later > 0 { element + 1 } else { 0 };
                 }
                 (Opcode::Yield, _) => {
+                    self.write_run();
                     let is_optional = instruction.head.flags.contains(Flags::OPTIONAL);
                     let give = if is_optional {
                         quote!(give_if_reached)
                     } else {
                         quote!(give)
                     };
-                    let convert = convert(&instruction.operands, &classes);
+                    let (indices, convert) = (
+                        body::indices(operands),
+                        convert(&instruction.operands, &classes),
+                    );
                     end = quote!(#give(#builder, #site, &#indices, #convert));
                 }
-                _ => body::call(step, builder, &mut self.code),
+                _ => self.add_to_run(index),
             }
             let is_instruction = !matches!(
                 instruction.opcode,
@@ -208,7 +217,20 @@ impl Expander<'_> {
                 end = quote!(value(#builder, #class));
             }
         }
+        self.write_run();
         end
+    }
+
+    fn add_to_run(&mut self, step: usize) {
+        if self.run.is_empty() {
+            self.run.start = step;
+        }
+        self.run.end = step + 1;
+    }
+
+    fn write_run(&mut self) {
+        let run = std::mem::take(&mut self.run);
+        self.code.extend(self.encoded.calls(run, self.builder));
     }
 
     /// Evaluates the splices that start before `end`. `site` is their instruction, if they have one.
@@ -216,6 +238,7 @@ impl Expander<'_> {
         let (emitter, builder) = (emitter(), self.builder);
         let pending = self.module.splices.iter().skip(self.next_splice);
         for (id, splice) in pending.take_while(|(_, splice)| splice.span.start < end) {
+            self.write_run();
             self.next_splice = id.index() + 1;
             let (class, number) = (splice_class(id), id.0);
             let value = match self.calls.get(&id) {

@@ -12,16 +12,16 @@ use quote::quote;
 use super::Input;
 
 /// All that the expansion is made from, line numbers included.
-fn outcome(mut input: Input) -> Option<(Vec<u8>, String)> {
+fn outcome(mut input: Input) -> Option<Vec<u8>> {
     let lints = Lints {
         allow_undefined_behavior: true,
         ..Lints::default()
     };
     let checked = input.analyse(Grammar::Module, lints).ok()?;
-    let (mut plan, steps) = ir_front::plan(checked, &input.sources);
+    let mut plan = ir_front::plan(checked, &input.sources);
     // Tokens start after any opening comments, and have no file here.
     (plan.files, plan.line) = Default::default();
-    Some((plan.to_bytes(), format!("{steps:?}")))
+    Some(plan.to_bytes())
 }
 
 fn read_the_same(from_tokens: Input, text: String) -> bool {

@@ -71,11 +71,9 @@ impl Aot {
         input: &Input,
         bindings: &Bindings,
     ) -> TokenStream {
-        let (plan, steps) = ir_front::plan(checked, &input.sources);
         let unit = CompileUnit {
             name,
-            plan,
-            steps,
+            plan: ir_front::plan(checked, &input.sources),
             interface: bindings.interface(),
             cpus: self.cpus.clone(),
         };
