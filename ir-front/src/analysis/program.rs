@@ -1,7 +1,5 @@
 //! A checked module, together with what its Rust side guarantees.
 
-use std::collections::HashMap;
-
 use ir_model::hash::{Map, Set};
 use ir_model::intrinsic::{self, Intrinsic};
 use ir_model::opcode::Opcode;
@@ -37,7 +35,7 @@ pub enum Mode {
 #[derive(Clone, Debug, Default)]
 pub struct RustSide {
     /// The references and slices of plain data that each function's wrapper takes.
-    pub borrows: HashMap<GlobalId, Vec<Borrow>>,
+    pub borrows: Map<GlobalId, Vec<Borrow>>,
     /// The declarations that have a Rust function behind them. The proof takes them to be safe `fn`s
     /// of plain values.
     pub hosts: Vec<GlobalId>,

@@ -1,8 +1,6 @@
 //! What the IR needs of a reference whose type only rustc knows. The wrapper then has rustc check that
 //! the type meets it, so a wrong guess here is a compile error and never a hole in the proof.
 
-use std::collections::HashMap;
-
 use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::{GlobalId, Id, LocalId, Value};
@@ -40,9 +38,9 @@ struct Demand {
 pub fn infer_borrows(
     module: &Checked,
     rust: &RustSide,
-    opaque: &HashMap<GlobalId, Vec<OpaqueBorrow>>,
+    opaque: &Map<GlobalId, Vec<OpaqueBorrow>>,
     mode: Mode,
-) -> HashMap<GlobalId, Vec<Borrow>> {
+) -> Map<GlobalId, Vec<Borrow>> {
     let mut assumed = rust.clone();
     for (&function, params) in opaque {
         let borrows = assumed.borrows.entry(function).or_default();

@@ -1,8 +1,9 @@
 //! What the proof answers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use ir_model::GlobalId;
+use ir_model::hash::Map;
 
 use crate::source::Span;
 
@@ -37,14 +38,14 @@ pub struct Obstacle {
 #[derive(Clone, Debug, Default)]
 pub struct Proof {
     /// A verdict for each function that the text defines.
-    pub verdicts: HashMap<GlobalId, Verdict>,
+    pub verdicts: Map<GlobalId, Verdict>,
     /// The names of the proved functions and of the Rust functions that they call. The verdicts hold
     /// only once `compile` has stripped these of their promises.
     pub proved: Vec<String>,
     /// For each function whose wrapper passes the sizes of borrows, the name of the one that takes them.
-    pub entries: HashMap<GlobalId, String>,
+    pub entries: Map<GlobalId, String>,
     /// The functions that each function calls directly, in blocks that can run.
-    pub(super) callees: HashMap<GlobalId, Vec<GlobalId>>,
+    pub(super) callees: Map<GlobalId, Vec<GlobalId>>,
 }
 
 impl Proof {

@@ -1,8 +1,6 @@
 //! Functions that need a feature which their variant's CPU does not promise. Each is compiled with the
 //! feature, behind a guard that panics if the machine turns out to lack it.
 
-use std::collections::HashMap;
-
 use inkwell::IntPredicate;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
@@ -10,6 +8,7 @@ use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
 use ir_model::Flags;
 use ir_model::feature::Feature;
+use ir_model::hash::Map;
 use ir_model::typing::Shape;
 
 use super::cpu::{Cpu, Target};
@@ -23,7 +22,7 @@ pub(super) struct Needs<'ctx>(Vec<(Val<'ctx>, Vec<&'static Feature>)>);
 impl<'ctx> Needs<'ctx> {
     /// The features that each function needs and that the target's own CPU lacks.
     pub(super) fn of(module: &Module<'ctx>, target: &Target) -> Self {
-        let mut names: HashMap<_, _> = prelink::features::needs(module).into_iter().collect();
+        let mut names: Map<_, _> = prelink::features::needs(module).into_iter().collect();
         let layout = TargetData::create(&module.get_data_layout().as_str().to_string_lossy());
         let in_table = |function: Val<'ctx>| {
             let mut names = names.remove(&function).unwrap_or_default();
@@ -71,7 +70,7 @@ impl<'ctx> Needs<'ctx> {
         };
         let none = rewriter.context.int_type(64).zero();
         let present = rewriter.add_variable(c"ir.features", none, false);
-        let functions: HashMap<_, _> = self.0.iter().cloned().collect();
+        let functions: Map<_, _> = self.0.iter().cloned().collect();
         for (function, features) in &self.0 {
             // A caller that has passed a guard for the same features may inline the function.
             let is_guarded = |call: &Val<'ctx>| {

@@ -1,11 +1,11 @@
 //! Prepares a prelinked module for the system's linker, which may put it in a program or a shared library.
 
-use std::collections::HashSet;
 use std::ffi::{CStr, CString};
 
 use inkwell::ThreadLocalMode;
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Linkage;
+use ir_model::hash::Set;
 use ir_model::interface::Interface;
 use ir_model::plan::FAULT;
 
@@ -132,7 +132,7 @@ fn may_be_named_by(assembly: &[String]) -> impl Fn(&str) -> bool {
     }
     // An assembler macro can put a name together from its `\arguments`.
     let has_macros = assembly.iter().any(|text| text.contains('\\'));
-    let used: HashSet<_> = assembly.iter().flat_map(|text| words(text)).collect();
+    let used: Set<_> = assembly.iter().flat_map(|text| words(text)).collect();
     move |name| has_macros || !used.is_empty() && words(name).all(|word| used.contains(word))
 }
 

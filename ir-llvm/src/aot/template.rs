@@ -4,10 +4,10 @@
 //! defines becomes local, and takes the function's own symbol, `{0}`, as a prefix: rustc keeps that unique.
 //! LLVM has already parsed and reprinted any inline assembly, so all of the text is in LLVM's own style.
 
-use std::collections::HashMap;
 use std::iter;
 
 use ir_model::feature::Feature;
+use ir_model::hash::Map;
 
 use super::cpu::Target;
 use crate::output::without_prefalign;
@@ -45,7 +45,7 @@ pub(super) fn from_assembly<'a>(
     let assembly = without_prefalign(assembly.into());
     let assembly = String::from_utf8_lossy(&assembly);
     let temporary = if target.is_apple() { "L" } else { ".L" };
-    let mut defined: HashMap<&str, String> = HashMap::new();
+    let mut defined: Map<&str, String> = Map::default();
     for name in assembly.lines().filter_map(definition) {
         // The number keeps names apart that differ only in what `plain` replaces.
         let suffix = match name.strip_prefix(temporary) {
@@ -59,7 +59,7 @@ pub(super) fn from_assembly<'a>(
         defined.entry(name).or_insert(suffix);
     }
     let placeholders: Vec<_> = (1..=operands.len()).map(|it| format!("{{{it}}}")).collect();
-    let imported: HashMap<_, _> =
+    let imported: Map<_, _> =
         iter::zip(operands.iter().map(String::as_str), &placeholders).collect();
 
     let mut template = format!("{} {}\n", target.architecture.jump, defined[ENTRY]);

@@ -1,6 +1,7 @@
 //! Rust statics that stand behind an `external global`.
 
 use inkwell::values::InstructionOpcode::{AtomicCmpXchg, AtomicRMW, GetElementPtr, Store};
+use ir_model::hash::Set;
 
 use super::adapter::host_symbol;
 use crate::llvm::ir::{Class, Val};
@@ -24,7 +25,7 @@ pub(super) fn bind(variable: Val<'_>, is_read_only: bool) -> Result<(), Error> {
 
 /// Whether an instruction writes to the variable, or to an offset from it.
 fn is_written(variable: Val<'_>) -> bool {
-    let (mut pending, mut seen) = (vec![variable], std::collections::HashSet::new());
+    let (mut pending, mut seen) = (vec![variable], Set::default());
     while let Some(pointer) = pending.pop() {
         for user in pointer.users() {
             let destination = match user.class() {

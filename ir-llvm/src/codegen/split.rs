@@ -1,12 +1,12 @@
 //! Shares a large module's functions out among cores.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::num::NonZero;
 use std::sync::LazyLock;
 use std::thread;
 
 use inkwell::module::{Linkage, Module};
+use ir_model::hash::Map;
 
 use super::Opt;
 use super::contents::{Contents, effort};
@@ -21,7 +21,7 @@ const LEAST_EFFORT_PER_PART: usize = 100;
 /// The part that each function goes to. Variables stay in part 0.
 pub(super) struct Split {
     parts: usize,
-    owners: HashMap<Vec<u8>, usize>,
+    owners: Map<Vec<u8>, usize>,
 }
 
 /// How many threads would earn back the cost of starting them.
@@ -56,7 +56,7 @@ impl Split {
         }
         definitions.into_iter().enumerate().for_each(expose);
         let mut loads = vec![0; parts.min(functions.len())];
-        let mut owners = HashMap::new();
+        let mut owners = Map::default();
         for (effort, function) in functions {
             let part = (0..loads.len()).min_by_key(|&part| loads[part])?;
             loads[part] += effort;

@@ -1,8 +1,8 @@
 //! The intrinsics that the proof allows on conditions which only LLVM can test or meet.
 
-use std::collections::HashSet;
 use std::ffi::CString;
 
+use ir_model::hash::Set;
 use ir_model::intrinsic::{self, Property};
 
 use crate::codegen::Rewriter;
@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind};
 /// intrinsics that may give poison.
 pub(super) fn confine<'ctx>(
     rewriter: &Rewriter<'_, 'ctx>,
-    proved: &HashSet<Val<'ctx>>,
+    proved: &Set<Val<'ctx>>,
 ) -> Result<(), Error> {
     for function in rewriter.unit.functions() {
         let name = function.name();

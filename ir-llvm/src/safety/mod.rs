@@ -4,10 +4,9 @@ mod intrinsics;
 mod library;
 mod promises;
 
-use std::collections::HashSet;
-
 use inkwell::module::{Linkage, Module};
 use inkwell::targets::{ByteOrdering, TargetData};
+use ir_model::hash::Set;
 use ir_model::plan::FAULT;
 use promises::Stripper;
 
@@ -31,7 +30,7 @@ pub(crate) fn harden(module: &Module<'_>, proved: &[String]) -> Result<(), Error
     let rewriter = Rewriter::new(module);
     let unit = rewriter.unit;
     let stripper = Stripper::new(unit.context());
-    let mut functions = HashSet::new();
+    let mut functions = Set::default();
     for name in proved {
         let missing = || {
             Error::new(

@@ -1,8 +1,7 @@
 //! Pairs the module's functions with their signatures and its declarations with their `use`s.
 
-use std::collections::{HashMap, HashSet};
-
 use ir_front::diagnostic::nearest;
+use ir_model::hash::{Map, Set};
 use ir_model::{Body, Function, Global, GlobalId, GlobalKind, Module};
 use proc_macro2::Span;
 use syn::ext::IdentExt;
@@ -48,13 +47,13 @@ struct Binder<'a> {
     /// Whether the IR is free of mistakes. If not, a mismatch may follow from them, so it is not reported.
     checked: bool,
     functions: Vec<Named<'a>>,
-    by_name: HashMap<&'a str, Named<'a>>,
+    by_name: Map<&'a str, Named<'a>>,
     /// The functions that each Rust name would stand for.
-    by_identifier: HashMap<String, Vec<Named<'a>>>,
-    bodies: HashMap<GlobalId, &'a Body>,
-    variables: HashMap<String, GlobalId>,
+    by_identifier: Map<String, Vec<Named<'a>>>,
+    bodies: Map<GlobalId, &'a Body>,
+    variables: Map<String, GlobalId>,
     /// The declarations that already have a `use` behind them.
-    reserved: HashSet<GlobalId>,
+    reserved: Set<GlobalId>,
     input: &'a mut Input,
 }
 
@@ -74,7 +73,7 @@ impl<'a> Binder<'a> {
                 })
             })
             .collect();
-        let mut by_identifier = HashMap::<_, Vec<_>>::new();
+        let mut by_identifier = Map::<_, Vec<_>>::default();
         for named in &functions {
             if let Some(name) = identifier(named.name, Span::call_site()) {
                 by_identifier
@@ -94,7 +93,7 @@ impl<'a> Binder<'a> {
             checked,
             functions,
             by_identifier,
-            reserved: HashSet::new(),
+            reserved: Set::default(),
             input,
         }
     }
@@ -250,11 +249,11 @@ impl<'a> Binder<'a> {
         let names = explicit
             .iter()
             .map(|wrapper| wrapper.name.unraw().to_string());
-        let taken: HashSet<String> = names.chain(["module".into()]).collect();
+        let taken: Set<String> = names.chain(["module".into()]).collect();
         let targets = explicit
             .iter()
             .filter_map(|wrapper| self.find(&wrapper.signature.as_ref()?.target().0));
-        let targets: HashSet<GlobalId> = targets.map(|named| named.id).collect();
+        let targets: Set<GlobalId> = targets.map(|named| named.id).collect();
         let wanted = |named: &&Named| {
             named.function.defined
                 && !named.global.symbol.linkage.is_local()

@@ -1,10 +1,9 @@
 //! The Rust side of a module, once it has been paired with the IR.
 
-use std::collections::HashMap;
-
 use ir_front::safety::{Borrow, RustSide, Verdict};
 use ir_front::source;
 use ir_model::GlobalId;
+use ir_model::hash::Map;
 use ir_model::interface::{Entry, Interface};
 use proc_macro2::Ident;
 
@@ -87,8 +86,8 @@ impl Bindings {
     pub fn common<T: Clone + PartialEq>(
         &self,
         facts: fn(&Wrapper) -> Vec<T>,
-    ) -> HashMap<GlobalId, Vec<T>> {
-        let mut common = HashMap::<_, Vec<T>>::new();
+    ) -> Map<GlobalId, Vec<T>> {
+        let mut common = Map::<_, Vec<T>>::default();
         for wrapper in &self.wrappers {
             if let Some(callee) = &wrapper.callee {
                 let own = facts(wrapper);

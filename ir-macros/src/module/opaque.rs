@@ -1,10 +1,9 @@
 //! References to types that the macro cannot see into: structs, aliases, atomics and `CStr`. The proof says
 //! what it needs of each, and the wrapper has rustc check that.
 
-use std::collections::HashMap;
-
 use ir_front::check::Checked;
 use ir_front::safety::{Borrow, Mode, OpaqueBorrow, infer_borrows};
+use ir_model::hash::Map;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -20,7 +19,7 @@ pub fn infer(module: &Checked, bindings: &mut Bindings, mode: Mode) {
     let mut opaque = bindings.common(candidates);
     opaque.retain(|_, params| !params.is_empty());
     let inferred = match opaque.is_empty() {
-        true => HashMap::new(),
+        true => Map::default(),
         false => infer_borrows(module, &bindings.rust_side(), &opaque, mode),
     };
     for callee in (bindings.wrappers.iter_mut()).filter_map(|wrapper| wrapper.callee.as_mut()) {

@@ -1,8 +1,7 @@
 //! Rust statics that stand behind an `external global`.
 
-use std::collections::HashMap;
-
 use ir_front::layout::{Layout, Sizes};
+use ir_model::hash::Map;
 use ir_model::{GlobalId, GlobalKind, Module, Type};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -22,8 +21,8 @@ pub struct Static {
 }
 
 /// The variables that a module only declares, by their names and by their Rust names.
-pub fn declarations(module: &Module) -> HashMap<String, GlobalId> {
-    let mut found = HashMap::new();
+pub fn declarations(module: &Module) -> Map<String, GlobalId> {
+    let mut found = Map::default();
     for (id, global) in module.tables.globals.iter() {
         if let GlobalKind::Variable(variable) = &global.kind
             && variable.initializer.is_none()

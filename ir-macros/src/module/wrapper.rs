@@ -1,7 +1,6 @@
 //! The Rust functions that call IR.
 
-use std::collections::HashSet;
-
+use ir_model::hash::Set;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Generics;
@@ -300,7 +299,7 @@ fn param_name(name: &str) -> Option<Ident> {
 
 /// Gives a name to each parameter that has none, or the same as an earlier one.
 fn distinct(names: Vec<Option<Ident>>) -> Vec<Ident> {
-    let mut taken = HashSet::new();
+    let mut taken = Set::default();
     let rename = |(index, name): (usize, Option<Ident>)| {
         let mut name =
             name.unwrap_or_else(|| format_ident!("arg{index}", span = Span::mixed_site()));

@@ -48,7 +48,7 @@ pub fn constant_fits<S: TypeSystem>(
                 _ => 8,
             };
             length(types, ty, len, bytes.len() / width.div_ceil(8) as usize)?;
-            members(types, ty, elements, |_| element)
+            members(types, ty, elements, &|_| element)
         }
         (Value::Aggregate(Brackets::Array, _), Shape::Array { len, element })
         | (
@@ -60,7 +60,7 @@ pub fn constant_fits<S: TypeSystem>(
             },
         ) => {
             length(types, ty, len, elements.len())?;
-            members(types, ty, elements, |_| element)
+            members(types, ty, elements, &|_| element)
         }
         (
             Value::Aggregate(Brackets::Struct, _),
@@ -77,10 +77,10 @@ pub fn constant_fits<S: TypeSystem>(
             },
         ) => {
             length(types, ty, Some(fields as u64), elements.len())?;
-            members(types, ty, elements, |index| types.member(ty, index))
+            members(types, ty, elements, &|index| types.member(ty, index))
         }
         (Value::Splat(_), Shape::Vector { element, .. }) => {
-            members(types, ty, elements, |_| element)
+            members(types, ty, elements, &|_| element)
         }
         (
             Value::Global(_)
@@ -206,7 +206,7 @@ fn members<S: TypeSystem>(
     types: &S,
     ty: S::Type,
     elements: &[S::Type],
-    expected: impl Fn(usize) -> S::Type,
+    expected: &dyn Fn(usize) -> S::Type,
 ) -> Outcome {
     for (index, &element) in elements.iter().enumerate() {
         if !types.same(element, expected(index)) {

@@ -197,14 +197,14 @@ impl<'a> Shadows<'a> {
             }
             Opcode::ExtractValue => {
                 let (whole, start) = (shadow(0), field(&operands[1..]).start);
-                return gather(builder, whole, ty, |lane| Some(start + lane));
+                return gather(builder, whole, ty, &|lane| Some(start + lane));
             }
             Opcode::InsertValue => {
                 let (whole, part, field) = (shadow(0), shadow(1), field(&operands[2..]));
-                let rest = gather(builder, whole, ty, |lane| {
+                let rest = gather(builder, whole, ty, &|lane| {
                     Some(lane).filter(|lane| !field.contains(lane))
                 });
-                let part = gather(builder, part, ty, |lane| {
+                let part = gather(builder, part, ty, &|lane| {
                     field.contains(&lane).then(|| lane - field.start)
                 });
                 return builder.binary(Opcode::Or, &rest, &part);
@@ -234,12 +234,12 @@ impl<'a> Shadows<'a> {
                         .intrinsic(instruction)
                         .is_some_and(|it| it.name == "vector.reverse") =>
             {
-                gather(builder, shadow, ty, |lane| Some(to - 1 - lane))
+                gather(builder, shadow, ty, &|lane| Some(to - 1 - lane))
             }
             _ if shadow.ty == ty => shadow,
             // The fields of a result such as that of `sadd.with.overflow` each have the operand's lanes.
             (Opcode::Call, Some(from), Some(to)) if to % from == 0 => {
-                gather(builder, shadow, ty, |lane| Some(lane % from))
+                gather(builder, shadow, ty, &|lane| Some(lane % from))
             }
             (Opcode::BitCast, Some(from), Some(to @ 2..)) => {
                 let overlapping = |lane: usize| lane * from / to..((lane + 1) * from).div_ceil(to);
@@ -248,7 +248,7 @@ impl<'a> Shadows<'a> {
                     .max()
                     .unwrap_or(0);
                 (0..most).fold(builder.operand(ty, Value::Zero), |rest, nth| {
-                    let picked = gather(builder, shadow.clone(), ty, |lane| {
+                    let picked = gather(builder, shadow.clone(), ty, &|lane| {
                         overlapping(lane).nth(nth)
                     });
                     first_poison(builder, picked, rest)
@@ -296,7 +296,7 @@ fn gather(
     builder: &mut Builder,
     from: Operand,
     ty: TypeId,
-    pick: impl Fn(usize) -> Option<usize>,
+    pick: &dyn Fn(usize) -> Option<usize>,
 ) -> Operand {
     let [len, count] = [from.ty, ty].map(|ty| lanes(builder, ty).unwrap_or(1));
     let [from_type, mask_type] = [len, count].map(|len| vector(builder, len));

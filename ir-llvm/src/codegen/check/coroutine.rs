@@ -1,8 +1,7 @@
 //! The rules of LLVM's coroutines, which its passes assume and its verifier does not check.
 
-use std::collections::{HashMap, HashSet};
-
 use inkwell::values::InstructionOpcode;
+use ir_model::hash::{Map, Set};
 
 use super::{Check, located};
 use crate::codegen::contents::Contents;
@@ -34,13 +33,13 @@ const CONTINUED: &[&str] = &[
 /// The calls that one function makes, each with the intrinsic's name after `llvm.coro.`.
 struct Coroutine<'a, 'ctx> {
     function: Val<'ctx>,
-    calls: HashMap<Val<'ctx>, &'a str>,
+    calls: Map<Val<'ctx>, &'a str>,
     /// The same calls, in a fixed order.
     order: Vec<Val<'ctx>>,
 }
 
 pub(super) fn check(contents: &Contents<'_>) -> Check {
-    let (mut coroutines, mut indices) = (Vec::new(), HashMap::new());
+    let (mut coroutines, mut indices) = (Vec::new(), Map::default());
     for intrinsic in &contents.intrinsics {
         let Some(name) = intrinsic.name.strip_prefix("coro.") else {
             continue;
@@ -55,7 +54,7 @@ pub(super) fn check(contents: &Contents<'_>) -> Check {
             if index == coroutines.len() {
                 coroutines.push(Coroutine {
                     function,
-                    calls: HashMap::new(),
+                    calls: Map::default(),
                     order: Vec::new(),
                 });
             }
@@ -220,9 +219,9 @@ impl<'ctx> Coroutine<'_, 'ctx> {
     }
 
     /// The calls that a path from the entry reaches without passing `barrier`.
-    fn reachable(&self, barrier: Option<Val<'ctx>>) -> HashSet<Val<'ctx>> {
+    fn reachable(&self, barrier: Option<Val<'ctx>>) -> Set<Val<'ctx>> {
         let mut pending: Vec<_> = self.function.entry_block().into_iter().collect();
-        let (mut seen, mut calls) = (HashSet::new(), HashSet::new());
+        let (mut seen, mut calls) = (Set::default(), Set::default());
         while let Some(block) = pending.pop() {
             let open = block.instructions().take_while(|&it| Some(it) != barrier);
             calls.extend(open.filter(|it| self.calls.contains_key(it)));

@@ -1,9 +1,9 @@
 //! Rules for the attributes and metadata of functions and loops, which LLVM reads without verifying.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 
 use inkwell::attributes::AttributeLoc;
+use ir_model::hash::Set;
 
 use super::Check;
 use crate::codegen::contents::Contents;
@@ -80,7 +80,7 @@ fn check_loop(branch: Val<'_>) -> Check {
     let kind = branch.ty().context().metadata_kind(b"llvm.loop");
     let id = branch.as_instruction().get_metadata(kind);
     let mut pending: Vec<_> = id.iter().map(Val::of).collect();
-    let mut seen = HashSet::new();
+    let mut seen = Set::default();
     while let Some(node) = pending.pop() {
         let fields = node.node_fields();
         let first = fields.first().copied().flatten();

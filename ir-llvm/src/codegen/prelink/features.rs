@@ -1,13 +1,13 @@
 //! Functions that need a feature which this CPU lacks. Each becomes a panic, so that the rest of its
 //! module still runs.
 
-use std::collections::{HashMap, HashSet};
 use std::ffi::CStr;
 
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::InstructionOpcode;
 use ir_model::feature;
+use ir_model::hash::{Map, Set};
 
 use super::{Backend, Rewriter};
 use crate::boundary::let_panics_through;
@@ -20,7 +20,7 @@ pub(crate) const MISSING_FEATURE: &CStr = c"ir.missing_feature";
 /// The functions that ask for CPU features or call intrinsics that need them, in the module's order, each
 /// with LLVM's names for those features.
 pub(crate) fn needs<'ctx>(module: &Module<'ctx>) -> Vec<(Val<'ctx>, Vec<String>)> {
-    let mut needs: HashMap<Val<'ctx>, Vec<String>> = HashMap::new();
+    let mut needs: Map<Val<'ctx>, Vec<String>> = Map::default();
     let mut note = |function, feature: &str| {
         let features = needs.entry(function).or_default();
         if !features.iter().any(|known| known == feature) {
@@ -61,11 +61,8 @@ fn lacking<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Vec<(Val<'ctx>, St
 
 /// The functions that can never return on this CPU, each with the reason. One that chooses at run
 /// time whether to call such a function is not among them.
-pub(crate) fn unrunnable<'ctx>(
-    module: &Module<'ctx>,
-    backend: &Backend,
-) -> HashMap<Val<'ctx>, String> {
-    let mut reasons: HashMap<_, _> = HashMap::new();
+pub(crate) fn unrunnable<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Map<Val<'ctx>, String> {
+    let mut reasons: Map<_, _> = Map::default();
     let mut pending = Vec::new();
     for (function, reason) in lacking(module, backend) {
         reasons.insert(function, reason);
@@ -73,7 +70,7 @@ pub(crate) fn unrunnable<'ctx>(
     }
     while let Some(callee) = pending.pop() {
         let aliases = callee.users().filter(|user| user.class() == Class::Alias);
-        let callers: HashSet<_> = callee.callers().map(Val::enclosing_function).collect();
+        let callers: Set<_> = callee.callers().map(Val::enclosing_function).collect();
         for user in aliases.chain(callers) {
             let is_runnable = || user.is_function() && can_return(user, &reasons);
             if !(reasons.contains_key(&user) || is_runnable()) {
@@ -86,9 +83,9 @@ pub(crate) fn unrunnable<'ctx>(
 }
 
 /// Whether a path leads from the entry to a `ret` without a call of one of `unrunnable`.
-fn can_return<'ctx>(function: Val<'ctx>, unrunnable: &HashMap<Val<'ctx>, String>) -> bool {
+fn can_return<'ctx>(function: Val<'ctx>, unrunnable: &Map<Val<'ctx>, String>) -> bool {
     let mut pending: Vec<_> = function.entry_block().into_iter().collect();
-    let mut seen = HashSet::new();
+    let mut seen = Set::default();
     while let Some(block) = pending.pop() {
         let mut callees = block.instructions().filter_map(Val::called);
         if callees.any(|callee| unrunnable.contains_key(&callee)) {

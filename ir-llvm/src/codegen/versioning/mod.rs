@@ -6,10 +6,9 @@
 
 mod precondition;
 
-use std::collections::{HashMap, HashSet};
-
 use inkwell::module::Module;
 use inkwell::values::InstructionOpcode;
+use ir_model::hash::{Map, Set};
 use ir_model::typing::Shape;
 use precondition::Precondition;
 
@@ -44,8 +43,8 @@ struct Guard<'ctx> {
 #[derive(Default)]
 struct Added<'ctx> {
     /// The branches that choose between a copy and its original.
-    choices: HashSet<Val<'ctx>>,
-    freezes: HashSet<Val<'ctx>>,
+    choices: Set<Val<'ctx>>,
+    freezes: Set<Val<'ctx>>,
 }
 
 /// Versions each innermost loop that has a guard whose outcome can be foreseen. Then it does the same for
@@ -54,7 +53,7 @@ pub(super) fn version_loops(module: &Module<'_>) {
     let rewriter = Rewriter::new(module);
     for function in definitions(rewriter.unit) {
         let loops: Vec<_> = function.blocks().filter_map(Loop::with_header).collect();
-        let mut headers: HashSet<_> = loops.iter().map(|found| found.header).collect();
+        let mut headers: Set<_> = loops.iter().map(|found| found.header).collect();
         let mut added = Added::default();
         for is_outer in [false, true] {
             let is_next =
@@ -196,8 +195,8 @@ impl<'ctx> Loop<'ctx> {
     }
 
     /// Adds a copy that has the same preheader and exits. Gives the copy of each block and instruction.
-    fn copy(&self, rewriter: &Rewriter<'_, 'ctx>) -> HashMap<Val<'ctx>, Val<'ctx>> {
-        let (mut copies, builder) = (HashMap::new(), &rewriter.builder);
+    fn copy(&self, rewriter: &Rewriter<'_, 'ctx>) -> Map<Val<'ctx>, Val<'ctx>> {
+        let (mut copies, builder) = (Map::default(), &rewriter.builder);
         let function = self.header.function().expect("a loop is in a function");
         builder.unset_current_debug_location();
         for &block in &self.blocks {

@@ -3,10 +3,9 @@
 //! A guard is covered if it compares values that change by the same step on each turn. Those lie between
 //! their first value and their last unless they wrap, and the test rules that out too.
 
-use std::collections::{HashMap, HashSet};
-
 use inkwell::values::InstructionOpcode as Op;
 use ir_model::IntPredicate::{self, *};
+use ir_model::hash::{Map, Set};
 use ir_model::typing::Shape;
 
 use super::Loop;
@@ -42,12 +41,12 @@ pub(super) struct Precondition<'a, 'ctx> {
     rewriter: &'a Rewriter<'a, 'ctx>,
     /// The `freeze`s of this and earlier tests. If one meets poison, the guard that it stands for would
     /// branch on poison, so any answer is right and the test of an outer loop may look through it.
-    freezes: &'a mut HashSet<Val<'ctx>>,
+    freezes: &'a mut Set<Val<'ctx>>,
     /// If the conditions hold, the loop ends on this turn at the latest, counting from 0. It is an `i64`.
     last_turn: Option<Val<'ctx>>,
     conditions: Vec<Val<'ctx>>,
     /// So that all conditions see one value, even of poison.
-    invariants: HashMap<Val<'ctx>, Option<Val<'ctx>>>,
+    invariants: Map<Val<'ctx>, Option<Val<'ctx>>>,
     visits_left: u32,
 }
 
@@ -56,7 +55,7 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
     pub(super) fn new(
         inside: &'a Loop<'ctx>,
         rewriter: &'a Rewriter<'a, 'ctx>,
-        freezes: &'a mut HashSet<Val<'ctx>>,
+        freezes: &'a mut Set<Val<'ctx>>,
     ) -> Option<Self> {
         let mut this = Self {
             inside,
@@ -64,7 +63,7 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
             freezes,
             last_turn: None,
             conditions: Vec::new(),
-            invariants: HashMap::new(),
+            invariants: Map::default(),
             visits_left: MAX_VISITS,
         };
         let [yes, _] = inside.latch.targets().collect::<Vec<_>>()[..] else {

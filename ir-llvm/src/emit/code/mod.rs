@@ -11,9 +11,8 @@ mod rust;
 mod skipped;
 mod split;
 
-use std::collections::HashMap;
-
 use inkwell::builder::Builder;
+use ir_model::hash::Map;
 use ir_model::plan::{Scope, Site};
 use ir_model::{Id, LocalId, Name};
 use smallvec::SmallVec;
@@ -49,7 +48,7 @@ pub(crate) struct Body<'ctx> {
     /// Whether Rust code may have branched to such a label from the current label's code.
     may_have_left: bool,
     /// The locals that some path may not define, each with its block unless its code was dropped.
-    skipped: Option<HashMap<LocalId, Option<Val<'ctx>>>>,
+    skipped: Option<Map<LocalId, Option<Val<'ctx>>>>,
     /// The builder's debug location when the latest splice or hole started.
     pub(crate) location: Option<Meta<'ctx>>,
     /// The block that holds the instructions that the builder stood before, while the fragment branches.

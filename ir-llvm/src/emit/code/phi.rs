@@ -1,7 +1,6 @@
 //! Phis, whose edges are added when the body is finished.
 
-use std::collections::HashMap;
-
+use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::plan::Line;
 use ir_model::{Head, Id, LocalId};
@@ -148,9 +147,9 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     fn edges(
         &mut self,
         pending: &PendingPhi<'ctx>,
-        owners: Option<&HashMap<Val<'ctx>, LocalId>>,
+        owners: Option<&Map<Val<'ctx>, LocalId>>,
     ) -> Result<SmallVec<[(Val<'ctx>, Val<'ctx>); 2]>> {
-        let mut sources: HashMap<Option<LocalId>, Vec<Val<'ctx>>> = HashMap::new();
+        let mut sources: Map<Option<LocalId>, Vec<Val<'ctx>>> = Map::default();
         if let Some(owners) = owners {
             for from in pending.phi.block().into_iter().flat_map(Val::predecessors) {
                 sources

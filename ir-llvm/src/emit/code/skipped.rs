@@ -1,9 +1,8 @@
 //! Values that Rust code branches past. A phi's edge from a label stands for the branches that holes
 //! turn out to make, so whether its value is defined on each is known only at run time.
 
-use std::collections::HashSet;
-
 use ir_model::LocalId;
+use ir_model::hash::Set;
 
 use super::BodyWriter;
 use crate::emit::failure::{Failure, invalid};
@@ -38,7 +37,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Whether control can come from the fragment's start to a block without entering `avoided`.
     pub(super) fn has_path_to(&self, block: Val<'ctx>, avoided: Option<Val<'ctx>>) -> bool {
         let start = self.code.block_of(self.code.scope.labels[0]);
-        let (mut pending, mut seen) = (vec![block], HashSet::new());
+        let (mut pending, mut seen) = (vec![block], Set::default());
         while let Some(block) = pending.pop() {
             if Some(block) == avoided {
                 continue;

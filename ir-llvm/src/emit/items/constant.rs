@@ -1,5 +1,6 @@
 //! Constants, and values that splices bring.
 
+use ir_model::hash::Set;
 use ir_model::typing::{self, Shape};
 use ir_model::{Float, FloatKind, Int, Operand, SpliceId, Type, Value};
 use smallvec::SmallVec;
@@ -171,7 +172,7 @@ impl<'ctx> Items<'ctx> {
     /// Whether each global in a constant is one of this module's.
     fn holds(&self, constant: Val<'ctx>) -> bool {
         let mut pending: SmallVec<[Val<'ctx>; 4]> = smallvec::smallvec![constant];
-        let mut seen = None::<std::collections::HashSet<_>>;
+        let mut seen = None::<Set<_>>;
         while let Some(value) = pending.pop() {
             match value.owner() {
                 Owner::Module(unit) if unit != self.unit => return false,

@@ -1,11 +1,11 @@
 //! Declaring intrinsics. LLVM itself says what each is called and whether its type is right.
 
-use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use inkwell::context::Context;
 use inkwell::module::Module;
+use ir_model::hash::Map;
 use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Global, GlobalKind, Name};
 
@@ -195,8 +195,7 @@ pub(super) fn older_name(name: &CStr, ty: Ty<'_>) -> Option<CString> {
 }
 
 fn status(name: &CStr, ty: Ty<'_>) -> Status {
-    static KNOWN: LazyLock<RwLock<HashMap<(CString, String), Status>>> =
-        LazyLock::new(RwLock::default);
+    static KNOWN: LazyLock<RwLock<Map<(CString, String), Status>>> = LazyLock::new(RwLock::default);
 
     let id = Ctx::intrinsic(name.to_bytes());
     if id != 0 && !Ctx::is_overloaded(id) && ty.context().intrinsic_type(id) == ty {

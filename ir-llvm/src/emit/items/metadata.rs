@@ -1,7 +1,6 @@
 //! Metadata.
 
-use std::collections::{HashMap, HashSet};
-
+use ir_model::hash::{Map, Set};
 use ir_model::{Attachment, Metadata, NodeId, SpliceId};
 
 use super::Items;
@@ -15,7 +14,7 @@ struct Unfinished<'ctx> {
     /// Distinct nodes that have no operands yet. Nearly every cycle is cut at one of these.
     unfilled: Vec<(NodeId, Node<'ctx>)>,
     /// For a node in a cycle that has no distinct one: the operands that are to be that node.
-    awaited: HashMap<NodeId, Vec<(Node<'ctx>, usize)>>,
+    awaited: Map<NodeId, Vec<(Node<'ctx>, usize)>>,
 }
 
 impl<'ctx> Items<'ctx> {
@@ -130,7 +129,7 @@ impl<'ctx> Items<'ctx> {
         root: NodeId,
         unfinished: &mut Unfinished<'ctx>,
     ) -> Result<Node<'ctx>> {
-        let (mut stack, mut entered) = (vec![(root, false)], HashSet::new());
+        let (mut stack, mut entered) = (vec![(root, false)], Set::default());
         while let Some((id, operands_made)) = stack.pop() {
             let node = if operands_made {
                 self.shared_node(id, unfinished)?

@@ -12,8 +12,7 @@ mod repeat;
 mod rust;
 mod types;
 
-use std::collections::HashMap;
-
+use ir_model::hash::Map;
 use ir_model::plan::{Line, Plan};
 use ir_model::{Count, GlobalId, Id, Int, Name, NodeId, SpliceId, TypeId};
 use smallvec::SmallVec;
@@ -51,13 +50,13 @@ pub(crate) struct Items<'ctx> {
 /// What has been made so far.
 #[derive(Default)]
 struct Cache<'ctx> {
-    types: HashMap<TypeId, Ty<'ctx>>,
+    types: Map<TypeId, Ty<'ctx>>,
     globals: Vec<Option<Val<'ctx>>>,
-    intrinsics: HashMap<(&'static Name, Ty<'ctx>), Val<'ctx>>,
-    blocks: HashMap<(GlobalId, &'static Name), Val<'ctx>>,
-    attributes: HashMap<&'static str, Attr<'ctx>>,
-    nodes: HashMap<NodeId, Node<'ctx>>,
-    templates: HashMap<(String, Vec<Ty<'ctx>>), Template<'ctx>>,
+    intrinsics: Map<(&'static Name, Ty<'ctx>), Val<'ctx>>,
+    blocks: Map<(GlobalId, &'static Name), Val<'ctx>>,
+    attributes: Map<&'static str, Attr<'ctx>>,
+    nodes: Map<NodeId, Node<'ctx>>,
+    templates: Map<(String, Vec<Ty<'ctx>>), Template<'ctx>>,
 }
 
 impl<'ctx> Items<'ctx> {

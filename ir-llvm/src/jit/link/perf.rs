@@ -1,12 +1,12 @@
 //! Names compiled functions for Linux's `perf`, which reads `/tmp/perf-PID.map`.
 
-use std::collections::HashMap;
 use std::fs::OpenOptions;
 use std::io::Write;
 use std::process;
 
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::{Linkage, Module};
+use ir_model::hash::Map;
 
 use super::Image;
 use crate::boundary::table;
@@ -42,7 +42,7 @@ pub(in crate::jit) fn announce(objects: &[Vec<u8>], image: &Image, functions: &F
     if !cfg!(target_os = "linux") || functions.is_empty() {
         return;
     }
-    let sizes: HashMap<_, _> = objects
+    let sizes: Map<_, _> = objects
         .iter()
         .filter_map(|object| symbol_sizes(object))
         .flatten()

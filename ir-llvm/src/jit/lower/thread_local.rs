@@ -1,9 +1,8 @@
 //! A thread-local variable becomes an initial value, and each function asks the runtime for a copy.
 
-use std::collections::{HashMap, HashSet};
-
 use inkwell::targets::TargetData;
 use inkwell::values::InstructionOpcode;
+use ir_model::hash::{Map, Set};
 
 use crate::boundary::table;
 use crate::codegen::{Rewriter, module_error};
@@ -22,9 +21,9 @@ struct Variable<'ctx> {
     size: Val<'ctx>,
     alignment: Val<'ctx>,
     /// The variable, and the constant expressions that hold its address.
-    dependants: HashSet<Val<'ctx>>,
+    dependants: Set<Val<'ctx>>,
     /// For a function and one of `dependants`, the instruction that computes it there.
-    copies: HashMap<(Val<'ctx>, Val<'ctx>), Val<'ctx>>,
+    copies: Map<(Val<'ctx>, Val<'ctx>), Val<'ctx>>,
 }
 
 impl<'ctx> Rewriter<'_, 'ctx> {
@@ -75,7 +74,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             ),
             alignment: number(layout.get_preferred_alignment_of_global(&global).into()),
             dependants,
-            copies: HashMap::new(),
+            copies: Map::default(),
         };
         for instruction in instructions {
             self.rewrite(&mut variable, instruction)?;
@@ -168,8 +167,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
 }
 
 /// The constants that hold the variable's address, and the instructions that use those.
-fn users(variable: Val<'_>) -> Result<(HashSet<Val<'_>>, Vec<Val<'_>>), &'static str> {
-    let (mut seen, mut instructions) = (HashSet::from([variable]), Vec::new());
+fn users(variable: Val<'_>) -> Result<(Set<Val<'_>>, Vec<Val<'_>>), &'static str> {
+    let (mut seen, mut instructions) = (Set::from_iter([variable]), Vec::new());
     let mut pending = vec![variable];
     while let Some(constant) = pending.pop() {
         for user in constant.users().filter(|&user| seen.insert(user)) {

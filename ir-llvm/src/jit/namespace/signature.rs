@@ -1,10 +1,10 @@
 //! The type of a global, in a form that can be compared across contexts.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ir_model::convention;
+use ir_model::hash::Map;
 use ir_model::typing::Shape;
 
 use crate::boundary::{function_behind, slots};
@@ -20,7 +20,7 @@ pub(super) struct Signature {
 
 impl Signature {
     pub(super) fn of(global: Val<'_>) -> Self {
-        let (ty, mut digests) = (global.value_type(), HashMap::new());
+        let (ty, mut digests) = (global.value_type(), Map::default());
         let mut types = vec![digest(ty, &mut digests)];
         let mut notes = Vec::from_iter(
             global
@@ -75,7 +75,7 @@ impl fmt::Display for Signature {
 }
 
 /// `known` keeps the time linear where structs contain the same struct many times.
-fn digest<'ctx>(ty: Ty<'ctx>, known: &mut HashMap<Ty<'ctx>, u64>) -> u64 {
+fn digest<'ctx>(ty: Ty<'ctx>, known: &mut Map<Ty<'ctx>, u64>) -> u64 {
     if let Some(&digest) = known.get(&ty) {
         return digest;
     }

@@ -1,12 +1,13 @@
 //! What a namespace holds.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 use inkwell::context::Context;
 use inkwell::module::Module;
+use ir_model::hash::{Map, Set};
 
 use super::bind::{Binding, BoundFunction};
 use super::exclusive::Exclusive;
@@ -19,8 +20,8 @@ pub(super) type Lazy = Exclusive<Box<dyn FnMut(&Context) -> Result<Module<'_>, E
 
 #[derive(Default)]
 pub(super) struct State {
-    pub(super) functions: HashMap<String, Function>,
-    pub(super) variables: HashMap<String, Variable>,
+    pub(super) functions: Map<String, Function>,
+    pub(super) variables: Map<String, Variable>,
     /// Oldest first.
     pub(super) members: Vec<Arc<Member>>,
     /// The members whose constructors have not started, oldest first.
@@ -178,7 +179,7 @@ impl State {
         let is_replaced =
             |member: &mut Arc<Member>| member.has_names && Arc::strong_count(member) == 1;
         let replaced: Vec<_> = self.members.extract_if(.., is_replaced).collect();
-        let gone: HashSet<_> = replaced.iter().map(Arc::as_ptr).collect();
+        let gone: Set<_> = replaced.iter().map(Arc::as_ptr).collect();
         self.pending
             .retain(|member| !gone.contains(&member.as_ptr()));
         replaced

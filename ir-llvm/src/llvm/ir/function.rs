@@ -1,12 +1,12 @@
 //! Undoes a function's definition, and compares two definitions.
 
-use std::collections::HashMap;
 use std::ffi::{CString, c_char};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::module::Linkage;
 use inkwell::values::{AnyValue, InstructionOpcode};
 use inkwell::{DLLStorageClass, GlobalVisibility};
+use ir_model::hash::Map;
 
 use super::{Attr, Class, Slot, Val};
 use crate::llvm::bind::bind;
@@ -110,7 +110,7 @@ impl<'ctx> Val<'ctx> {
             params.chain(code).chain([function]).collect()
         };
         let (ours, theirs) = (values(self), values(other));
-        let partners: HashMap<Self, Self> = ours.iter().copied().zip(theirs.clone()).collect();
+        let partners: Map<Self, Self> = ours.iter().copied().zip(theirs.clone()).collect();
         let corresponds =
             |(a, b): (Self, Self)| a == b || partners.get(&a) == Some(&b) || a.is_same_literal(b);
         let is_alike = |(&a, &b): (&Self, &Self)| {

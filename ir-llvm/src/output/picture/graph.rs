@@ -1,9 +1,8 @@
 //! Reads the blocks and edges of a module's functions.
 
-use std::collections::HashMap;
-
 use inkwell::module::Module;
 use inkwell::values::{FunctionValue, InstructionOpcode};
+use ir_model::hash::Map;
 
 use super::listing::{self, BlockText, FunctionText};
 use crate::error::{Error, ErrorKind};
@@ -88,11 +87,11 @@ fn abridge(items: &[String], limit: usize) -> String {
 
 fn graph(function: FunctionValue<'_>, text: &FunctionText<'_>) -> Graph {
     let blocks: Vec<_> = Val::of(&function).blocks().collect();
-    let index: HashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+    let index: Map<_, _> = blocks.iter().copied().zip(0..).collect();
     let mut edges = Vec::new();
     for (from, (&block, text)) in blocks.iter().zip(&text.blocks).enumerate() {
         let targets: Vec<usize> = block.targets().map(|target| index[&target]).collect();
-        let mut labels: HashMap<usize, Vec<String>> = HashMap::new();
+        let mut labels: Map<usize, Vec<String>> = Map::default();
         for (&to, label) in targets.iter().zip(edge_labels(block, text, targets.len())) {
             labels.entry(to).or_default().extend(label);
         }

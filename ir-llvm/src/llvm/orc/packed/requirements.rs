@@ -1,8 +1,8 @@
 //! Reads ELF objects to learn how much memory they need, and whether RuntimeDyld links them correctly.
 
-use std::collections::HashSet;
 use std::ffi::CStr;
 
+use ir_model::hash::Set;
 use libc::{Elf64_Ehdr, Elf64_Shdr, Elf64_Sym};
 
 use super::region::page_size;
@@ -45,7 +45,7 @@ pub(super) struct Requirements<'a> {
     pub(super) data_bytes: usize,
     /// Functions with unwind information.
     pub(super) frames: usize,
-    weak_imports: HashSet<&'a [u8]>,
+    weak_imports: Set<&'a [u8]>,
 }
 
 impl<'a> Requirements<'a> {
