@@ -58,16 +58,8 @@ impl<'a> Classes<'a> {
 
     pub fn of_operand(&self, operand: &Operand) -> TokenStream {
         let open_phi = |local: LocalId| {
-            let mut instructions = self
-                .body
-                .blocks
-                .iter()
-                .flat_map(|block| &block.instructions);
-            instructions.any(|phi| {
-                phi.opcode == Opcode::Phi
-                    && phi.operands.is_empty()
-                    && phi.head.result == Some(local)
-            })
+            (self.body.producer(local))
+                .is_some_and(|phi| phi.opcode == Opcode::Phi && phi.operands.is_empty())
         };
         match operand.value {
             Value::Local(local) if open_phi(local) => named("Phi"),

@@ -236,8 +236,10 @@ impl Expander<'_> {
     /// Evaluates the splices that start before `end`. `site` is their instruction, if they have one.
     fn splices_before(&mut self, end: u32, site: Option<u32>) {
         let (emitter, builder) = (emitter(), self.builder);
-        let pending = self.module.splices.iter().skip(self.next_splice);
-        for (id, splice) in pending.take_while(|(_, splice)| splice.span.start < end) {
+        let splices = &self.module.splices;
+        let pending = (self.next_splice..splices.len()).map(SpliceId::new);
+        for id in pending.take_while(|&id| splices[id].span.start < end) {
+            let splice = &splices[id];
             self.write_run();
             self.next_splice = id.index() + 1;
             let (class, number) = (splice_class(id), id.0);

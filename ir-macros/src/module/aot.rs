@@ -118,8 +118,9 @@ impl Expansion<'_> {
         let Bindings { hosts, statics, .. } = self.bindings;
         let mut names = vec![self.hidden_name("fault")];
         let mut items = host::on_fault(&names[0], private);
+        let prefix = self.hidden_name("host");
         for (index, host) in hosts.iter().enumerate() {
-            let name = format_ident!("{}_{index}", self.hidden_name("host"));
+            let name = format_ident!("{prefix}_{index}");
             items.extend(host::thunk(host, &name, private));
             names.push(name);
         }

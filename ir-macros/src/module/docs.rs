@@ -59,18 +59,17 @@ fn describe_safety(docs: &mut String, wrapper: &Wrapper, sources: &Sources) {
 /// The text of a function, without the indentation that its surroundings gave it.
 fn listing(span: Span, sources: &Sources) -> String {
     let text = String::from_utf8_lossy(sources.text(span));
-    let lines = || text.lines().map(str::trim_end);
+    let mut rest = text.lines();
+    let lines: Vec<_> = rest.by_ref().take(MAX_LINES).map(str::trim_end).collect();
     let indentation = |line: &str| line.len() - line.trim_ascii_start().len();
-    let later = lines()
-        .take(MAX_LINES)
-        .skip(1)
-        .filter(|line| !line.is_empty());
-    let margin = later.map(indentation).min().unwrap_or(0);
+    let later = lines.iter().skip(1).filter(|line| !line.is_empty());
+    let margin = later.map(|line| indentation(line)).min().unwrap_or(0);
     let mut listing = String::new();
-    for line in lines().take(MAX_LINES) {
-        let _ = writeln!(listing, "{}", &line[margin.min(indentation(line))..]);
+    for line in lines {
+        listing.push_str(&line[margin.min(indentation(line))..]);
+        listing.push('\n');
     }
-    if let more @ 1.. = lines().skip(MAX_LINES).count() {
+    if let more @ 1.. = rest.count() {
         let _ = writeln!(listing, "; and {more} more lines");
     }
     listing
@@ -78,7 +77,9 @@ fn listing(span: Span, sources: &Sources) -> String {
 
 /// Appends a code block that nothing in `text` can close, and that rustdoc does not run.
 fn fence(docs: &mut String, language: &str, text: &str) {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    // IR seldom has a backtick, and `find` is quick even in a debug build.
+    let rest = text.find('`').map_or("", |first| &text[first..]);
+    let longest = rest.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     let _ = writeln!(docs, "\n{fence}{language}\n{text}{fence}");
 }
