@@ -1,11 +1,10 @@
 //! One walk over a module that finds what decides how it is compiled.
 
-use std::collections::HashSet;
-
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::{FunctionValue, InstructionOpcode};
 use ir_model::convention::Property::Common;
+use ir_model::hash::Set;
 use ir_model::plan::FAULT;
 use ir_model::typing::Shape;
 use ir_model::typing::width::MAX_CALL_WIDTH;
@@ -62,8 +61,9 @@ pub(crate) struct Contents<'ctx> {
     pub(crate) has_variables: bool,
     /// A guard of `#[checked]`.
     pub(crate) has_guards: bool,
-    /// A call with so many arguments that narrow ones could add up to more than the limit.
-    has_long_call: bool,
+    /// False if no value or list of arguments can come near the limit on width. What is only ever in
+    /// memory, such as a global array, is no value.
+    pub(crate) may_have_wide_values: bool,
     /// An internal or private function that nothing may refer to.
     pub(crate) has_dead_code: bool,
     /// A definition with `cfguard_checkcc`, the convention of the indirect-call check of Windows.
@@ -81,8 +81,10 @@ pub(crate) struct Contents<'ctx> {
     pub(crate) intrinsics: Vec<Intrinsic<'ctx>>,
     pub(crate) functions_with_personality: Vec<Val<'ctx>>,
     /// Every type that it uses but the common scalars.
-    pub(crate) types: HashSet<Ty<'ctx>>,
-    constants: HashSet<Val<'ctx>>,
+    pub(crate) types: Set<Ty<'ctx>>,
+    /// The types of its functions, and of its instructions' results and operands.
+    value_types: Set<Ty<'ctx>>,
+    constants: Set<Val<'ctx>>,
 }
 
 impl<'ctx> Contents<'ctx> {
@@ -110,11 +112,6 @@ impl<'ctx> Contents<'ctx> {
         (self.intrinsics.iter()).any(|intrinsic| is_in_family(&intrinsic.name, family))
     }
 
-    /// False if no value or list of arguments can come near the limit on width.
-    pub(crate) fn may_have_wide_values(&self) -> bool {
-        self.has_long_call || self.types.iter().any(|&ty| width(ty) > NARROW)
-    }
-
     fn add_global(&mut self, global: Val<'ctx>) {
         match global.as_function() {
             Some(_) if global.name().starts_with(b"llvm.") => {
@@ -125,7 +122,9 @@ impl<'ctx> Contents<'ctx> {
             None => self.is_indivisible = true,
         }
         self.is_unusual |= global.section().is_some();
-        self.add_user(global);
+        self.add_type(global.ty());
+        self.add_type(global.value_type());
+        global.operands().for_each(|it| self.add_constant(it));
     }
 
     fn add_intrinsic(&mut self, function: Val<'ctx>) {
@@ -155,21 +154,26 @@ impl<'ctx> Contents<'ctx> {
         if function.has_personality_function() {
             self.functions_with_personality.push(value);
         }
-        let (size, loops) = measure(value);
+        self.add_value_type(value.value_type());
+        let (size, loops) = measure(value, |instruction| self.add_instruction(instruction));
         self.effort += weigh(size, loops);
         self.functions += usize::from(size > 0);
         self.has_loops |= loops > 0;
         self.has_branches |= value.blocks().nth(1).is_some();
-        for instruction in value.blocks().flat_map(Val::instructions) {
-            self.add_instruction(instruction);
-        }
     }
 
     fn add_instruction(&mut self, instruction: Val<'ctx>) {
         use InstructionOpcode::*;
-        self.add_user(instruction);
+        self.add_value_type(instruction.ty());
+        // Any other operand is a parameter, a label or a result, whose type is added with it.
+        for constant in instruction.operands().filter(|it| it.is_constant()) {
+            self.add_value_type(constant.ty());
+            self.add_constant(constant);
+        }
         match instruction.class() {
             Class::Instruction(Load | Store) => self.add_access(instruction),
+            Class::Instruction(Alloca | GetElementPtr) => self.add_stored_type(instruction),
+            Class::Instruction(Call | Invoke | CallBr) => self.add_call(instruction),
             Class::Instruction(VAArg) if !instruction.ty().parts().is_empty() => {
                 self.obstruct(|| format!("`va_arg` cannot read a `{}`", instruction.ty()));
             }
@@ -178,16 +182,19 @@ impl<'ctx> Contents<'ctx> {
             ) => self.is_unusual = true,
             _ => {}
         }
-        if let Some(callee) = instruction.called() {
-            let is_recursive = instruction.block().and_then(Val::function) == Some(callee);
-            self.has_long_call |= instruction.arguments().len() as u64 > MAX_CALL_WIDTH / NARROW;
-            self.has_recursion |= is_recursive;
-            self.is_indivisible |= callee.class() == Class::Assembly;
-            self.has_inner_calls |=
-                !is_recursive && (!callee.is_function() || callee.entry_block().is_some());
-            self.is_unusual |= instruction.is_constrained_call()
-                || !convention::has(instruction.call_site_convention(), Common);
-        }
+    }
+
+    fn add_call(&mut self, call: Val<'ctx>) {
+        let callee = call.called().expect("it is a call");
+        let is_recursive = call.block().and_then(Val::function) == Some(callee);
+        // Narrow arguments can add up to more than the limit.
+        self.may_have_wide_values |= call.arguments().len() as u64 > MAX_CALL_WIDTH / NARROW;
+        self.has_recursion |= is_recursive;
+        self.is_indivisible |= callee.class() == Class::Assembly;
+        self.has_inner_calls |=
+            !is_recursive && (!callee.is_function() || callee.entry_block().is_some());
+        self.is_unusual |=
+            call.is_constrained_call() || !convention::has(call.call_site_convention(), Common);
     }
 
     fn add_access(&mut self, access: Val<'ctx>) {
@@ -201,32 +208,41 @@ impl<'ctx> Contents<'ctx> {
         self.obstacle.get_or_insert_with(obstacle);
     }
 
-    /// Adds the types of a global or an instruction, and the constants that it is made of.
-    fn add_user(&mut self, user: Val<'ctx>) {
+    /// Adds the types in a constant, and in those that it is made of. Globals are added by themselves.
+    fn add_constant(&mut self, constant: Val<'ctx>) {
         let mut pending = Vec::new();
-        let mut next = Some(user);
-        while let Some(user) = next {
-            self.add_type(user.ty());
-            user.stored_type()
-                .into_iter()
-                .for_each(|stored| self.add_type(stored));
-            for operand in user.operands().filter(|operand| operand.is_constant()) {
-                match operand.class() {
-                    Class::BlockAddress => self.is_indivisible = true,
-                    class @ (Class::Aggregate | Class::Wrapper | Class::Expression(_))
-                        if self.constants.insert(operand) =>
-                    {
-                        self.is_unusual |= !matches!(
-                            class,
-                            Class::Aggregate | Class::Expression(InstructionOpcode::GetElementPtr)
-                        );
-                        pending.push(operand);
-                    }
-                    Class::Other => self.add_type(operand.ty()),
-                    _ => {}
+        let mut next = Some(constant);
+        while let Some(constant) = next {
+            match constant.class() {
+                Class::BlockAddress => self.is_indivisible = true,
+                class @ (Class::Aggregate | Class::Wrapper | Class::Expression(_))
+                    if self.constants.insert(constant) =>
+                {
+                    self.is_unusual |= !matches!(
+                        class,
+                        Class::Aggregate | Class::Expression(InstructionOpcode::GetElementPtr)
+                    );
+                    self.add_type(constant.ty());
+                    self.add_stored_type(constant);
+                    pending.extend(constant.operands());
                 }
+                Class::Other => self.add_type(constant.ty()),
+                _ => {}
             }
             next = pending.pop();
+        }
+    }
+
+    fn add_value_type(&mut self, ty: Ty<'ctx>) {
+        if self.value_types.insert(ty) {
+            self.may_have_wide_values |= width(ty) > NARROW;
+            self.add_type(ty);
+        }
+    }
+
+    fn add_stored_type(&mut self, value: Val<'ctx>) {
+        if let Some(ty) = value.stored_type() {
+            self.add_type(ty);
         }
     }
 
@@ -259,7 +275,7 @@ impl<'ctx> Contents<'ctx> {
 
 /// Roughly how long a function takes to compile, in instructions of straight-line code.
 pub(crate) fn effort(function: Val<'_>) -> usize {
-    let (size, loops) = measure(function);
+    let (size, loops) = measure(function, |_| {});
     weigh(size, loops)
 }
 
@@ -269,13 +285,17 @@ fn weigh(size: usize, loops: usize) -> usize {
     size + loops * PER_LOOP + if size > 0 { PER_FUNCTION } else { 0 }
 }
 
-/// The number of instructions, and of edges to earlier blocks. Every loop has such an edge.
-fn measure(function: Val<'_>) -> (usize, usize) {
-    let mut earlier = HashSet::new();
+/// Visits each instruction. Gives their number, and that of edges to earlier blocks. Every loop has such
+/// an edge.
+fn measure<'ctx>(function: Val<'ctx>, mut visit: impl FnMut(Val<'ctx>)) -> (usize, usize) {
+    let mut earlier = Set::default();
     let (mut size, mut loops) = (0, 0);
     for block in function.blocks() {
         earlier.insert(block);
-        size += block.instructions().count();
+        for instruction in block.instructions() {
+            size += 1;
+            visit(instruction);
+        }
         loops += block
             .targets()
             .filter(|target| earlier.contains(target))

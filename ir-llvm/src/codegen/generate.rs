@@ -3,7 +3,7 @@
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
-use super::lower::{adapt_arguments, secure_outgoing_arguments};
+use super::lower::lower_x86_calls;
 use crate::llvm::diagnostics::capture;
 use crate::{Error, ErrorKind};
 
@@ -19,8 +19,7 @@ pub(crate) fn generate(
         .to_bytes()
         .starts_with(b"x86")
     {
-        adapt_arguments(module);
-        secure_outgoing_arguments(module, &machine.get_target_data());
+        lower_x86_calls(module, &machine.get_target_data());
     }
     let buffer = checked(module, || machine.write_to_memory_buffer(module, file))?;
     let buffer = buffer.map_err(|message| failure(module, &message.to_string()))?;

@@ -28,7 +28,7 @@ pub(crate) fn width(ty: Ty<'_>) -> u64 {
 }
 
 pub(super) fn check(unit: Unit<'_>, contents: &Contents<'_>) -> Check {
-    if !contents.may_have_wide_values() {
+    if !contents.may_have_wide_values {
         return Ok(());
     }
     let functions = unit.globals().into_iter().filter(|it| it.is_function());

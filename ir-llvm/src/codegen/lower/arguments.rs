@@ -4,33 +4,27 @@
 //! as AMD's, takes cubic time on the stores that pass hundreds of scalars.
 
 use inkwell::builder::Builder;
-use inkwell::module::Module;
 use ir_model::typing::Shape;
 use ir_model::typing::width::SCALAR;
 
 use crate::codegen::check::width::width;
-use crate::llvm::ir::{Build, Slot, Ty, Unit, Val};
+use crate::llvm::ir::{Build, Slot, Ty, Val};
 
 /// The widest signature that the last scheduler gets through quickly.
 const MAX_SCHEDULED_WIDTH: u64 = 128 * SCALAR;
 
-/// Runs after optimisation, which would take a call of another type than its callee's for a mistake.
-pub(crate) fn adapt_arguments(module: &Module<'_>) {
-    let context = Unit::of(module).context();
-    for function in module.get_functions().map(|it| Val::of(&it)) {
-        let instructions = function.blocks().flat_map(Val::instructions);
-        let calls: Vec<_> = instructions.filter(|it| it.is_ordinary_call()).collect();
-        let passed = |call: &Val<'_>| {
-            let arguments = call.arguments().map(|argument| width(argument.ty()));
-            arguments.fold(width(call.ty()), u64::saturating_add)
-        };
-        let mut widths = (calls.iter().map(passed)).chain([width(function.value_type())]);
-        if widths.any(|width| width > MAX_SCHEDULED_WIDTH) {
-            let tuning = context.string_attribute(b"tune-cpu", b"generic");
-            function.add_attribute(Slot::Function, tuning);
-        }
-        calls.into_iter().for_each(pass_bits_as_scalars);
+/// `calls` are those that `function` makes, apart from intrinsics. Some are replaced.
+pub(super) fn adapt<'ctx>(function: Val<'ctx>, calls: Vec<Val<'ctx>>) {
+    let passed = |call: &Val<'_>| {
+        let arguments = call.arguments().map(|argument| width(argument.ty()));
+        arguments.fold(width(call.ty()), u64::saturating_add)
+    };
+    let mut widths = (calls.iter().map(passed)).chain([width(function.value_type())]);
+    if widths.any(|width| width > MAX_SCHEDULED_WIDTH) {
+        let tuning = (function.ty().context()).string_attribute(b"tune-cpu", b"generic");
+        function.add_attribute(Slot::Function, tuning);
     }
+    calls.into_iter().for_each(pass_bits_as_scalars);
 }
 
 /// Passes each `<1 x i1>` as an `i1`, which goes in the same register or stack slot.

@@ -7,47 +7,47 @@
 use inkwell::attributes::AttributeLoc;
 use inkwell::module::Module;
 use inkwell::targets::TargetData;
-use inkwell::values::InstructionOpcode;
 use ir_model::Flags;
 use ir_model::typing::Shape;
 
 use crate::codegen::Rewriter;
-use crate::llvm::ir::{Class, Slot, Ty, Val};
+use crate::llvm::ir::{Slot, Ty, Val};
 
 /// The alignment of the widest vector register.
 const VECTOR_ALIGNMENT: u32 = 64;
 /// No system has a smaller guard below a stack.
 const PAGE_BYTES: u64 = 4096;
 
-/// Runs after optimisation, because inlining brings calls and `alloca`s together.
-pub(crate) fn secure_outgoing_arguments(module: &Module<'_>, layout: &TargetData) {
-    for function in module.get_functions() {
-        let instructions = || Val::of(&function).blocks().flat_map(Val::instructions);
-        let allocas: Vec<_> = instructions().filter(|&it| is_dynamic_alloca(it)).collect();
-        if allocas.is_empty() {
-            continue;
+/// Takes one function's `alloca`s, and its calls apart from intrinsics.
+pub(super) fn secure_outgoing_arguments<'ctx>(
+    module: &Module<'ctx>,
+    layout: &TargetData,
+    calls: &[Val<'ctx>],
+    mut allocas: Vec<Val<'ctx>>,
+) {
+    allocas.retain(|&alloca| is_dynamic(alloca));
+    let Some(function) = allocas.first().map(|it| it.enclosing_function()) else {
+        return;
+    };
+    let is_probed = (function.as_function())
+        .and_then(|it| it.get_string_attribute(AttributeLoc::Function, "probe-stack"))
+        .is_some();
+    let mut alignment = 1;
+    for &call in calls {
+        let area = ArgumentArea::of(call, layout);
+        alignment = alignment.max(area.alignment);
+        if is_probed && area.bytes >= PAGE_BYTES {
+            probe_before(&Rewriter::new(module), call, area.bytes);
         }
-        let is_probed = function
-            .get_string_attribute(AttributeLoc::Function, "probe-stack")
-            .is_some();
-        let mut alignment = 1;
-        for call in instructions().filter(|it| it.is_ordinary_call()) {
-            let area = ArgumentArea::of(call, layout);
-            alignment = alignment.max(area.alignment);
-            if is_probed && area.bytes >= PAGE_BYTES {
-                probe_before(&Rewriter::new(module), call, area.bytes);
-            }
-        }
-        for alloca in allocas {
-            alloca.set_alignment(alloca.access_alignment().max(alignment));
-        }
+    }
+    for alloca in allocas {
+        alloca.set_alignment(alloca.access_alignment().max(alignment));
     }
 }
 
-fn is_dynamic_alloca(instruction: Val<'_>) -> bool {
-    instruction.class() == Class::Instruction(InstructionOpcode::Alloca)
-        && (instruction.operand(0).and_then(Val::integer).is_none()
-            || instruction.block() != instruction.enclosing_function().entry_block())
+fn is_dynamic(alloca: Val<'_>) -> bool {
+    alloca.operand(0).and_then(Val::integer).is_none()
+        || alloca.block() != alloca.enclosing_function().entry_block()
 }
 
 /// An upper bound on the stack that a call's arguments take.

@@ -12,22 +12,23 @@ const ASYNCHRONOUS: u64 = 2;
 
 impl<'ctx> Rewriter<'_, 'ctx> {
     /// On x86-64, `coldcc` restores registers that hold the result. It is a hint, so it can go.
-    pub(super) fn replace_cold_convention(&self) {
+    pub(super) fn replace_cold_convention(&self, calls: &[Val<'ctx>]) {
         for function in self.module.get_functions() {
             if function.get_call_conventions() == COLD {
                 function.set_call_conventions(C);
             }
         }
-        for call in self.unit.instructions() {
-            if call.called().is_some() && call.call_site_convention() == COLD {
+        for call in calls {
+            if call.call_site_convention() == COLD {
                 call.set_call_convention(C);
             }
         }
     }
 
     /// Hides all but the table, so that the optimiser may do as it likes with the rest.
-    pub(super) fn internalise(&self, debug: bool) {
-        let has_assembly = self.unit.assembly_texts().next().is_some();
+    pub(super) fn internalise(&self, calls: &[Val<'ctx>], debug: bool) {
+        let is_assembly = |call: &Val<'_>| call.called().map(Val::class) == Some(Class::Assembly);
+        let has_assembly = self.unit.has_assembly() || calls.iter().any(is_assembly);
         let table = self.unit.find(table::NAME);
         for value in self.unit.globals() {
             let global = value.as_global();

@@ -35,9 +35,11 @@ pub(crate) fn run(
         // The module is no program of its own, and shares its stack with Rust.
         forget_linker_options(module);
         forget_stack_alignment(module);
-        rewriter.replace_cold_convention();
+        let calls = rewriter.unit.instructions().filter(|it| it.is_call());
+        let calls: Vec<_> = calls.collect();
+        rewriter.replace_cold_convention(&calls);
         rewriter.add_constructor(&rewriter.lower_ifuncs()?);
-        rewriter.internalise(debug);
+        rewriter.internalise(&calls, debug);
         Ok(())
     })
 }
