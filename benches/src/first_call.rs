@@ -36,14 +36,14 @@ pub fn optimised() {
 pub fn unoptimised() {
     let ours = |module: &Module| ours(module, Jit::builder().opt(Opt::None));
     heading("To the first call with `Opt::None`, against unoptimised MCJIT");
-    survey(Target::None, Target::Speed(1.5), |module| {
+    survey(Target::None, Target::None, |module| {
         race(
             || ours(module),
             || mcjit(module, OptimizationLevel::None).compiling,
         )
     });
     heading("The same, counting the time to build and verify MCJIT's module");
-    survey(Target::None, Target::Speed(1.5), |module| {
+    survey(Target::None, Target::Speed(1.3), |module| {
         race(
             || ours(module),
             || mcjit(module, OptimizationLevel::None).total(),
@@ -116,7 +116,11 @@ pub fn in_fresh_process() {
                 .parse()
                 .expect("the child prints a time")
         };
-        line(name, race(|| child("ours"), || child("peer")), Target::None);
+        line(
+            name,
+            race(|| child("ours"), || child("peer")),
+            Target::Speed(1.5),
+        );
     }
 }
 

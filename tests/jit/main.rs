@@ -11,6 +11,7 @@ mod linking;
 mod namespaces;
 mod optimisation;
 mod ownership;
+mod parts;
 mod refusals;
 mod scale;
 mod soak;

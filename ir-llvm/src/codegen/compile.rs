@@ -2,20 +2,17 @@
 //! several.
 
 use std::sync::Arc;
-use std::{panic, thread};
 
-use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
 use super::dump::{self, timed};
-use super::generate::error_in;
 use super::loops::align;
 use super::pipeline::Pipeline;
-use super::split::{self, Split};
-use super::{Backend, Goal, Opt, Snapshot, generate, lower};
+use super::split::{self, Part, Split};
+use super::{Backend, Goal, Opt, Snapshot, Worker, generate, lower};
 use crate::Error;
-use crate::llvm::target::{blame, recover};
+use crate::llvm::target::{blame, is_recoverable};
 
 /// The optimiser recurses over chains of instructions, so a larger module gets a thread with a deep stack.
 const MOST_EFFORT_ON_CALLERS_STACK: usize = 1000;
@@ -30,6 +27,8 @@ struct Job {
     file: FileType,
     /// The most object files to make, each on a core of its own.
     parts: usize,
+    /// The one of them to make, if other threads have the module too.
+    only: Option<usize>,
     /// Whether the module could leave its settings in a target machine, and so needs its own.
     configures_machine: bool,
 }
@@ -41,16 +40,21 @@ pub(crate) fn compile(
     opt: Opt,
     file: FileType,
 ) -> Result<Objects, Error> {
-    compile_to(module, backend, opt, file, file == FileType::Object)
+    let part = (file != FileType::Object).then_some(Part::WHOLE);
+    compile_to(module, backend, opt, file, part)
 }
 
-/// Compiles a prelinked module to one object file, and so on one core.
-pub(crate) fn compile_whole(
+/// Compiles a part of a prelinked module to an object file, on one core. It gives none if the module cannot
+/// be split into that many.
+///
+/// The parts fit together only if each is compiled from an identical module.
+pub(crate) fn compile_part(
     module: &Module<'_>,
     backend: &Arc<Backend>,
     opt: Opt,
+    part: Part,
 ) -> Result<Objects, Error> {
-    compile_to(module, backend, opt, FileType::Object, false)
+    compile_to(module, backend, opt, FileType::Object, Some(part))
 }
 
 fn compile_to(
@@ -58,7 +62,7 @@ fn compile_to(
     backend: &Arc<Backend>,
     opt: Opt,
     file: FileType,
-    may_split: bool,
+    part: Option<Part>,
 ) -> Result<Objects, Error> {
     let goal = Goal::MachineCode(Some(opt));
     let (pipeline, contents) = backend.with_machine(opt, |machine| lower(module, machine, goal))?;
@@ -68,19 +72,20 @@ fn compile_to(
         pipeline,
         file,
         configures_machine: contents.configures_machine,
-        parts: if may_split {
-            split::useful_parts(&contents, opt)
-        } else {
-            1
+        parts: match part {
+            _ if contents.is_indivisible => 1,
+            Some(part) => part.count,
+            None => split::useful_parts(&contents, opt),
         },
+        only: part.map(|part| part.index),
     };
     let is_routine = !contents.is_unusual
         && !matches!(opt, Opt::Custom(_))
         && (opt == Opt::None || contents.effort <= MOST_EFFORT_ON_CALLERS_STACK);
-    if is_routine {
+    if is_routine || is_recoverable() {
         blame(&module.get_name().to_string_lossy(), || job.run(module))
     } else {
-        guarded(Snapshot::of(module), move |module| job.run(module))
+        on_copy(Snapshot::of(module), move |module| job.run(module)).join()
     }
 }
 
@@ -98,7 +103,7 @@ impl Job {
 
     fn run(&self, module: &Module<'_>) -> Result<Objects, Error> {
         if self.parts == 1 {
-            return Ok(vec![self.finish(module)?]);
+            return self.finish_unsplit(module);
         }
         let (across, pipeline) = self.pipeline.stages();
         self.with_machine(|machine| timed(module, "optimise", || across.run(module, machine)))?;
@@ -106,32 +111,44 @@ impl Job {
             pipeline,
             ..self.clone()
         };
-        match Split::plan(module, self.parts) {
-            Some(split) => rest.finish_in_parts(module, &Arc::new(split)),
-            None => Ok(vec![rest.finish(module)?]),
+        match (Split::plan(module, self.parts), self.only) {
+            (None, _) => rest.finish_unsplit(module),
+            (Some(split), None) => rest.finish_in_parts(module, &Arc::new(split)),
+            (Some(split), Some(part)) if part >= split.parts() => Ok(Vec::new()),
+            (Some(split), Some(part)) => Ok(vec![rest.finish_part(module, &split, part)?]),
+        }
+    }
+
+    /// A module that is not split is all in part 0.
+    fn finish_unsplit(&self, module: &Module<'_>) -> Result<Objects, Error> {
+        match self.only {
+            None | Some(0) => Ok(vec![self.finish(module)?]),
+            Some(_) => Ok(Vec::new()),
         }
     }
 
     fn finish_in_parts(&self, module: &Module<'_>, split: &Arc<Split>) -> Result<Objects, Error> {
         let copy = Snapshot::of(module);
-        thread::scope(|scope| {
-            let start = |part| {
-                let (job, split, copy) = (self.clone(), Arc::clone(split), copy.clone());
-                scope.spawn(move || {
-                    guarded(copy, move |module| {
-                        split.keep(module, part);
-                        job.finish(module)
-                    })
-                })
-            };
-            let others: Vec<_> = (1..split.parts()).map(start).collect();
-            split.keep(module, 0);
-            let own = self.finish(module);
-            let joined = others.into_iter().map(|other| other.join());
-            let others =
-                joined.map(|result| result.unwrap_or_else(|panic| panic::resume_unwind(panic)));
-            [own].into_iter().chain(others).collect()
-        })
+        let start = |part| {
+            let (job, split) = (self.clone(), Arc::clone(split));
+            on_copy(copy.clone(), move |module| {
+                job.finish_part(module, &split, part)
+            })
+        };
+        let others = (1..split.parts()).map(start).collect();
+        let own = self.finish_part(module, split, 0);
+        let others = Worker::join_all(others);
+        Ok([own?].into_iter().chain(others?).collect())
+    }
+
+    fn finish_part(
+        &self,
+        module: &Module<'_>,
+        split: &Split,
+        part: usize,
+    ) -> Result<Vec<u8>, Error> {
+        split.keep(module, part);
+        self.finish(module)
     }
 
     fn finish(&self, module: &Module<'_>) -> Result<Vec<u8>, Error> {
@@ -148,16 +165,10 @@ impl Job {
     }
 }
 
-/// Runs `work` on a copy of a module, on a thread where a fatal error becomes an [`Error`].
-fn guarded<T: Send + 'static>(
+fn on_copy<T: Send + 'static>(
     snapshot: Snapshot,
     work: impl FnOnce(&Module<'_>) -> Result<T, Error> + Send + 'static,
-) -> Result<T, Error> {
+) -> Worker<T> {
     let name = snapshot.name.clone();
-    recover(move || {
-        Ok(snapshot
-            .restore(&Context::create())
-            .and_then(|it| work(&it)))
-    })
-    .map_err(|fatal| error_in(fatal.kind(), &name, &fatal.to_string()))?
+    Worker::start(&name, move |context| snapshot.restore(context), work)
 }

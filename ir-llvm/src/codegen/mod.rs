@@ -8,7 +8,8 @@
 //! 4. The [`Pipeline`](pipeline::Pipeline) that lowering chose optimises the module.
 //! 5. [`generate()`] makes an object file or assembly.
 //!
-//! [`compile()`] runs the last three for a [`Backend`], on as many threads as pays.
+//! [`compile()`] runs the last three for a [`Backend`], on as many threads as pays. Threads that can each
+//! build the module need no copy of it, and call [`compile_part`].
 
 mod backend;
 mod check;
@@ -29,9 +30,10 @@ mod split;
 mod target;
 mod verify;
 mod versioning;
+mod worker;
 
 pub(crate) use backend::Backend;
-pub(crate) use compile::{Objects, compile, compile_whole};
+pub(crate) use compile::{Objects, compile, compile_part};
 pub(crate) use contents::Contents;
 pub(crate) use generate::{generate, module_error};
 pub(crate) use lower::{Goal, lower};
@@ -39,5 +41,7 @@ pub(crate) use metadata::forget_linker_options;
 pub use opt::{Opt, Passes};
 pub(crate) use rewriter::{Rewriter, built};
 pub(crate) use snapshot::Snapshot;
+pub(crate) use split::{Part, cores};
 pub(crate) use target::{adopt_target, forget_cpu, triple_of};
 pub(crate) use verify::verify;
+pub(crate) use worker::Worker;

@@ -17,6 +17,31 @@ use crate::sort;
 /// Each part reads the whole module, so many parts gain little.
 const MOST_PARTS: usize = 8;
 const LEAST_EFFORT_PER_PART: usize = 100;
+/// The same for code that is not optimised, in instructions.
+const LEAST_SIZE_PER_PART: usize = 500;
+
+/// One of the shares of a module's functions.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) index: usize,
+    pub(crate) count: usize,
+}
+
+impl Part {
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// The parts that pay at `Opt::None`, if the thread of each can build the module for itself. `sizes` are
+    /// roughly those of its functions.
+    pub(crate) fn for_sizes(sizes: &[usize]) -> impl Iterator<Item = Self> + use<> {
+        let total: usize = sizes.iter().sum();
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        let count = match is_worth_splitting(largest, total) {
+            true => (total / LEAST_SIZE_PER_PART).clamp(1, most_parts(sizes.len())),
+            false => 1,
+        };
+        (0..count).map(move |index| Self { index, count })
+    }
+}
 
 /// The part that each function goes to. Variables stay in part 0.
 pub(super) struct Split {
@@ -24,16 +49,30 @@ pub(super) struct Split {
     owners: Map<Vec<u8>, usize>,
 }
 
-/// How many threads would earn back the cost of starting them.
-pub(super) fn useful_parts(contents: &Contents<'_>, opt: Opt) -> usize {
+/// How many threads this process can run at once.
+pub(crate) fn cores() -> usize {
     static CORES: LazyLock<usize> =
         LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
+
+/// How many threads would earn back the cost of starting them, and of copying the module for each.
+pub(super) fn useful_parts(contents: &Contents<'_>, opt: Opt) -> usize {
+    let parts = contents.effort / LEAST_EFFORT_PER_PART;
     // Copying a module takes nearly as long as compiling it unoptimised.
-    let parts = (contents.effort / LEAST_EFFORT_PER_PART).min(contents.functions);
-    if parts < 2 || opt == Opt::None || contents.is_indivisible {
+    if parts < 2 || contents.functions < 2 || opt == Opt::None {
         return 1;
     }
-    parts.min(*CORES).min(MOST_PARTS)
+    parts.min(most_parts(contents.functions))
+}
+
+fn most_parts(functions: usize) -> usize {
+    functions.min(cores()).min(MOST_PARTS)
+}
+
+/// No split can finish before its largest function does.
+fn is_worth_splitting(largest: usize, total: usize) -> bool {
+    total > 0 && largest * 5 <= total * 4
 }
 
 impl Split {
@@ -50,8 +89,7 @@ impl Split {
             .collect();
         sort::by_key(&mut functions, |&(effort, _)| Reverse(effort));
         let total: usize = functions.iter().map(|&(effort, _)| effort).sum();
-        // No split can finish before its largest function does.
-        if functions.first()?.0 * 5 > total * 4 {
+        if !is_worth_splitting(functions.first()?.0, total) {
             return None;
         }
         definitions.into_iter().enumerate().for_each(expose);

@@ -16,7 +16,7 @@ use crate::Error;
 /// An expansion's tables, which are decoded on first use.
 #[derive(Debug)]
 pub struct LazyPlan {
-    bytes: &'static [u8],
+    pub(super) bytes: &'static [u8],
     plan: OnceLock<Box<Plan>>,
 }
 

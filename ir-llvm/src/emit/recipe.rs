@@ -23,6 +23,8 @@ type Part = for<'ctx> fn(&mut Emitter<'ctx>, &Builder<'ctx>);
 pub struct Recipe {
     name: &'static str,
     plan: &'static Plan,
+    /// The plan as the macro wrote it, if it did.
+    encoded: Option<&'static [u8]>,
     arguments: Vec<Argument>,
     /// Empty if the plan has the steps.
     parts: &'static [Part],
@@ -48,6 +50,7 @@ impl Recipe {
         Self {
             name,
             plan: plan.get(),
+            encoded: Some(plan.bytes),
             arguments: arguments.to_vec(),
             parts,
         }
@@ -58,6 +61,7 @@ impl Recipe {
         Self {
             name,
             plan,
+            encoded: None,
             arguments: Vec::new(),
             parts: &[],
         }
@@ -67,13 +71,19 @@ impl Recipe {
         self.name
     }
 
+    /// Roughly how many instructions each function has.
+    pub(crate) fn function_sizes(&self) -> Vec<usize> {
+        (self.plan.scopes.iter().map(|it| it.locals.len())).collect()
+    }
+
     /// Bytes that differ whenever the module does.
     pub(crate) fn key(&self) -> Vec<u8> {
-        [
-            format!("{:?}", self.arguments).into_bytes(),
-            self.plan.to_bytes(),
-        ]
-        .concat()
+        let mut key = format!("{:?}", self.arguments).into_bytes();
+        match self.encoded {
+            Some(bytes) => key.extend_from_slice(bytes),
+            None => key.append(&mut self.plan.to_bytes()),
+        }
+        key
     }
 
     /// The module as the IR has it, verified.

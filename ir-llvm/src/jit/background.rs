@@ -1,12 +1,12 @@
 //! The threads that compile second tiers. All `Jit`s share them, and they end when there is no work.
 
 use std::collections::VecDeque;
-use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{process, thread};
 
+use crate::codegen::cores;
 use crate::llvm::orc::lock;
 
 const MOST_THREADS: usize = 4;
@@ -65,11 +65,9 @@ impl Drop for Ticket {
 /// Queues `work`. If no thread can be started for it, it is dropped.
 pub(super) fn submit(owner: usize, work: impl FnOnce() + Send + 'static) -> Option<Ticket> {
     // One core is left to the program.
-    static LIMIT: LazyLock<usize> = LazyLock::new(|| {
-        (thread::available_parallelism().map_or(1, NonZero::get) - 1).clamp(1, MOST_THREADS)
-    });
+    let limit = (cores() - 1).clamp(1, MOST_THREADS);
     let mut queue = lock_queue();
-    if queue.threads < (queue.jobs.len() + 1).min(*LIMIT) {
+    if queue.threads < (queue.jobs.len() + 1).min(limit) {
         let thread = thread::Builder::new().name("ir-optimise".into());
         queue.threads += usize::from(thread.spawn(serve).is_ok());
     }

@@ -1,14 +1,15 @@
 //! Object files kept on disk between runs.
 //!
-//! An entry is a checksum, the objects' lengths, the key and the objects. The file's name is
-//! only a hash of the key, so the key itself decides whether it is a hit.
+//! An entry is the key, a checksum, the objects' lengths and the objects. The file's name is only a hash
+//! of the key, so the key itself decides whether it is a hit.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::BuildHasher;
 use std::path::{self, Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
+use ir_model::hash::Hasher;
 use nanoserde::{DeBin, SerBin};
 
 use crate::codegen::Objects;
@@ -144,29 +145,23 @@ fn footprint(length: u64) -> u64 {
 /// Only the lengths go through nanoserde, which would copy the rest a byte at a time.
 fn encode(key: &[u8], objects: &Objects) -> Vec<u8> {
     let lengths: Vec<usize> = objects.iter().map(Vec::len).collect();
-    let body = [
-        &(key.len(), lengths).serialize_bin(),
-        key,
-        &objects.concat(),
-    ]
-    .concat();
-    [&hash(&body).to_le_bytes(), &body[..]].concat()
+    let body = [lengths.serialize_bin(), objects.concat()].concat();
+    let [length, checksum] = [key.len() as u64, hash(&body)].map(u64::to_le_bytes);
+    [&length, key, &checksum, &body].concat()
 }
 
 fn decode(entry: &[u8], key: &[u8]) -> Option<Objects> {
-    let (checksum, body) = entry.split_first_chunk()?;
+    let rest = entry.strip_prefix(&(key.len() as u64).to_le_bytes())?;
+    let (checksum, body) = rest.strip_prefix(key)?.split_first_chunk()?;
     let intact = (u64::from_le_bytes(*checksum) == hash(body)).then_some(body)?;
     let mut offset = 0;
-    let (key_length, lengths) = <(usize, Vec<usize>)>::de_bin(&mut offset, intact).ok()?;
+    let lengths = Vec::<usize>::de_bin(&mut offset, intact).ok()?;
     let mut rest = &intact[offset..];
-    rest.split_off(..key_length).filter(|own| *own == key)?;
     let object = |length| rest.split_off(..length).map(<[u8]>::to_vec);
     lengths.into_iter().map(object).collect()
 }
 
-/// The algorithm may change with Rust's version, which only causes misses.
+/// It need only catch accidents, since the folder is trusted. A change of algorithm only causes misses.
 fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
+    Hasher.hash_one(bytes)
 }

@@ -12,17 +12,40 @@ use super::tier::Sharing;
 use super::{Engine, Image, Options, Symbols, background, cache, lower};
 use crate::Error;
 use crate::codegen::dump::{self, timed_by_name};
-use crate::codegen::{self, Objects, Opt, Snapshot, prelink};
+use crate::codegen::{self, Objects, Opt, Part, Snapshot, Worker, prelink};
 use crate::llvm::exit::delay_exit;
 
+/// A module of at least this many instructions is built on threads of its own. Starting one costs less than
+/// freeing such a module, which they do after the result is in.
+const LEAST_SIZE_FOR_WORKERS: usize = 1000;
+
 /// Makes a copy of a module, on any thread.
-pub(super) type Build = Box<dyn Fn(&Context) -> Result<Module<'_>, Error> + Send>;
+pub(super) type Build = Arc<dyn Fn(&Context) -> Result<Module<'_>, Error> + Send + Sync>;
 
 /// A module that has its table.
 pub(super) enum Source<'a, 'ctx> {
     Built(&'a Module<'ctx>),
     /// It need not be built unless the cache lacks it.
-    Deferred(Build),
+    Deferred {
+        build: Build,
+        /// Roughly how many instructions each function has.
+        sizes: Vec<usize>,
+    },
+}
+
+/// What a second tier starts from.
+enum Original {
+    Lowered(Snapshot),
+    Unbuilt(Build),
+}
+
+/// A module's machine code, or that of a part, and what is needed to load it.
+struct Compiled {
+    objects: Objects,
+    /// Those to tell perf of.
+    functions: perf::Functions,
+    /// Present if the objects are a first tier.
+    second_tier: Option<(Sharing, Original)>,
 }
 
 /// One module on its way into the process.
@@ -88,31 +111,100 @@ impl Load {
     pub(super) fn run(self, source: Source<'_, '_>) -> Result<Image, Error> {
         let cached = (self.entry.as_ref())
             .and_then(|entry| timed_by_name(&self.name, "read cache", || entry.read()));
-        delay_exit(|| match (cached, source) {
-            (Some(objects), _) => self.link(&objects),
-            (None, Source::Built(module)) => self.compile(module, None),
-            (None, Source::Deferred(build)) => {
-                let context = Context::create();
-                self.compile(&build(&context)?, Some(build))
+        delay_exit(|| {
+            if let Some(objects) = cached {
+                return self.link(&objects);
             }
+            let load = Arc::new(self);
+            let compiled = match source {
+                Source::Built(module) => load.compile(module, None, Part::WHOLE)?,
+                Source::Deferred { build, sizes } => load.build_and_compile(&build, &sizes)?,
+            };
+            load.install(compiled)
         })
     }
 
-    fn compile(self, module: &Module<'_>, build: Option<Build>) -> Result<Image, Error> {
-        let Options { opt, debug, .. } = self.engine.options;
-        let functions = debug.then(|| perf::list_functions(module));
+    fn build_and_compile(
+        self: &Arc<Self>,
+        build: &Build,
+        sizes: &[usize],
+    ) -> Result<Compiled, Error> {
+        if sizes.iter().sum::<usize>() < LEAST_SIZE_FOR_WORKERS {
+            return self.compile(&build(&Context::create())?, Some(build), Part::WHOLE);
+        }
+        // Optimised code is split later, after inlining. Each part would print the IR.
+        let is_split =
+            matches!(self.engine.options.opt, Opt::None | Opt::Tiered) && !dump::wants_code();
+        let start = |part| {
+            let (load, build, again) = (Arc::clone(self), Arc::clone(build), Arc::clone(build));
+            Worker::start(
+                &self.name,
+                move |context| build(context),
+                move |module| load.compile(module, Some(&again), part),
+            )
+        };
+        let workers = match is_split {
+            true => Part::for_sizes(sizes).map(start).collect(),
+            false => vec![start(Part::WHOLE)],
+        };
+        let mut parts = Worker::join_all(workers)?.into_iter();
+        let mut compiled = parts.next().expect("there is a part");
+        compiled.objects.extend(parts.flat_map(|part| part.objects));
+        Ok(compiled)
+    }
+
+    /// Gives the only code that the module will have, or else its first tier. `part` is this thread's share
+    /// of unoptimised code. Optimised code all comes from part 0.
+    fn compile(
+        &self,
+        module: &Module<'_>,
+        build: Option<&Build>,
+        part: Part,
+    ) -> Result<Compiled, Error> {
+        let (Options { opt, debug, .. }, backend) = (&self.engine.options, &self.engine.backend);
+        let functions = debug
+            .then(|| perf::list_functions(module))
+            .unwrap_or_default();
         self.lower(module)?;
         // A debugger is told of one copy of each function.
-        if opt == Opt::Tiered
-            && !debug
-            && let Some(sharing) = Sharing::of(module)
-        {
-            return self.first_tier(module, build, sharing);
+        let sharing = (*opt == Opt::Tiered && !debug).then(|| Sharing::of(module));
+        let second_tier = sharing.flatten().map(|sharing| {
+            // Building again costs this thread nothing, whereas a snapshot delays the first call.
+            let original = match build {
+                Some(build) => Original::Unbuilt(Arc::clone(build)),
+                None => Original::Lowered(Snapshot::of(module)),
+            };
+            sharing.export(module);
+            (sharing, original)
+        });
+        let objects = if self.opt == Opt::None || second_tier.is_some() {
+            codegen::compile_part(module, backend, Opt::None, part)?
+        } else if part.index == 0 {
+            codegen::compile(module, backend, self.opt, FileType::Object)?
+        } else {
+            Vec::new()
+        };
+        Ok(Compiled {
+            objects,
+            functions,
+            second_tier,
+        })
+    }
+
+    /// Links the code, and either caches it or leaves its second tier to a background thread.
+    fn install(self: Arc<Self>, compiled: Compiled) -> Result<Image, Error> {
+        let Compiled {
+            objects,
+            functions,
+            second_tier,
+        } = compiled;
+        if let Some((sharing, original)) = second_tier {
+            let image = self.link(&objects)?;
+            return Ok(self.with_second_tier(image, sharing, original));
         }
-        let objects = codegen::compile(module, &self.engine.backend, self.opt, FileType::Object)?;
         self.entry.iter().for_each(|entry| entry.write(&objects));
         let image = self.link(&objects)?;
-        perf::announce(&objects, &image, &functions.unwrap_or_default());
+        perf::announce(&objects, &image, &functions);
         Ok(image)
     }
 
@@ -137,24 +229,13 @@ impl Load {
         )
     }
 
-    /// Loads a lowered module without optimising it, and leaves the rest to a background thread.
-    fn first_tier(
-        self,
-        module: &Module<'_>,
-        build: Option<Build>,
+    /// Queues the job that optimises the module whose first tier `image` is.
+    fn with_second_tier(
+        self: Arc<Self>,
+        mut image: Image,
         sharing: Sharing,
-    ) -> Result<Image, Error> {
-        // Building again costs this thread nothing, whereas a snapshot delays the first call.
-        let copy = build.map_or_else(
-            || Original::Lowered(Snapshot::of(module)),
-            Original::Unbuilt,
-        );
-        sharing.export(module);
-        let mut image = self.link(&codegen::compile_whole(
-            module,
-            &self.engine.backend,
-            Opt::None,
-        )?)?;
+        copy: Original,
+    ) -> Image {
         // SAFETY: this is the first tier.
         let mut symbols = unsafe { sharing.symbols(&image) };
         let (first, owner) = (image.downgrade(), self.engine.id());
@@ -174,7 +255,7 @@ impl Load {
         };
         // If that fails, the first tier stays.
         image.job = background::submit(owner, || _ = delay_exit(second_tier));
-        Ok(image)
+        image
     }
 
     /// Compiles a lowered copy of the module, after `prepare` has changed it.
@@ -193,12 +274,6 @@ impl Load {
             }
         };
         prepare(&module);
-        codegen::compile_whole(&module, &self.engine.backend, self.opt)
+        codegen::compile_part(&module, &self.engine.backend, self.opt, Part::WHOLE)
     }
-}
-
-/// What a second tier starts from.
-enum Original {
-    Lowered(Snapshot),
-    Unbuilt(Build),
 }

@@ -135,7 +135,8 @@ impl Engine {
             [interface.into_bytes(), recipe.key()].concat()
         });
         let (engine, recipe, interface) = (Arc::clone(self), recipe.clone(), interface.clone());
-        let build: Build = Box::new(move |context| {
+        let sizes = recipe.function_sizes();
+        let build: Build = Arc::new(move |context| {
             let module = recipe.emit(context, &engine.backend.setting(engine.options.debug))?;
             boundary::fit(
                 &module,
@@ -145,7 +146,7 @@ impl Engine {
             )?;
             Ok(module)
         });
-        load.run(Source::Deferred(build))
+        load.run(Source::Deferred { build, sizes })
     }
 
     fn symbols(&self, on_fault: usize) -> Symbols {

@@ -15,7 +15,7 @@ use inkwell::module::Module;
 use super::{Image, Symbols};
 use crate::Error;
 use crate::boundary::table;
-use crate::codegen::{self, Backend, Opt, Rewriter, built, prelink};
+use crate::codegen::{self, Backend, Opt, Part, Rewriter, built, prelink};
 use crate::llvm::exit::delay_exit;
 use crate::llvm::ir::{Cursor, Val};
 
@@ -101,7 +101,7 @@ pub(super) fn compile_stubs<'ctx>(
     let backend = Backend::native()?;
     let image = Arc::new(delay_exit(|| {
         prelink::run(module, &backend, Opt::None, false)?;
-        let objects = codegen::compile_whole(module, &backend, Opt::None)?;
+        let objects = codegen::compile_part(module, &backend, Opt::None, Part::WHOLE)?;
         Image::link("stubs", &objects, Symbols::new(), None, false)
     })?);
     let stub = |index| Stub {

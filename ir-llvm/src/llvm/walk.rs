@@ -1,7 +1,7 @@
 //! Reads a finished module, whatever built it.
 
 use std::ffi::{CStr, c_char};
-use std::{iter, ptr, slice};
+use std::{iter, ptr};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
@@ -54,12 +54,13 @@ impl<'ctx> Unit<'ctx> {
     }
 
     /// The text of the module's own assembly, if any, and of each inline assembly that it calls.
+    #[cfg(feature = "aot")]
     pub(crate) fn assembly_texts(self) -> impl Iterator<Item = String> {
         let copy = |get: &dyn Fn(&mut usize) -> *const c_char| {
             let mut len = 0;
             let start = get(&mut len);
             // SAFETY: LLVM gave the bytes of a `std::string`, which are copied at once.
-            String::from_utf8_lossy(unsafe { slice::from_raw_parts(start.cast(), len) })
+            String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(start.cast(), len) })
                 .into_owned()
         };
         // SAFETY: the module is live.

@@ -7,19 +7,41 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::io::{self, Write};
+use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Once, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 use std::{panic, thread};
 
+use inkwell::context::Context;
 use inkwell::support::error_handling::install_fatal_error_handler;
 
 use crate::error::{Error, ErrorKind};
+use crate::llvm::exit::delay_exit;
+use crate::llvm::orc::lock;
 
 /// Some of LLVM's passes recurse as deep as the IR nests. Untouched pages cost nothing.
 const STACK_BYTES: usize = 64 << 20;
 
-/// Set when a job ends: to its fatal error, if it had one.
-type Report = Arc<OnceLock<Option<String>>>;
+/// How a job ended.
+enum Outcome {
+    Returned(Box<dyn Any + Send>),
+    Panicked(Box<dyn Any + Send>),
+    Fatal(String),
+}
+
+/// Set when a job ends, and emptied by the thread that waits for that.
+#[derive(Clone, Default)]
+struct Report(Arc<OnceLock<Mutex<Option<Outcome>>>>);
+
+impl Report {
+    fn send(&self, outcome: Outcome) {
+        _ = self.0.set(Mutex::new(Some(outcome)));
+    }
+
+    fn receive(self) -> Outcome {
+        lock(self.0.wait()).take().expect("one thread waits")
+    }
+}
 
 thread_local! {
     /// That of the job that this thread runs.
@@ -51,39 +73,60 @@ pub(crate) fn blame<T>(module: &str, job: impl FnOnce() -> T) -> T {
 pub(crate) fn recover<T: Send + 'static>(
     job: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    let result = recover_boxed(Box::new(|| Ok(Box::new(job()?))))?;
-    Ok(*result.downcast().expect("the job returned a `T`"))
+    Task::spawn(|_| job())?.join()?
 }
 
-type BoxedResult = Result<Box<dyn Any + Send>, Error>;
+/// Whether this thread runs a [`Task`], and so has a deep stack and survives a fatal error.
+pub(crate) fn is_recoverable() -> bool {
+    REPORT.try_with(|report| report.borrow().is_some()) == Ok(true)
+}
+
+/// A job that [`recover`] would run, but that the caller need not wait for at once.
+pub(crate) struct Task<T>(Report, PhantomData<T>);
+
+impl<T: Send + 'static> Task<T> {
+    /// The job gets a new context, which its thread frees after it has handed the result over.
+    pub(crate) fn spawn(job: impl FnOnce(&Context) -> T + Send + 'static) -> Result<Self, Error> {
+        let report = spawn_boxed(Box::new(|context| Box::new(job(context))))?;
+        Ok(Self(report, PhantomData))
+    }
+
+    /// The job's result, or its fatal error. Its panic carries on in this thread.
+    pub(crate) fn join(self) -> Result<T, Error> {
+        match self.0.receive() {
+            Outcome::Returned(value) => Ok(*value.downcast().expect("the job returned a `T`")),
+            Outcome::Panicked(payload) => panic::resume_unwind(payload),
+            Outcome::Fatal(reason) => Err(Error::new(ErrorKind::Unsupported, reason)),
+        }
+    }
+}
+
+type BoxedJob = Box<dyn FnOnce(&Context) -> Box<dyn Any + Send> + Send>;
 
 /// Not generic, so that the code to start a thread is compiled once.
-fn recover_boxed(job: Box<dyn FnOnce() -> BoxedResult + Send>) -> BoxedResult {
+fn spawn_boxed(job: BoxedJob) -> Result<Report, Error> {
     install_fatal_handler();
     let report = Report::default();
-    let workers_report = Arc::clone(&report);
-    let worker = thread::Builder::new()
-        .name("ir-codegen".into())
-        .stack_size(STACK_BYTES)
-        .spawn(move || {
-            REPORT.set(Some(Arc::clone(&workers_report)));
-            let result = panic::catch_unwind(panic::AssertUnwindSafe(job));
-            REPORT.set(None);
-            _ = workers_report.set(None);
-            result
-        })
-        .map_err(|error| {
-            Error::new(
-                ErrorKind::Compile,
-                format!("cannot start a thread: {error}"),
-            )
-        })?;
-    match report.wait().clone() {
-        Some(reason) => Err(Error::new(ErrorKind::Unsupported, reason)),
-        None => worker
-            .join()
-            .flatten()
-            .unwrap_or_else(|payload| panic::resume_unwind(payload)),
+    let own = report.clone();
+    let run = move || {
+        REPORT.set(Some(own.clone()));
+        let context = ManuallyDrop::new(Context::create());
+        let result = panic::catch_unwind(panic::AssertUnwindSafe(|| job(&context)));
+        REPORT.set(None);
+        own.send(result.map_or_else(Outcome::Panicked, Outcome::Returned));
+        // Nothing waits for this thread now, so the process may be exiting.
+        _ = delay_exit(|| {
+            drop(ManuallyDrop::into_inner(context));
+            Ok(())
+        });
+    };
+    let thread = thread::Builder::new().name("ir-codegen".into());
+    match thread.stack_size(STACK_BYTES).spawn(run) {
+        Ok(_) => Ok(report),
+        Err(why) => {
+            let message = format!("cannot start a thread: {why}");
+            Err(Error::new(ErrorKind::Compile, message))
+        }
     }
 }
 
@@ -91,7 +134,7 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a NUL-terminated string that outlives the call.
     let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
     if let Ok(Some(report)) = REPORT.try_with(RefCell::take) {
-        _ = report.set(Some(reason.trim_end().to_owned()));
+        report.send(Outcome::Fatal(reason.trim_end().to_owned()));
         loop {
             thread::park();
         }

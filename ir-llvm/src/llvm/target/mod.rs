@@ -4,6 +4,6 @@ mod fatal;
 mod link;
 mod warnings;
 
-pub(crate) use fatal::{blame, recover};
+pub(crate) use fatal::{Task, blame, is_recoverable, recover};
 pub(crate) use link::link;
 pub(crate) use warnings::warnings_of;

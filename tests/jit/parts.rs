@@ -1,0 +1,124 @@
+//! Large modules of `ir!`, which several threads build and then compile a part of.
+
+use std::fmt::Write;
+use std::{mem, thread};
+
+use ir_model::interface::{Entry, Interface};
+use ir_runtime::__private::{Bare, on_fault};
+use ir_runtime::{Blueprint, Error, ErrorKind, Jit, Opt};
+
+use crate::support::direct::recipe;
+use crate::{child_task, jit, printed, rerun};
+
+const FUNCTIONS: u32 = 500;
+
+/// `@main` runs a chain of functions of every linkage, half of them through pointers. Each adds 1 to a
+/// variable and 2 to a thread-local. With the constructor's 7, `@main` gives their sum.
+fn chain() -> String {
+    let mut text = r#"
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+        @0 = private global i32 0
+        @.two = private unnamed_addr constant i32 2
+        @local = internal thread_local global i32 0
+        define internal void @start() { store i32 7, ptr @0  ret void }
+        declare void @missing()
+        define internal void @dead() { call void @missing()  ret void }
+        define internal i32 @f0() {
+            %a = load i32, ptr @0  %b = load i32, ptr @local  %r = add i32 %a, %b  ret i32 %r
+        }"#
+    .to_owned();
+    for n in 1..=FUNCTIONS {
+        let linkage = ["internal", "private", "dso_local", "linkonce_odr"][n as usize % 4];
+        let previous = format!("@f{}", n - 1);
+        let callee = if n % 2 == 0 { "%callee" } else { &previous };
+        let stored = if n % 2 == 0 { &previous } else { "null" };
+        write!(
+            text,
+            "
+            @pointer{n} = internal global ptr {stored}
+            define {linkage} i32 @f{n}() noinline {{
+                %a = load i32, ptr @0  %b = add i32 %a, 1  store i32 %b, ptr @0
+                %two = load i32, ptr @.two
+                %c = load i32, ptr @local  %d = add i32 %c, %two  store i32 %d, ptr @local
+                %callee = load ptr, ptr @pointer{n}
+                %r = call i32 {callee}()
+                ret i32 %r
+            }}"
+        )
+        .unwrap();
+    }
+    format!("{text}\ndefine i32 @main() {{ %r = call i32 @f{FUNCTIONS}()  ret i32 %r }}\n")
+}
+
+fn compile(jit: &Jit, text: &str) -> Result<Bare, Error> {
+    let main = Entry {
+        name: "main".into(),
+        exclusive: Vec::new(),
+    };
+    let interface = Interface {
+        entries: vec![main],
+        ..Interface::default()
+    };
+    let recipe = recipe(text.as_bytes()).unwrap();
+    // SAFETY: the module has `@main`, and `Bare` has no safe way to call it.
+    unsafe { Blueprint::new(recipe, interface, Vec::new, on_fault, Bare) }.compile(jit)
+}
+
+fn run(code: &Bare) -> u32 {
+    // SAFETY: the one entry is `@main`, which has this type.
+    unsafe { mem::transmute::<*const (), extern "C" fn() -> u32>(code.0.entry(0))() }
+}
+
+#[test]
+fn unoptimised_parts_share_the_modules_state() {
+    if child_task().is_none() {
+        let (_, timings) = printed(rerun(&[], "split").env("IR_DUMP", "time"));
+        let cores = thread::available_parallelism().unwrap().get();
+        return assert_eq!(timings.matches("generate code").count(), cores.min(8));
+    }
+    let code = compile(&jit(Opt::None), &chain()).unwrap();
+    assert_eq!(
+        [run(&code), run(&code)],
+        [3, 6].map(|it| 7 + it * FUNCTIONS)
+    );
+}
+
+#[test]
+fn a_second_tier_carries_on_from_the_parts_of_the_first() {
+    let jit = jit(Opt::Tiered);
+    let code = compile(&jit, &chain()).unwrap();
+    assert_eq!(run(&code), 7 + 3 * FUNCTIONS);
+    jit.wait();
+    assert_eq!(run(&code), 7 + 6 * FUNCTIONS);
+}
+
+#[test]
+fn the_cache_keeps_every_part() {
+    let folder = tempfile::tempdir().unwrap();
+    let builder = Jit::builder().opt(Opt::None).cache_dir(folder.path());
+    let (jit, text) = (builder.build().unwrap(), chain());
+    for _miss_then_hit in 0..2 {
+        assert_eq!(run(&compile(&jit, &text).unwrap()), 7 + 3 * FUNCTIONS);
+    }
+}
+
+#[test]
+fn a_module_with_an_alias_stays_whole() {
+    let text = chain() + "@other = alias i32 (), ptr @main";
+    for opt in [Opt::None, Opt::Tiered] {
+        assert_eq!(run(&compile(&jit(opt), &text).unwrap()), 7 + 3 * FUNCTIONS);
+    }
+}
+
+#[test]
+fn a_fatal_error_in_any_part_is_an_error() {
+    let text = chain() + r#"define void @collected() gc "unheard-of" { ret void }"#;
+    let text = text + "\n@llvm.used = appending global [1 x ptr] [ptr @collected]";
+    let error = compile(&jit(Opt::None), &text).map(drop).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    let message = error.to_string();
+    assert!(
+        message.contains("`module`") && message.contains("unheard-of"),
+        "{message}"
+    );
+}
