@@ -6,46 +6,42 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::config::run;
-use crate::find::{Request, shared_library};
+use crate::find::{Search, shared_library};
 use crate::version::MAJORS;
 use crate::{cargo_variable, is_cross_build};
 
 /// The versions that are worth naming if they are installed.
 const PLAUSIBLE: RangeInclusive<u32> = 10..=30;
 
-pub fn give(request: &Request) -> String {
-    let everywhere = Request {
+pub fn not_found(search: &Search) -> String {
+    let everywhere = Search {
         majors: PLAUSIBLE,
-        search_system: true,
-        search_toolchain: true,
-        ..request.clone()
+        in_system: true,
+        in_toolchain: true,
+        ..search.clone()
     };
-    let mut lines = vec![what_is_missing(request)];
+    let mut lines = vec![what_is_missing(search)];
     lines.extend(what_was_found(&everywhere));
     if is_cross_build() {
-        lines.extend(for_cross_build(request));
+        lines.extend(for_cross_build(search));
     } else {
-        lines.extend(use_what_was_found(request, &everywhere));
-        lines.extend(install(request));
+        lines.extend(use_what_was_found(search, &everywhere));
+        lines.extend(install(search));
     }
     lines.join("\n")
 }
 
-fn what_is_missing(request: &Request) -> String {
-    let kind = if request.is_static {
-        "static"
-    } else {
-        "shared"
-    };
-    let versions = Vec::from_iter(request.majors.clone().map(|major| major.to_string()));
-    let system = match &request.prefixes[..] {
+fn what_is_missing(search: &Search) -> String {
+    let kind = if search.is_static { "static" } else { "shared" };
+    let versions = Vec::from_iter(search.majors.clone().map(|major| major.to_string()));
+    let system = match &search.prefixes[..] {
         [] => "on this system".to_owned(),
         prefixes => format!("in {prefixes:?}"),
     };
-    let searched = match (request.search_system, request.search_toolchain) {
+    let searched = match (search.in_system, search.in_toolchain) {
         _ if is_cross_build() => format!("for the target {} {system}", cargo_variable("TARGET")),
         (true, true) => format!("{system} or in the Rust toolchain"),
-        (true, false) if request.is_static => format!("{system}, which `static-llvm` needs"),
+        (true, false) if search.is_static => format!("{system}, which `static-llvm` needs"),
         (true, false) => format!("{system} (IR_LLVM=system)"),
         (false, _) => "in the Rust toolchain (IR_LLVM=toolchain)".to_owned(),
     };
@@ -54,7 +50,7 @@ fn what_is_missing(request: &Request) -> String {
 }
 
 /// A line for each version that is installed.
-fn what_was_found(everywhere: &Request) -> impl Iterator<Item = String> {
+fn what_was_found(everywhere: &Search) -> impl Iterator<Item = String> {
     let configs = (everywhere.configs()).map(|(major, config)| (major, config.0));
     let mut found = BTreeMap::new();
     for (major, path) in configs.chain(everywhere.bare_libraries()) {
@@ -63,9 +59,9 @@ fn what_was_found(everywhere: &Request) -> impl Iterator<Item = String> {
     (found.into_iter()).map(|(major, path)| format!("found LLVM {major}: {}", path.display()))
 }
 
-fn use_what_was_found(request: &Request, everywhere: &Request) -> Option<String> {
-    let unrestricted = Request {
-        majors: request.majors.clone(),
+fn use_what_was_found(search: &Search, everywhere: &Search) -> Option<String> {
+    let unrestricted = Search {
+        majors: search.majors.clone(),
         ..everywhere.clone()
     };
     if unrestricted.find().is_some() {
@@ -74,12 +70,12 @@ fn use_what_was_found(request: &Request, everywhere: &Request) -> Option<String>
     // llvm-sys needs the headers too.
     let (major, config) = everywhere
         .configs()
-        .filter(|(major, _)| MAJORS.contains(major) && !request.majors.contains(major))
+        .filter(|(major, _)| MAJORS.contains(major) && !search.majors.contains(major))
         .filter(|(_, config)| {
             let headers = config.folder("--includedir");
             headers.is_ok_and(|folder| folder.join("llvm-c/Target.h").exists())
         })
-        .filter(|(_, config)| request.is_static || shared_library(config).is_some())
+        .filter(|(_, config)| search.is_static || shared_library(config).is_some())
         .last()?;
     let mut commands = vec![
         format!("cargo add ir-runtime --no-default-features --features llvm{major}-1"),
@@ -95,18 +91,18 @@ fn use_what_was_found(request: &Request, everywhere: &Request) -> Option<String>
     ))
 }
 
-fn install(request: &Request) -> Vec<String> {
-    let major = *request.majors.start();
+fn install(search: &Search) -> Vec<String> {
+    let major = *search.majors.start();
     let mut lines = vec![format!(
         "to install LLVM {major}, run: {}",
         install_command(major)
     )];
     let triple = cargo_variable("TARGET");
-    if triple.ends_with("linux-gnu") && request.search_toolchain {
+    if triple.ends_with("linux-gnu") && search.in_toolchain {
         let rust = "rustup toolchain install 1.95 && rustup override set 1.95";
         lines.push(format!("to use the LLVM 22 of Rust 1.95, run: {rust}"));
     }
-    if triple.contains("windows") && !request.is_static {
+    if triple.contains("windows") && !search.is_static {
         lines.push("on Windows, also turn on the feature `static-llvm`".to_owned());
     }
     lines.push(format!(
@@ -137,9 +133,9 @@ fn install_command(major: u32) -> String {
     }
 }
 
-fn for_cross_build(request: &Request) -> Vec<String> {
-    let major = request.majors.start();
-    let contents = if request.is_static {
+fn for_cross_build(search: &Search) -> Vec<String> {
+    let major = search.majors.start();
+    let contents = if search.is_static {
         "a `bin/llvm-config` that runs here and describes it".to_owned()
     } else {
         format!("its `lib/libLLVM.so.{major}.1`")

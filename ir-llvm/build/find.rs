@@ -8,14 +8,14 @@ use std::process::Command;
 use crate::config::{LlvmConfig, leading_number, run};
 use crate::{cargo_variable, has_feature, is_check_only, is_cross_build, setting};
 
-/// What the features and the environment ask for.
+/// Which LLVM to look for and where, as the features and the environment say.
 #[derive(Clone)]
-pub struct Request {
+pub struct Search {
     /// The versions that will do, best first.
     pub majors: RangeInclusive<u32>,
     pub is_static: bool,
-    pub search_system: bool,
-    pub search_toolchain: bool,
+    pub in_system: bool,
+    pub in_toolchain: bool,
     /// The folders that `LLVM_SYS_221_PREFIX` and its like name. They replace the search of `PATH`.
     pub prefixes: Vec<PathBuf>,
 }
@@ -31,7 +31,7 @@ pub enum Library {
     Static(LlvmConfig),
 }
 
-impl Request {
+impl Search {
     /// `None` if nothing is to be linked here: inkwell does it, or the build needs no LLVM.
     pub fn from_environment(bindings: u32) -> Result<Option<Self>, String> {
         let is_static = has_feature("STATIC_LLVM");
@@ -41,7 +41,7 @@ impl Request {
             false if is_static => bindings..=bindings,
             false => return Ok(None),
         };
-        let (search_system, search_toolchain) = match setting("IR_LLVM").as_deref() {
+        let (in_system, in_toolchain) = match setting("IR_LLVM").as_deref() {
             _ if is_check_only() => return Ok(None),
             // The toolchain has no static LLVM.
             _ if is_static => (true, false),
@@ -59,8 +59,8 @@ impl Request {
             prefixes: majors.clone().filter_map(prefix).collect(),
             majors,
             is_static,
-            search_system,
-            search_toolchain,
+            in_system,
+            in_toolchain,
         }))
     }
 
@@ -80,7 +80,7 @@ impl Request {
 
     /// Each `llvm-config` of a wanted version. The same one may come under several names.
     pub fn configs(&self) -> impl Iterator<Item = (u32, LlvmConfig)> {
-        let majors = self.majors.clone().filter(|_| self.search_system);
+        let majors = self.majors.clone().filter(|_| self.in_system);
         majors.flat_map(|major| {
             let names = [
                 format!("llvm-config-{major}"),
@@ -111,15 +111,15 @@ impl Request {
 
     /// Each shared library of a wanted version that is found without an `llvm-config`.
     pub fn bare_libraries(&self) -> impl Iterator<Item = (u32, PathBuf)> {
-        let prefixes = self.prefixes.iter().filter(|_| self.search_system).cloned();
-        let toolchain = (self.search_toolchain && !is_cross_build()).then(sysroot);
+        let prefixes = self.prefixes.iter().filter(|_| self.in_system).cloned();
+        let toolchain = (self.in_toolchain && !is_cross_build()).then(sysroot);
         let in_folders = prefixes
             .chain(toolchain.flatten())
             .flat_map(library_folders)
             .flat_map(|folder| libraries_in(&folder))
             .filter(|(major, _)| self.majors.contains(major));
         let installed = (self.majors.clone())
-            .filter(|_| self.search_system && self.prefixes.is_empty() && !is_cross_build())
+            .filter(|_| self.in_system && self.prefixes.is_empty() && !is_cross_build())
             .filter_map(|major| Some((major, installed_library(major)?)));
         in_folders.chain(installed)
     }

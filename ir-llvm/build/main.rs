@@ -9,7 +9,7 @@ mod version;
 
 use std::env;
 
-use find::{Library, Request};
+use find::{Library, Search};
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
@@ -23,10 +23,10 @@ fn main() {
 fn configure() -> Result<(), String> {
     digest::declare()?;
     let bindings = version::of_bindings()?;
-    let linked = match Request::from_environment(bindings)? {
+    let linked = match Search::from_environment(bindings)? {
         None => bindings,
-        Some(request) => {
-            let llvm = request.find().ok_or_else(|| advice::give(&request))?;
+        Some(search) => {
+            let llvm = search.find().ok_or_else(|| advice::not_found(&search))?;
             let translate = llvm.major != bindings;
             match &llvm.library {
                 Library::Shared(file) => link::shared_library(file, translate)?,

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use inkwell::module::Module;
 
 use super::Format;
+use super::input::Input;
 use super::render::{self, OutputOptions};
-use super::source::Input;
 use crate::atomic;
 use crate::codegen::Opt;
 use crate::error::{Error, ErrorKind};

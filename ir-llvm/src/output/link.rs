@@ -3,13 +3,12 @@
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
 
-use super::source::name;
 use crate::error::{Error, ErrorKind};
 use crate::llvm;
 
 /// Merges `next` into `whole`.
 pub(crate) fn link<'ctx>(whole: &Module<'ctx>, next: Module<'ctx>) -> Result<(), Error> {
-    let name = name(&next);
+    let name = next.get_name().to_string_lossy().into_owned();
     let failed = |reason| {
         Error::new(
             ErrorKind::Link,

@@ -3,10 +3,10 @@
 mod assembly;
 mod builder;
 mod format;
+mod input;
 mod link;
 mod picture;
 mod render;
-mod source;
 mod target;
 
 #[cfg(feature = "aot")]

@@ -6,9 +6,9 @@ use inkwell::module::Module;
 use inkwell::targets::{FileType, TargetMachine};
 
 use super::assembly::without_prefalign;
+use super::input::Input;
 use super::link::link;
-use super::source::Input;
-use super::target::{self, Request};
+use super::target::{self, TargetOptions};
 use super::{Format, picture};
 use crate::codegen::{self, Goal, Opt, Snapshot};
 use crate::error::Error;
@@ -18,14 +18,14 @@ use crate::llvm::target::recover;
 /// The settings of an output.
 #[derive(Clone, Debug, Default)]
 pub(super) struct OutputOptions {
-    pub(super) target: Request,
+    pub(super) target: TargetOptions,
     pub(super) opt: Option<Opt>,
     pub(super) function: Option<String>,
 }
 
 impl OutputOptions {
     fn needs_machine(&self, format: Format) -> bool {
-        format.is_machine_code() || self.opt.is_some() || self.target != Request::default()
+        format.is_machine_code() || self.opt.is_some() || self.target != TargetOptions::default()
     }
 
     fn machine(&self) -> Result<TargetMachine, Error> {

@@ -41,15 +41,15 @@ const APPLE_SYSTEMS: &[&str] = &[
     "bridgeos",
 ];
 
-/// What the user asked of the target.
+/// The settings of an output that choose its target machine.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Request {
+pub(super) struct TargetOptions {
     pub(super) triple: Option<String>,
     pub(super) cpu: Option<String>,
     pub(super) features: Option<String>,
 }
 
-impl Request {
+impl TargetOptions {
     /// LLVM treats some triples and features as fatal errors, here already.
     pub(super) fn machine(&self, level: OptimizationLevel) -> Result<TargetMachine, Error> {
         static INITIALISE: Once = Once::new();
@@ -78,7 +78,7 @@ impl Request {
 
     /// Fails if LLVM does not know the triple, the CPU or a feature. It can be a fatal error too.
     pub(super) fn check_names(&self) -> Result<(), Error> {
-        let create = |request: &Self| request.machine(OptimizationLevel::None).map(drop);
+        let create = |options: &Self| options.machine(OptimizationLevel::None).map(drop);
         // The host's own names come from LLVM.
         let named = Self {
             cpu: self.cpu.clone().filter(|cpu| cpu != "native"),
@@ -265,12 +265,12 @@ fn check_own_cpus(module: &Module<'_>, machine: &TargetMachine) -> Result<(), Er
         .filter(|cpu| *cpu != machine.get_cpu().to_string())
         .collect();
     cpus.into_iter().try_for_each(|cpu| {
-        let request = Request {
+        let options = TargetOptions {
             triple: Some(text(&machine.get_triple())),
             cpu: Some(cpu),
             features: None,
         };
-        (request.check_names())
+        (options.check_names())
             .map_err(|error| codegen::module_error(error.kind(), module, &error.to_string()))
     })
 }

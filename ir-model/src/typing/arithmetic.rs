@@ -103,7 +103,7 @@ impl<S: TypeSystem> Rule<'_, S> {
         let fits = !matches!(condition, Shape::Vector { .. })
             || same_lanes(&condition, &self.shape(second));
         self.require(fits, second, "needs a vector as long as its condition")?;
-        Ok(self.narrower(ty, self.ty(Part::Operand(2))))
+        Ok(self.better_known(ty, self.ty(Part::Operand(2))))
     }
 
     /// The type that two operands share.
@@ -113,6 +113,6 @@ impl<S: TypeSystem> Rule<'_, S> {
             return Ok(left);
         }
         self.agree(1, left, "the first operand")?;
-        Ok(self.narrower(left, right))
+        Ok(self.better_known(left, right))
     }
 }

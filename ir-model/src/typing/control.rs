@@ -107,7 +107,7 @@ impl<S: TypeSystem> Rule<'_, S> {
         for position in (0..self.operation.operands.len()).step_by(2) {
             self.agree(position, ty, "the result")?;
             self.label(position + 1)?;
-            ty = self.narrower(ty, self.value(Part::Operand(position))?);
+            ty = self.better_known(ty, self.value(Part::Operand(position))?);
         }
         Ok(ty)
     }

@@ -195,7 +195,7 @@ impl<S: TypeSystem> Rule<'_, S> {
     }
 
     /// Of two types that must be the same, the one that is better known.
-    pub fn narrower(&self, a: S::Type, b: S::Type) -> S::Type {
+    pub fn better_known(&self, a: S::Type, b: S::Type) -> S::Type {
         if self.types.shape(a) == Shape::Unknown && self.types.shape(b) != Shape::Unknown {
             b
         } else {

@@ -22,7 +22,7 @@ impl Flow {
         for (index, edge) in graph.edges.iter().enumerate() {
             out[edge.from].push(index);
         }
-        let search = Search::run(graph, &out);
+        let search = DepthFirstSearch::run(graph, &out);
         let loops = Loops::find(graph, &search);
         for edges in &mut out {
             sort::by_key(edges, |&edge| {
@@ -48,12 +48,12 @@ impl Flow {
 }
 
 /// A depth-first search from the entry, and then from each block that it does not reach.
-struct Search {
+struct DepthFirstSearch {
     back: Vec<bool>,
     postorder: Vec<usize>,
 }
 
-impl Search {
+impl DepthFirstSearch {
     fn run(graph: &Graph, out: &[Vec<usize>]) -> Self {
         let mut search = Self {
             back: vec![false; graph.edges.len()],
@@ -89,7 +89,7 @@ struct Loops {
 }
 
 impl Loops {
-    fn find(graph: &Graph, search: &Search) -> Self {
+    fn find(graph: &Graph, search: &DepthFirstSearch) -> Self {
         let count = graph.blocks.len();
         let (mut latches, mut sources) = (vec![Vec::new(); count], vec![Vec::new(); count]);
         for (edge, &back) in graph.edges.iter().zip(&search.back) {

@@ -24,17 +24,17 @@ pub(super) enum Input<'a> {
 
 /// A module without its context's lifetime, so that modules of different contexts can mix.
 pub(super) trait AnyModule {
-    fn lend(&self, borrower: Box<dyn FnOnce(&Module<'_>) + '_>);
+    fn with(&self, read: Box<dyn FnOnce(&Module<'_>) + '_>);
 }
 
 impl AnyModule for Module<'_> {
-    fn lend(&self, borrower: Box<dyn FnOnce(&Module<'_>) + '_>) {
-        borrower(self);
+    fn with(&self, read: Box<dyn FnOnce(&Module<'_>) + '_>) {
+        read(self);
     }
 }
 
 impl Input<'_> {
-    /// Lends the verified module to `read`. A recipe is built for `machine`.
+    /// Verifies the module and calls `read` with it. A recipe is built for `machine`.
     pub(super) fn with_module<T>(
         &self,
         machine: Option<&TargetMachine>,
@@ -48,8 +48,8 @@ impl Input<'_> {
         match self {
             Self::Module(module) => {
                 let mut result = None;
-                module.lend(Box::new(|module| result = Some(read(module))));
-                result.expect("`lend` calls its borrower")
+                module.with(Box::new(|module| result = Some(read(module))));
+                result.expect("`with` calls its argument")
             }
             Self::Recipe(recipe) => read(&build(recipe, &Context::create(), machine)?),
             Self::File(path) => read(&read_bitcode(path, &Context::create())?),
@@ -94,11 +94,6 @@ fn parse_bitcode<'ctx>(
             format!("not valid bitcode: {}", reason.to_string()),
         )
     })
-}
-
-/// What messages call the module.
-pub(super) fn name(module: &Module<'_>) -> String {
-    module.get_name().to_string_lossy().into_owned()
 }
 
 impl Recipe {
