@@ -74,7 +74,7 @@ fn unoptimised_parts_share_the_modules_state() {
     if child_task().is_none() {
         let (_, timings) = printed(rerun(&[], "split").env("IR_DUMP", "time"));
         let cores = thread::available_parallelism().unwrap().get();
-        return assert_eq!(timings.matches("generate code").count(), cores.min(8));
+        return assert_eq!(timings.matches("generate code").count(), cores.min(4));
     }
     let code = compile(&jit(Opt::None), &chain()).unwrap();
     assert_eq!(

@@ -22,7 +22,9 @@ pub(super) struct Needs<'ctx>(Vec<(Val<'ctx>, Vec<&'static Feature>)>);
 impl<'ctx> Needs<'ctx> {
     /// The features that each function needs and that the target's own CPU lacks.
     pub(super) fn of(module: &Module<'ctx>, target: &Target) -> Self {
-        let mut names: Map<_, _> = prelink::features::needs(module).into_iter().collect();
+        let mut names: Map<_, _> = prelink::features::needs(module, &|_| true)
+            .into_iter()
+            .collect();
         let layout = TargetData::create(&module.get_data_layout().as_str().to_string_lossy());
         let in_table = |function: Val<'ctx>| {
             let mut names = names.remove(&function).unwrap_or_default();

@@ -16,6 +16,8 @@ use crate::sort;
 
 /// Each part reads the whole module, so many parts gain little.
 const MOST_PARTS: usize = 8;
+/// Where each thread builds and verifies the whole module, that is nearly half of the work.
+const MOST_UNOPTIMISED_PARTS: usize = 4;
 const LEAST_EFFORT_PER_PART: usize = 100;
 /// The same for code that is not optimised, in instructions.
 const LEAST_SIZE_PER_PART: usize = 500;
@@ -36,7 +38,10 @@ impl Part {
         let total: usize = sizes.iter().sum();
         let largest = sizes.iter().copied().max().unwrap_or(0);
         let count = match is_worth_splitting(largest, total) {
-            true => (total / LEAST_SIZE_PER_PART).clamp(1, most_parts(sizes.len())),
+            true => (total / LEAST_SIZE_PER_PART)
+                .clamp(1, MOST_UNOPTIMISED_PARTS)
+                .min(sizes.len())
+                .min(cores()),
             false => 1,
         };
         (0..count).map(move |index| Self { index, count })
@@ -63,11 +68,7 @@ pub(super) fn useful_parts(contents: &Contents<'_>, opt: Opt) -> usize {
     if parts < 2 || contents.functions < 2 || opt == Opt::None {
         return 1;
     }
-    parts.min(most_parts(contents.functions))
-}
-
-fn most_parts(functions: usize) -> usize {
-    functions.min(cores()).min(MOST_PARTS)
+    parts.min(contents.functions).min(cores()).min(MOST_PARTS)
 }
 
 /// No split can finish before its largest function does.

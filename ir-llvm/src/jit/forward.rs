@@ -1,6 +1,7 @@
 //! IR that reaches a function through a slot in memory, so that the function can change.
 
 use std::ffi::CStr;
+use std::sync::LazyLock;
 
 use inkwell::AtomicOrdering;
 use ir_model::Flags;
@@ -11,7 +12,7 @@ use ir_model::typing::Shape;
 use super::lower::is_only_callee;
 use crate::boundary::{function_behind, slots, table};
 use crate::codegen::Rewriter;
-use crate::llvm::ir::{Build, Class, Slot, Ty, Val};
+use crate::llvm::ir::{Build, Class, Ctx, Key, Slot, Ty, Val};
 
 /// The attributes that decide where an argument or a result goes.
 pub(super) fn placing_attributes() -> impl Iterator<Item = &'static str> {
@@ -31,17 +32,19 @@ pub(super) fn copy_convention<'ctx>(function: Val<'ctx>, to: Val<'ctx>) {
             .map(Val::ty)
             .collect()
     };
-    let names = placing_attributes().chain(attribute::with(Property::Extends));
-    let names: Vec<_> = names.chain(["align", "alignstack"]).collect();
+    static KINDS: LazyLock<Vec<u32>> = LazyLock::new(|| {
+        let names = placing_attributes().chain(attribute::with(Property::Extends));
+        let names = names.chain(["align", "alignstack"]);
+        names.filter_map(Ctx::attribute_kind).collect()
+    });
     // A call may have another type than its callee.
     for ((slot, _), _) in
         (slots(function.value_type()).zip(types)).filter(|((_, own), other)| own == other)
     {
-        if !function.attributes_at(slot).is_empty() {
-            (names
-                .iter()
-                .filter_map(|name| function.named_attribute(slot, name)))
-            .for_each(|it| to.add_attribute(slot, it));
+        for attribute in function.attributes_at(slot) {
+            if matches!(attribute.key(), Key::Kind(kind) if KINDS.contains(&kind)) {
+                to.add_attribute(slot, attribute);
+            }
         }
     }
 }

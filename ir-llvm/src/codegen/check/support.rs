@@ -44,6 +44,8 @@ pub(super) fn check(contents: &Contents<'_>, machine: &TargetMachine) -> Check {
 impl Contents<'_> {
     /// The first family of intrinsics that the module uses and that has a property.
     fn family_with(&self, property: Property) -> Option<&'static str> {
+        // Most modules use none, and need not search the table.
+        self.intrinsics.first()?;
         let mut families = intrinsic::families(property).map(|start| start.trim_end_matches('.'));
         families.find(|family| self.uses_family(family))
     }

@@ -18,10 +18,16 @@ use crate::llvm::ir::{Class, Slot, Val};
 pub(crate) const MISSING_FEATURE: &CStr = c"ir.missing_feature";
 
 /// The functions that ask for CPU features or call intrinsics that need them, in the module's order, each
-/// with LLVM's names for those features.
-pub(crate) fn needs<'ctx>(module: &Module<'ctx>) -> Vec<(Val<'ctx>, Vec<String>)> {
+/// with LLVM's names for those features. Only the features that `is_wanted` count.
+pub(crate) fn needs<'ctx>(
+    module: &Module<'ctx>,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Vec<(Val<'ctx>, Vec<String>)> {
     let mut needs: Map<Val<'ctx>, Vec<String>> = Map::default();
     let mut note = |function, feature: &str| {
+        if !is_wanted(feature) {
+            return;
+        }
         let features = needs.entry(function).or_default();
         if !features.iter().any(|known| known == feature) {
             features.push(feature.to_owned());
@@ -49,14 +55,15 @@ pub(crate) fn needs<'ctx>(module: &Module<'ctx>) -> Vec<(Val<'ctx>, Vec<String>)
 
 /// The functions that this CPU cannot run, each with the reason.
 fn lacking<'ctx>(module: &Module<'ctx>, backend: &Backend) -> Vec<(Val<'ctx>, String)> {
-    let explain = |(function, mut features): (Val<'ctx>, Vec<String>)| {
-        features.retain(|feature| backend.absent.contains(feature));
-        features.first()?;
+    let explain = |(function, features): (Val<'ctx>, Vec<String>)| {
         let (features, name, cpu) = (features.join(", "), function.name_text(), &backend.cpu);
         let reason = format!("`@{name}` needs {features}, which this CPU ({cpu}) lacks");
-        Some((function, reason))
+        (function, reason)
     };
-    needs(module).into_iter().filter_map(explain).collect()
+    needs(module, &|feature| backend.absent.contains(feature))
+        .into_iter()
+        .map(explain)
+        .collect()
 }
 
 /// The functions that can never return on this CPU, each with the reason. One that chooses at run
