@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_void};
+use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
@@ -9,6 +10,7 @@ use std::sync::{Mutex, OnceLock};
 use inkwell::llvm_sys::error::*;
 use inkwell::llvm_sys::orc2::lljit::*;
 use inkwell::llvm_sys::orc2::*;
+use inkwell::targets::{Target, TargetMachine, TargetMachineOptions};
 
 use super::imports::Imports;
 use super::lock;
@@ -53,21 +55,26 @@ impl Session {
     /// LLVM's default linker. With `debugger`, objects are announced to gdb.
     pub(super) fn shared(debugger: bool) -> Result<&'static Self, String> {
         static SESSIONS: [OnceLock<Result<Session, String>>; 2] = [const { OnceLock::new() }; 2];
-        // SAFETY: a null builder asks for the defaults.
-        let create = || unsafe { Self::new(ptr::null_mut(), debugger) };
+        let create = || Self::new(|_| {}, debugger);
         let session = SESSIONS[usize::from(debugger)].get_or_init(create);
         session.as_ref().map_err(String::clone)
     }
 
-    /// # Safety
-    /// `builder` is null or live. It is consumed.
-    pub(super) unsafe fn new(
-        builder: LLVMOrcLLJITBuilderRef,
+    /// `configure` is lent a live builder.
+    pub(super) fn new(
+        configure: impl FnOnce(LLVMOrcLLJITBuilderRef),
         debugger: bool,
     ) -> Result<Self, String> {
+        let machine = ManuallyDrop::new(generic_machine()?);
         let mut jit = ptr::null_mut();
-        // SAFETY: the caller vouches for the builder, and `jit` is used only after success.
+        // SAFETY: the machine, its description and the builder are each consumed by the next step, and
+        // `jit` is used only after success.
         let execution = unsafe {
+            let target =
+                LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(machine.as_mut_ptr());
+            let builder = LLVMOrcCreateLLJITBuilder();
+            LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(builder, target);
+            configure(builder);
             check(LLVMOrcCreateLLJIT(&mut jit, builder))?;
             if debugger {
                 check(LLVMOrcLLJITEnableDebugSupport(jit))
@@ -121,6 +128,15 @@ impl Session {
             }
         }
     }
+}
+
+/// A linker needs only the triple. Left to itself, LLJIT detects the CPU and parses its features twice,
+/// which takes longer than linking.
+fn generic_machine() -> Result<TargetMachine, String> {
+    let triple = TargetMachine::get_default_triple();
+    let target = Target::from_triple(&triple).map_err(|why| why.to_string())?;
+    (target.create_target_machine_from_options(&triple, TargetMachineOptions::default()))
+        .ok_or_else(|| "LLVM has no target machine for this process".to_owned())
 }
 
 /// What the session reported on this thread since the last call.

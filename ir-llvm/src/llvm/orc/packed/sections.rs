@@ -43,12 +43,11 @@ impl Sections {
 /// A session that links with RuntimeDyld, into the memory that `sections` names at the time.
 pub(super) fn create_session(sections: &'static Mutex<Sections>) -> Result<Session, String> {
     let state = ptr::from_ref(sections).cast_mut().cast();
-    // SAFETY: the builder is new, and `state` is what `create_layer` expects.
-    unsafe {
-        let builder = LLVMOrcCreateLLJITBuilder();
+    // SAFETY: the builder is live, and `state` is what `create_layer` expects.
+    let configure = |builder| unsafe {
         LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_layer, state);
-        Session::new(builder, false)
-    }
+    };
+    Session::new(configure, false)
 }
 
 /// `state` is a `&'static Mutex<Sections>`, here and in every callback.
