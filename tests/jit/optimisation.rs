@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ir_runtime::Opt;
+use ir_runtime::{Opt, ir};
 
 use crate::{at_each_level, call, child_task, compile, jit, printed, rerun};
 
@@ -180,6 +180,40 @@ fn optimised_functions_and_their_short_loops_start_on_a_cache_line() {
     }
     let (_, assembly) = printed(rerun(&[], "align").env("IR_DUMP", "asm"));
     assert_eq!(assembly.matches(".p2align\t6").count(), 2, "{assembly}");
+}
+
+ir! {
+    mod exclusive {
+        #[unsafe(trusted)]
+        pub fn alone(x: &mut u32, y: &u32);
+        #[unsafe(trusted)]
+        pub fn called(x: &mut u32, y: &u32);
+        #[unsafe(trusted)]
+        pub fn renamed(x: &mut u32, y: &u32);
+        #[link_name = "renamed"]
+        pub unsafe fn raw(x: *mut u32, y: *const u32);
+
+        define void @alone(ptr %x, ptr %y) { call void @called(ptr %x, ptr %y)  ret void }
+        define void @called(ptr %x, ptr %y) { store i32 1, ptr %x  ret void }
+        define void @renamed(ptr %x, ptr %y) { store i32 2, ptr %x  ret void }
+    }
+}
+
+#[test]
+fn a_mutable_borrow_marks_a_function_noalias_only_if_it_has_no_other_caller() {
+    if child_task().is_some() {
+        let mut x = 0;
+        exclusive::alone(&mut x, &0);
+        return assert_eq!(x, 1);
+    }
+    let (_, dump) = printed(rerun(&[], "noalias").env("IR_DUMP", "ir"));
+    let marked: Vec<_> = (dump.lines())
+        .filter_map(|line| Some(line.split_once("(ptr noalias")?.0.split_once('@')?.1))
+        .collect();
+    assert_eq!(
+        marked,
+        ["alone", "ir.from_rust.called", "ir.from_rust.renamed"]
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
+use ir_model::hash::Map;
 use ir_model::interface::Interface;
 
 use super::adapter::Adapters;
@@ -29,14 +30,19 @@ pub(crate) fn fit(
             None => hosts.push(function(module, name)?),
         }
     }
+    let mut wrappers: Map<_, usize> = Map::default();
     for &(function, _) in &entries {
         keep_body(function);
+        *wrappers.entry(function).or_default() += 1;
     }
     safety::harden(module, &interface.proved)?;
 
     let adapters = Adapters::new(module, backend);
     let entries: Vec<_> = (entries.into_iter())
-        .map(|(function, exclusive)| adapters.for_entry(Val::of(&function), exclusive))
+        .map(|(function, exclusive)| match wrappers[&function] {
+            1 => adapters.for_sole_entry(Val::of(&function), exclusive),
+            _ => adapters.for_entry(Val::of(&function), exclusive),
+        })
         .collect();
     for declaration in &hosts {
         adapters.for_host(Val::of(declaration));

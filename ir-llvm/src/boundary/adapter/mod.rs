@@ -47,10 +47,8 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         let adapter =
             self.declare_for_rust(callee, &format!("ir.from_rust.{}", callee.name_text()));
         let first = usize::from(in_memory(ty.result()));
-        // The function's other callers make no such promise, so only an adapter can carry it.
-        for &index in exclusive {
-            rewriter.mark(adapter, Slot::Param(first + index as usize), "noalias", 0);
-        }
+        // The function's other callers make no such promise, so the adapter carries it.
+        self.mark_exclusive(adapter, first, exclusive);
         self.begin(adapter);
         let params = (first..).zip(ty.params());
         let result = self.call(
@@ -64,6 +62,24 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
             rewriter.ret(result.map(|result| rewriter.send(result)));
         }
         adapter
+    }
+
+    /// The same, for a function that one wrapper names. If nothing else can call it either, it carries that
+    /// wrapper's promises itself, which saves compiling and inlining an adapter.
+    pub(super) fn for_sole_entry(&self, function: Val<'ctx>, exclusive: &[u32]) -> Val<'ctx> {
+        let has_other_callers = function.is_used() || self.rewriter.unit.has_assembly();
+        if has_other_callers || function.entry_block().is_none() || !self.fits(function) {
+            return self.for_entry(function, exclusive);
+        }
+        self.mark_exclusive(function, 0, exclusive);
+        function
+    }
+
+    /// The indices in `exclusive` count from the parameter `first`.
+    fn mark_exclusive(&self, function: Val<'ctx>, first: usize, exclusive: &[u32]) {
+        for &index in exclusive {
+            (self.rewriter).mark(function, Slot::Param(first + index as usize), "noalias", 0);
+        }
     }
 
     /// Makes calls to a declaration reach the thunk that is bound to its [`host_symbol`].
