@@ -66,6 +66,42 @@ fn nest(rng: &mut Rng) -> String {
     )
 }
 
+#[test]
+fn an_index_from_a_long_chain_needs_little_of_the_callers_stack() {
+    let link = |n: u32| {
+        let next = n + 1;
+        format!("%w{n} = mul i64 %v{n}, %a  %v{next} = add i64 %w{n}, %b\n")
+    };
+    let chain: String = (0..400).map(link).collect();
+    let text = format!(
+        "define i64 @main(i64 %a, i64 %b, ptr %slice, i64 %len) {{
+        entry:
+          br label %loop
+        loop:
+          %v0 = phi i64 [0, %entry], [%next, %loop]
+          {chain}
+          %p = getelementptr i32, ptr %slice, i64 %v400
+          store i32 0, ptr %p
+          %next = add i64 %v0, 1
+          %again = icmp ult i64 %next, %len
+          br i1 %again, label %loop, label %done
+        done:
+          ret i64 %next
+        }}"
+    );
+    let (module, is_safe) = text::blueprint(text.as_bytes(), &SLICE, Mode::Checked).unwrap();
+    assert!(is_safe);
+    let compile = move || {
+        let code = module.compile(&jit(Opt::Default)).unwrap();
+        // SAFETY: the function is proved safe.
+        unsafe { run(&code, 1, 0, 3) }
+    };
+    // LLVM's own passes take half of this.
+    let thread = std::thread::Builder::new().stack_size(640 << 10);
+    let outcome = thread.spawn(compile).unwrap().join().unwrap();
+    assert_eq!(outcome, (Ok(3), vec![0; 3]));
+}
+
 /// `IR_SEEDS` asks for more loops.
 #[test]
 fn versioned_loops_write_and_panic_as_unoptimised_ones_do() {

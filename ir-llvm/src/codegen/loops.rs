@@ -76,9 +76,8 @@ pub(super) fn annotate<'ctx>(branch: Val<'ctx>, property: &[Option<Meta<'ctx>>])
 }
 
 pub(super) fn definitions(unit: Unit<'_>) -> impl Iterator<Item = Val<'_>> {
-    unit.globals()
-        .into_iter()
-        .filter(|global| global.is_function() && global.entry_block().is_some())
+    unit.functions()
+        .filter(|function| function.entry_block().is_some())
 }
 
 /// Whether the block is in a short loop of one or two blocks.

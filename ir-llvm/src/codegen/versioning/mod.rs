@@ -1,8 +1,8 @@
 //! Loop versioning: gives a guarded loop a copy without guards, which runs if a test before the loop
 //! shows that none can fail.
 //!
-//! LLVM vectorises a loop that has guards, but then runs its last turns, up to 64, one at a time. Its own
-//! pass for this, `irce`, misses loops that end on `icmp eq` or that test for overflow.
+//! LLVM vectorises a loop that has guards, but then runs its last iterations, up to 64, one at a time.
+//! Its own pass for this, `irce`, misses loops that end on `icmp eq` or that test for overflow.
 
 mod precondition;
 
@@ -32,7 +32,7 @@ struct Loop<'ctx> {
     blocks: Vec<Val<'ctx>>,
 }
 
-/// A branch in a loop, one of whose ways leads to a fault.
+/// A branch in a loop, one of whose targets leads to a fault.
 struct Guard<'ctx> {
     branch: Val<'ctx>,
     /// The value of its condition that stays in the loop.
@@ -74,6 +74,7 @@ pub(super) fn version_loops(module: &Module<'_>) {
 }
 
 impl<'ctx> Loop<'ctx> {
+    /// None if the block heads no such loop, or too large a one.
     fn with_header(header: Val<'ctx>) -> Option<Self> {
         let [first, second] = header.predecessors().take(3).collect::<Vec<_>>()[..] else {
             return None;
@@ -83,14 +84,14 @@ impl<'ctx> Loop<'ctx> {
             .find_map(|(preheader, latch)| {
                 (preheader.terminator()?.is_branch() && preheader.targets().count() == 1)
                     .then_some(())?;
-                // If every way back from the latch meets the header, those ways are the loop.
+                // If every path back from the latch meets the header, those paths are the loop.
                 let (mut blocks, mut pending) = (vec![header], vec![latch]);
                 while let Some(block) = pending.pop() {
                     if !blocks.contains(&block) {
-                        block
-                            .predecessors()
-                            .next()
-                            .filter(|_| blocks.len() < MAX_BLOCKS && block != preheader)?;
+                        let is_entry = block.predecessors().next().is_none();
+                        if is_entry || block == preheader || blocks.len() == MAX_BLOCKS {
+                            return None;
+                        }
                         blocks.push(block);
                         pending.extend(block.predecessors());
                     }
@@ -123,6 +124,7 @@ impl<'ctx> Loop<'ctx> {
             })
     }
 
+    /// The branch that ends the block, if it is a guard.
     fn guard(&self, block: Val<'ctx>) -> Option<Guard<'ctx>> {
         let [yes, no] = block.targets().collect::<Vec<_>>()[..] else {
             return None;
@@ -142,6 +144,7 @@ impl<'ctx> Loop<'ctx> {
             })
     }
 
+    /// None if the loop stays as it is. An outer loop is versioned only to hoist a choice out of it.
     fn version(
         &self,
         rewriter: &Rewriter<'_, 'ctx>,
@@ -173,11 +176,12 @@ impl<'ctx> Loop<'ctx> {
         for Guard { branch, passes } in &guards {
             copies[branch].set_operand(0, test.ty().int((*passes).into()));
         }
-        // If every turn meets every guard, the original runs only on its way to a panic, and need not be fast.
+        // If every iteration meets every guard, the original runs only on its way to a panic, and need
+        // not be fast.
         let forks = (self.blocks.iter())
             .filter(|&&block| block.targets().count() > 1 && self.guard(block).is_none());
         let choices: Vec<_> = guards.iter().filter(|guard| is_choice(guard)).collect();
-        // Each choice comes with the latches of two loops.
+        // Those that remain are this loop's latch, and each choice with the latches of its two loops.
         if forks.count() == 1 + 3 * choices.len() {
             (choices.iter()).for_each(|choice| choice.branch.set_operand(0, test.ty().zero()));
             let never = rewriter
@@ -205,13 +209,13 @@ impl<'ctx> Loop<'ctx> {
             Cursor::at_end(copy).place(builder);
             for instruction in block.instructions() {
                 // The C API cannot change the blocks of a phi, so each is built anew.
-                let copy = match instruction.is_phi() {
-                    true => built(builder.build_phi(instruction.ty(), "")),
-                    false => instruction.duplicate(),
-                };
-                if !instruction.is_phi() {
+                let copy = if instruction.is_phi() {
+                    built(builder.build_phi(instruction.ty(), ""))
+                } else {
+                    let copy = instruction.duplicate();
                     Build(builder).insert(copy);
-                }
+                    copy
+                };
                 copies.insert(instruction, copy);
             }
         }
@@ -226,6 +230,7 @@ impl<'ctx> Loop<'ctx> {
                 }
             }
         }
+        // A phi in an exit is its own copy, and gains an edge for each that it has from the loop.
         for exit in self.blocks.iter().flat_map(|block| block.targets()) {
             for phi in exit.instructions().take_while(|phi| phi.is_phi()) {
                 if !self.blocks.contains(&exit) && !phis.contains(&(phi, phi)) {

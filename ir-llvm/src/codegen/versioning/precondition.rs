@@ -1,7 +1,7 @@
-//! Builds the test, before a loop, that its guards pass on every turn.
+//! Builds the test, before a loop, that its guards pass in every iteration.
 //!
-//! A guard is covered if it compares values that change by the same step on each turn. Those lie between
-//! their first value and their last unless they wrap, and the test rules that out too.
+//! A guard is covered if it compares values that change by the same step in each iteration. Those lie
+//! between their first value and their last unless they wrap, and the test rules that out too.
 
 use inkwell::values::InstructionOpcode as Op;
 use ir_model::IntPredicate::{self, *};
@@ -14,6 +14,8 @@ use crate::llvm::ir::{Build, Class, Ty, Val};
 
 /// How many values to look at for one loop, which keeps time linear.
 const MAX_VISITS: u32 = 4096;
+/// How long a chain of operands to follow. This may run on the caller's stack.
+const MAX_DEPTH: u32 = 32;
 
 /// Each predicate with inkwell's name for it, in order.
 #[rustfmt::skip]
@@ -22,7 +24,7 @@ const PREDICATES: [(IntPredicate, inkwell::IntPredicate); 10] = {
     [(Eq, EQ), (Ne, NE), (Ugt, UGT), (Uge, UGE), (Ult, ULT), (Ule, ULE), (Sgt, SGT), (Sge, SGE), (Slt, SLT), (Sle, SLE)]
 };
 
-/// An integer that is `first + step * turn`, with wrapping. Both are available before the loop.
+/// An integer that is `first + step * iteration`, with wrapping. Both are available before the loop.
 #[derive(Clone, Copy)]
 struct Linear<'ctx> {
     first: Val<'ctx>,
@@ -42,12 +44,13 @@ pub(super) struct Precondition<'a, 'ctx> {
     /// The `freeze`s of this and earlier tests. If one meets poison, the guard that it stands for would
     /// branch on poison, so any answer is right and the test of an outer loop may look through it.
     freezes: &'a mut Set<Val<'ctx>>,
-    /// If the conditions hold, the loop ends on this turn at the latest, counting from 0. It is an `i64`.
-    last_turn: Option<Val<'ctx>>,
+    /// If the conditions hold, the loop ends in this iteration at the latest, counting from 0. It is an `i64`.
+    last_iteration: Option<Val<'ctx>>,
     conditions: Vec<Val<'ctx>>,
     /// So that all conditions see one value, even of poison.
     invariants: Map<Val<'ctx>, Option<Val<'ctx>>>,
     visits_left: u32,
+    depth: u32,
 }
 
 impl<'a, 'ctx> Precondition<'a, 'ctx> {
@@ -61,10 +64,11 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
             inside,
             rewriter,
             freezes,
-            last_turn: None,
+            last_iteration: None,
             conditions: Vec::new(),
             invariants: Map::default(),
             visits_left: MAX_VISITS,
+            depth: 0,
         };
         let [yes, _] = inside.latch.targets().collect::<Vec<_>>()[..] else {
             return None;
@@ -83,9 +87,9 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
             false => this.binary(Op::Sub, limit, counter.first),
         };
         let distance = this.binary(Op::Add, distance, int(ty, rounding));
-        let turn = this.binary(Op::UDiv, distance, int(ty, stride));
-        this.last_turn = Some(this.cast(Op::ZExt, turn, rewriter.context.int_type(64)));
-        // That turn is a guess, which is right if the latch does not repeat on it.
+        let iteration = this.binary(Op::UDiv, distance, int(ty, stride));
+        this.last_iteration = Some(this.cast(Op::ZExt, iteration, rewriter.context.int_type(64)));
+        // That iteration is a guess, which is right if the latch does not repeat in it.
         this.demand(repeats.inverse(), this.last(counter)?, limit);
         Some(this)
     }
@@ -105,26 +109,41 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
         (all.reduce(|all, next| self.binary(Op::And, all, next))).expect("`new` adds a condition")
     }
 
-    fn always(&mut self, test: Val<'ctx>, truth: bool) -> Option<()> {
+    /// Runs one step of a search through operands, unless that has gone too far.
+    fn visit<T>(&mut self, step: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.visits_left = self.visits_left.checked_sub(1)?;
-        match (test.class(), truth) {
-            (Class::Instruction(Op::And), true) | (Class::Instruction(Op::Or), false) => {
-                (test.operands()).try_for_each(|part| self.always(part, truth))
-            }
-            _ if let Some(test) = self.invariant(test) => {
-                self.demand(Eq, test, int(test.ty(), truth.into()));
-                Some(())
-            }
-            (Class::Instruction(Op::Xor), _) if constant(test.operand(1)?) == Some(-1) => {
-                self.always(test.operand(0)?, !truth)
-            }
-            // The only `i1` in the result of `sadd.with.overflow` and its like, if the operands are wider.
-            (Class::Instruction(Op::ExtractValue), false) => self.never_overflows(test.operand(0)?),
-            _ => {
-                let (value, predicate, bound) = self.comparison(test, truth)?;
-                self.stays(value, predicate, bound)
+        self.depth += 1;
+        let result = (self.depth <= MAX_DEPTH).then(|| step(self));
+        self.depth -= 1;
+        result?
+    }
+
+    /// Adds that `test` is `truth` in every iteration.
+    fn always(&mut self, test: Val<'ctx>, truth: bool) -> Option<()> {
+        let mut pending = vec![(test, truth)];
+        while let Some((test, truth)) = pending.pop() {
+            self.visits_left = self.visits_left.checked_sub(1)?;
+            match (test.class(), truth) {
+                (Class::Instruction(Op::And), true) | (Class::Instruction(Op::Or), false) => {
+                    pending.extend(test.operands().map(|part| (part, truth)));
+                }
+                _ if let Some(test) = self.invariant(test) => {
+                    self.demand(Eq, test, int(test.ty(), truth.into()));
+                }
+                (Class::Instruction(Op::Xor), _) if constant(test.operand(1)?) == Some(-1) => {
+                    pending.push((test.operand(0)?, !truth));
+                }
+                // The only `i1` in the result of `sadd.with.overflow` and its like, if the operands are wider.
+                (Class::Instruction(Op::ExtractValue), false) => {
+                    self.never_overflows(test.operand(0)?)?;
+                }
+                _ => {
+                    let (value, predicate, bound) = self.comparison(test, truth)?;
+                    self.stays(value, predicate, bound)?;
+                }
             }
         }
+        Some(())
     }
 
     /// An operation on values that do not wrap is monotonic, so it overflows at an end if at all.
@@ -175,11 +194,10 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
         }
     }
 
-    /// A value that is the same on every turn, as it is before the loop.
+    /// A value that is the same in every iteration, as it is before the loop.
     fn invariant(&mut self, value: Val<'ctx>) -> Option<Val<'ctx>> {
-        self.visits_left = self.visits_left.checked_sub(1)?;
         if !self.invariants.contains_key(&value) {
-            let hoisted = self.hoist(value);
+            let hoisted = self.visit(|this| this.hoist(value));
             self.invariants.insert(value, hoisted);
         }
         self.invariants[&value]
@@ -216,15 +234,18 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
         Some(frozen)
     }
 
+    /// An integer of up to 64 bits as a function of the iteration. It may add conditions that this needs.
     fn linear(&mut self, value: Val<'ctx>) -> Option<Linear<'ctx>> {
+        bits(value)?;
+        let step = value.ty().zero();
+        let fixed = self.invariant(value).map(|first| Linear { first, step });
+        fixed.or_else(|| self.visit(|this| this.induction(value)))
+    }
+
+    /// The same, for a value that the loop changes.
+    fn induction(&mut self, value: Val<'ctx>) -> Option<Linear<'ctx>> {
         let (ty, bits) = (value.ty(), bits(value)?);
-        if let Some(first) = self.invariant(value) {
-            return Some(Linear {
-                first,
-                step: ty.zero(),
-            });
-        }
-        let (Class::Instruction(opcode), 1..) = (value.class(), self.visits_left) else {
+        let Class::Instruction(opcode) = value.class() else {
             return None;
         };
         let (opcode, operation) = match opcode {
@@ -283,21 +304,21 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
     }
 
     fn never_wraps(&mut self, value: Linear<'ctx>, is_signed: bool) -> Option<()> {
-        let (ty, max) = (value.first.ty(), u64::MAX >> (64 - bits(value.first)?));
+        let (ty, max) = (value.first.ty(), unsigned_max(value.first.ty()));
         match is_signed {
             true => self.stays(value, Sle, int(ty, max >> 1)),
             false => self.stays(value, Ule, int(ty, max)),
         }
     }
 
-    /// Adds that `value predicate bound` is true on every turn, and that the value does not wrap on the way.
+    /// Adds that `value predicate bound` is true in every iteration, and that the value does not wrap.
     fn stays(
         &mut self,
         value: Linear<'ctx>,
         predicate: IntPredicate,
         bound: Val<'ctx>,
     ) -> Option<()> {
-        let (ty, max) = (bound.ty(), u64::MAX >> (64 - bits(bound)?));
+        let (ty, max) = (bound.ty(), unsigned_max(bound.ty()));
         if value.step.is_null() {
             self.demand(predicate, value.first, bound);
             return Some(());
@@ -330,7 +351,7 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
         };
         let wide = |value| self.cast(Op::ZExt, value, self.rewriter.context.int_type(128));
         let (exact_span, wide_bound) = (
-            self.binary(Op::Mul, wide(self.last_turn?), wide(stride)),
+            self.binary(Op::Mul, wide(self.last_iteration?), wide(stride)),
             wide(int(ty, max)),
         );
         let span = self.cast(Op::Trunc, exact_span, ty);
@@ -341,8 +362,12 @@ impl<'a, 'ctx> Precondition<'a, 'ctx> {
     }
 
     fn last(&self, value: Linear<'ctx>) -> Option<Val<'ctx>> {
-        let turn = self.cast(Op::Trunc, self.last_turn?, value.first.ty());
-        Some(self.binary(Op::Add, value.first, self.binary(Op::Mul, turn, value.step)))
+        let iteration = self.cast(Op::Trunc, self.last_iteration?, value.first.ty());
+        Some(self.binary(
+            Op::Add,
+            value.first,
+            self.binary(Op::Mul, iteration, value.step),
+        ))
     }
 
     fn demand(&mut self, predicate: IntPredicate, left: Val<'ctx>, right: Val<'ctx>) {
@@ -371,7 +396,12 @@ fn bits(value: Val<'_>) -> Option<u32> {
 
 /// A constant, truncated to the type.
 fn int(ty: Ty<'_>, value: u64) -> Val<'_> {
-    ty.int(value & u64::MAX >> (64 - bits(ty.zero()).unwrap_or(64)))
+    ty.int(value & unsigned_max(ty))
+}
+
+/// The greatest value of an integer type, or of `u64` if that is less.
+fn unsigned_max(ty: Ty<'_>) -> u64 {
+    u64::MAX >> (64 - bits(ty.zero()).unwrap_or(64))
 }
 
 fn constant(value: Val<'_>) -> Option<i64> {
@@ -381,8 +411,9 @@ fn constant(value: Val<'_>) -> Option<i64> {
 
 /// The operation of a call such as one to `llvm.sadd.with.overflow`, and whether it is signed.
 fn overflowing(call: Val<'_>) -> Option<(Op, bool)> {
-    bits(call.called().and(call.operand(0))?).filter(|&bits| bits > 1)?;
-    match call.called()?.name_text().split_once(".with.overflow")?.0 {
+    let callee = call.called().filter(|_| !call.is_ordinary_call())?;
+    bits(call.operand(0)?).filter(|&bits| bits > 1)?;
+    match callee.name_text().split_once(".with.overflow")?.0 {
         "llvm.sadd" => Some((Op::Add, true)),
         "llvm.uadd" => Some((Op::Add, false)),
         "llvm.ssub" => Some((Op::Sub, true)),
