@@ -11,7 +11,7 @@ use quote::{quote, quote_spanned};
 
 use self::expand::Places;
 use crate::body;
-use crate::input::Input;
+use crate::input::{Input, Tokens};
 
 /// Expands a fragment, given the tokens on each side of its `=>`.
 pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>) -> TokenStream {
@@ -21,20 +21,20 @@ pub fn expand(krate: &TokenStream, before: Vec<TokenTree>, after: Vec<TokenTree>
     };
     let (tokens, is_braced) = match &after[..] {
         [TokenTree::Group(group)] if group.delimiter() == Delimiter::Brace => {
-            (group.stream().into_iter().collect(), true)
+            (Tokens::inside(group), true)
         }
-        _ => (after, false),
+        _ => (after.into(), false),
     };
-    let is_function = matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "define" || word == "declare");
-    let is_variable = matches!(tokens.first(), Some(TokenTree::Punct(at)) if at.as_char() == '@')
-        && tokens.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "global" || word == "constant"));
+    let is_function = matches!(tokens.list.first(), Some(TokenTree::Ident(word)) if word == "define" || word == "declare");
+    let is_variable = matches!(tokens.list.first(), Some(TokenTree::Punct(at)) if at.as_char() == '@')
+        && tokens.list.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "global" || word == "constant"));
     let grammar = match (&places.module, is_function || is_variable, is_braced) {
         (Some(_), true, _) => Grammar::Function,
         (None, true, _) => {
             let what = if is_function { "function" } else { "variable" };
             let message =
                 format!("a {what} needs a module to go into: write `ir!(builder, module => …)`");
-            return syn::Error::new(tokens[0].span(), message).to_compile_error();
+            return syn::Error::new(tokens.list[0].span(), message).to_compile_error();
         }
         (Some(module), false, _) => {
             let message =

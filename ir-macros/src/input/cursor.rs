@@ -1,6 +1,9 @@
 //! A walk over token trees, in which delimiters are tokens like any other.
 
-use proc_macro2::{Delimiter, Group, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, LineColumn, Span, TokenTree};
+
+use super::place::Place;
+use super::tokens::Tokens;
 
 /// The next thing in the walk.
 pub enum Next {
@@ -27,6 +30,8 @@ pub struct Cursor {
 
 struct Frame {
     tokens: std::vec::IntoIter<TokenTree>,
+    /// As in [`Tokens`].
+    places: Vec<Option<Place>>,
     close: Option<Close>,
     /// The line on which the group ends. Tokens from further down were passed in through a macro.
     last_line: usize,
@@ -35,10 +40,11 @@ struct Frame {
 }
 
 impl Cursor {
-    pub fn new(tokens: Vec<TokenTree>) -> Self {
+    pub fn new(Tokens { list, places }: Tokens) -> Self {
         let current = Frame {
-            last_line: tokens.last().map_or(0, |last| last.span().end().line),
-            tokens: tokens.into_iter(),
+            last_line: list.last().map_or(0, |last| last.span().end().line),
+            tokens: list.into_iter(),
+            places,
             close: None,
             unplaced_above: usize::MAX,
         };
@@ -51,6 +57,17 @@ impl Cursor {
     /// The tokens that are left in the current group.
     pub fn rest(&self) -> &[TokenTree] {
         self.current.tokens.as_slice()
+    }
+
+    /// The place of the token that was just passed, if it is known without asking rustc. At either end of a group, that
+    /// token is the whole group.
+    pub fn last_place(&self) -> Option<Place> {
+        *self.current.places.get(self.rest().len())?
+    }
+
+    /// As [`Self::last_place`], for the token that comes next.
+    pub fn next_place(&self) -> Option<Place> {
+        *self.current.places.get(self.rest().len().checked_sub(1)?)?
     }
 
     pub fn skip(&mut self, count: usize) {
@@ -66,16 +83,22 @@ impl Cursor {
         Some(Next::Close(close))
     }
 
-    pub fn enter(&mut self, group: &Group, repeats: bool) {
-        let tokens: Vec<TokenTree> = group.stream().into_iter().collect();
+    /// Walks the group that was just passed, whose opening bracket is at `start`.
+    pub fn enter(&mut self, group: &Group, start: Option<LineColumn>, repeats: bool) {
+        let Tokens { list, places } = Tokens::starting_at(group, start);
         let (delimiter, span) = (group.delimiter(), group.span_close());
         let last_line = match delimiter {
             _ if self.is_unplaced() => 0,
             Delimiter::None => self.current.last_line,
-            _ => span.start().line,
+            _ => {
+                self.last_place()
+                    .map_or_else(|| span.start(), |place| place.end)
+                    .line
+            }
         };
         let inner = Frame {
-            tokens: tokens.into_iter(),
+            tokens: list.into_iter(),
+            places,
             close: Some(Close {
                 delimiter,
                 span,

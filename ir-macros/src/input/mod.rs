@@ -9,6 +9,7 @@ mod string;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tokens;
 
 use std::ops::Range;
 
@@ -18,10 +19,11 @@ use ir_front::parse::Grammar;
 use ir_front::source::{self, Source, Sources};
 use ir_model::{Module, SpliceId, Table};
 pub use path::Member;
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::quote;
 pub use spell::Speller;
 pub use string::is_raw_string;
+pub use tokens::Tokens;
 
 /// What one call of `ir!` holds, with its Rust parts cut out.
 #[derive(Default)]
@@ -54,9 +56,9 @@ pub struct Splice {
 
 impl Input {
     /// Reads tokens that hold only IR, splices and holes.
-    pub fn from_tokens(tokens: impl IntoIterator<Item = TokenTree>) -> Self {
+    pub fn from_tokens(tokens: Tokens) -> Self {
         let mut input = Self::default();
-        let mut speller = Speller::new(tokens.into_iter().collect(), &mut input);
+        let mut speller = Speller::new(tokens, &mut input);
         while speller.step() {}
         speller.flush();
         input

@@ -27,12 +27,22 @@ impl Place {
         if !spelling.is_ascii() || spelling.contains('\n') {
             return Self::asked(span);
         }
-        let start = span.start();
+        Self::ascii(span.start(), spelling.len())
+    }
+
+    /// The place of this many characters on one line.
+    pub fn ascii(start: LineColumn, length: usize) -> Self {
         let end = LineColumn {
-            column: start.column + spelling.len(),
+            column: start.column + length,
             ..start
         };
         Self { start, end }
+    }
+
+    /// Of a group's place, the part that is its closing bracket.
+    pub fn last_character(self) -> Self {
+        let column = self.end.column.saturating_sub(1);
+        Self::ascii(LineColumn { column, ..self.end }, 1)
     }
 
     /// The place of any token.

@@ -11,6 +11,10 @@ use quote::quote;
 
 use super::Input;
 
+fn from_tokens(tokens: TokenStream) -> Input {
+    Input::from_tokens(Vec::from_iter(tokens).into())
+}
+
 /// All that the expansion is made from, line numbers included.
 fn outcome(mut input: Input) -> Option<Vec<u8>> {
     let lints = Lints {
@@ -39,14 +43,14 @@ fn a_long_line_reads_the_same_without_positions() {
     };
     let line: String = (0..40).map(function).collect();
     let text = format!("{line} ; @gone = global i8 0\n@kept = global ptr @f.39");
-    let tokens = || Input::from_tokens(text.parse::<TokenStream>().unwrap());
+    let tokens = || from_tokens(text.parse().unwrap());
     assert!(outcome(tokens()).is_some());
     assert!(read_the_same(tokens(), text.clone()));
 
     let separated: TokenStream = format!("{line} declare void @a(); declare void @b()")
         .parse()
         .unwrap();
-    assert_eq!(Input::from_tokens(separated).errors.len(), 1);
+    assert_eq!(from_tokens(separated).errors.len(), 1);
 }
 
 #[test]
@@ -99,7 +103,7 @@ fn the_corpus_reads_the_same_as_tokens() {
             let Ok(tokens) = text.parse::<TokenStream>() else {
                 continue;
             };
-            let from_tokens = Input::from_tokens(tokens);
+            let from_tokens = from_tokens(tokens);
             if !from_tokens.errors.is_empty() {
                 refused += 1;
             } else if read_the_same(from_tokens, text) {

@@ -9,6 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::{AttrStyle, Attribute, Meta, Token, Visibility, parse_quote};
 
 use super::aot::Aot;
+use crate::input::Tokens;
 
 /// How a module is checked, and where its items go.
 pub struct Header {
@@ -29,14 +30,14 @@ pub struct Mod {
 }
 
 /// The header and the body of each module.
-pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTree>)>> {
+pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Tokens)>> {
     if !is_word(tokens.get(prefix_length(&tokens)), "mod") {
         let length = 2 * tokens
             .chunks_exact(2)
             .take_while(|pair| is_own_attribute(pair))
             .count();
         let attributes = Attribute::parse_outer.parse2(tokens.drain(..length).collect())?;
-        return Ok(vec![with_body(attributes, None, tokens)?]);
+        return Ok(vec![with_body(attributes, None, tokens.into())?]);
     }
     // The bodies stay out of `syn`, which would walk all their tokens.
     let mut modules = Vec::new();
@@ -51,11 +52,7 @@ pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Vec<TokenTr
         let Some(body) = body else {
             return Err(syn::Error::new(module.name.span(), NO_BODY));
         };
-        modules.push(with_body(
-            attributes,
-            Some(module),
-            body.stream().into_iter().collect(),
-        )?);
+        modules.push(with_body(attributes, Some(module), Tokens::inside(body))?);
     }
     Ok(modules)
 }
@@ -103,13 +100,13 @@ fn parse_head(input: ParseStream) -> syn::Result<(Vec<Attribute>, Mod)> {
 fn with_body(
     mut attributes: Vec<Attribute>,
     module: Option<Mod>,
-    mut body: Vec<TokenTree>,
-) -> syn::Result<(Header, Vec<TokenTree>)> {
+    mut body: Tokens,
+) -> syn::Result<(Header, Tokens)> {
     let is_inner =
         |tokens: &&[TokenTree]| is_punct(tokens.first(), '#') && is_punct(tokens.get(1), '!');
-    let length = 3 * body.chunks_exact(3).take_while(is_inner).count();
+    let length = 3 * body.list.chunks_exact(3).take_while(is_inner).count();
     attributes
-        .extend(Attribute::parse_inner.parse2(body.drain(..length).collect::<TokenStream>())?);
+        .extend(Attribute::parse_inner.parse2(body.list.drain(..length).collect::<TokenStream>())?);
     let mut header = Header {
         attributes: Vec::new(),
         lints: Lints::default(),

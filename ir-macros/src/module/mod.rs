@@ -28,7 +28,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
 use crate::body;
-use crate::input::Input;
+use crate::input::{Input, Tokens};
 
 /// Expands a bare body, or any number of `mod`s.
 pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>, has_llvm: bool) -> TokenStream {
@@ -44,7 +44,7 @@ pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>, has_llvm: bool) -> To
 }
 
 /// Mistakes do not stop the expansion: stubs are still written, so that their uses cause no further errors.
-fn expand_one(krate: &TokenStream, header: &Header, body: Vec<TokenTree>) -> TokenStream {
+fn expand_one(krate: &TokenStream, header: &Header, body: Tokens) -> TokenStream {
     let mut input = Input::default();
     let rust = read::read(body, &mut input);
     if header.aot.is_some() {

@@ -11,7 +11,7 @@ use syn::LitStr;
 use super::header::{is_group, is_punct, is_word, prefix_length};
 use super::import::{Import, Use};
 use super::signature::Signature;
-use crate::input::{Input, Speller, is_raw_string};
+use crate::input::{Input, Speller, Tokens, is_raw_string};
 
 /// The Rust in a module's body.
 #[derive(Default)]
@@ -32,7 +32,7 @@ enum Item {
     Stray(&'static str),
 }
 
-pub fn read(body: Vec<TokenTree>, input: &mut Input) -> RustItems {
+pub fn read(body: Tokens, input: &mut Input) -> RustItems {
     let mut rust = RustItems::default();
     let mut speller = Speller::new(body, input);
     loop {

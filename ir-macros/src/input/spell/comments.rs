@@ -10,7 +10,7 @@ impl Speller<'_> {
     pub(super) fn semicolon(&mut self, span: Span, place: Option<Place>) {
         let starts_with_it = |other: Place| place.is_some_and(|place| place.start == other.start);
         let next = self.cursor.rest().first();
-        let next_place = next.map(|next| Place::of(next.span(), ""));
+        let next_place = next.map(|next| Place::ascii(self.next_start(next), 0));
         let has_position =
             !self.place.is_some_and(starts_with_it) && !next_place.is_some_and(starts_with_it);
         match place {

@@ -6,16 +6,16 @@ mod spacing;
 
 use std::mem;
 
-use proc_macro2::{Delimiter, Group, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, LineColumn, Span, TokenTree};
 
 use self::spacing::Kind;
 use super::comment::Comments;
 use super::cursor::{Close, Cursor, Next};
 use super::place::Place;
 use super::text::Text;
-use super::{Input, string};
+use super::{Input, Tokens, string};
 
-/// The column past which tokens are spelled without their positions.
+/// The column past which tokens are spelled without their positions, rather than ask rustc for each.
 const LONG_LINE: usize = 1000;
 
 /// Turns tokens into sources of an [`Input`], one step at a time.
@@ -39,7 +39,7 @@ pub struct Speller<'a> {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(tokens: Vec<TokenTree>, input: &'a mut Input) -> Self {
+    pub fn new(tokens: Tokens, input: &'a mut Input) -> Self {
         Self {
             input,
             cursor: Cursor::new(tokens),
@@ -61,7 +61,7 @@ impl<'a> Speller<'a> {
         let is_ir = self.cursor.depth() != self.comments.open_brackets()
             || matches!(self.last, Kind::Sigil | Kind::Link)
             || (self.wants_string && matches!(first, TokenTree::Literal(_)))
-            || self.comments.covers(|| first.span().start().line);
+            || self.comments.covers(|| self.next_start(first).line);
         (!is_ir).then_some(rest)
     }
 
@@ -110,13 +110,14 @@ impl<'a> Speller<'a> {
                 .place
                 .or_else(|| self.text.last_span().map(Place::asked));
         }
-        let place = self.locate(span, &spelling);
+        let known = self.cursor.last_place();
+        let place = self.locate(known, || Place::of(span, &spelling));
         if self.comments.take(span, place) {
             self.place = place;
             return;
         }
         if let Some(Place { end, .. }) =
-            place.filter(|place| place.end.column > LONG_LINE && spelling != ";")
+            place.filter(|place| known.is_none() && place.end.column > LONG_LINE && spelling != ";")
         {
             self.cursor.stop_placing(end.line);
         }
@@ -163,16 +164,18 @@ impl<'a> Speller<'a> {
     }
 
     fn open(&mut self, group: &Group, repeats: bool) {
+        let mut place = None;
         if let Some((open, _)) = brackets(group.delimiter()) {
             let span = group.span_open();
-            let place = self.locate(span, open);
+            let known = self.cursor.last_place().map(|it| Place::ascii(it.start, 1));
+            place = self.locate(known, || Place::of(span, open));
             if self.comments.take_open(span, place) {
                 self.place = place;
             } else {
                 self.write(open, Kind::Other, span, place);
             }
         }
-        self.cursor.enter(group, repeats);
+        self.cursor.enter(group, place.map(|it| it.start), repeats);
     }
 
     fn close(
@@ -186,7 +189,8 @@ impl<'a> Speller<'a> {
         let Some((_, close)) = brackets(delimiter) else {
             return;
         };
-        let place = self.locate(span, close);
+        let known = self.cursor.last_place().map(Place::last_character);
+        let place = self.locate(known, || Place::of(span, close));
         if self.comments.take_close(span, place) {
             self.place = place;
         } else if repeats {
@@ -198,8 +202,14 @@ impl<'a> Speller<'a> {
         }
     }
 
-    fn locate(&self, span: Span, spelling: &str) -> Option<Place> {
-        (!self.cursor.is_unplaced()).then(|| Place::of(span, spelling))
+    /// A place that is known, or else asked of rustc. None on the far part of a long line.
+    fn locate(&self, known: Option<Place>, ask: impl FnOnce() -> Place) -> Option<Place> {
+        known.or_else(|| (!self.cursor.is_unplaced()).then(ask))
+    }
+
+    /// Where the token that comes next starts.
+    fn next_start(&self, next: &TokenTree) -> LineColumn {
+        (self.cursor.next_place()).map_or_else(|| next.span().start(), |place| place.start)
     }
 
     fn at_punct(&self, c: char) -> bool {

@@ -69,7 +69,7 @@ impl Speller<'_> {
             self.text.push(&token.to_string().replace('>', ""), last);
         }
         self.cursor.skip(length);
-        self.place = (!self.cursor.is_unplaced()).then(|| Place::asked(last));
+        self.place = self.locate(self.cursor.last_place(), || Place::asked(last));
         (self.last, self.in_name) = (Kind::Other, false);
         self.input.splices.push(Splice {
             expression,
@@ -83,7 +83,8 @@ impl Speller<'_> {
         let rest = self.cursor.rest();
         if self.at_punct('.') && path::members(rest).1 > 0 {
             let (dot, name) = (rest[0].span(), rest[1].span());
-            self.write("", Kind::Other, dot, self.locate(dot, "."));
+            let place = self.locate(self.cursor.next_place(), || Place::of(dot, "."));
+            self.write("", Kind::Other, dot, place);
             let start = self.text.len();
             let id = self.members(TokenStream::new(), name, dot);
             self.text
@@ -117,7 +118,7 @@ impl Speller<'_> {
             self.error(span, "expected `*` or `,*` after `#( … )`");
         }
         self.write(spelling, Kind::Other, span, place);
-        self.place = self.locate(span, spelling);
+        self.place = place.map(|place| Place::ascii(place.start, spelling.len()));
         let end = self.text.len();
         self.text
             .make_opaque(end - spelling.len()..end, Opaque::RepeatClose);
@@ -127,7 +128,7 @@ impl Speller<'_> {
     fn write_rust(&mut self, token: &TokenTree) -> usize {
         let span = token.span();
         let spelling = on_one_line(token);
-        let place = (!self.cursor.is_unplaced()).then(|| Place::asked(span));
+        let place = self.locate(self.cursor.last_place(), || Place::asked(span));
         self.write(&spelling, Kind::Other, span, place);
         spelling.len()
     }
