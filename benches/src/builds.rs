@@ -35,17 +35,72 @@ const BUILD: &str = "use ir_runtime::inkwell::{context::Context, module::Module}
 pub fn build(context: &Context) -> Result<Module<'_>, Box<dyn std::error::Error>>";
 
 pub fn against_inkwell() {
-    heading("rustc on 2,000 instructions, against the same inkwell calls by hand");
-    for profile in ["dev", "release"] {
-        let ours = Package::library(&with_macro(&chain(2000)), profile);
-        let peer = Package::library(&chain_by_hand(2000), profile);
-        assert!(ours.output() == peer.output(), "the modules differ");
-        line(
-            profile,
-            race(|| ours.rebuild().seconds, || peer.rebuild().seconds),
-            Target::Speed(5.0),
-        );
+    heading("rustc on one function, against the same inkwell calls by hand");
+    // The first size expands to calls, and the second to data.
+    for (size, target) in [(900, Target::None), (2000, Target::Speed(5.0))] {
+        for profile in ["dev", "release"] {
+            let ours = Package::library(&with_macro(&chain(size)), profile);
+            let peer = Package::library(&chain_by_hand(size), profile);
+            assert!(ours.output() == peer.output(), "the modules differ");
+            line(
+                &format!("{size} instructions, {profile}"),
+                race(|| ours.rebuild().seconds, || peer.rebuild().seconds),
+                target,
+            );
+        }
     }
+}
+
+pub fn against_llvm_as() {
+    heading("rustc on 1,000 functions from `clang -O0`, against `llvm-as`");
+    let package = Package::library(&with_macro(r#"include "program.ll""#), "dev");
+    let run = |program: &str, arguments: &[&str]| {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(&package.folder);
+        assert!(command.status().unwrap().success(), "{program} fails");
+    };
+    let source: String = (0..1000).map(c_function).collect();
+    fs::write(package.folder.path().join("program.c"), source).unwrap();
+    run("clang-22", &["-S", "-emit-llvm", "program.c"]);
+
+    let text = fs::read_to_string(package.folder.path().join("program.ll")).unwrap();
+    let instructions = |text: &str| text.matches("\n  ").count();
+    let count = instructions(&text);
+    assert_eq!(instructions(&package.output()), count);
+
+    let mut mebibytes = 0.0_f64;
+    let pair = race(
+        || {
+            let usage = package.rebuild();
+            mebibytes = mebibytes.max(usage.mebibytes);
+            usage.seconds
+        },
+        || timed(|| run("llvm-as-22", &["program.ll"])).1,
+    );
+    line(&format!("{count} instructions"), pair, Target::Cost(40.0));
+    let peak = judged(&format!("{mebibytes:.0} MiB"), mebibytes <= 1024.0, "1 GiB");
+    println!("  peak memory: {peak}");
+}
+
+/// About 100 instructions without optimisation. Each function calls an earlier one.
+fn c_function(index: usize) -> String {
+    let (callee, factor) = (index / 2, index % 61 + 3);
+    format!(
+        "struct row{index} {{ long key; int count; double weight; }};
+        long f{index}(void *data, long len, long seed) {{
+            struct row{index} *rows = data;
+            long total = seed;
+            for (long i = 0; i < len; i++) {{
+                if (rows[i].key % {factor} == 0)
+                    total += rows[i].count * {factor} + (total >> 3);
+                else
+                    rows[i].weight = rows[i].weight * 0.5 + (double)(total ^ {index});
+                rows[i].count += total & 255;
+                rows[i].key ^= (total - len) * seed + 1;
+            }}
+            return len > 1 ? f{callee}(data, len / 2, total) - seed : total;
+        }}\n"
+    )
 }
 
 pub fn scaling() {
