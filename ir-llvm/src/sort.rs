@@ -1,7 +1,6 @@
 //! Stable sorts that share one copy of the standard library's.
 //!
-//! `slice::sort_by` is compiled anew for each element type and closure, and is large. A dozen copies were a tenth
-//! of this crate's release build.
+//! `slice::sort_by` is compiled anew for each element type and closure, and is large enough to slow a user's build.
 
 use std::cmp::Ordering;
 

@@ -20,7 +20,8 @@ mod predicate;
 mod span;
 pub mod typing;
 
-/// Hash tables with a cheap hasher: the standard one takes a sixth of the macro's time in a debug build.
+/// Hash tables with a cheap hasher. The standard one takes a sixth of the macro's time in a debug build, and is
+/// more code to compile for each type of key.
 pub mod hash {
     pub use rustc_hash::{FxBuildHasher as Hasher, FxHashMap as Map, FxHashSet as Set};
 }

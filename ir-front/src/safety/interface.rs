@@ -1,9 +1,7 @@
 //! What the proof answers.
 
-use std::collections::HashSet;
-
 use ir_model::GlobalId;
-use ir_model::hash::Map;
+use ir_model::hash::{Map, Set};
 
 use crate::source::Span;
 
@@ -50,8 +48,8 @@ pub struct Proof {
 
 impl Proof {
     /// These functions and all that they call, directly or not, declarations included.
-    pub fn reachable_from(&self, roots: impl IntoIterator<Item = GlobalId>) -> HashSet<GlobalId> {
-        let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(roots));
+    pub fn reachable_from(&self, roots: impl IntoIterator<Item = GlobalId>) -> Set<GlobalId> {
+        let (mut reached, mut pending) = (Set::default(), Vec::from_iter(roots));
         while let Some(function) = pending.pop() {
             if reached.insert(function) {
                 pending.extend(self.callees.get(&function).into_iter().flatten());

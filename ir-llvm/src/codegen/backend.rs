@@ -1,6 +1,5 @@
 //! A CPU to compile for, and a pool of target machines for it.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex};
 
@@ -8,6 +7,7 @@ use inkwell::OptimizationLevel;
 use inkwell::targets::{
     CodeModel, InitializationConfig, RelocMode, Target, TargetData, TargetMachine, TargetTriple,
 };
+use ir_model::hash::Set;
 
 use super::Opt;
 use crate::emit::Setting;
@@ -19,7 +19,7 @@ pub(crate) struct Backend {
     pub(crate) cpu: String,
     pub(crate) features: String,
     /// The features that are turned off.
-    pub(super) absent: HashSet<String>,
+    pub(super) absent: Set<String>,
     layout: String,
     code_model: CodeModel,
     /// A machine builds its tables on first use, which takes longer than compiling a small module.

@@ -1,8 +1,7 @@
 //! A spliced callee, which may turn out to be a Rust function.
 
-use std::collections::HashMap;
-
 use ir_front::call_type;
+use ir_model::hash::Map;
 use ir_model::{Detail, Instruction, Module, SpliceId, Type, TypeId, Types, Value};
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
@@ -13,7 +12,7 @@ use crate::module::form::{Form, MAX_FIELDS, list};
 use crate::name::local;
 
 /// The call of each spliced callee.
-pub fn calls(module: &Module) -> HashMap<SpliceId, &Instruction> {
+pub fn calls(module: &Module) -> Map<SpliceId, &Instruction> {
     let blocks = module.bodies.iter().flat_map(|body| &body.blocks);
     let calls = blocks
         .flat_map(|block| &block.instructions)

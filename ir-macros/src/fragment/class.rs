@@ -1,7 +1,6 @@
 //! The narrowest inkwell type of each value, as an expression whose type is a `Class`.
 
-use std::collections::HashMap;
-
+use ir_model::hash::Map;
 use ir_model::opcode::{Form, Opcode};
 use ir_model::{
     Body, Detail, Instruction, LocalId, Module, Operand, SpliceId, Type, TypeId, Value,
@@ -24,7 +23,7 @@ pub fn hole_class(hole: &Instruction) -> Ident {
 pub struct Classes<'a> {
     module: &'a Module,
     body: &'a Body,
-    results: HashMap<LocalId, TokenStream>,
+    results: Map<LocalId, TokenStream>,
     /// Where the last visited instruction ends.
     reached: u32,
 }
@@ -34,7 +33,7 @@ impl<'a> Classes<'a> {
         Self {
             module,
             body,
-            results: HashMap::new(),
+            results: Map::default(),
             reached: 0,
         }
     }

@@ -1,11 +1,11 @@
 //! A checked fragment as a block of Rust: splices, holes and emitter calls in the order of the text.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use ir_front::check::Checked;
 use ir_front::diagnostic::Diagnostics;
 use ir_front::parse::Grammar;
+use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::plan::Step;
 use ir_model::{
@@ -126,7 +126,7 @@ struct Expander<'a> {
     module: &'a Module,
     input: &'a Input,
     /// The call of each spliced callee.
-    calls: HashMap<SpliceId, &'a Instruction>,
+    calls: Map<SpliceId, &'a Instruction>,
     /// The first splice that has not been evaluated.
     next_splice: usize,
     encoded: &'a Encoded,

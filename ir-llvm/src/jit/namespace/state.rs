@@ -15,6 +15,7 @@ use super::signature::Signature;
 use crate::Error;
 use crate::boundary::{Export, Exports, Kind};
 use crate::jit::{Image, Slot};
+use crate::sort;
 
 pub(super) type Lazy = Exclusive<Box<dyn FnMut(&Context) -> Result<Module<'_>, Error> + Send>>;
 
@@ -141,7 +142,9 @@ impl State {
         }
         self.declare(binding.functions);
         // A running thread may enter the module as soon as one slot leads there, so empty slots go first.
-        new_names.sort_by_key(|name| self.functions[name].targets.slot.is_set());
+        sort::by_key(&mut new_names, |name| {
+            self.functions[name].targets.slot.is_set()
+        });
         self.publish(&new_names);
         self.pending
             .extend(binding.awaits_constructors.then(|| Arc::downgrade(&member)));
