@@ -117,7 +117,7 @@ fn bind_hosts<'a>(
             // SAFETY: it was looked up above. It is the trap of failed guards, which gives way to a panic.
             host = unsafe { host.redeclare() };
         }
-        host.set_name(symbol_for(name, host.value_type(), address).as_bytes());
+        host.set_name(symbol_for(name, host.value_type(), address).to_bytes());
         mark_host_only(unit);
     }
     Ok(())

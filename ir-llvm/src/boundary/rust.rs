@@ -3,7 +3,7 @@
 //! A module holds only their names, so its machine code can be cached. This process keeps the address
 //! behind each name, and the JIT looks it up.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::sync::{LazyLock, Mutex};
 
 use inkwell::module::Module;
@@ -12,7 +12,7 @@ use ir_model::hash::Map;
 use super::adapter::{Adapters, host_symbol};
 use super::let_panics_through;
 use crate::codegen::Backend;
-use crate::llvm::ir::{Ty, Unit};
+use crate::llvm::ir::{Ty, TypeKey, Unit};
 use crate::llvm::orc::lock;
 
 /// Named metadata that marks a module which relies on this process's layouts or addresses.
@@ -22,8 +22,8 @@ static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
 
 #[derive(Default)]
 struct Registry {
-    /// By name, IR type and address.
-    symbols: Map<(String, String, usize), String>,
+    /// By address and IR type, each name that it has had and the symbol for that.
+    symbols: Map<(usize, TypeKey), Vec<(String, &'static CStr)>>,
     /// How many symbols each name has.
     counts: Map<String, usize>,
     /// By symbol.
@@ -41,17 +41,23 @@ pub(crate) fn is_host_only(unit: Unit<'_>) -> bool {
 }
 
 /// The symbol that stands for an address. Things that share a name are told apart by a number.
-pub(crate) fn symbol_for(name: &str, ty: Ty<'_>, address: usize) -> String {
+pub(crate) fn symbol_for(name: &str, ty: Ty<'_>, address: usize) -> &'static CStr {
     let registry = &mut *lock(&REGISTRY);
-    let key = (name.to_owned(), ty.to_string(), address);
-    let symbol = registry.symbols.entry(key).or_insert_with(|| {
-        let count = registry.counts.entry(name.to_owned()).or_default();
-        let symbol = format!("ir.rust.{name}.{count}");
-        *count += 1;
-        registry.addresses.insert(symbol.clone(), address);
-        symbol
-    });
-    symbol.clone()
+    let symbols = registry.symbols.entry((address, ty.key())).or_default();
+    if let Some((_, symbol)) = symbols.iter().find(|(other, _)| other == name) {
+        return symbol;
+    }
+    let count = registry.counts.entry(name.to_owned()).or_default();
+    let text = format!("ir.rust.{name}.{count}");
+    *count += 1;
+    registry.addresses.insert(text.clone(), address);
+    let symbol = Box::leak(
+        CString::new(text)
+            .expect("no type or global has a NUL in its name")
+            .into_boxed_c_str(),
+    );
+    symbols.push((name.to_owned(), symbol));
+    symbol
 }
 
 /// Adapts the module's calls of Rust functions, and gives the symbols to link it with.

@@ -3,6 +3,8 @@
 use std::ffi::CString;
 use std::fmt::Display;
 
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
 use ir_model::plan::{Line, Plan};
 use ir_model::typing::Mismatch;
 
@@ -44,6 +46,11 @@ impl Failure {
             ErrorKind::Unsupported,
             format!("{what} cannot be built with LLVM {version}"),
         ))
+    }
+
+    #[cold]
+    pub(crate) fn unsupported_opcode(opcode: Opcode) -> Self {
+        Self::unsupported(format_args!("`{}`", opcode.keyword()))
     }
 
     #[cold]

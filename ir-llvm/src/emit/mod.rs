@@ -10,6 +10,7 @@ pub(crate) mod failure;
 pub(crate) mod items;
 mod lines;
 mod recipe;
+mod small_table;
 pub(crate) mod splice;
 
 pub(crate) use emitter::State;

@@ -1,9 +1,11 @@
 //! What splices evaluate to.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use ir_model::opcode::Opcode;
-use ir_model::{Float, FloatKind, Int};
+use ir_model::{Float, FloatKind, Id, Int, SpliceId};
+use smallvec::SmallVec;
 
 use crate::llvm::ir::{Meta, Ty, Val};
 
@@ -84,7 +86,7 @@ pub(crate) enum Spliced<'ctx> {
     Value(Val<'ctx>),
     Type(Ty<'ctx>),
     Name(Box<str>),
-    Function(Arc<RustFunction>),
+    Function(Box<RustFunction>),
     Linkage(inkwell::module::Linkage),
     /// A node of debug info.
     Debug(Meta<'ctx>),
@@ -111,6 +113,71 @@ impl<T> SpliceValue<T> {
             Self::Sequence(items) => {
                 SpliceValue::Sequence(items.into_iter().map(convert).collect())
             }
+        }
+    }
+}
+
+/// The values of the splices so far, by id.
+pub(crate) struct Splices<'ctx> {
+    /// Dropping each entry is a large part of a short fragment's time, and seldom frees anything.
+    values: ManuallyDrop<SmallVec<[SpliceValue<Spliced<'ctx>>; 4]>>,
+    owns_memory: bool,
+}
+
+impl<'ctx> Splices<'ctx> {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self {
+            values: ManuallyDrop::new(SmallVec::new()),
+            owns_memory: false,
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: SpliceId) -> Option<&SpliceValue<Spliced<'ctx>>> {
+        self.values.get(id.index())
+    }
+
+    /// Splices run in the order of their ids, and those in dropped code not at all.
+    #[inline(never)]
+    pub(super) fn push(&mut self, id: SpliceId, value: SpliceValue<Spliced<'ctx>>) {
+        self.owns_memory = true;
+        while self.values.len() < id.index() {
+            self.values.push(SpliceValue::Skipped);
+        }
+        self.values.push(value);
+    }
+
+    #[inline(never)]
+    pub(crate) fn push_value(&mut self, id: SpliceId, value: Val<'ctx>) {
+        self.push_handle(id, || Spliced::Value(value));
+    }
+
+    #[inline(never)]
+    pub(crate) fn push_type(&mut self, id: SpliceId, ty: Ty<'ctx>) {
+        self.push_handle(id, || Spliced::Type(ty));
+    }
+
+    /// Writes the entry in place. `push` would copy it just after it was written, which stalls the CPU.
+    #[inline(always)]
+    fn push_handle(&mut self, id: SpliceId, handle: impl FnOnce() -> Spliced<'ctx>) {
+        let len = id.index();
+        if self.values.len() != len || len >= self.values.inline_size() {
+            return self.push(id, SpliceValue::One(handle()));
+        }
+        // SAFETY: there is room for one more entry, which is written before it is counted.
+        unsafe {
+            (self.values.as_mut_ptr().add(len)).write(SpliceValue::One(handle()));
+            self.values.set_len(len + 1);
+        }
+    }
+}
+
+impl Drop for Splices<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.owns_memory {
+            *self.values = SmallVec::new();
         }
     }
 }

@@ -106,9 +106,9 @@ macro_rules! classes {
 }
 
 classes! {
-    Int, Int: |value| matches!(value.ty().shape(), Shape::Int(_)) => IntValue, value.as_int();
+    Int, Int: |value| value.ty().is_int() => IntValue, value.as_int();
     Float, Int: |value| matches!(value.ty().shape(), Shape::Float(_)) => FloatValue, value.as_basic().into_float_value();
-    Pointer, Int: |value| matches!(value.ty().shape(), Shape::Pointer(_)) => PointerValue, value.as_pointer();
+    Pointer, Int: |value| value.ty().is_pointer() => PointerValue, value.as_pointer();
     Vector, Vector: |value| matches!(value.ty().shape(), Shape::Vector { scalable: false, .. })
         => VectorValue, value.as_basic().into_vector_value();
     ScalableVector, ScalableVector: |value| matches!(value.ty().shape(), Shape::Vector { scalable: true, .. })

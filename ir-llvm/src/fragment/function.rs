@@ -47,7 +47,7 @@ impl<'ctx> Emitter<'ctx> {
             }
             function.as_function()
         });
-        self.outcome(function)
+        self.outcome(function.filter(|_| self.0.is_ok()))
     }
 }
 

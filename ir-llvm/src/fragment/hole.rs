@@ -197,7 +197,7 @@ fn take_value<'ctx>(
     let what = || "the value of this `rust` block".to_owned();
     let ty = writer.items.written_type(head.ty)?;
     let value = match value {
-        &Spliced::Value(value) => writer.items.check_spliced(value, ty, what)?,
+        &Spliced::Value(value) => writer.items.check_spliced(value, ty, &what)?,
         Spliced::Data(data) if let Some(ty) = ty.or(writer.items.rust_type(data)) => {
             writer.items.data(data, ty, &what)?
         }

@@ -14,6 +14,7 @@ mod variable;
 use inkwell::builder::Builder;
 use inkwell::module::Module;
 use ir_model::SpliceId;
+use ir_model::plan::Plan;
 
 use self::class::{Class, Outputs};
 pub use self::hole::Outcome;
@@ -23,6 +24,7 @@ use crate::Error;
 use crate::emit::code::{Body, BodyWriter, Values, is_past_terminator};
 use crate::emit::failure::{Failure, Result, bail, invalid};
 use crate::emit::items::Items;
+use crate::emit::splice::{SpliceValue, Spliced};
 use crate::emit::{Emitter, LazyPlan, State};
 use crate::llvm::ir::{Build, Val};
 
@@ -40,19 +42,42 @@ pub fn module<'a, 'ctx>(module: &'a Module<'ctx>) -> &'a Module<'ctx> {
 
 impl<'ctx> Emitter<'ctx> {
     /// Starts a fragment where the builder stands.
-    #[inline]
     pub fn at(plan: &'static LazyPlan, builder: &Builder<'ctx>) -> Self {
         let plan = plan.get();
-        let (function, block) = match place_of(builder) {
-            Ok(place) => place,
-            Err(failure) => return Self(Err(failure.at(plan, plan.line))),
-        };
+        match place_of(builder) {
+            Err(failure) => Self(Err(failure.at(plan, plan.line))),
+            // Nothing changes this emitter on its way out, so it is built in the caller's frame.
+            Ok((function, block)) if plan.scopes[0].labels.len() == 1 => {
+                Self::in_block(plan, function, block)
+            }
+            Ok((function, block)) => Self::with_new_blocks(plan, function, block),
+        }
+    }
+
+    #[inline(always)]
+    fn in_block(plan: &'static Plan, function: Val<'ctx>, block: Val<'ctx>) -> Self {
+        // Nothing that may panic follows `Items::new`, or the items would be built apart and copied.
+        let scope = &plan.scopes[0];
+        let label = scope.labels[0];
         let mut items = Items::new(plan, function.unit(), true);
         items.function = Some(function);
-        let context = items.context;
-        let blocks = std::iter::repeat_with(|| context.append_block(function));
-        let code = Body::new(&plan.scopes[0], function, block, blocks);
-        Self::new(items, Some(code))
+        Self::new(items, Some(Body::new(scope, function, label, block)))
+    }
+
+    #[inline(never)]
+    fn with_new_blocks(plan: &'static Plan, function: Val<'ctx>, block: Val<'ctx>) -> Self {
+        let mut emitter = Self::in_block(plan, function, block);
+        if let Ok(State {
+            code: Some(code),
+            items,
+            ..
+        }) = &mut emitter.0
+        {
+            code.bind_labels(std::iter::repeat_with(|| {
+                items.context.append_block(function)
+            }));
+        }
+        emitter
     }
 
     /// Whether the next code is reachable, with no error so far. If not, its splices and holes do not run.
@@ -71,7 +96,17 @@ impl<'ctx> Emitter<'ctx> {
     #[inline]
     pub fn splice<C: Default>(&mut self, id: u32, splice: Splice<'ctx, C>) -> C {
         if let Ok(state) = &mut self.0 {
-            state.items.set_splice(SpliceId(id), splice.value);
+            let (id, items) = (SpliceId(id), &mut state.items);
+            match splice.value {
+                SpliceValue::One(Spliced::Value(value)) => items.splices.push_value(id, value),
+                SpliceValue::One(Spliced::Type(ty)) => items.splices.push_type(id, ty),
+                other => {
+                    items.set_splice(id, other);
+                    return C::default();
+                }
+            }
+            // It owns nothing, which its destructor is slow to find out.
+            std::mem::forget(splice);
         }
         C::default()
     }
@@ -80,7 +115,9 @@ impl<'ctx> Emitter<'ctx> {
     pub fn resume(&mut self, builder: &Builder<'ctx>, site: u32) {
         self.write(builder, |writer| {
             writer.site(site);
-            Build(builder).set_location(writer.code.location);
+            if Build(builder).location() != writer.code.location {
+                Build(builder).set_location(writer.code.location);
+            }
             writer.resume(None)
         });
     }
@@ -92,19 +129,17 @@ impl<'ctx> Emitter<'ctx> {
         builder: &Builder<'ctx>,
         class: C,
     ) -> Result<C::Value, Error> {
-        let last = self.last(builder);
-        let value = last.and_then(|last| {
+        let value = self.last(builder).and_then(|last| {
             self.step(|_| Outputs::of(&[last]).take(class).map_err(Failure::Error))
         });
         self.outcome(value)
     }
 
+    #[inline]
     fn last(&mut self, builder: &Builder<'ctx>) -> Option<Val<'ctx>> {
         self.write(builder, |writer| {
             writer.finish()?;
-            writer.code.last.ok_or_else(|| {
-                invalid!("a splice ended the block, so this instruction was not built")
-            })
+            writer.code.last.ok_or_else(not_built)
         })
     }
 
@@ -148,11 +183,21 @@ impl<'ctx> Emitter<'ctx> {
     /// What the last step gave, or the error that kept it from giving anything.
     #[inline]
     fn outcome<T>(&self, value: Option<T>) -> Result<T, Error> {
-        match (&self.0, value) {
-            (Err(error), _) => Err(error.clone()),
-            (Ok(_), value) => Ok(value.expect("a step that does not fail gives a value")),
-        }
+        value.ok_or_else(|| self.error())
     }
+
+    #[cold]
+    fn error(&self) -> Error {
+        let error = self.0.as_ref().err();
+        error
+            .expect("a step that gives no value has failed")
+            .clone()
+    }
+}
+
+#[cold]
+fn not_built() -> Failure {
+    invalid!("a splice ended the block, so this instruction was not built")
 }
 
 fn yielded<'ctx>(

@@ -36,7 +36,7 @@ impl<'ctx, C> Splice<'ctx, C> {
 
     /// A Rust function, as a callee.
     pub fn function(function: RustFunction) -> Self {
-        Self::new(SpliceValue::One(Spliced::Function(Arc::new(function))))
+        Self::new(SpliceValue::One(Spliced::Function(Box::new(function))))
     }
 
     /// The data that a module's splice gave.

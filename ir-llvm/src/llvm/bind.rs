@@ -37,14 +37,14 @@ macro_rules! handle {
         pub(crate) struct $name<'ctx>(std::ptr::NonNull<$pointee>, std::marker::PhantomData<&'ctx ()>);
 
         impl $crate::llvm::bind::Lower<*mut $pointee> for $name<'_> {
-            #[inline]
+            #[inline(always)]
             fn lower(self) -> *mut $pointee {
                 self.0.as_ptr()
             }
         }
 
         impl $crate::llvm::bind::Lower<*mut $pointee> for Option<$name<'_>> {
-            #[inline]
+            #[inline(always)]
             fn lower(self) -> *mut $pointee {
                 self.map_or(std::ptr::null_mut(), |handle| handle.0.as_ptr())
             }
@@ -52,23 +52,26 @@ macro_rules! handle {
 
         /// The C API takes arrays as `*mut`, and only reads them.
         impl $crate::llvm::bind::Lower<*mut *mut $pointee> for &[$name<'_>] {
-            #[inline]
+            #[inline(always)]
             fn lower(self) -> *mut *mut $pointee {
                 self.as_ptr().cast_mut().cast()
             }
         }
 
         impl $crate::llvm::bind::Lift<*mut $pointee> for Option<$name<'_>> {
-            #[inline]
+            #[inline(always)]
             fn lift(raw: *mut $pointee) -> Self {
                 Some($name(std::ptr::NonNull::new(raw)?, std::marker::PhantomData))
             }
         }
 
         impl $crate::llvm::bind::Lift<*mut $pointee> for $name<'_> {
-            #[inline]
+            #[inline(always)]
             fn lift(raw: *mut $pointee) -> Self {
-                <Option<Self> as $crate::llvm::bind::Lift<_>>::lift(raw).expect("LLVM gave a null handle")
+                match std::ptr::NonNull::new(raw) {
+                    Some(raw) => $name(raw, std::marker::PhantomData),
+                    None => panic!("LLVM gave a null handle"),
+                }
             }
         }
     };
@@ -101,42 +104,42 @@ pub(super) trait Lift<Raw> {
 }
 
 impl<T> Lower<T> for T {
-    #[inline]
+    #[inline(always)]
     fn lower(self) -> T {
         self
     }
 }
 
 impl<T> Lift<T> for T {
-    #[inline]
+    #[inline(always)]
     fn lift(raw: T) -> T {
         raw
     }
 }
 
 impl Lower<i32> for bool {
-    #[inline]
+    #[inline(always)]
     fn lower(self) -> i32 {
         self.into()
     }
 }
 
 impl Lift<i32> for bool {
-    #[inline]
+    #[inline(always)]
     fn lift(raw: i32) -> bool {
         raw != 0
     }
 }
 
 impl Lower<c_uint> for usize {
-    #[inline]
+    #[inline(always)]
     fn lower(self) -> c_uint {
         self.try_into().expect("LLVM counts in 32 bits")
     }
 }
 
 impl Lift<c_uint> for usize {
-    #[inline]
+    #[inline(always)]
     fn lift(raw: c_uint) -> usize {
         raw as usize
     }
@@ -144,14 +147,14 @@ impl Lift<c_uint> for usize {
 
 /// For a function that also takes the length.
 impl Lower<*const c_char> for &[u8] {
-    #[inline]
+    #[inline(always)]
     fn lower(self) -> *const c_char {
         self.as_ptr().cast()
     }
 }
 
 impl Lower<*const c_char> for &CStr {
-    #[inline]
+    #[inline(always)]
     fn lower(self) -> *const c_char {
         self.as_ptr()
     }

@@ -154,6 +154,16 @@ pub enum Constness {
     Unknown,
 }
 
+/// Whether an opcode's rule looks at [`Typed::constant`]. For the others, the emitter does not work it out.
+#[inline]
+pub fn reads_constants(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(
+        opcode,
+        GetElementPtr | ExtractValue | InsertValue | ShuffleVector | Switch | LandingPad
+    )
+}
+
 /// An instruction or a constant expression, with repetitions spelled out.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation<'a, T> {

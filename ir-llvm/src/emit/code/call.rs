@@ -1,16 +1,18 @@
 //! `call`, `invoke` and `callbr`.
 
+use std::sync::LazyLock;
+
 use ir_model::attribute::Property::{NotFromRust, Relocates};
 use ir_model::opcode::Opcode;
 use ir_model::typing::Shape;
-use ir_model::{Call, GlobalKind, Head, Name, SpliceId, Value};
+use ir_model::{Call, CallOperands, Flags, GlobalKind, Head, Name, SpliceId, TypeId, Value};
 use smallvec::SmallVec;
 
-use super::BodyWriter;
 use super::operand::Use;
+use super::{BodyWriter, Values};
 use crate::emit::failure::{Failure, Result, bail};
 use crate::emit::splice::Spliced;
-use crate::llvm::ir::{Bundle, Slot, Ty, Val};
+use crate::llvm::ir::{Bundle, Ctx, Slot, Ty, Val};
 
 /// What is called. Some callees exist only once the call's type is known.
 #[derive(Clone, Copy)]
@@ -23,59 +25,115 @@ enum Callee<'ctx> {
 }
 
 impl<'ctx> BodyWriter<'_, 'ctx> {
+    #[inline(never)]
     pub(super) fn call(
         &mut self,
         opcode: Opcode,
         head: &'static Head,
         call: &'static Call,
-        uses: &[Use],
+        indices: &[i32],
     ) -> Result<Val<'ctx>> {
-        let (callee, written) = (
-            self.callee(uses[0], call)?,
-            self.items.written_type(head.ty)?,
-        );
+        let callee = self.callee(Use::single(self.items.plan, indices[0], 0), call)?;
+        let written = self.items.written_type(head.ty)?;
         // A module's calls were checked at compile time, where an `allow` may have permitted a mismatch.
         let is_unchecked = self.items.is_fragment || self.items.has_rust_types;
         let function = match callee {
             Callee::Value(value) if is_unchecked && value.is_function() => Some(value),
             _ => None,
         };
-        let known = written
-            .filter(|ty| matches!(ty.shape(), Shape::Function { .. }))
-            .or(function.map(Val::value_type));
-
-        let mut values =
-            self.operands(&uses[1..], |index, _| known?.params().get(index).copied())?;
-        let argument_uses = call.split(uses).arguments;
-        let ty = match known {
-            Some(ty) => ty,
-            None => self.type_from_arguments(callee, written, &values[..argument_uses.len()])?,
+        let known = match written {
+            Some(ty) if ty.is_function() => written,
+            _ => function.map(Val::value_type),
         };
+        let mut params = SmallVec::new();
+        if let Some(ty) = known {
+            ty.write_params(&mut params);
+        }
+
+        // The first value is the callee, which may not exist until the call's type is known.
+        let mut values = Values::new();
+        values.push(self.code.function);
+        self.operands(opcode, &params, &indices[1..], &mut values)?;
+        let values = &mut values[..];
+        let arguments = call.split(values).arguments;
+        let (ty, has_exact_arguments) = match known {
+            Some(ty) => (ty, have_types(arguments, &params)),
+            // Without a written result, an intrinsic may have a type of its own.
+            None => (
+                self.type_from_arguments(callee, written, arguments)?,
+                written.is_some(),
+            ),
+        };
+        let result = ty.result();
         let convention = match function {
-            Some(function) => agree_with(function, written, call.convention)?,
+            Some(function) => agree_with(function, written, result, call.convention)?,
             None => call.convention.unwrap_or(0),
         };
-        let labels = if opcode == Opcode::CallBr {
-            call.labels as usize - 1
-        } else {
-            0
+        values[0] = match callee {
+            Callee::Value(value) => value,
+            _ => self.callee_of_type(callee, ty, opcode, call)?,
         };
-        values.insert(0, self.callee_of_type(callee, ty, labels)?);
-        self.check(opcode, head, ty, &values)?;
-        self.check_callee(head, call, ty, &values)?;
 
-        let built = self.build_call(opcode, call, ty, &values);
-        built.set_call_convention(convention);
-        let positions = argument_uses.iter().map(|argument| argument.position - 1);
-        let added = (self.items).add_attributes(built, &call.attributes, positions);
-        // SAFETY: the call was built above, and no local is bound to it yet.
-        added.inspect_err(|_| unsafe { built.delete() })?;
+        let (parts, result) = (call.split(values), result.shape());
+        let is_direct = function.is_some() || parts.callee.is_function();
+        // The type rule is slow, and has nothing to find in a plain call whose arguments match exactly.
+        let is_plain = opcode == Opcode::Call
+            && is_direct
+            && !head.flags.intersects(Flags::FAST)
+            && !matches!(result, Shape::Label | Shape::Metadata);
+        if !(is_plain && has_exact_arguments) {
+            self.check(opcode, head, ty, values)?;
+        }
+        if self.items.is_fragment {
+            if let Shape::Void = result {
+                self.check_unnamed(head)?;
+            }
+            if is_direct && parts.callee.intrinsic_id() != 0 {
+                check_immediates(*parts.callee, parts.arguments)?;
+            }
+        }
+
+        let built = self.build_call(opcode, call, ty, &parts);
+        if convention != 0 {
+            built.set_call_convention(convention);
+        }
+        if has_attributes(call) {
+            let added = self.add_call_attributes(built, call, indices);
+            // SAFETY: the call was built above, and no local is bound to it yet.
+            added.inspect_err(|_| unsafe { built.delete() })?;
+        }
         Ok(built)
     }
 
+    #[inline(never)]
+    fn add_call_attributes(
+        &mut self,
+        built: Val<'ctx>,
+        call: &'static Call,
+        indices: &[i32],
+    ) -> Result<()> {
+        let uses = self.uses(indices)?;
+        let positions = call
+            .split(&uses)
+            .arguments
+            .iter()
+            .map(|argument| argument.position - 1);
+        (self.items).add_attributes(built, &call.attributes, positions)
+    }
+
+    #[inline]
     fn callee(&mut self, operand: Use, call: &Call) -> Result<Callee<'ctx>> {
         match operand.value() {
             Some(Value::Assembly(assembly)) => return Ok(Callee::Assembly(assembly)),
+            // A function is a pointer, so unless the call names an address space there is no type to check.
+            Some(&Value::Splice(id))
+                if let Some(function) = self.items.single_value(id)
+                    && operand.ty() == Some(TypeId::PTR)
+                    && function.is_function()
+                    && function.unit() == self.items.unit =>
+            {
+                return Ok(Callee::Value(function));
+            }
             Some(&Value::Splice(id))
                 if let Spliced::Function(function) = self.items.splice(id)? =>
             {
@@ -101,9 +159,13 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             }
             _ => {}
         }
-        self.evaluate_as(operand, None).map(Callee::Value)
+        match self.evaluate(operand, None)? {
+            Some(value) => Ok(Callee::Value(value)),
+            None => self.evaluate_as(operand, None).map(Callee::Value),
+        }
     }
 
+    #[inline(never)]
     fn type_from_arguments(
         &self,
         callee: Callee<'ctx>,
@@ -121,12 +183,13 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
     }
 
-    /// `labels` is how many labels assembly may jump to.
+    #[inline(never)]
     fn callee_of_type(
         &mut self,
         callee: Callee<'ctx>,
         ty: Ty<'ctx>,
-        labels: usize,
+        opcode: Opcode,
+        call: &Call,
     ) -> Result<Val<'ctx>> {
         match callee {
             Callee::Value(value) => Ok(value),
@@ -136,6 +199,11 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                 _ => Err(Failure::Unreachable),
             },
             Callee::Assembly(assembly) => {
+                // The first label of a `callbr` is where it falls through to.
+                let labels = match opcode {
+                    Opcode::CallBr => call.labels as usize - 1,
+                    _ => 0,
+                };
                 ir_model::typing::assembly_fits(
                     &self.items.context,
                     &assembly.constraints,
@@ -148,56 +216,33 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
     }
 
-    /// What the checker cannot know of a fragment's callee.
-    fn check_callee(
-        &self,
-        head: &Head,
-        call: &Call,
-        ty: Ty<'ctx>,
-        values: &[Val<'ctx>],
-    ) -> Result<()> {
-        if !self.items.is_fragment {
-            return Ok(());
-        }
-        if let (Some(result), Shape::Void) = (head.result, ty.result().shape())
-            && let name @ Name::Text(_) = &self.code.scope.locals[result].name
+    /// A call that turns out to return `void` must not name its result.
+    fn check_unnamed(&self, head: &Head) -> Result<()> {
+        match head
+            .result
+            .map(|result| &self.code.scope.locals[result].name)
         {
-            bail!("this callee returns `void`, so there is no value to name `%{name}`");
-        }
-        let parts = call.split(values);
-        if !parts.callee.is_function() {
-            return Ok(());
-        }
-        let immediate = |index| parts.callee.named_attribute(Slot::Param(index), "immarg");
-        match (0..parts.arguments.len())
-            .find(|&index| !parts.arguments[index].is_constant() && immediate(index).is_some())
-        {
-            Some(index) => bail!(
-                "argument {} of this intrinsic must be a constant",
-                index + 1
-            ),
-            None => Ok(()),
+            Some(name @ Name::Text(_)) => {
+                bail!("this callee returns `void`, so there is no value to name `%{name}`")
+            }
+            _ => Ok(()),
         }
     }
 
+    #[inline]
     fn build_call(
         &self,
         opcode: Opcode,
         call: &Call,
         ty: Ty<'ctx>,
-        values: &[Val<'ctx>],
+        parts: &CallOperands<'_, Val<'ctx>>,
     ) -> Val<'ctx> {
-        let parts = call.split(values);
         let mut inputs = parts.inputs;
-        let mut bundle = |bundle: &ir_model::Bundle| {
-            Bundle::new(
-                &bundle.tag,
-                inputs
-                    .split_off(..bundle.inputs as usize)
-                    .unwrap_or_default(),
-            )
-        };
-        let bundles: Vec<Bundle> = call.bundles.iter().map(&mut bundle).collect();
+        let mut bundles = Vec::new();
+        for bundle in &call.bundles {
+            let own = inputs.split_off(..bundle.inputs as usize);
+            bundles.push(Bundle::new(&bundle.tag, own.unwrap_or_default()));
+        }
         let (build, callee, arguments) = (self.build(), *parts.callee, parts.arguments);
         match opcode {
             Opcode::Invoke => build.invoke(ty, callee, arguments, &bundles, parts.labels),
@@ -207,31 +252,61 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 }
 
+#[inline]
+fn have_types<'ctx>(values: &[Val<'ctx>], types: &[Ty<'ctx>]) -> bool {
+    values.len() == types.len() && (values.iter().zip(types)).all(|(value, &ty)| value.ty() == ty)
+}
+
+#[inline]
+fn has_attributes(call: &Call) -> bool {
+    let ir_model::Attributes {
+        function,
+        result,
+        params,
+    } = &call.attributes;
+    !(function.is_empty() && result.is_empty() && params.iter().all(Vec::is_empty))
+}
+
+/// Checks that an intrinsic gets a constant for each parameter that is `immarg`.
+#[inline(never)]
+fn check_immediates<'ctx>(intrinsic: Val<'ctx>, arguments: &[Val<'ctx>]) -> Result<()> {
+    static IMMARG: LazyLock<u32> =
+        LazyLock::new(|| Ctx::attribute_kind("immarg").unwrap_or_default());
+    for (index, argument) in arguments.iter().enumerate() {
+        if !argument.is_constant() && intrinsic.attribute(Slot::Param(index), *IMMARG).is_some() {
+            bail!(
+                "argument {} of this intrinsic must be a constant",
+                index + 1
+            );
+        }
+    }
+    Ok(())
+}
+
 /// Checks what a call says against the function that it calls, and gives the convention to use.
+/// `written` is a function type or a result type, and `result` is the call's result either way.
+#[inline]
 fn agree_with<'ctx>(
     function: Val<'ctx>,
     written: Option<Ty<'ctx>>,
+    result: Ty<'ctx>,
     convention: Option<u32>,
 ) -> Result<u32> {
-    let (ty, name) = (function.value_type(), || {
-        format!("`@{}`", function.name_text())
-    });
-    let own = function.function_convention();
-    match (written, convention) {
-        (Some(written), _)
-            if written != ty && matches!(written.shape(), Shape::Function { .. }) =>
-        {
-            Err(Failure::wrong_type(name(), written, ty))
-        }
-        (Some(written), _) if written != ty && written != ty.result() => Err(Failure::wrong_type(
-            format_args!("the result of {}", name()),
-            written,
-            ty.result(),
-        )),
-        (_, Some(written)) if written != own => bail!(
+    let name = || format!("`@{}`", function.name_text());
+    if let Some(written) = written
+        && written != result
+        && written != function.value_type()
+    {
+        return Err(match written.is_function() {
+            true => Failure::wrong_type(name(), written, function.value_type()),
+            false => Failure::wrong_type(format_args!("the result of {}", name()), written, result),
+        });
+    }
+    match (convention, function.function_convention()) {
+        (Some(written), own) if written != own => bail!(
             "this call has the convention `cc {written}`, but {} has `cc {own}`",
             name()
         ),
-        _ => Ok(own),
+        (_, own) => Ok(own),
     }
 }

@@ -1,12 +1,12 @@
 //! The steps of one instruction: operands, type rule, builder call, flags and name.
 
 use ir_model::keyword::Keyword;
-use ir_model::opcode::{Form, Opcode};
+use ir_model::opcode::Opcode;
 use ir_model::plan::Site;
 use ir_model::typing::{self, Operation, Shape};
 use ir_model::{Detail, Head, LoopRange, TypeId, Value};
+use smallvec::SmallVec;
 
-use super::operand::Use;
 use super::{BodyWriter, Values};
 use crate::emit::failure::{Failure, Result, bail};
 use crate::emit::items::{is_identity, typed};
@@ -46,16 +46,28 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     #[inline]
     fn emit(&mut self, opcode: Opcode, site: &'static Site, indices: &[i32]) -> Result<()> {
         let (head, opcode) = (&site.head, self.real_opcode(opcode, &site.head)?);
-        let built = if site.is_fully_checked {
-            let (ty, mut values) = (self.items.ty(head.ty)?, Values::new());
-            self.checked_operands(indices, &mut values)?;
-            self.check_targets(opcode, &values)?;
-            self.build_unfolded(opcode, head, ty, &mut values)?
+        let built = if let Detail::Call(call) = &head.detail {
+            self.call(opcode, head, call, indices)?
+        } else if opcode == Opcode::Phi {
+            self.phi(head, indices, site.line)?
         } else {
-            let Some(built) = self.check_and_build(opcode, site, indices)? else {
+            let mut values = Values::new();
+            if let Detail::Range(range) = &head.detail {
+                self.check_range(range, head.ty)?;
+            }
+            self.operands(opcode, &[], indices, &mut values)?;
+            if site.is_fully_checked {
+                self.check_targets(opcode, &values)?;
+                let ty = match head.ty {
+                    TypeId::VOID => values[0].ty(),
+                    named => self.items.ty(named)?,
+                };
+                self.build_unfolded(opcode, head, ty, &mut values)?
+            } else if let Some(built) = self.check_and_build(opcode, head, &mut values)? {
+                built
+            } else {
                 return Ok(());
-            };
-            built
+            }
         };
         self.decorate(built, opcode, head)?;
         if self.items.is_fragment && opcode != Opcode::Phi {
@@ -83,38 +95,33 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     /// Type-checks and builds an instruction with types that are known only now. It gives none if the
     /// result is an existing value, as for a cast that changes nothing.
+    #[inline(never)]
     fn check_and_build(
         &mut self,
         opcode: Opcode,
-        site: &'static Site,
-        indices: &[i32],
+        head: &'static Head,
+        values: &mut [Val<'ctx>],
     ) -> Result<Option<Val<'ctx>>> {
-        let (head, uses) = (&site.head, self.uses(indices)?);
         match (opcode, &head.detail) {
-            (Opcode::Phi, _) => return self.phi(head, &uses, site.line).map(Some),
             (_, Detail::Access(access)) if let Some(field) = access.field => {
-                let values = self.operands_of(opcode, &uses)?;
                 return self.access_field(opcode, head, field, values);
             }
             (Opcode::DbgDeclare | Opcode::DbgValue, &Detail::Splice(first)) => {
-                let values = self.operands_of(opcode, &uses)?;
                 return self
                     .debug_record(opcode, head, first, values[0])
                     .map(|()| None);
             }
-            (_, Detail::Call(call)) => return self.call(opcode, head, call, &uses).map(Some),
-            (_, Detail::Range(range)) => self.check_range(range, head.ty)?,
             _ => {}
         }
-        let (ty, mut values) = (self.items.ty(head.ty)?, self.operands_of(opcode, &uses)?);
-        if self.items.is_fragment && is_identity(opcode, ty, &values) {
+        let ty = self.items.ty(head.ty)?;
+        if self.items.is_fragment && is_identity(opcode, ty, values) {
             // A placeholder is freed when its local is defined, so no other local may be bound to it.
             if values[0].is_instruction() && values[0].block().is_none() {
-                return (self.build_unfolded(Opcode::BitCast, head, ty, &mut values)).map(Some);
+                return (self.build_unfolded(Opcode::BitCast, head, ty, values)).map(Some);
             }
             return self.adopt(head, values[0]).map(|()| None);
         }
-        let result = self.check(opcode, head, ty, &values)?;
+        let result = self.check(opcode, head, ty, values)?;
         // inkwell's builder panics on these types, and only two opcodes can do without it.
         if let Shape::Special | Shape::Token | Shape::Label | Shape::Metadata = result.shape()
             && !matches!(opcode, Opcode::BitCast | Opcode::LandingPad)
@@ -125,10 +132,11 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             )));
         }
         let ty = if head.ty == TypeId::VOID { result } else { ty };
-        self.build_unfolded(opcode, head, ty, &mut values).map(Some)
+        self.build_unfolded(opcode, head, ty, values).map(Some)
     }
 
     /// Checks the head of a `for`, now that its splices have run.
+    #[inline(never)]
     fn check_range(&mut self, range: &LoopRange, ty: TypeId) -> Result<()> {
         let ty = self.items.ty(ty)?;
         let Shape::Int(bits) = ty.shape() else {
@@ -177,26 +185,6 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
     }
 
-    /// An operand of type `_` that has none of its own takes that of the operand it must agree with.
-    #[inline]
-    fn operands_of(&mut self, opcode: Opcode, uses: &[Use]) -> Result<Values<'ctx>> {
-        let function = self.code.function;
-        self.operands(uses, |index, others| {
-            let partner = match (opcode.form(), opcode, index) {
-                (_, Opcode::Ret, _) => return Some(function.value_type().result()),
-                (Form::Binary | Form::Compare, ..) | (_, Opcode::ShuffleVector, 0 | 1) => 1 - index,
-                (_, Opcode::Select | Opcode::CmpXchg, 1 | 2) => 3 - index,
-                (_, Opcode::Switch | Opcode::InsertElement, 1..) => 0,
-                _ => return None,
-            };
-            let ty = others[partner]?.ty();
-            match ty.lane() {
-                Some(lane) if opcode == Opcode::InsertElement => (index == 1).then_some(lane),
-                _ => Some(ty),
-            }
-        })
-    }
-
     /// Runs the opcode's type rule, and gives the type of its result.
     #[inline]
     pub(super) fn check(
@@ -211,12 +199,14 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         } else {
             ty
         };
+        let mut operands = SmallVec::new();
+        typed(opcode, values, &mut operands);
         let operation = Operation {
             opcode,
             flags: head.flags,
             ty,
             detail: &head.detail,
-            operands: &typed(values),
+            operands: &operands,
             returns,
         };
         self.check_targets(opcode, values)?;
@@ -243,17 +233,21 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         if !head.flags.is_empty() && !matches!(opcode, Opcode::GetElementPtr | Opcode::Alloca) {
             built.set_flags(head.flags);
         }
-        self.items.attach(built, &head.attachments)
+        match head.attachments.is_empty() {
+            true => Ok(()),
+            false => self.items.attach(built, &head.attachments),
+        }
     }
 
     /// If `built` is a terminator in the middle of a block, splits the block. Before a phi it is an error.
     #[inline]
     fn check_place(&mut self, built: Val<'ctx>, opcode: Opcode) -> Result<()> {
-        let placed = match built.next() {
-            Some(next) if opcode.is_terminator() || next.is_phi() => self.split_before(next),
+        match built.next() {
+            Some(next) if opcode.is_terminator() || next.is_phi() => {
+                // SAFETY: no local is bound to the new instruction yet, and the error ends its use.
+                (self.split_before(next)).inspect_err(|_| unsafe { built.delete() })
+            }
             _ => Ok(()),
-        };
-        // SAFETY: no local is bound to the new instruction yet, and the error ends its use.
-        placed.inspect_err(|_| unsafe { built.delete() })
+        }
     }
 }

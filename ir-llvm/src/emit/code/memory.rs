@@ -29,7 +29,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                 self.alloca(ty, values.first().copied(), head.flags, address_space)?
             }
             Detail::Access(access) => self.access(opcode, access, head.flags, ty, values)?,
-            _ => return Err(Failure::unsupported(format_args!("`{}`", opcode.keyword()))),
+            _ => return Err(Failure::unsupported_opcode(opcode)),
         };
         if let Some(bytes) = align {
             built.set_alignment(bytes);
@@ -38,6 +38,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// In a fragment, a slot of fixed size goes to the entry block, so that a loop does not grow the stack.
+    #[inline(never)]
     fn alloca(
         &mut self,
         ty: Ty<'ctx>,
@@ -76,6 +77,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         Ok(built)
     }
 
+    #[inline]
     fn access(
         &mut self,
         opcode: Opcode,
@@ -84,12 +86,36 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         ty: Ty<'ctx>,
         values: &[Val<'ctx>],
     ) -> Result<Val<'ctx>> {
-        let (success, failure) = (ordering(access.ordering), ordering(access.failure));
-        let built = match (opcode, access.update, values) {
-            (Opcode::Load, _, &[pointer]) => self.build().load(ty, pointer),
-            (Opcode::Store, _, &[value, pointer]) => {
+        let built = match (opcode, values) {
+            (Opcode::Load, &[pointer]) => self.build().load(ty, pointer),
+            (Opcode::Store, &[value, pointer]) => {
                 Val::of(&self.builder.build_store(pointer.as_pointer(), value)?)
             }
+            _ => self.atomic(opcode, access, flags, values)?,
+        };
+        if access.ordering.is_some() && matches!(opcode, Opcode::Load | Opcode::Store) {
+            built.set_ordering(ordering(access.ordering));
+        }
+        match &access.scope {
+            Some(scope) if !built.set_scope(scope) => Err(Failure::unsupported(format_args!(
+                "`syncscope(\"{}\")`",
+                scope.escape_ascii()
+            ))),
+            _ => Ok(built),
+        }
+    }
+
+    /// `cmpxchg`, `atomicrmw` or `fence`.
+    #[inline(never)]
+    fn atomic(
+        &mut self,
+        opcode: Opcode,
+        access: &Access,
+        flags: Flags,
+        values: &[Val<'ctx>],
+    ) -> Result<Val<'ctx>> {
+        let (success, failure) = (ordering(access.ordering), ordering(access.failure));
+        Ok(match (opcode, access.update, values) {
             (Opcode::CmpXchg, _, &[pointer, expected, new]) => {
                 self.build()
                     .cmpxchg([pointer, expected, new], success, failure)
@@ -104,17 +130,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                     .atomic_rmw(update(kind)?, pointer, value, success)
             }
             _ => Val::of(&self.builder.build_fence(success, false, "")?),
-        };
-        if access.ordering.is_some() && matches!(opcode, Opcode::Load | Opcode::Store) {
-            built.set_ordering(success);
-        }
-        match &access.scope {
-            Some(scope) if !built.set_scope(scope) => Err(Failure::unsupported(format_args!(
-                "`syncscope(\"{}\")`",
-                scope.escape_ascii()
-            ))),
-            _ => Ok(built),
-        }
+        })
     }
 
     /// A `monotonic` `atomicrmw` that the bindings have no call for.

@@ -15,13 +15,13 @@ use inkwell::builder::Builder;
 use ir_model::hash::Map;
 use ir_model::plan::{Scope, Site};
 use ir_model::{Id, LocalId, Name};
-use smallvec::SmallVec;
 
 pub(crate) use self::operand::Values;
 pub(crate) use self::operation::from_inkwell;
 pub(crate) use self::position::is_past_terminator;
 pub(crate) use self::split::Tail;
 use super::items::Items;
+use super::small_table::SmallTable;
 use crate::llvm::ir::{Build, Cursor, Meta, Val, Watch};
 
 /// What is known of one body while it is written.
@@ -36,7 +36,9 @@ pub(crate) struct Body<'ctx> {
     pub(crate) diverged: bool,
     /// The last instruction built, or the existing value that was its result.
     pub(crate) last: Option<Val<'ctx>>,
-    locals: SmallVec<[Binding<'ctx>; 8]>,
+    /// The block of the first label.
+    first_block: Val<'ctx>,
+    locals: SmallTable<Binding<'ctx>, 8>,
     /// Phis get their edges last, when it is known where each label's code ended.
     phis: Vec<phi::PendingPhi<'ctx>>,
     /// Each block that Rust code added, with the label under which that code was written.
@@ -61,7 +63,6 @@ pub(crate) struct Body<'ctx> {
 /// The value of a local.
 #[derive(Clone, Copy)]
 enum Binding<'ctx> {
-    Unset,
     /// It is used before the text defines it.
     Placeholder(Val<'ctx>),
     Value(Val<'ctx>),
@@ -77,22 +78,23 @@ pub(crate) struct BodyWriter<'a, 'ctx> {
 }
 
 impl<'ctx> Body<'ctx> {
-    /// Starts in `first`, the block of the first label. `others` are those of the other labels.
+    /// Starts at the first label, whose block is `first`. Any other labels need [`bind_labels`](Self::bind_labels).
     #[inline]
     pub(crate) fn new(
         scope: &'static Scope,
         function: Val<'ctx>,
+        label: LocalId,
         first: Val<'ctx>,
-        others: impl Iterator<Item = Val<'ctx>>,
     ) -> Self {
-        let mut code = Self {
+        Self {
             scope,
             function,
-            label: scope.labels[0],
+            label,
             block: first,
             diverged: false,
             last: None,
-            locals: SmallVec::from_elem(Binding::Unset, scope.locals.len()),
+            first_block: first,
+            locals: SmallTable::new(),
             phis: Vec::new(),
             added_blocks: Vec::new(),
             rerouted: false,
@@ -103,13 +105,15 @@ impl<'ctx> Body<'ctx> {
             tail: None,
             watch: None,
             finished: false,
-        };
-        code.locals[code.label.index()] = Binding::Value(first);
-        for (&label, block) in scope.labels[1..].iter().zip(others) {
-            code.locals[label.index()] = Binding::Value(block);
-            code.name(label, block);
         }
-        code
+    }
+
+    /// Binds and names the blocks of the labels after the first.
+    pub(crate) fn bind_labels(&mut self, blocks: impl Iterator<Item = Val<'ctx>>) {
+        for (&label, block) in self.scope.labels[1..].iter().zip(blocks) {
+            self.bind(label, Some(block));
+            self.name(label, block);
+        }
     }
 
     /// Starts a function that has its blocks, and puts the builder in the first.
@@ -121,7 +125,8 @@ impl<'ctx> Body<'ctx> {
         builder: &Builder<'ctx>,
     ) -> Self {
         let entry = function.entry_block().expect("a body has a block");
-        let mut code = Self::new(scope, function, entry, function.blocks().skip(1));
+        let mut code = Self::new(scope, function, scope.labels[0], entry);
+        code.bind_labels(function.blocks().skip(1));
         code.name(code.label, entry);
         for (index, &position) in positions.iter().enumerate() {
             if let Some(&local) = scope.params.get(position) {
@@ -133,10 +138,19 @@ impl<'ctx> Body<'ctx> {
         code
     }
 
+    /// None until the local is defined or used.
+    #[inline]
+    fn binding(&self, local: LocalId) -> Option<Binding<'ctx>> {
+        match *self.locals.get(local.index()) {
+            None if local == self.scope.labels[0] => Some(Binding::Value(self.first_block)),
+            binding => binding,
+        }
+    }
+
     /// The block that a label names.
     pub(crate) fn block_of(&self, label: LocalId) -> Val<'ctx> {
-        match self.locals[label.index()] {
-            Binding::Value(block) => block,
+        match self.binding(label) {
+            Some(Binding::Value(block)) => block,
             _ => unreachable!("labels are bound from the start"),
         }
     }
@@ -153,8 +167,8 @@ impl<'ctx> Body<'ctx> {
     #[inline]
     pub(crate) fn bind(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
         let binding = value.map_or(Binding::Dead, Binding::Value);
-        if let Binding::Placeholder(placeholder) =
-            std::mem::replace(&mut self.locals[local.index()], binding)
+        if let Some(Binding::Placeholder(placeholder)) =
+            self.locals.entry(local.index()).replace(binding)
         {
             let value = value.unwrap_or_else(|| placeholder.ty().poison());
             // SAFETY: only this binding kept the placeholder, and it has just been replaced.
@@ -163,6 +177,7 @@ impl<'ctx> Body<'ctx> {
     }
 
     /// Prepares for a splice or a hole, and gives whether it is reachable and so should run.
+    #[inline]
     pub(crate) fn enter_rust(&mut self, builder: &Builder<'ctx>) -> bool {
         self.location = Build(builder).location();
         let may_need_repair = self.scope.function.is_some()
@@ -180,8 +195,19 @@ impl<'ctx> Body<'ctx> {
         self.watch.is_some()
     }
 
-    /// Ends each block that has not been started, so that the function stays valid.
+    /// Cleans up after a body that will not be finished.
+    #[cold]
     fn abandon(&mut self) {
+        if self.watch.is_none_or(Watch::is_alive) {
+            self.close_blocks();
+        }
+        for index in 0..self.scope.locals.len() {
+            self.bind(LocalId::new(index), None);
+        }
+    }
+
+    /// Ends each block that has not been started, so that the function stays valid.
+    fn close_blocks(&mut self) {
         let started = self
             .scope
             .labels
@@ -205,14 +231,8 @@ impl<'ctx> Body<'ctx> {
 impl Drop for Body<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.finished {
-            return;
-        }
-        if self.watch.is_none_or(Watch::is_alive) {
+        if !self.finished {
             self.abandon();
-        }
-        for index in 0..self.locals.len() {
-            self.bind(LocalId::new(index), None);
         }
     }
 }

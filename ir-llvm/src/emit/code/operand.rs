@@ -1,14 +1,15 @@
 //! From the expansion's operand indices to values.
 
-use ir_model::plan::is_plain;
-use ir_model::{Id, LocalId, Metadata, Operand, Value};
+use ir_model::opcode::{Form, Opcode};
+use ir_model::plan::{Plan, is_plain};
+use ir_model::{Id, LocalId, Metadata, Operand, TypeId, Value};
 use smallvec::SmallVec;
 
 use super::{Binding, BodyWriter};
 use crate::emit::failure::{Failure, Result, bail};
 use crate::llvm::ir::{Ty, Val};
 
-pub(crate) type Values<'ctx> = SmallVec<[Val<'ctx>; 4]>;
+pub(crate) type Values<'ctx> = SmallVec<[Val<'ctx>; 8]>;
 
 /// One operand, with repetitions expanded.
 #[derive(Clone, Copy)]
@@ -27,6 +28,36 @@ enum UseKind {
 }
 
 impl Use {
+    /// The operand with this index, which is no repetition.
+    #[inline]
+    pub(super) fn single(plan: &'static Plan, index: i32, position: usize) -> Self {
+        let kind = match index {
+            0.. => UseKind::Local(LocalId(index as u32)),
+            _ => UseKind::Written(&plan.operands[!index as usize]),
+        };
+        Self {
+            kind,
+            iteration: None,
+            position,
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(self) -> Option<&'static Value> {
+        match self.kind {
+            UseKind::Local(_) => None,
+            UseKind::Written(operand) => Some(&operand.value),
+        }
+    }
+
+    #[inline]
+    pub(super) fn ty(self) -> Option<TypeId> {
+        match self.kind {
+            UseKind::Local(_) => None,
+            UseKind::Written(operand) => Some(operand.ty),
+        }
+    }
+
     pub(super) fn local(self) -> Option<LocalId> {
         match self.kind {
             UseKind::Local(local)
@@ -37,31 +68,19 @@ impl Use {
             UseKind::Written(_) => None,
         }
     }
-
-    pub(super) fn value(self) -> Option<&'static Value> {
-        match self.kind {
-            UseKind::Local(_) => None,
-            UseKind::Written(operand) => Some(&operand.value),
-        }
-    }
 }
 
 impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Reads indices as [`Step::Instruction`](ir_model::plan::Step) defines them.
-    #[inline]
     pub(super) fn uses(&mut self, indices: &[i32]) -> Result<SmallVec<[Use; 4]>> {
         let (mut uses, mut position) = (SmallVec::new(), 0);
         for &index in indices {
-            if let Ok(local) = u32::try_from(index) {
-                uses.push(Use {
-                    kind: UseKind::Local(LocalId(local)),
-                    iteration: None,
-                    position,
-                });
+            let single = Use::single(self.items.plan, index, position);
+            let UseKind::Written(operand) = single.kind else {
+                uses.push(single);
                 position += 1;
                 continue;
-            }
-            let operand = &self.items.plan.operands[!index as usize];
+            };
             self.items.expand(operand, |items, member, offset| {
                 uses.push(Use {
                     kind: UseKind::Written(member),
@@ -79,49 +98,84 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         Ok(uses)
     }
 
-    /// The operands of an instruction that was fully checked at compile time. None of them repeats.
-    #[inline]
-    pub(super) fn checked_operands(
+    /// Operands that have nothing to take a type from.
+    pub(crate) fn plain_operands(&mut self, indices: &[i32]) -> Result<Values<'ctx>> {
+        let mut values = Values::new();
+        self.operands(Opcode::Yield, &[], indices, &mut values)?;
+        Ok(values)
+    }
+
+    /// Appends the values of operands. For a call, `params` are those of its type, if that is known.
+    #[inline(always)]
+    pub(super) fn operands(
         &mut self,
+        opcode: Opcode,
+        params: &[Ty<'ctx>],
         indices: &[i32],
         values: &mut Values<'ctx>,
     ) -> Result<()> {
-        for &index in indices {
-            let value = match u32::try_from(index) {
-                Ok(local) => self.local(LocalId(local), None, None)?,
-                Err(_) => self.written(&self.items.plan.operands[!index as usize], None)?,
+        let mut rest = indices;
+        while let [index, others @ ..] = rest {
+            let value = match Use::single(self.items.plan, *index, 0).kind {
+                UseKind::Local(local) => self.local(local, None, None)?,
+                UseKind::Written(written) => self.written(written, None)?,
             };
-            values.push(value.ok_or(Failure::Unreachable)?);
+            match value {
+                Some(value) => values.push(value),
+                None => return self.inferred_operands(opcode, params, rest, values),
+            }
+            rest = others;
         }
         Ok(())
     }
 
-    /// Operands that have nothing to take a type from.
-    pub(crate) fn plain_operands(&mut self, indices: &[i32]) -> Result<Values<'ctx>> {
-        let uses = self.uses(indices)?;
-        self.operands(&uses, |_, _| None)
-    }
-
-    /// Evaluates operands. For one of type `_` that has no type of its own, `hint` gets its index
-    /// and the others' values, and says what type it must have.
-    #[inline]
-    pub(super) fn operands(
+    /// The same, from the first operand that repeats or that takes its type from another.
+    #[inline(never)]
+    fn inferred_operands(
         &mut self,
-        uses: &[Use],
-        hint: impl Fn(usize, &[Option<Val<'ctx>>]) -> Option<Ty<'ctx>>,
-    ) -> Result<Values<'ctx>> {
-        let mut known = SmallVec::<[_; 4]>::new();
-        for &operand in uses {
+        opcode: Opcode,
+        params: &[Ty<'ctx>],
+        indices: &[i32],
+        values: &mut Values<'ctx>,
+    ) -> Result<()> {
+        let uses = self.uses(indices)?;
+        let mut known: SmallVec<[_; 8]> = values.iter().copied().map(Some).collect();
+        for &operand in &uses {
             known.push(self.evaluate(operand, None)?);
         }
-        let mut values = Values::new();
-        for (index, &operand) in uses.iter().enumerate() {
+        for &operand in &uses {
+            let index = values.len();
             values.push(match known[index] {
                 Some(value) => value,
-                None => self.evaluate_as(operand, hint(index, &known))?,
+                None => {
+                    self.evaluate_as(operand, self.implied_type(opcode, params, index, &known))?
+                }
             });
         }
-        Ok(values)
+        Ok(())
+    }
+
+    /// The type for an operand of type `_` that has none of its own: that of what it must agree with.
+    fn implied_type(
+        &self,
+        opcode: Opcode,
+        params: &[Ty<'ctx>],
+        index: usize,
+        others: &[Option<Val<'ctx>>],
+    ) -> Option<Ty<'ctx>> {
+        let partner = match (opcode.form(), opcode, index) {
+            (Form::Call, ..) => return params.get(index - 1).copied(),
+            (_, Opcode::Ret, _) => return Some(self.code.function.value_type().result()),
+            (Form::Binary | Form::Compare, ..) | (_, Opcode::ShuffleVector, 0 | 1) => 1 - index,
+            (_, Opcode::Select | Opcode::CmpXchg, 1 | 2) => 3 - index,
+            (_, Opcode::Switch | Opcode::InsertElement, 1..) => 0,
+            _ => return None,
+        };
+        let ty = others[partner]?.ty();
+        match ty.lane() {
+            Some(lane) if opcode == Opcode::InsertElement => (index == 1).then_some(lane),
+            _ => Some(ty),
+        }
     }
 
     /// Evaluates an operand, which takes the type `hint` if it has none.
@@ -134,7 +188,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             return Ok(value);
         }
         match (operand.local(), operand.kind) {
-            (Some(local), _) if matches!(self.code.locals[local.index()], Binding::Dead) => {
+            (Some(local), _) if matches!(self.code.binding(local), Some(Binding::Dead)) => {
                 Err(Failure::Unreachable)
             }
             (Some(local), _) => bail!(
@@ -151,8 +205,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
     }
 
-    /// None if the operand needs a type and there is no `hint`.
-    #[inline]
+    /// None if the operand needs a type and there is no `hint`, or if it is a whole repetition.
+    #[inline(never)]
     pub(super) fn evaluate(
         &mut self,
         operand: Use,
@@ -169,23 +223,30 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn written(
         &mut self,
         operand: &'static Operand,
         hint: Option<Ty<'ctx>>,
     ) -> Result<Option<Val<'ctx>>> {
+        if let Value::Repeat(_) = operand.value {
+            return Ok(None);
+        }
         let ty = self.items.written_type(operand.ty)?;
         match &operand.value {
             &Value::Local(local) => self.local(local, ty, hint),
             Value::Metadata(metadata) if let Metadata::Value(wrapped) = &**metadata => {
-                let context = self.items.context;
-                Ok(self
-                    .written(wrapped, None)?
-                    .map(|value| context.metadata_value(value.as_metadata())))
+                self.as_metadata(wrapped)
             }
             _ => self.items.value(operand, ty.or(hint)),
         }
+    }
+
+    /// `metadata i32 %x`
+    #[cold]
+    fn as_metadata(&mut self, wrapped: &'static Operand) -> Result<Option<Val<'ctx>>> {
+        let value = self.written(wrapped, None)?;
+        Ok(value.map(|value| self.items.context.metadata_value(value.as_metadata())))
     }
 
     #[inline]
@@ -195,42 +256,43 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         written: Option<Ty<'ctx>>,
         hint: Option<Ty<'ctx>>,
     ) -> Result<Option<Val<'ctx>>> {
-        match self.code.locals[local.index()] {
-            Binding::Value(value) | Binding::Placeholder(value) => match written {
+        match self.code.binding(local) {
+            Some(Binding::Value(value) | Binding::Placeholder(value)) => match written {
                 Some(expected) if expected != value.ty() => {
                     Err(self.mistyped(local, expected, value.ty()))
                 }
                 _ => Ok(Some(value)),
             },
-            missing => Ok(self.placeholder(local, written, hint, missing)),
+            _ => Ok(self.placeholder(local, written, hint)),
         }
     }
 
     /// Poison for a local that was dropped, and a placeholder for one that is yet to come.
+    #[inline(never)]
     fn placeholder(
         &mut self,
         local: LocalId,
         written: Option<Ty<'ctx>>,
         hint: Option<Ty<'ctx>>,
-        binding: Binding<'ctx>,
     ) -> Option<Val<'ctx>> {
         let declared = self.code.scope.locals[local].ty;
         let ty = written
             .or_else(|| self.items.written_type(declared).ok()?)
             .or(hint)?;
-        if let Binding::Dead = binding {
+        if let Some(Binding::Dead) = self.code.binding(local) {
             return Some(ty.poison());
         }
         let placeholder = self.build().placeholder(ty);
-        self.code.locals[local.index()] = Binding::Placeholder(placeholder);
+        *self.code.locals.entry(local.index()) = Some(Binding::Placeholder(placeholder));
         Some(placeholder)
     }
 
     /// Checks that a local's value has the type that its uses rely on.
+    #[inline]
     pub(super) fn check_uses(&mut self, local: LocalId, value: Val<'ctx>) -> Result<()> {
         let declared = self.code.scope.locals[local].ty;
-        let expected = match self.code.locals[local.index()] {
-            Binding::Placeholder(used) => used.ty(),
+        let expected = match self.code.binding(local) {
+            Some(Binding::Placeholder(used)) => used.ty(),
             _ if is_plain(&self.items.plan.tables.types, declared) => self.items.ty(declared)?,
             _ => return Ok(()),
         };

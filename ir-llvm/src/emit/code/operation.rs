@@ -8,7 +8,7 @@ use ir_model::typing::Shape;
 use ir_model::{Detail, Head};
 
 use super::BodyWriter;
-use crate::emit::failure::{Result, bail};
+use crate::emit::failure::{Failure, Result, bail};
 use crate::emit::items::cast_without_bytes;
 use crate::emit::splice::Spliced;
 use crate::llvm::ir::{Ty, Val};
@@ -56,7 +56,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     /// LLVM's builder folds an operation on constants, and drops a cast that changes nothing. The
     /// user wrote an instruction, so this builds it on a placeholder and then puts the operand in.
     ///
-    /// `ty` is the type that the instruction names. `extractvalue` and `insertvalue` name none, and get their result's.
+    /// `ty` is the type that the instruction names. Of those that name none, only `extractvalue` and
+    /// `insertvalue` read it, as the type of their result.
     #[inline]
     pub(super) fn build_unfolded(
         &mut self,
@@ -65,29 +66,39 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         ty: Ty<'ctx>,
         values: &mut [Val<'ctx>],
     ) -> Result<Val<'ctx>> {
+        if let Detail::Alloca { .. } | Detail::Access(_) = head.detail {
+            return self.memory(opcode, head, ty, values);
+        }
         if head.result.is_none() {
-            return self.build_effect(opcode, head, values);
+            return self.build_terminator(opcode, values);
         }
-        let opcode = match values.first() {
-            Some(value) if opcode == Opcode::BitCast => cast_without_bytes(opcode, value.ty(), ty)?,
-            _ => opcode,
-        };
+        let may_fold = opcode != Opcode::LandingPad;
+        if opcode == Opcode::BitCast || may_fold && values.iter().all(|value| value.is_constant()) {
+            return self.build_foldable(opcode, head, ty, values);
+        }
+        self.build_value(opcode, head, ty, values)
+    }
+
+    /// A `bitcast`, or an operation on constants.
+    #[inline(never)]
+    fn build_foldable(
+        &mut self,
+        opcode: Opcode,
+        head: &'static Head,
+        ty: Ty<'ctx>,
+        values: &mut [Val<'ctx>],
+    ) -> Result<Val<'ctx>> {
+        let from = values[0].ty();
+        let opcode = cast_without_bytes(opcode, from, ty)?;
         if opcode == Opcode::BitCast
-            && (values[0].ty() == ty || matches!(ty.shape(), Shape::Special | Shape::Byte(_)))
+            && (from == ty || matches!(ty.shape(), Shape::Special | Shape::Byte(_)))
         {
-            return self.build_from_text(
-                "bitcast ?0 poison to ?1".into(),
-                &[values[0].ty(), ty],
-                ty,
-                values,
-            );
+            return self.build_from_text("bitcast ?0 poison to ?1".into(), &[from, ty], ty, values);
         }
-        let may_fold = !matches!(head.detail, Detail::Alloca { .. } | Detail::Access(_))
-            && opcode != Opcode::LandingPad;
-        if !may_fold || !values.iter().all(|value| value.is_constant()) {
+        if !values[0].is_constant() {
             return self.build_value(opcode, head, ty, values);
         }
-        let placeholder = self.build().placeholder(values[0].ty());
+        let placeholder = self.build().placeholder(from);
         let first = std::mem::replace(&mut values[0], placeholder);
         let built = self.build_value(opcode, head, ty, values);
         // SAFETY: it was made above, and the caller does not read `values` again.
@@ -137,16 +148,12 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                 clauses.iter().for_each(|&clause| pad.add_clause(clause));
                 pad
             }
-            _ => self.memory(opcode, head, ty, values)?,
+            _ => return Err(Failure::unsupported_opcode(opcode)),
         })
     }
 
-    fn build_effect(
-        &mut self,
-        opcode: Opcode,
-        head: &'static Head,
-        values: &[Val<'ctx>],
-    ) -> Result<Val<'ctx>> {
+    #[inline(never)]
+    fn build_terminator(&self, opcode: Opcode, values: &[Val<'ctx>]) -> Result<Val<'ctx>> {
         let builder = self.builder;
         Ok(Val::of(&match (opcode, values) {
             (Opcode::Ret, []) => builder.build_return(None)?,
@@ -173,7 +180,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             )?,
             (Opcode::Resume, &[value]) => builder.build_resume(value)?,
             (Opcode::Unreachable, _) => builder.build_unreachable()?,
-            _ => return self.memory(opcode, head, self.items.context.void_type(), values),
+            _ => return Err(Failure::unsupported_opcode(opcode)),
         }))
     }
 
@@ -198,6 +205,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// `extractvalue` and `insertvalue`, for which the C API takes one index only.
+    #[inline(never)]
     fn aggregate_access(
         &mut self,
         opcode: Opcode,

@@ -3,7 +3,7 @@
 use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::plan::Line;
-use ir_model::{Head, Id, LocalId};
+use ir_model::{Head, LocalId};
 use smallvec::SmallVec;
 
 use super::operand::Use;
@@ -34,12 +34,14 @@ impl PendingPhi<'_> {
 }
 
 impl<'ctx> BodyWriter<'_, 'ctx> {
+    #[inline(never)]
     pub(super) fn phi(
         &mut self,
         head: &'static Head,
-        uses: &[Use],
+        indices: &[i32],
         line: Line,
     ) -> Result<Val<'ctx>> {
+        let uses = &self.uses(indices)?[..];
         let ty = match self.items.written_type(head.ty)? {
             Some(ty) => ty,
             None => self.infer_phi(uses)?,
@@ -71,9 +73,11 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     fn infer_phi(&mut self, uses: &[Use]) -> Result<Ty<'ctx>> {
         let mut untyped = None;
         for &value in uses.iter().step_by(2) {
-            match value.local().map(|local| self.code.locals[local.index()]) {
-                Some(Binding::Value(value) | Binding::Placeholder(value)) => return Ok(value.ty()),
-                Some(Binding::Dead) => {}
+            match value.local().map(|local| self.code.binding(local)) {
+                Some(Some(Binding::Value(value) | Binding::Placeholder(value))) => {
+                    return Ok(value.ty());
+                }
+                Some(Some(Binding::Dead)) => {}
                 None if let Some(value) = self.evaluate(value, None)? => return Ok(value.ty()),
                 _ => untyped = untyped.or(Some(value)),
             }
@@ -112,6 +116,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn complete_phis(&mut self) -> Result<()> {
         let owners = self.code.rerouted.then(|| {
             let labels = self
@@ -188,7 +193,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         }
 
         // The builder's own block may have edges that the fragment cannot see and the user adds later.
-        let is_first = pending.phi.block() == Some(self.code.block_of(self.code.scope.labels[0]));
+        let is_first = pending.phi.block() == Some(self.code.first_block);
         match sources
             .values()
             .flatten()

@@ -30,6 +30,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// The checker assumes that a `rust void` at the end of a block builds a terminator.
+    #[inline(never)]
     fn check_ended(&self) -> Result<()> {
         match self.code.block.terminator() {
             Some(_) => Ok(()),
@@ -40,6 +41,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Finds the builder again after Rust code has run. `tail` is what a hole stood before.
+    #[inline]
     pub(crate) fn resume(&mut self, tail: Option<&Tail<'ctx>>) -> Result<()> {
         if self.code.watch.is_some_and(|watch| !watch.is_alive()) {
             bail!("this Rust code freed the function");
@@ -63,6 +65,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Counts a block that Rust code added as part of the current label's code.
+    #[inline(never)]
     pub(crate) fn note_added_block(&mut self, block: Val<'ctx>) {
         self.code.added_blocks.push((block, self.code.label));
         self.code.rerouted = true;
@@ -70,6 +73,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Ends the block where code is never reached, and drops the rest of its label's code.
+    #[cold]
     pub(crate) fn diverge(&mut self) -> Result<()> {
         if !self.code.diverged {
             if let Some(first) = self.next_instruction() {
@@ -95,7 +99,9 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         if !self.code.phis.is_empty() {
             self.complete_phis()?;
         }
-        self.rejoin_tail()?;
+        if let Some(tail) = self.code.tail.take() {
+            self.rejoin_tail(tail)?;
+        }
         self.code.finished = true;
         Ok(())
     }

@@ -4,7 +4,7 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Detail, Flags, Head, SpliceId, Update};
 
-use super::{BodyWriter, Values};
+use super::BodyWriter;
 use crate::emit::failure::{Failure, Result};
 use crate::emit::splice::{Data, ScalarType, Spliced};
 use crate::llvm::ir::{Cursor, Val};
@@ -12,12 +12,13 @@ use crate::llvm::ir::{Cursor, Val};
 impl<'ctx> BodyWriter<'_, 'ctx> {
     /// A load, a store or an atomic update of a `#<T>` or of its field. It gives none if it has bound
     /// the result itself.
+    #[inline(never)]
     pub(super) fn access_field(
         &mut self,
         opcode: Opcode,
         head: &'static Head,
         field: SpliceId,
-        mut values: Values<'ctx>,
+        values: &mut [Val<'ctx>],
     ) -> Result<Option<Val<'ctx>>> {
         let Spliced::Data(Data::Type(rust)) = self.items.splice(field)? else {
             return Err(Failure::Unreachable);
@@ -41,12 +42,12 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         for index in (0..values.len()).filter(|&index| is_bool && index != pointer) {
             values[index] = self.resize(values[index], 8)?;
         }
-        self.check(opcode, head, ty, &values)?;
+        self.check(opcode, head, ty, values)?;
         if offset != 0 {
             let offset = context.int_type(64).int(offset);
             values[pointer] = (self.build()).gep(byte, values[pointer], &[offset], Flags::INBOUNDS);
         }
-        let built = self.memory(opcode, head, ty, &values)?;
+        let built = self.memory(opcode, head, ty, values)?;
         let Some(result) = head.result.filter(|_| is_bool) else {
             return Ok(Some(built));
         };
@@ -82,6 +83,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// `#dbg_declare` or `#dbg_value`, whose nodes are the three splices from `first`.
+    #[inline(never)]
     pub(super) fn debug_record(
         &mut self,
         opcode: Opcode,

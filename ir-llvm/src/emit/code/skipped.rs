@@ -12,9 +12,16 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Notes a local whose code was dropped, or that comes after Rust code that may have left its label.
     #[inline]
     pub(super) fn note_definition(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
+        if value.is_none() || self.code.may_have_left {
+            self.note_if_skipped(local, value);
+        }
+    }
+
+    #[cold]
+    fn note_if_skipped(&mut self, local: LocalId, value: Option<Val<'ctx>>) {
         let block = Some(self.code.block);
         let is_here = |value: Val<'ctx>| value.is_instruction() && value.block() == block;
-        if value.is_none_or(|value| self.code.may_have_left && is_here(value)) {
+        if value.is_none_or(is_here) {
             let skipped = self.code.skipped.get_or_insert_default();
             skipped.insert(local, value.and(block));
         }
@@ -36,7 +43,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     /// Whether control can come from the fragment's start to a block without entering `avoided`.
     pub(super) fn has_path_to(&self, block: Val<'ctx>, avoided: Option<Val<'ctx>>) -> bool {
-        let start = self.code.block_of(self.code.scope.labels[0]);
+        let start = self.code.first_block;
         let (mut pending, mut seen) = (vec![block], Set::default());
         while let Some(block) = pending.pop() {
             if Some(block) == avoided {

@@ -80,6 +80,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Moves the tail to the last label's block if that is yet to come, and else to a new one.
+    #[cold]
     pub(super) fn split_before(&mut self, first: Val<'ctx>) -> Result<()> {
         self.check_movable(first)?;
         if self.code.tail.is_some() {
@@ -103,14 +104,12 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Goes on in the block that holds the tail, if the fragment has not reached it by itself.
-    #[inline]
-    pub(super) fn rejoin_tail(&mut self) -> Result<()> {
-        if let Some(tail) = self.code.tail.take() {
-            if self.code.block.terminator().is_none() {
-                self.builder.build_unconditional_branch(tail.as_block())?;
-            }
-            Cursor::at_start(tail).place(self.builder);
+    #[cold]
+    pub(super) fn rejoin_tail(&mut self, tail: Val<'ctx>) -> Result<()> {
+        if self.code.block.terminator().is_none() {
+            self.builder.build_unconditional_branch(tail.as_block())?;
         }
+        Cursor::at_start(tail).place(self.builder);
         Ok(())
     }
 }

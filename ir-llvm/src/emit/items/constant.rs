@@ -20,14 +20,36 @@ impl<'ctx> Items<'ctx> {
         operand: &'static Operand,
         ty: Option<Ty<'ctx>>,
     ) -> Result<Option<Val<'ctx>>> {
-        let value = match (&operand.value, ty) {
+        match (&operand.value, ty) {
+            (&Value::Splice(id), _) => match self.single_value(id) {
+                Some(value) => self
+                    .check_spliced(value, ty, &|| self.describe(id))
+                    .map(Some),
+                None => self.spliced_value(id, ty),
+            },
             // The commonest literal needs no check, as the parser has cut it to its type.
             (Value::Int(int), Some(ty))
                 if let Type::Int(bits) = self.plan.tables.types[operand.ty] =>
             {
+                Ok(Some(integer(int, ty, bits)))
+            }
+            _ => self.other_value(operand, ty),
+        }
+    }
+
+    #[inline(never)]
+    fn other_value(
+        &mut self,
+        operand: &'static Operand,
+        ty: Option<Ty<'ctx>>,
+    ) -> Result<Option<Val<'ctx>>> {
+        let value = match (&operand.value, ty) {
+            (Value::Int(int), Some(ty))
+                if let Shape::Int(bits) = ty.shape()
+                    && int.fits(bits) =>
+            {
                 return Ok(Some(integer(int, ty, bits)));
             }
-            (&Value::Splice(id), _) => return self.spliced_value(id, ty),
             (&Value::Global(id), _) => self.global(id)?,
             (Value::SplicedBlockAddress(parts), _) => self.spliced_block_address(parts)?,
             (Value::Int(_) | Value::Float(_), Some(ty))
@@ -114,11 +136,11 @@ impl<'ctx> Items<'ctx> {
         Ok(values)
     }
 
-    #[inline]
+    #[inline(never)]
     fn spliced_value(&self, id: SpliceId, ty: Option<Ty<'ctx>>) -> Result<Option<Val<'ctx>>> {
         match (self.splice(id)?, ty) {
             (&Spliced::Value(value), _) => self
-                .check_spliced(value, ty, || self.describe(id))
+                .check_spliced(value, ty, &|| self.describe(id))
                 .map(Some),
             (Spliced::Data(data), Some(ty)) => self.data(data, ty, &|| self.describe(id)).map(Some),
             (Spliced::Data(_), None) => Ok(None),
@@ -132,45 +154,50 @@ impl<'ctx> Items<'ctx> {
         &self,
         value: Val<'ctx>,
         ty: Option<Ty<'ctx>>,
-        what: impl Fn() -> String,
+        what: &dyn Fn() -> String,
     ) -> Result<Val<'ctx>> {
-        let found = value.ty();
-        if Some(found) != ty {
-            if found.context() != self.context {
-                bail!("{} belongs to another context", what());
-            }
-            if let Some(expected) = ty {
-                return Err(Failure::wrong_type(what(), expected, found));
-            }
-        }
-        match value.owner() {
-            Owner::Function(function) if function != self.function || function.is_none() => {
-                Err(self.foreign(&what(), function))
-            }
-            Owner::Module(unit) if unit == self.unit => Ok(value),
-            Owner::Module(_) | Owner::Operands if !self.holds(value) => {
-                bail!("{} belongs to another module", what())
-            }
-            _ => Ok(value),
+        let has_type = match ty {
+            Some(ty) => value.ty() == ty,
+            None => value.ty().context() == self.context,
+        };
+        let is_usable = has_type
+            && match value.owner() {
+                Owner::Function(function) => function.is_some() && function == self.function,
+                Owner::Module(unit) => unit == self.unit,
+                Owner::Operands => self.has_globals_of(value),
+                Owner::Context => true,
+            };
+        match is_usable {
+            true => Ok(value),
+            false => Err(self.unusable(value, ty, &what())),
         }
     }
 
+    /// Why [`check_spliced`](Self::check_spliced) refuses a value.
     #[cold]
-    fn foreign(&self, what: &str, owner: Option<Val<'ctx>>) -> Failure {
+    fn unusable(&self, value: Val<'ctx>, ty: Option<Ty<'ctx>>, what: &str) -> Failure {
         let name = |function: Option<Val<'ctx>>| {
             function.map_or("no function".into(), |function| {
                 format!("`@{}`", function.name_text())
             })
         };
-        invalid!(
-            "{what} belongs to another function: it is in {}, and the builder is in {}",
-            name(owner),
-            name(self.function)
-        )
+        match (ty, value.owner()) {
+            _ if value.ty().context() != self.context => {
+                invalid!("{what} belongs to another context")
+            }
+            (Some(ty), _) if ty != value.ty() => Failure::wrong_type(what, ty, value.ty()),
+            (_, Owner::Function(owner)) => invalid!(
+                "{what} belongs to another function: it is in {}, and the builder is in {}",
+                name(owner),
+                name(self.function)
+            ),
+            _ => invalid!("{what} belongs to another module"),
+        }
     }
 
     /// Whether each global in a constant is one of this module's.
-    fn holds(&self, constant: Val<'ctx>) -> bool {
+    #[inline(never)]
+    fn has_globals_of(&self, constant: Val<'ctx>) -> bool {
         let mut pending: SmallVec<[Val<'ctx>; 4]> = smallvec::smallvec![constant];
         let mut seen = None::<Set<_>>;
         while let Some(value) = pending.pop() {
@@ -238,8 +265,13 @@ impl<'ctx> Items<'ctx> {
 pub(super) fn integer<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
     match *int {
         Int::Small(small) if bits <= 64 => ty.int(small as u64 & (u64::MAX >> (64 - bits))),
-        _ => ty.wide_int(&int.words(bits)),
+        _ => wide_integer(int, ty, bits),
     }
+}
+
+#[cold]
+fn wide_integer<'ctx>(int: &Int, ty: Ty<'ctx>, bits: u32) -> Val<'ctx> {
+    ty.wide_int(&int.words(bits))
 }
 
 /// A constant of a byte type.

@@ -3,8 +3,8 @@
 use ir_model::keyword::Keyword;
 use ir_model::opcode::{Form, Opcode};
 use ir_model::plan::is_plain;
-use ir_model::typing::{self, Operation, Shape, TypeSystem, Typed};
-use ir_model::{Detail, Expression, GlobalId, TypeId};
+use ir_model::typing::{self, Constness, Operation, Shape, TypeSystem, Typed};
+use ir_model::{Detail, Expression, GlobalId};
 use smallvec::SmallVec;
 
 use super::Items;
@@ -32,14 +32,15 @@ impl<'ctx> Items<'ctx> {
                 true => cast_without_bytes(opcode, values[0].ty(), ty)?,
                 false => opcode,
             };
-        let (operands, returns) = (&typed(&values)[..], self.ty(TypeId::VOID)?);
+        let mut operands = SmallVec::new();
+        typed(opcode, &values, &mut operands);
         let operation = Operation {
             opcode,
             flags,
             ty,
             detail: &Detail::None,
-            operands,
-            returns,
+            operands: &operands,
+            returns: self.context.void_type(),
         };
         let result = typing::result_type(&mut self.context, &operation)?;
         if let (None, Some(constant)) = (in_range, Val::expression(opcode, flags, ty, &values)) {
@@ -91,17 +92,24 @@ pub(super) fn marked<'ctx>(word: &str, global: Val<'ctx>) -> Result<Val<'ctx>> {
     .map_err(Failure::invalid)
 }
 
-/// What the type rules need to know of each value.
+/// Appends what the opcode's type rule needs to know of each value.
 #[inline]
-pub(crate) fn typed<'ctx>(values: &[Val<'ctx>]) -> SmallVec<[Typed<Ty<'ctx>>; 4]> {
-    let mut operands = SmallVec::new();
+pub(crate) fn typed<'ctx>(
+    opcode: Opcode,
+    values: &[Val<'ctx>],
+    operands: &mut SmallVec<[Typed<Ty<'ctx>>; 4]>,
+) {
+    let reads_constants = typing::reads_constants(opcode);
     for value in values {
+        let constant = match reads_constants {
+            true => value.constness(),
+            false => Constness::Unknown,
+        };
         operands.push(Typed {
             ty: value.ty(),
-            constant: value.constness(),
+            constant,
         });
     }
-    operands
 }
 
 /// Whether an operation casts a value to the type that it has.

@@ -12,7 +12,7 @@ use ir_model::{Global, GlobalKind, Name};
 use super::Items;
 use super::outdated::is_safe_to_read;
 use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
-use crate::llvm::ir::{Ctx, Ty, Unit, Val};
+use crate::llvm::ir::{Ctx, Ty, TypeKey, Unit, Val};
 use crate::llvm::upgrade::upgrade;
 
 /// What LLVM makes of an `@llvm.*` name with a type.
@@ -65,7 +65,7 @@ impl<'ctx> Items<'ctx> {
         ty: Ty<'ctx>,
     ) -> Result<Option<Val<'ctx>>> {
         let name = c_string(self.symbol(name)?)?;
-        let shown = name.to_string_lossy();
+        let shown = name.to_bytes().escape_ascii();
         match self.supported_status(&name, ty)? {
             Status::Current(mangled) => Ok(Some(match self.unit.find(&mangled) {
                 Some(function) if function.value_type() == ty => function,
@@ -194,36 +194,37 @@ pub(super) fn older_name(name: &CStr, ty: Ty<'_>) -> Option<CString> {
     CString::new(older).ok().filter(|_| fits)
 }
 
+/// Asking LLVM is slow, so the process keeps each answer.
 fn status(name: &CStr, ty: Ty<'_>) -> Status {
-    static KNOWN: LazyLock<RwLock<Map<(CString, String), Status>>> = LazyLock::new(RwLock::default);
+    type ByType = Map<TypeKey, Status>;
+    static KNOWN: LazyLock<RwLock<Map<CString, ByType>>> = LazyLock::new(RwLock::default);
 
+    let key = ty.key();
+    if key.has_named_struct() {
+        return uncached_status(name, ty);
+    }
+    let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
+    if let Some(status) = known.get(name).and_then(|by_type| by_type.get(&key)) {
+        return status.clone();
+    }
+    drop(known);
+    let status = uncached_status(name, ty);
+    let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
+    (known.entry(name.into()).or_default()).insert(key, status.clone());
+    status
+}
+
+fn uncached_status(name: &CStr, ty: Ty<'_>) -> Status {
     let id = Ctx::intrinsic(name.to_bytes());
     if id != 0 && !Ctx::is_overloaded(id) && ty.context().intrinsic_type(id) == ty {
-        return Status::Current(name.into());
+        Status::Current(name.into())
+    } else if let Some(older) = older_name(name, ty) {
+        Status::Current(older)
+    } else if is_safe_to_read(name, id, ty) {
+        ask_llvm(name, id, ty)
+    } else {
+        Status::NotUpgradable
     }
-    if let Some(older) = older_name(name, ty) {
-        return Status::Current(older);
-    }
-    let key = (name.to_owned(), ty.to_string());
-    if let Some(known) = KNOWN
-        .read()
-        .unwrap_or_else(PoisonError::into_inner)
-        .get(&key)
-    {
-        return known.clone();
-    }
-    let status = match is_safe_to_read(name, id, ty) {
-        true => ask_llvm(name, id, ty),
-        false => Status::NotUpgradable,
-    };
-    // A struct's name means something else in each context.
-    if !key.1.contains('%') {
-        KNOWN
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(key, status.clone());
-    }
-    status
 }
 
 /// The C API can neither match a signature nor mangle from one. LLVM does both when it reads a

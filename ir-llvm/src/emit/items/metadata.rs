@@ -18,7 +18,6 @@ struct Unfinished<'ctx> {
 }
 
 impl<'ctx> Items<'ctx> {
-    #[inline]
     pub(crate) fn attach(
         &mut self,
         to: Val<'ctx>,

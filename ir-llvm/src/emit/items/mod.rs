@@ -14,13 +14,13 @@ mod types;
 
 use ir_model::hash::Map;
 use ir_model::plan::{Line, Plan};
-use ir_model::{Count, GlobalId, Id, Int, Name, NodeId, SpliceId, TypeId};
-use smallvec::SmallVec;
+use ir_model::{Count, GlobalId, Int, Name, NodeId, SpliceId};
 
 pub(crate) use self::expression::{cast_without_bytes, is_identity, typed};
 pub(crate) use self::outdated::has_old_conventions;
 use super::failure::{Failure, Result, bail, invalid};
-use super::splice::{Data, SpliceValue, Spliced};
+use super::small_table::SmallTable;
+use super::splice::{Data, SpliceValue, Spliced, Splices};
 use crate::boundary::rust::mark_host_only;
 use crate::llvm::ir::scratch::Template;
 use crate::llvm::ir::{Attr, Ctx, Node, Ty, Unit, Val};
@@ -42,7 +42,8 @@ pub(crate) struct Items<'ctx> {
     pub(crate) line: Line,
     /// The iteration of the repetition that is being expanded.
     pub(crate) iteration: Option<usize>,
-    splices: SmallVec<[SpliceValue<Spliced<'ctx>>; 4]>,
+    pub(crate) splices: Splices<'ctx>,
+    types: SmallTable<Ty<'ctx>, 12>,
     /// Allocated on first use, which most fragments never reach.
     cache: Option<Box<Cache<'ctx>>>,
 }
@@ -50,7 +51,6 @@ pub(crate) struct Items<'ctx> {
 /// What has been made so far.
 #[derive(Default)]
 struct Cache<'ctx> {
-    types: Map<TypeId, Ty<'ctx>>,
     globals: Vec<Option<Val<'ctx>>>,
     intrinsics: Map<(&'static Name, Ty<'ctx>), Val<'ctx>>,
     blocks: Map<(GlobalId, &'static Name), Val<'ctx>>,
@@ -62,7 +62,7 @@ struct Cache<'ctx> {
 impl<'ctx> Items<'ctx> {
     #[inline]
     pub(crate) fn new(plan: &'static Plan, unit: Unit<'ctx>, is_fragment: bool) -> Self {
-        let (context, splices) = (unit.context(), SmallVec::new());
+        let context = unit.context();
         Self {
             plan,
             context,
@@ -73,7 +73,8 @@ impl<'ctx> Items<'ctx> {
             has_rust_types: false,
             line: plan.line,
             iteration: None,
-            splices,
+            splices: Splices::new(),
+            types: SmallTable::new(),
             cache: None,
         }
     }
@@ -82,23 +83,27 @@ impl<'ctx> Items<'ctx> {
         self.cache.get_or_insert_default()
     }
 
-    /// Splices run in the order of their ids, and those in dropped code not at all.
-    #[inline]
     pub(crate) fn set_splice(&mut self, id: SpliceId, value: SpliceValue<Spliced<'ctx>>) {
-        while self.splices.len() < id.index() {
-            self.splices.push(SpliceValue::Skipped);
-        }
         if let SpliceValue::One(Spliced::Data(Data::Type(_))) = value {
             self.has_rust_types = true;
             mark_host_only(self.unit);
         }
-        self.splices.push(value);
+        self.splices.push(id, value);
+    }
+
+    /// The value of a splice that is one inkwell value, as most are.
+    #[inline]
+    pub(crate) fn single_value(&self, id: SpliceId) -> Option<Val<'ctx>> {
+        match self.splices.get(id) {
+            Some(&SpliceValue::One(Spliced::Value(value))) => Some(value),
+            _ => None,
+        }
     }
 
     /// What a splice gave, for this iteration of its repetition.
     #[inline]
     pub(crate) fn splice(&self, id: SpliceId) -> Result<&Spliced<'ctx>> {
-        match self.splices.get(id.index()) {
+        match self.splices.get(id) {
             Some(SpliceValue::One(one)) => Ok(one),
             Some(SpliceValue::Sequence(items)) => self
                 .iteration
@@ -111,7 +116,7 @@ impl<'ctx> Items<'ctx> {
     /// How messages name a splice.
     pub(crate) fn describe(&self, id: SpliceId) -> String {
         let text = &self.plan.splices[id];
-        match (self.iteration, self.splices.get(id.index())) {
+        match (self.iteration, self.splices.get(id)) {
             (Some(iteration), Some(SpliceValue::Sequence(_))) => {
                 format!("item {iteration} of `{text}`")
             }

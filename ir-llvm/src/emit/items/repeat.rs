@@ -1,6 +1,6 @@
 //! Expands `#( … ),*`.
 
-use ir_model::{Count, Id, Operand, SpliceId, Type, TypeId, Value};
+use ir_model::{Count, Operand, SpliceId, Type, TypeId, Value};
 
 use super::Items;
 use crate::emit::failure::{Result, invalid};
@@ -69,12 +69,10 @@ impl<'ctx> Items<'ctx> {
 
     /// The length that the sequences among these splices share.
     fn iterations(&self, splices: &[SpliceId]) -> Result<usize> {
-        let mut lengths = splices
-            .iter()
-            .filter_map(|&id| match self.splices.get(id.index()) {
-                Some(SpliceValue::Sequence(items)) => Some((id, items.len())),
-                _ => None,
-            });
+        let mut lengths = splices.iter().filter_map(|&id| match self.splices.get(id) {
+            Some(SpliceValue::Sequence(items)) => Some((id, items.len())),
+            _ => None,
+        });
         let (first, len) = lengths
             .next()
             .ok_or_else(|| invalid!("nothing in this repetition is iterable"))?;

@@ -84,13 +84,15 @@ impl<'ctx> Items<'ctx> {
 
     /// Declares a function or a variable that the JIT will find at this address.
     fn import(&self, name: &str, ty: Ty<'ctx>, address: usize) -> Result<Val<'ctx>> {
-        mark_host_only(self.unit);
-        let symbol = c_string(symbol_for(name, ty, address).as_bytes())?;
-        Ok(match (self.unit.find(&symbol), ty.shape()) {
-            (Some(known), _) if known.value_type() == ty => known,
-            (Some(_), _) => bail!("the module has its own {symbol:?}, but that name is reserved"),
-            (None, Shape::Function { .. }) => self.unit.add_function(&symbol, ty, None),
-            (None, _) => self.unit.add_variable(&symbol, ty, 0),
+        let symbol = symbol_for(name, ty, address);
+        match self.unit.find(symbol) {
+            Some(known) if known.value_type() == ty => return Ok(known),
+            Some(_) => bail!("the module has its own {symbol:?}, but that name is reserved"),
+            None => mark_host_only(self.unit),
+        }
+        Ok(match ty.is_function() {
+            true => self.unit.add_function(symbol, ty, None),
+            false => self.unit.add_variable(symbol, ty, 0),
         })
     }
 

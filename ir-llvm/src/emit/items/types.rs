@@ -1,11 +1,11 @@
 //! Types.
 
 use ir_model::typing::{self, Shape};
-use ir_model::{Fields, Name, StructBody, StructId, Type, TypeId};
+use ir_model::{Fields, Id, Name, SpliceId, StructBody, StructId, Type, TypeId};
 
 use super::Items;
 use crate::emit::failure::{Failure, Result, bail, c_string, invalid};
-use crate::emit::splice::{Data, Spliced};
+use crate::emit::splice::Spliced;
 use crate::llvm::ir::Ty;
 
 impl<'ctx> Items<'ctx> {
@@ -21,41 +21,48 @@ impl<'ctx> Items<'ctx> {
 
     #[inline]
     pub(crate) fn ty(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
-        Ok(match self.plan.tables.types[id] {
-            Type::Int(bits) => self.context.int_type(bits),
-            Type::Byte(bits) => self.context.byte_type(bits),
-            Type::Pointer(space) => self.context.pointer_type(space),
-            Type::Float(kind) => self.context.float_type(kind),
-            Type::Void => self.context.void_type(),
-            Type::Label => self.context.label_type(),
-            Type::Splice(splice) => match *self.splice(splice)? {
-                Spliced::Data(Data::Type(ref rust)) => self.rust_layout(rust),
-                Spliced::Type(ty) if ty.context() == self.context => ty,
-                // `var _ %x = #value` names the value's splice as its type.
-                Spliced::Value(value) if value.ty().context() == self.context => value.ty(),
-                Spliced::Data(ref data) => (self.rust_type(data)).ok_or_else(|| {
-                    self.splice_error(splice, "has no type; write one in place of `_`")
-                })?,
-                _ => return Err(self.splice_error(splice, "belongs to another context")),
-            },
-            _ => return self.cached_type(id),
-        })
+        match *self.types.get(id.index()) {
+            Some(ty) => Ok(ty),
+            None => self.add_type(id),
+        }
     }
 
-    fn cached_type(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
-        if let Some(&ty) = self.cache().types.get(&id) {
-            return Ok(ty);
-        }
-        let ty = self.new_type(id)?;
+    #[inline(never)]
+    fn add_type(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
+        let written = &self.plan.tables.types[id];
+        let ty = match *written {
+            Type::Int(bits) => self.context.int_type(bits),
+            Type::Pointer(space) => self.context.pointer_type(space),
+            Type::Splice(splice) => self.spliced_type(splice)?,
+            _ => self.other_type(id)?,
+        };
         // A type in a repetition may differ between iterations, but a named struct is made only once.
-        if self.iteration.is_none() || matches!(self.plan.tables.types[id], Type::Named(_)) {
-            self.cache().types.insert(id, ty);
+        if self.iteration.is_none() || matches!(written, Type::Named(_)) {
+            *self.types.entry(id.index()) = Some(ty);
         }
         Ok(ty)
     }
 
-    fn new_type(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
+    #[inline(never)]
+    fn spliced_type(&self, id: SpliceId) -> Result<Ty<'ctx>> {
+        match *self.splice(id)? {
+            Spliced::Type(ty) if ty.context() == self.context => Ok(ty),
+            // `var _ %x = #value` names the value's splice as its type.
+            Spliced::Value(value) if value.ty().context() == self.context => Ok(value.ty()),
+            Spliced::Data(ref data) => (self.rust_type(data))
+                .ok_or_else(|| self.splice_error(id, "has no type; write one in place of `_`")),
+            _ => Err(self.splice_error(id, "belongs to another context")),
+        }
+    }
+
+    /// Out of line, so that the commonest types need neither a large stack frame nor a jump table.
+    #[inline(never)]
+    fn other_type(&mut self, id: TypeId) -> Result<Ty<'ctx>> {
         Ok(match &self.plan.tables.types[id] {
+            &Type::Byte(bits) => self.context.byte_type(bits),
+            &Type::Float(kind) => self.context.float_type(kind),
+            Type::Void => self.context.void_type(),
+            Type::Label => self.context.label_type(),
             Type::Token => self.context.token_type(),
             Type::Metadata => self.context.metadata_type(),
             Type::Amx => self.context.amx_type(),

@@ -200,6 +200,7 @@ impl<'ctx> Cursor<'ctx> {
     }
 
     /// The C API cannot say, so this builds an instruction and looks at where it went.
+    #[inline(never)]
     pub(crate) fn of(builder: &Builder<'ctx>) -> Option<Self> {
         let block = Build(builder).block()?;
         if block.first_instruction().is_none() {

@@ -75,15 +75,17 @@ impl<'ctx> Val<'ctx> {
 
     #[inline]
     pub(crate) fn owner(self) -> Owner<'ctx> {
+        if self.is_instruction() {
+            return Owner::Function(self.block().and_then(Val::function));
+        }
         match self.class() {
-            Class::Instruction(_) => Owner::Function(self.block().and_then(Val::function)),
             Class::Param => Owner::Function(Some(self.param_parent())),
             Class::Block => Owner::Function(self.function()),
             Class::Function | Class::Variable | Class::Alias | Class::IFunc => {
                 Owner::Module(self.unit())
             }
             Class::Expression(_) | Class::Aggregate | Class::Wrapper => Owner::Operands,
-            Class::BlockAddress | Class::Assembly | Class::Other => Owner::Context,
+            _ => Owner::Context,
         }
     }
 

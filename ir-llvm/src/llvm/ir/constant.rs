@@ -23,10 +23,10 @@ impl<'ctx> Ty<'ctx> {
         pub(crate) fn undef(self) -> Val<'ctx> = LLVMGetUndef(self);
         pub(crate) fn poison(self) -> Val<'ctx> = LLVMGetPoison(self);
         /// Of an integer type that holds the value.
-        pub(crate) fn int(self, value: u64) -> Val<'ctx> = LLVMConstInt(self, value, false) where matches!(self.shape(), Shape::Int(_));
+        pub(crate) fn int(self, value: u64) -> Val<'ctx> = LLVMConstInt(self, value, false) where self.is_int();
         /// Of an integer type, least significant word first.
         pub(crate) fn wide_int(self, words: &[u64]) -> Val<'ctx> =
-            LLVMConstIntOfArbitraryPrecision(self, words.len(), words.as_ptr()) where matches!(self.shape(), Shape::Int(_));
+            LLVMConstIntOfArbitraryPrecision(self, words.len(), words.as_ptr()) where self.is_int();
         /// Of a floating-point type. A signalling NaN may come out quiet.
         pub(crate) fn real(self, value: f64) -> Val<'ctx> = LLVMConstReal(self, value) where matches!(self.shape(), Shape::Float(_));
         /// An array whose elements have this type.

@@ -125,6 +125,8 @@ impl<'ctx> Val<'ctx> {
         /// inkwell's changes the name on macOS.
         pub(crate) fn set_section(self, name: &CStr) = LLVMSetSection(self, name) where self.is_global();
 
+        /// 0 unless the function is an intrinsic.
+        pub(crate) fn intrinsic_id(self) -> u32 = LLVMGetIntrinsicID(self) where self.is_function();
         pub(crate) fn entry_block(self) -> Option<Self> = LLVMGetFirstBasicBlock(self) where self.is_function();
         pub(crate) fn param(self, index: usize) -> Self = LLVMGetParam(self, index) where index < self.param_count();
         pub(crate) fn param_count(self) -> usize = LLVMCountParams(self) where self.is_function();

@@ -28,6 +28,6 @@ pub(crate) use function::Prototype;
 pub(crate) use global::Unit;
 pub(crate) use insert_point::InsertPoint;
 pub(crate) use metadata::{Meta, Node};
-pub(crate) use types::{Ctx, Ty};
+pub(crate) use types::{Ctx, Ty, TypeKey};
 pub(crate) use value::Val;
 pub(crate) use watch::Watch;

@@ -24,6 +24,21 @@ handle! {
     Ty(LLVMType)
 }
 
+/// Identifies a type outside its context, as its text does, and is far quicker to make.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct TypeKey {
+    words: SmallVec<[u64; 12]>,
+    /// The structs and special types in it.
+    text: String,
+}
+
+impl TypeKey {
+    /// A struct's name may mean another type in each context.
+    pub(crate) fn has_named_struct(&self) -> bool {
+        self.text.contains('%')
+    }
+}
+
 // The default bindings are LLVM 22's, which lack these.
 #[cfg(llvm_at_least = "23")]
 unsafe extern "C" {
@@ -39,6 +54,15 @@ impl<'ctx> Ctx<'ctx> {
     pub(crate) fn inkwell(self) -> ContextRef<'ctx> {
         // SAFETY: the context lives for 'ctx.
         unsafe { ContextRef::new(self.lower()) }
+    }
+
+    #[inline]
+    pub(crate) fn int_type(self, bits: u32) -> Ty<'ctx> {
+        match bits {
+            32 => self.i32_type(),
+            64 => self.i64_type(),
+            _ => self.any_int_type(bits),
+        }
     }
 
     pub(crate) fn float_type(self, kind: FloatKind) -> Ty<'ctx> {
@@ -61,7 +85,9 @@ impl<'ctx> Ctx<'ctx> {
         pub(crate) fn token_type(self) -> Ty<'ctx> = LLVMTokenTypeInContext(self);
         pub(crate) fn metadata_type(self) -> Ty<'ctx> = LLVMMetadataTypeInContext(self);
         pub(crate) fn amx_type(self) -> Ty<'ctx> = LLVMX86AMXTypeInContext(self);
-        pub(crate) fn int_type(self, bits: u32) -> Ty<'ctx> = LLVMIntTypeInContext(self, bits);
+        fn i32_type(self) -> Ty<'ctx> = LLVMInt32TypeInContext(self);
+        fn i64_type(self) -> Ty<'ctx> = LLVMInt64TypeInContext(self);
+        fn any_int_type(self, bits: u32) -> Ty<'ctx> = LLVMIntTypeInContext(self, bits);
         #[cfg(llvm_at_least = "23")]
         pub(crate) fn byte_type(self, bits: u32) -> Ty<'ctx> = LLVMByteTypeInContext(self, bits);
         /// Before LLVM 23, raw memory is held in integers.
@@ -91,10 +117,31 @@ impl<'ctx> Ty<'ctx> {
     }
 
     #[inline]
+    pub(crate) fn is_int(self) -> bool {
+        matches!(self.kind(), LLVMIntegerTypeKind)
+    }
+
+    #[inline]
+    pub(crate) fn is_pointer(self) -> bool {
+        matches!(self.kind(), LLVMPointerTypeKind)
+    }
+
+    #[inline]
+    pub(crate) fn is_function(self) -> bool {
+        matches!(self.kind(), LLVMFunctionTypeKind)
+    }
+
+    #[inline]
     pub(crate) fn shape(self) -> Shape<Self> {
         match self.kind() {
             LLVMIntegerTypeKind => Shape::Int(self.width()),
             LLVMPointerTypeKind => Shape::Pointer(self.address_space()),
+            kind => self.other_shape(kind),
+        }
+    }
+
+    fn other_shape(self, kind: LLVMTypeKind) -> Shape<Self> {
+        match kind {
             LLVMVoidTypeKind => Shape::Void,
             LLVMLabelTypeKind => Shape::Label,
             LLVMTokenTypeKind => Shape::Token,
@@ -110,7 +157,7 @@ impl<'ctx> Ty<'ctx> {
                 len: Some(self.array_len()),
                 element: self.element(),
             },
-            kind @ (LLVMVectorTypeKind | LLVMScalableVectorTypeKind) => Shape::Vector {
+            LLVMVectorTypeKind | LLVMScalableVectorTypeKind => Shape::Vector {
                 len: Some(self.vector_len().into()),
                 scalable: kind == LLVMScalableVectorTypeKind,
                 element: self.element(),
@@ -127,7 +174,7 @@ impl<'ctx> Ty<'ctx> {
             },
             // LLVM 22's bindings see a byte type as `x86_amx`, and only 23's have a kind for it.
             #[cfg(llvm_at_least = "23")]
-            kind if kind != LLVMTargetExtTypeKind && self != self.context().amx_type() => {
+            _ if kind != LLVMTargetExtTypeKind && self != self.context().amx_type() => {
                 Shape::Byte(self.byte_width())
             }
             _ => Shape::Special,
@@ -141,27 +188,75 @@ impl<'ctx> Ty<'ctx> {
     }
 
     /// The parameters of a function type.
+    #[inline]
     pub(crate) fn params(self) -> SmallVec<[Self; 8]> {
-        let mut params = SmallVec::<[Self; 8]>::from_elem(self, self.param_count());
-        // SAFETY: the buffer has room for every parameter, and `Ty` is a transparent pointer.
-        unsafe { LLVMGetParamTypes(self.lower(), params.as_mut_slice().as_mut_ptr().cast()) };
+        let mut params = SmallVec::new();
+        self.write_params(&mut params);
         params
+    }
+
+    /// Replaces a list with the parameters of a function type, which saves copying them.
+    #[inline]
+    pub(crate) fn write_params(self, params: &mut SmallVec<[Self; 8]>) {
+        let count = self.param_count();
+        if count > params.capacity() {
+            params.grow(count);
+        }
+        // SAFETY: the buffer has room for every parameter, LLVM writes each, and `Ty` is a transparent pointer.
+        unsafe {
+            LLVMGetParamTypes(self.lower(), params.as_mut_ptr().cast());
+            params.set_len(count);
+        }
+    }
+
+    pub(crate) fn key(self) -> TypeKey {
+        let mut key = TypeKey::default();
+        self.add_to_key(&mut key);
+        key
+    }
+
+    fn add_to_key(self, key: &mut TypeKey) {
+        let shape = self.shape();
+        key.words.push(self.kind() as u64);
+        match shape {
+            Shape::Int(number) | Shape::Byte(number) | Shape::Pointer(number) => {
+                key.words.push(number.into())
+            }
+            Shape::Array { len, element } | Shape::Vector { len, element, .. } => {
+                key.words.push(len.unwrap_or_default());
+                element.add_to_key(key);
+            }
+            Shape::Function {
+                result,
+                params,
+                variadic,
+            } => {
+                key.words.push(params as u64 * 2 + u64::from(variadic));
+                result.add_to_key(key);
+                self.params().iter().for_each(|param| param.add_to_key(key));
+            }
+            Shape::Struct { .. } | Shape::OpaqueStruct | Shape::Special => {
+                key.words.push(key.text.len() as u64);
+                key.text += &self.to_string();
+            }
+            _ => {}
+        }
     }
 
     bind! {
         fn kind(self) -> LLVMTypeKind = LLVMGetTypeKind(self);
-        fn width(self) -> u32 = LLVMGetIntTypeWidth(self) where self.kind() == LLVMIntegerTypeKind;
+        fn width(self) -> u32 = LLVMGetIntTypeWidth(self) where self.is_int();
         #[cfg(llvm_at_least = "23")]
         fn byte_width(self) -> u32 = LLVMGetByteTypeWidth(self);
-        fn address_space(self) -> u32 = LLVMGetPointerAddressSpace(self) where self.kind() == LLVMPointerTypeKind;
+        fn address_space(self) -> u32 = LLVMGetPointerAddressSpace(self) where self.is_pointer();
         fn array_len(self) -> u64 = LLVMGetArrayLength2(self) where self.kind() == LLVMArrayTypeKind;
         fn vector_len(self) -> u32 = LLVMGetVectorSize(self);
         fn element(self) -> Self = LLVMGetElementType(self);
         fn is_opaque(self) -> bool = LLVMIsOpaqueStruct(self) where self.kind() == LLVMStructTypeKind;
         fn is_packed(self) -> bool = LLVMIsPackedStruct(self) where self.kind() == LLVMStructTypeKind;
-        fn is_variadic(self) -> bool = LLVMIsFunctionVarArg(self) where self.kind() == LLVMFunctionTypeKind;
+        fn is_variadic(self) -> bool = LLVMIsFunctionVarArg(self) where self.is_function();
         fn field_count(self) -> usize = LLVMCountStructElementTypes(self) where self.kind() == LLVMStructTypeKind;
-        fn param_count(self) -> usize = LLVMCountParamTypes(self) where self.kind() == LLVMFunctionTypeKind;
+        fn param_count(self) -> usize = LLVMCountParamTypes(self) where self.is_function();
         fn fixed_vector(self, len: u32) -> Self = LLVMVectorType(self, len);
         fn scalable_vector(self, len: u32) -> Self = LLVMScalableVectorType(self, len);
 
@@ -171,7 +266,7 @@ impl<'ctx> Ty<'ctx> {
         /// The type of functions that return this one.
         pub(crate) fn function(self, params: &[Self], variadic: bool) -> Self =
             LLVMFunctionType(self, params, params.len(), variadic);
-        pub(crate) fn result(self) -> Self = LLVMGetReturnType(self) where self.kind() == LLVMFunctionTypeKind;
+        pub(crate) fn result(self) -> Self = LLVMGetReturnType(self) where self.is_function();
         pub(crate) fn field(self, index: usize) -> Self = LLVMStructGetTypeAtIndex(self, index) where index < self.field_count();
         pub(crate) fn set_fields(self, fields: &[Self], packed: bool) = LLVMStructSetBody(self, fields, fields.len(), packed) where self.is_opaque();
     }
@@ -209,7 +304,7 @@ impl<'ctx> TypeSystem for Ctx<'ctx> {
     }
 
     fn member(&self, ty: Ty<'ctx>, index: usize) -> Ty<'ctx> {
-        if ty.kind() == LLVMFunctionTypeKind {
+        if ty.is_function() {
             ty.params()[index]
         } else {
             ty.field(index)

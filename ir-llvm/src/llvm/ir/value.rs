@@ -114,7 +114,7 @@ impl<'ctx> Val<'ctx> {
 
     #[inline]
     pub(crate) fn is_function(self) -> bool {
-        self.kind() == LLVMValueKind::LLVMFunctionValueKind
+        matches!(self.kind(), LLVMValueKind::LLVMFunctionValueKind)
     }
 
     /// Whether it is a `call`, an `invoke` or a `callbr`.
@@ -124,7 +124,7 @@ impl<'ctx> Val<'ctx> {
     }
 
     pub(crate) fn is_block(self) -> bool {
-        self.kind() == LLVMValueKind::LLVMBasicBlockValueKind
+        matches!(self.kind(), LLVMValueKind::LLVMBasicBlockValueKind)
     }
 
     pub(crate) fn is_global(self) -> bool {
