@@ -119,7 +119,7 @@ fn the_parts_of_a_large_module_share_its_globals() {
 #[test]
 fn a_tiny_loop_is_unrolled_unless_its_author_says_no() {
     if let Some(property) = child_task() {
-        // Each turn needs the last, so this loop cannot be vectorised.
+        // Each iteration needs the last, so this loop cannot be vectorised.
         let text = format!(
             r#"define i64 @bits(ptr %p, i64 %n) {{
                entry:
@@ -156,6 +156,33 @@ fn a_tiny_loop_is_unrolled_unless_its_author_says_no() {
     };
     assert!(loads("llvm.loop.mustprogress") > 1);
     assert_eq!(loads("llvm.loop.unroll.disable"), 1);
+}
+
+#[test]
+fn a_tiny_loop_that_stores_is_unrolled() {
+    if child_task().is_some() {
+        let text = "define void @tally(ptr %bytes, i64 %n, ptr %counts) {
+                    entry:
+                        br label %loop
+                    loop:
+                        %i = phi i64 [0, %entry], [%next, %loop]
+                        %from = getelementptr i8, ptr %bytes, i64 %i
+                        %byte = load i8, ptr %from
+                        %index = zext i8 %byte to i64
+                        %to = getelementptr i32, ptr %counts, i64 %index
+                        %old = load i32, ptr %to
+                        %new = add i32 %old, 1
+                        store i32 %new, ptr %to
+                        %next = add nuw i64 %i, 1
+                        %done = icmp eq i64 %next, %n
+                        br i1 %done, label %exit, label %loop
+                    exit:
+                        ret void
+                    }";
+        return drop(compile(&jit(Opt::Default), text).unwrap());
+    }
+    let (_, optimised) = printed(rerun(&[], "tally").env("IR_DUMP", "opt"));
+    assert!(optimised.matches("store i32").count() > 1, "{optimised}");
 }
 
 #[test]

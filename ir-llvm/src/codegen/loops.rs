@@ -126,9 +126,6 @@ fn is_latency_bound<'ctx>(block: Val<'ctx>) -> bool {
         .instructions()
         .take_while(|instruction| instruction.is_phi());
     phis.flat_map(Val::operands).filter_map(uncast).any(is_slow)
-        || block
-            .instructions()
-            .any(|instruction| instruction.class() == Class::Instruction(Store))
 }
 
 /// Whether an outer loop comes back here soon. The CPU can then overlap whole runs of this one.
