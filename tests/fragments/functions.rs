@@ -48,6 +48,41 @@ fn a_function_is_defined_once_and_the_builder_put_back() -> Outcome {
 }
 
 #[test]
+fn a_repeated_definition_must_have_the_same_header() -> Outcome {
+    let context = Context::create();
+    let (module, builder) = (context.create_module("test"), context.create_builder());
+    let first = ir!(builder, module => define internal void @f() nounwind cold { ret void })?;
+    let again = ir!(builder, module => define internal void @f() nounwind { ret void })?;
+    assert_eq!(first, again);
+    ir!(builder, module => @v = internal global i32 1)?;
+    let before = module.to_string();
+    let errors = [
+        (
+            ir!(builder, module => define void @f() { ret void }).err(),
+            "linkage",
+        ),
+        (
+            ir!(builder, module => define internal void @f() noinline { ret void }).err(),
+            "attributes",
+        ),
+        (
+            ir!(builder, module => define internal void @f() section "x" { ret void }).err(),
+            "section",
+        ),
+        (ir!(builder, module => @v = global i32 1).err(), "linkage"),
+        (
+            ir!(builder, module => @v = internal thread_local global i32 1).err(),
+            "thread_local",
+        ),
+    ];
+    for (error, cause) in errors {
+        assert!(error.unwrap().to_string().contains(cause), "{cause}");
+    }
+    assert_eq!(module.to_string(), before);
+    Ok(())
+}
+
+#[test]
 fn a_define_gives_a_declared_function_its_body() -> Outcome {
     let context = Context::create();
     let (module, builder) = (context.create_module("test"), context.create_builder());

@@ -37,7 +37,7 @@ pub(crate) fn mark_host_only(unit: Unit<'_>) {
 }
 
 pub(crate) fn is_host_only(unit: Unit<'_>) -> bool {
-    !unit.named_metadata(HOST_ONLY).is_empty()
+    unit.named_len(HOST_ONLY) > 0
 }
 
 /// The symbol that stands for an address. Things that share a name are told apart by a number.

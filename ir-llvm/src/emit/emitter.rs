@@ -10,7 +10,7 @@ use ir_model::plan::{Plan, Step};
 use super::code::{Body, BodyWriter};
 use super::failure::{Failure, Result};
 use super::items::Items;
-use super::lines::Lines;
+use super::lines::LineTables;
 use crate::Error;
 
 /// An expansion's tables, which are decoded on first use.
@@ -42,9 +42,9 @@ pub struct Emitter<'ctx>(pub(crate) Result<State<'ctx>, Error>);
 /// The state of an emitter that has had no error.
 pub(crate) struct State<'ctx> {
     /// None between bodies. It is declared first because it must be dropped before the items.
-    pub(crate) code: Option<Body<'ctx>>,
+    pub(crate) body: Option<Body<'ctx>>,
     pub(crate) items: Items<'ctx>,
-    pub(crate) lines: Option<Box<Lines<'ctx>>>,
+    pub(crate) lines: Option<Box<LineTables<'ctx>>>,
 }
 
 impl<'ctx> State<'ctx> {
@@ -54,7 +54,7 @@ impl<'ctx> State<'ctx> {
         builder: &'a Builder<'ctx>,
     ) -> Option<BodyWriter<'a, 'ctx>> {
         Some(BodyWriter {
-            code: self.code.as_mut()?,
+            body: self.body.as_mut()?,
             items: &mut self.items,
             builder,
         })
@@ -76,7 +76,7 @@ impl<'ctx> State<'ctx> {
             self.items.param_positions(&plan.tables.globals[id])?,
         );
         self.items.function = Some(function);
-        self.code = Some(Body::of_function(scope, function, &positions, builder));
+        self.body = Some(Body::of_function(scope, function, &positions, builder));
         if let Some(lines) = &mut self.lines {
             lines.start_function(function, scope.line);
         }
@@ -86,9 +86,9 @@ impl<'ctx> State<'ctx> {
 
 impl<'ctx> Emitter<'ctx> {
     #[inline]
-    pub(crate) fn new(items: Items<'ctx>, code: Option<Body<'ctx>>) -> Self {
+    pub(crate) fn new(items: Items<'ctx>, body: Option<Body<'ctx>>) -> Self {
         let lines = None;
-        Self(Ok(State { code, items, lines }))
+        Self(Ok(State { body, items, lines }))
     }
 
     /// Runs `step` unless an earlier one has failed. The first error is kept for the end.

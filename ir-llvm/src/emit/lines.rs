@@ -13,14 +13,14 @@ use crate::llvm::ir::{Ctx, Val};
 const VERSION_FLAG: &str = "Debug Info Version";
 
 /// The debug info of one module, which is completed when this is dropped.
-pub(crate) struct Lines<'ctx> {
+pub(crate) struct LineTables<'ctx> {
     context: Ctx<'ctx>,
     info: DebugInfoBuilder<'ctx>,
     files: Vec<DIFile<'ctx>>,
     function: Option<DISubprogram<'ctx>>,
 }
 
-impl<'ctx> Lines<'ctx> {
+impl<'ctx> LineTables<'ctx> {
     pub(super) fn new(module: &Module<'ctx>, plan: &Plan) -> Self {
         let folder = |index: usize| plan.folders.get(index).map_or("", String::as_str);
         let main = plan.files.first().map_or("", String::as_str);

@@ -8,7 +8,7 @@ use ir_model::{GlobalKind, Id, SpliceId};
 
 use super::failure::{Failure, Result, c_string};
 use super::items::{Items, has_old_conventions};
-use super::lines::Lines;
+use super::lines::LineTables;
 use super::splice::{Argument, Spliced};
 use super::{Emitter, LazyPlan, State};
 use crate::llvm::ir::{Ctx, Unit, scratch};
@@ -124,7 +124,7 @@ impl Recipe {
         let mut items = self.items(&module);
         intrinsics.any(|global| {
             matches!(global.kind, GlobalKind::Undefined)
-                || items.review_declaration(global).is_err()
+                || items.check_intrinsic_declaration(global).is_err()
                 || items.is_outdated
         })
     }
@@ -140,9 +140,9 @@ impl Recipe {
         let (module, builder) = (context.create_module(self.name), context.create_builder());
         let lines = setting
             .lines
-            .then(|| Box::new(Lines::new(&module, self.plan)));
+            .then(|| Box::new(LineTables::new(&module, self.plan)));
         let mut emitter = Emitter(Ok(State {
-            code: None,
+            body: None,
             items: self.items(&module),
             lines,
         }));
@@ -162,7 +162,7 @@ impl Recipe {
         });
         let is_outdated = emitter.0?.items.is_outdated || has_old_conventions(&self.plan.tables);
         if setting.lines {
-            Lines::add_version(&module);
+            LineTables::add_version(&module);
         }
         Ok((Unit::renew(module), is_outdated))
     }

@@ -11,7 +11,7 @@ use crate::llvm::ir::{Meta, Ty, Val};
 
 /// Rust data, which becomes a constant once its type is known.
 #[derive(Clone, Debug)]
-pub enum Data {
+pub enum RustData {
     /// An integer, and the width of its Rust type.
     Int(Int, u32),
     /// A float, in the format of its Rust type.
@@ -19,7 +19,7 @@ pub enum Data {
     /// A `bool`.
     Bool(bool),
     /// A slice or an array.
-    List(Arc<[Data]>),
+    List(Arc<[RustData]>),
     /// A string, without a terminator.
     Text(Arc<[u8]>),
     /// A raw pointer.
@@ -81,7 +81,7 @@ pub struct RustFunction {
 /// The value of a splice.
 #[derive(Clone, Debug)]
 pub(crate) enum Spliced<'ctx> {
-    Data(Data),
+    Data(RustData),
     /// A value or a block.
     Value(Val<'ctx>),
     Type(Ty<'ctx>),
@@ -184,4 +184,4 @@ impl Drop for Splices<'_> {
 
 /// The value of one of a module's splices.
 #[derive(Clone, Debug)]
-pub struct Argument(pub(crate) SpliceValue<Data>);
+pub struct Argument(pub(crate) SpliceValue<RustData>);

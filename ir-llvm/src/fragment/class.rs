@@ -15,7 +15,7 @@ use ir_model::typing::Shape;
 use crate::llvm::ir::Val;
 use crate::{Error, ErrorKind};
 
-/// A kind of value.
+/// A kind of value, such as an integer or a pointer, and the inkwell type for it.
 #[diagnostic::on_unimplemented(
     message = "this `rust` block has no value, but its type is not `void`",
     label = "evaluates to `()`",

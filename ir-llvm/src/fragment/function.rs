@@ -5,18 +5,19 @@ use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 use ir_model::{Global, GlobalId, GlobalKind};
 
-use super::draft::{self, Draft, Origin};
+use super::definition::{self, Origin, PendingDefinition};
+use super::global::find;
 use crate::Error;
-use crate::emit::failure::{Failure, Result, bail, c_string};
+use crate::emit::failure::{Result, bail, c_string};
 use crate::emit::items::Items;
 use crate::emit::{Emitter, LazyPlan, State};
-use crate::llvm::ir::{Build, Slot, Unit, Val};
+use crate::llvm::ir::{Build, Class, Slot, Unit, Val};
 
 /// A function whose header has been built.
 pub struct FunctionHeader<'ctx> {
     function: Val<'ctx>,
     /// Set while a body is being written.
-    draft: Option<Draft<'ctx>>,
+    pending: Option<PendingDefinition<'ctx>>,
 }
 
 impl<'ctx> Emitter<'ctx> {
@@ -31,23 +32,23 @@ impl<'ctx> Emitter<'ctx> {
     }
 
     /// Ends a `define` or a `declare`, and puts the builder back.
-    pub fn function(
+    pub fn finish_function(
         &mut self,
         builder: &Builder<'ctx>,
         header: Option<FunctionHeader<'ctx>>,
     ) -> Result<FunctionValue<'ctx>, Error> {
         self.step(|state| state.finish_body(builder));
-        let function = header.and_then(|FunctionHeader { function, draft }| {
-            if let Some(draft) = draft {
-                draft.restore(builder);
+        let function = header.and_then(|FunctionHeader { function, pending }| {
+            if let Some(pending) = pending {
+                pending.restore(builder);
                 self.step(|state| {
                     state.items.line = state.items.plan.line;
-                    draft.commit(state.code.as_ref().is_some_and(|code| code.has_run_rust()))
+                    pending.commit(state.body.as_ref().is_some_and(|body| body.has_run_rust()))
                 })?;
             }
             function.as_function()
         });
-        self.outcome(function.filter(|_| self.0.is_ok()))
+        self.or_error(function.filter(|_| self.0.is_ok()))
     }
 }
 
@@ -56,7 +57,7 @@ fn header<'ctx>(state: &mut State<'ctx>, builder: &Builder<'ctx>) -> Result<Func
     let id = plan.tables.order[0];
     let bodiless = |function| FunctionHeader {
         function,
-        draft: None,
+        pending: None,
     };
     if items.declare_if_intrinsic(id)? {
         return items.global(id).map(bodiless);
@@ -69,16 +70,16 @@ fn header<'ctx>(state: &mut State<'ctx>, builder: &Builder<'ctx>) -> Result<Func
     }
 
     let (function, origin) = find_or_add(items, id)?;
-    if origin == Origin::Defined && !draft::should_compare(function, plan)? {
+    if origin == Origin::Defined && !definition::should_compare(function, plan)? {
         return Ok(bodiless(function));
     }
     if origin == Origin::Defined || function.is_used() {
         check_convention(function, convention(&plan.tables.globals[id]))?;
     }
     let copied = function.is_used().then(|| by_value(function));
-    let draft = Draft::new(function, origin, plan, builder)?;
-    items.bind_global(id, draft.body());
-    items.add_blocks(scope, draft.body());
+    let pending = PendingDefinition::new(function, origin, plan, builder)?;
+    items.bind_global(id, pending.body());
+    items.add_blocks(scope, pending.body());
     items.complete(id)?;
     if copied.is_some_and(|copied| copied != by_value(function)) {
         bail!(
@@ -92,7 +93,7 @@ fn header<'ctx>(state: &mut State<'ctx>, builder: &Builder<'ctx>) -> Result<Func
     Build(builder).set_location(None);
     Ok(FunctionHeader {
         function,
-        draft: Some(draft),
+        pending: Some(pending),
     })
 }
 
@@ -100,7 +101,7 @@ fn declare<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Result<Val<'ctx>> {
     let written = convention(&items.plan.tables.globals[id]);
     let (function, origin) = find_or_add(items, id)?;
     if origin == Origin::New {
-        (items.complete(id)).inspect_err(|_| draft::free_name(function))?;
+        (items.complete(id)).inspect_err(|_| definition::free_name(function))?;
     } else if written != 0 {
         check_convention(function, written)?;
     }
@@ -111,15 +112,10 @@ fn declare<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Result<Val<'ctx>> {
 fn find_or_add<'ctx>(items: &mut Items<'ctx>, id: GlobalId) -> Result<(Val<'ctx>, Origin)> {
     let global = &items.plan.tables.globals[id];
     let (ty, name) = (items.ty(global.ty)?, c_string(items.symbol(&global.name)?)?);
-    let what = || format!("the module's `@{}`", name.to_string_lossy());
-    let (function, origin) = match items.unit.find(&name) {
-        Some(other) if !other.is_function() => bail!("{} is not a function", what()),
-        Some(other) if other.value_type() != ty => {
-            return Err(Failure::wrong_type(what(), ty, other.value_type()));
-        }
+    let (function, origin) = match find(items, &name, Class::Function, ty)? {
         Some(found) if found.entry_block().is_some() => (found, Origin::Defined),
         Some(found) => (found, Origin::Declared),
-        None => match draft::reclaim_name(items.unit, &name, ty) {
+        None => match definition::reclaim_name(items.unit, &name, ty) {
             Some(function) => (function, Origin::New),
             None => (items.declare(id)?, Origin::New),
         },

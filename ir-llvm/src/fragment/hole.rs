@@ -126,13 +126,13 @@ fn enter<'ctx>(
     operands: &[i32],
 ) -> Result<Option<(Hole<'ctx>, Values<'ctx>)>> {
     let head = &writer.site(site).head;
-    writer.unless_dead(head, |writer| {
-        let (values, tail) = (writer.plain_operands(operands)?, writer.hold_tail()?);
+    writer.if_reachable(head, |writer| {
+        let (values, tail) = (writer.plain_operands(operands)?, writer.track_tail()?);
         let label = writer.items.context.label_type();
         let labels = values.iter().copied().filter(|value| value.ty() == label);
         let labels: Values<'ctx> = labels.collect();
-        writer.code.gave_labels |= !labels.is_empty();
-        writer.code.enter_rust(writer.builder);
+        writer.body.holes_have_labels |= !labels.is_empty();
+        writer.body.enter_rust(writer.builder);
         let hole = Hole {
             site,
             earlier: labels
@@ -140,7 +140,7 @@ fn enter<'ctx>(
                 .flat_map(|label| label.predecessors())
                 .collect(),
             labels,
-            previous: writer.code.location.and_then(|_| previous(writer)),
+            previous: writer.body.location.and_then(|_| previous(writer)),
             tail,
         };
         Ok((hole, values))
@@ -153,7 +153,7 @@ fn previous<'ctx>(writer: &BodyWriter<'_, 'ctx>) -> Option<Val<'ctx>> {
 
 /// Restores the builder's debug location, unless it had none or the hole only set a new one.
 fn restore_location<'ctx>(writer: &BodyWriter<'_, 'ctx>, hole: &Hole<'ctx>, head: &Head) {
-    let (build, before) = (Build(writer.builder), writer.code.location);
+    let (build, before) = (Build(writer.builder), writer.body.location);
     let only_sets = || head.ty == TypeId::VOID && previous(writer) == hole.previous;
     if before.is_some() && build.location() != before && !only_sets() {
         build.set_location(before);
@@ -169,7 +169,7 @@ fn leave<'ctx>(
     writer.resume(hole.tail.as_ref())?;
     restore_location(writer, &hole, head);
     if !hole.labels.is_empty() {
-        writer.note_added_block(writer.code.block);
+        writer.note_added_block(writer.body.block);
     }
     for from in hole
         .labels
@@ -179,7 +179,7 @@ fn leave<'ctx>(
     {
         writer.note_added_block(from);
     }
-    writer.unless_dead(head, |writer| match outcome {
+    writer.if_reachable(head, |writer| match outcome {
         Some(SpliceValue::One(value)) if head.ty != TypeId::VOID => {
             take_value(writer, head, &value)
         }
@@ -203,5 +203,5 @@ fn take_value<'ctx>(
         }
         _ => bail!("{} has no type; write one in place of `_`", what()),
     };
-    writer.adopt(head, value)
+    writer.bind_existing(head, value)
 }

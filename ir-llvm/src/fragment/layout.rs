@@ -14,7 +14,7 @@ use ir_model::FloatKind;
 
 use super::class::{self, MayBe};
 use super::role::{Operand, Splice};
-use crate::emit::splice::{Container, Data, RustType, ScalarType, SpliceValue, Spliced};
+use crate::emit::splice::{Container, RustData, RustType, ScalarType, SpliceValue, Spliced};
 
 /// A place of type `T` inside the type that `#<…>` names.
 pub struct Place<T>(RustType, PhantomData<fn(T) -> T>);
@@ -74,7 +74,7 @@ impl<T> Place<T> {
             scalar,
             ..self.0.clone()
         });
-        Splice::new(SpliceValue::One(Spliced::Data(Data::Type(rust))))
+        Splice::new(SpliceValue::One(Spliced::Data(RustData::Type(rust))))
     }
 }
 

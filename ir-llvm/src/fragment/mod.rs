@@ -2,14 +2,14 @@
 //! fragment's expansion makes.
 
 pub mod class;
-mod draft;
+mod definition;
 mod function;
+mod global;
 mod hole;
 pub mod layout;
 pub mod repeat;
 pub mod role;
 mod tuple;
-mod variable;
 
 use inkwell::builder::Builder;
 use inkwell::module::Module;
@@ -28,13 +28,13 @@ use crate::emit::splice::{SpliceValue, Spliced};
 use crate::emit::{Emitter, LazyPlan, State};
 use crate::llvm::ir::{Build, Val};
 
-/// Coerces a borrow of the user's place.
+/// Lets the user's expression deref to a builder.
 #[inline]
 pub fn builder<'a, 'ctx>(builder: &'a Builder<'ctx>) -> &'a Builder<'ctx> {
     builder
 }
 
-/// Coerces a borrow of the user's place.
+/// Lets the user's expression deref to a module.
 #[inline]
 pub fn module<'a, 'ctx>(module: &'a Module<'ctx>) -> &'a Module<'ctx> {
     module
@@ -44,7 +44,7 @@ impl<'ctx> Emitter<'ctx> {
     /// Starts a fragment where the builder stands.
     pub fn at(plan: &'static LazyPlan, builder: &Builder<'ctx>) -> Self {
         let plan = plan.get();
-        match place_of(builder) {
+        match position_of(builder) {
             Err(failure) => Self(Err(failure.at(plan, plan.line))),
             // Nothing changes this emitter on its way out, so it is built in the caller's frame.
             Ok((function, block)) if plan.scopes[0].labels.len() == 1 => {
@@ -68,31 +68,32 @@ impl<'ctx> Emitter<'ctx> {
     fn with_new_blocks(plan: &'static Plan, function: Val<'ctx>, block: Val<'ctx>) -> Self {
         let mut emitter = Self::in_block(plan, function, block);
         if let Ok(State {
-            code: Some(code),
+            body: Some(body),
             items,
             ..
         }) = &mut emitter.0
         {
-            code.bind_labels(std::iter::repeat_with(|| {
+            body.bind_labels(std::iter::repeat_with(|| {
                 items.context.append_block(function)
             }));
         }
         emitter
     }
 
-    /// Whether the next code is reachable, with no error so far. If not, its splices and holes do not run.
+    /// Prepares for a splice that runs Rust code, and gives whether it should run: it is reachable, and
+    /// there has been no error.
     #[inline]
-    pub fn is_live(&mut self, builder: &Builder<'ctx>) -> bool {
+    pub fn enter_splice(&mut self, builder: &Builder<'ctx>) -> bool {
         match &mut self.0 {
             Ok(State {
-                code: Some(code), ..
-            }) => code.enter_rust(builder),
+                body: Some(body), ..
+            }) => body.enter_rust(builder),
             Ok(state) => !state.items.is_declared(),
             Err(_) => false,
         }
     }
 
-    /// Takes the value of a splice, and gives the class of the values that it leads to.
+    /// Takes the value of a splice, and gives its class.
     #[inline]
     pub fn splice<C: Default>(&mut self, id: u32, splice: Splice<'ctx, C>) -> C {
         if let Ok(state) = &mut self.0 {
@@ -111,12 +112,12 @@ impl<'ctx> Emitter<'ctx> {
         C::default()
     }
 
-    /// Finds the builder again after a splice, for the instruction at `site`, that may have emitted.
-    pub fn resume(&mut self, builder: &Builder<'ctx>, site: u32) {
+    /// Checks where such a splice left the builder, and restores the debug location. `site` is its instruction.
+    pub fn leave_splice(&mut self, builder: &Builder<'ctx>, site: u32) {
         self.write(builder, |writer| {
             writer.site(site);
-            if Build(builder).location() != writer.code.location {
-                Build(builder).set_location(writer.code.location);
+            if Build(builder).location() != writer.body.location {
+                Build(builder).set_location(writer.body.location);
             }
             writer.resume(None)
         });
@@ -124,7 +125,7 @@ impl<'ctx> Emitter<'ctx> {
 
     /// Ends a fragment of one instruction, with its value.
     #[inline]
-    pub fn value<C: Class<'ctx>>(
+    pub fn finish_instruction<C: Class<'ctx>>(
         &mut self,
         builder: &Builder<'ctx>,
         class: C,
@@ -132,26 +133,26 @@ impl<'ctx> Emitter<'ctx> {
         let value = self.last(builder).and_then(|last| {
             self.step(|_| Outputs::of(&[last]).take(class).map_err(Failure::Error))
         });
-        self.outcome(value)
+        self.or_error(value)
     }
 
     #[inline]
     fn last(&mut self, builder: &Builder<'ctx>) -> Option<Val<'ctx>> {
         self.write(builder, |writer| {
             writer.finish()?;
-            writer.code.last.ok_or_else(not_built)
+            writer.body.last.ok_or_else(not_built)
         })
     }
 
     /// Ends a fragment that yields nothing.
     pub fn finish(&mut self, builder: &Builder<'ctx>) -> Result<(), Error> {
         let finished = self.write(builder, |writer| writer.finish());
-        self.outcome(finished)
+        self.or_error(finished)
     }
 
     /// Ends a fragment with `yield`.
     #[inline]
-    pub fn give<T>(
+    pub fn yield_values<T>(
         &mut self,
         builder: &Builder<'ctx>,
         site: u32,
@@ -162,11 +163,11 @@ impl<'ctx> Emitter<'ctx> {
         let values = values.and_then(|values| {
             self.step(|_| convert(&mut Outputs::of(&values)).map_err(Failure::Error))
         });
-        self.outcome(values)
+        self.or_error(values)
     }
 
     /// Ends a fragment with `yield?`. A block that is never reached is ended, as diverging code is.
-    pub fn give_if_reached<T>(
+    pub fn yield_if_reached<T>(
         &mut self,
         builder: &Builder<'ctx>,
         site: u32,
@@ -174,15 +175,17 @@ impl<'ctx> Emitter<'ctx> {
         convert: impl FnOnce(&mut Outputs<'_, 'ctx>) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
         if self.write(builder, |writer| Ok(writer.is_reached())) == Some(true) {
-            return self.give(builder, site, operands, convert).map(Some);
+            return self
+                .yield_values(builder, site, operands, convert)
+                .map(Some);
         }
         self.write(builder, |writer| writer.diverge());
         self.finish(builder).map(|()| None)
     }
 
-    /// What the last step gave, or the error that kept it from giving anything.
+    /// The last step's value, or else the emitter's error.
     #[inline]
-    fn outcome<T>(&self, value: Option<T>) -> Result<T, Error> {
+    fn or_error<T>(&self, value: Option<T>) -> Result<T, Error> {
         value.ok_or_else(|| self.error())
     }
 
@@ -214,7 +217,7 @@ fn yielded<'ctx>(
 
 /// The function and the block that a builder can add to.
 #[inline]
-fn place_of<'ctx>(builder: &Builder<'ctx>) -> Result<(Val<'ctx>, Val<'ctx>)> {
+fn position_of<'ctx>(builder: &Builder<'ctx>) -> Result<(Val<'ctx>, Val<'ctx>)> {
     let block = Build(builder).block();
     let block = block
         .ok_or_else(|| invalid!("the builder has no position; call `position_at_end` first"))?;

@@ -15,11 +15,11 @@ use ir_model::{Float, FloatKind, Int};
 use super::class;
 use super::repeat::Single;
 use crate::emit::code::from_inkwell;
-use crate::emit::splice::{Data as Datum, SpliceValue, Spliced};
+use crate::emit::splice::{RustData, SpliceValue, Spliced};
 use crate::emit::{Argument, RustFunction};
 use crate::llvm::ir::{Ty, Val};
 
-/// The value of a splice. `C` is the class of the values that it leads to.
+/// The value of a splice. `C` is its class: that of the value itself, or of the values of a type.
 pub struct Splice<'ctx, C> {
     pub(super) value: SpliceValue<Spliced<'ctx>>,
     class: PhantomData<C>,
@@ -48,18 +48,23 @@ impl<'ctx, C> Splice<'ctx, C> {
     }
 }
 
-macro_rules! roles {
-    ($($(#[$doc:meta])* $role:ident: $message:tt, $label:tt;)*) => {$(
+macro_rules! role_trait {
+    ($(#[$doc:meta])* $role:ident, $message:tt, $label:tt) => {
         $(#[$doc])*
         #[diagnostic::on_unimplemented(message = $message, label = $label)]
         pub trait $role<'ctx> {
-            /// The class of the values that it leads to.
+            /// The class of the value, or for a type, of its values.
             type Class: Default;
 
             /// Its value.
             fn splice(&self) -> Splice<'ctx, Self::Class>;
         }
+    };
+}
 
+macro_rules! roles {
+    ($($(#[$doc:meta])* $role:ident: $message:tt, $label:tt;)*) => {$(
+        role_trait!($(#[$doc])* $role, $message, $label);
         roles!(@through $role: &T, &mut T, Box<T>, Rc<T>, Arc<T>);
     )*};
     (@through $role:ident: $($pointer:ty),*) => {$(
@@ -112,15 +117,10 @@ roles! {
 /// For each class of written type, a role that takes only those of `$base` which may have that type.
 macro_rules! typed_roles {
     ($base:ident; $($role:ident, $class:ident: $message:tt, $label:tt;)*) => {$(
-        #[doc = concat!("An operand whose written type is of the class `", stringify!($class), "`.")]
-        #[diagnostic::on_unimplemented(message = $message, label = $label)]
-        pub trait $role<'ctx> {
-            /// The class of the values that it leads to.
-            type Class: Default;
-
-            /// Its value.
-            fn splice(&self) -> Splice<'ctx, Self::Class>;
-        }
+        role_trait!(
+            #[doc = concat!("An operand whose written type is of the class `", stringify!($class), "`.")]
+            $role, $message, $label
+        );
 
         #[diagnostic::do_not_recommend]
         impl<'ctx, T: $base<'ctx, Class: class::MayBe<class::$class>> + ?Sized> $role<'ctx> for T {
@@ -218,19 +218,19 @@ splices! {
 
 /// Rust data that can be an element of a list.
 #[diagnostic::on_unimplemented(message = "a list of `{Self}` cannot be spliced as a constant")]
-pub trait Plain {
-    /// The data.
-    fn datum(&self) -> Datum;
+pub trait Element {
+    /// Its value, without the Rust type.
+    fn to_data(&self) -> RustData;
 }
 
 /// For each class, the types of Rust data that are constants of it.
 macro_rules! data {
-    ($($class:ident |$this:ident| $datum:expr, { $($(for[$($generics:tt)*])? type $ty:ty),* })*) => {$($(
-        impl<$($($generics)*)?> Plain for $ty {
+    ($($class:ident |$this:ident| $data:expr, { $($(for[$($generics:tt)*])? type $ty:ty),* })*) => {$($(
+        impl<$($($generics)*)?> Element for $ty {
             #[inline]
-            fn datum(&self) -> Datum {
+            fn to_data(&self) -> RustData {
                 let $this = self;
-                $datum
+                $data
             }
         }
 
@@ -244,7 +244,7 @@ macro_rules! data {
 
             #[inline]
             fn splice(&self) -> Splice<'ctx, class::$class> {
-                Splice::new(SpliceValue::One(Spliced::Data(self.datum())))
+                Splice::new(SpliceValue::One(Spliced::Data(self.to_data())))
             }
         }
     };
@@ -252,8 +252,8 @@ macro_rules! data {
 
 macro_rules! integers {
     ($($ty:ty),*) => {
-        data!(Int |int| Datum::Int(to_int(*int), Self::BITS), { $(type $ty),* });
-        single_splices!(Count |count| Spliced::Data(count.datum()), { $($ty => Int),* });
+        data!(Int |int| RustData::Int(to_int(*int), Self::BITS), { $(type $ty),* });
+        single_splices!(Count |count| Spliced::Data(count.to_data()), { $($ty => Int),* });
     };
 }
 
@@ -262,21 +262,21 @@ integers!(
 );
 
 data! {
-    Int |value| Datum::Bool(*value), { type bool }
-    Float |value| Datum::Float(Float { kind: FloatKind::Float, bits: value.to_bits().into() }), { type f32 }
-    Float |value| Datum::Float(Float::from(*value)), { type f64 }
-    Pointer |text| Datum::Text(text.as_bytes().into()), { type str, type String }
-    Pointer |text| Datum::Text(text.to_bytes().into()), { type CStr, type CString }
-    Pointer |pointer| Datum::Address(pointer.expose_provenance()), { for[T] type *const T, for[T] type *mut T }
-    Pointer |pointer| Datum::Address(pointer.as_ptr().expose_provenance()), { for[T] type NonNull<T> }
-    Array |items| Datum::List(items.iter().map(Plain::datum).collect()), {
-        for[T: Plain] type [T], for[T: Plain, const N: usize] type [T; N], for[T: Plain] type Vec<T>
+    Int |value| RustData::Bool(*value), { type bool }
+    Float |value| RustData::Float(Float { kind: FloatKind::Float, bits: value.to_bits().into() }), { type f32 }
+    Float |value| RustData::Float(Float::from(*value)), { type f64 }
+    Pointer |text| RustData::Text(text.as_bytes().into()), { type str, type String }
+    Pointer |text| RustData::Text(text.to_bytes().into()), { type CStr, type CString }
+    Pointer |pointer| RustData::Address(pointer.expose_provenance()), { for[T] type *const T, for[T] type *mut T }
+    Pointer |pointer| RustData::Address(pointer.as_ptr().expose_provenance()), { for[T] type NonNull<T> }
+    Array |items| RustData::List(items.iter().map(Element::to_data).collect()), {
+        for[T: Element] type [T], for[T: Element, const N: usize] type [T; N], for[T: Element] type Vec<T>
     }
 }
 
-impl<T: Plain + ?Sized> Plain for &T {
-    fn datum(&self) -> Datum {
-        T::datum(self)
+impl<T: Element + ?Sized> Element for &T {
+    fn to_data(&self) -> RustData {
+        T::to_data(self)
     }
 }
 

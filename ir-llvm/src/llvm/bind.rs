@@ -5,7 +5,7 @@
 //! 1. **A handle is live.** The context owns types, constants, attributes and metadata for `'ctx`.
 //!    Any other value is freed only by an `unsafe fn`, whose caller gives up its handles, or with
 //!    its module. No handle is used after its `Module` is dropped; where the user's code could
-//!    drop it, a [`Watch`](super::ir::Watch) is asked first.
+//!    drop it, a [`WeakHandle`](super::ir::WeakHandle) is asked first.
 //! 2. **It is of the kind that the C function casts it to.** The wrapper states that kind after
 //!    `where`, and builds with debug assertions test it on every call.
 //! 3. **Operands have the types that the operation needs.** The emitter runs the opcode's type rule

@@ -74,7 +74,7 @@ impl<'ctx> Unit<'ctx> {
     }
 
     bind! {
-        fn named_len(self, name: &CStr) -> usize = LLVMGetNamedMetadataNumOperands(self, name);
+        pub(crate) fn named_len(self, name: &CStr) -> usize = LLVMGetNamedMetadataNumOperands(self, name);
         fn first_function(self) -> Option<Val<'ctx>> = LLVMGetFirstFunction(self);
         fn first_variable(self) -> Option<Val<'ctx>> = LLVMGetFirstGlobal(self);
         fn first_alias(self) -> Option<Val<'ctx>> = LLVMGetFirstGlobalAlias(self);

@@ -8,7 +8,7 @@ use quote::{quote, quote_spanned};
 
 use crate::body::{place, shown_at};
 use crate::input::Splice;
-use crate::module::form::{Form, MAX_FIELDS, list};
+use crate::module::form::{Form, MAX_FIELDS};
 use crate::name::local;
 
 /// The call of each spliced callee.
@@ -43,21 +43,18 @@ pub fn evaluate(splice: &Splice, call: &Instruction, types: &Types) -> TokenStre
     let spliced = match forms(call, types) {
         Some((params, result)) => {
             let private = quote!(__ir);
-            let markers: Vec<_> = params.iter().map(|form| form.marker(&private)).collect();
-            let (forms, in_memory) = (
-                list(markers.iter().cloned()),
-                result.as_ref().is_some_and(Form::in_memory),
-            );
+            let markers = params.iter().map(|form| form.marker(&private));
+            let in_memory = result.as_ref().is_some_and(Form::in_memory);
             let result = result.map_or_else(|| quote!(()), |form| form.marker(&private));
             let declared = quote!(fn(#(#markers),*) -> #result);
-            quote_spanned!(span=> <_ as __ir::callee::Fits<_, #forms, #result, #declared, _>>::splice(#callee, #function, #in_memory))
+            quote_spanned!(span=> <_ as __ir::callee::Fits<_, #declared, _>>::splice(#callee, #function, #in_memory))
         }
         None => quote_spanned!(span=> <_ as __ir::callee::Typed<_, _>>::splice(#callee, #function)),
     };
     let value = place(&splice.expression);
     quote_spanned!(span=> match &#value {
         #callee => {
-            use __ir::callee::{Coerced as _, IsFn as _, IsOther as _, IsValue as _};
+            use __ir::callee::methods::*;
             let #kind = (&&&__ir::Probe(#callee)).callee_kind();
             let #inner = #kind.inner(|#(#units),*| (), #callee);
             if false {

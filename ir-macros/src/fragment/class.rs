@@ -39,7 +39,7 @@ impl<'a> Classes<'a> {
     }
 
     /// Visits an instruction, and gives the class of its value, or of the instruction if it has none.
-    pub fn learn(&mut self, instruction: &Instruction) -> TokenStream {
+    pub fn visit(&mut self, instruction: &Instruction) -> TokenStream {
         self.reached = instruction.whole.end;
         let Some(result) = instruction.head.result else {
             return named("Instruction");
@@ -80,7 +80,7 @@ impl<'a> Classes<'a> {
         })
     }
 
-    /// For a result whose type the checker could not tell, the class that its operands lead to.
+    /// For a result whose type the checker could not tell, the class that follows from its operands.
     fn derive(&self, instruction: &Instruction) -> Option<TokenStream> {
         let operands = &instruction.operands[..];
         let first = |operands: &[Operand]| operands.iter().find_map(|operand| self.known(operand));

@@ -29,7 +29,7 @@ pub struct Places {
     pub module: Option<TokenStream>,
 }
 
-/// Reports what only a Rust block needs of its inputs, and gives whether all is well.
+/// Checks that each input of a hole can be a Rust variable there, and gives whether all can.
 pub fn check(module: &Module, input: &mut Input) -> bool {
     let mut diagnostics = Diagnostics::default();
     for body in &module.bodies {
@@ -111,7 +111,7 @@ pub fn fragment(
     };
 
     let (start, end) = match &places.module {
-        Some(place) => (quote!(in_module(#plan, #place)), expander.function()),
+        Some(place) => (quote!(in_module(#plan, #place)), expander.global()),
         None => (quote!(at(#plan, #builder)), expander.blocks(grammar)),
     };
     let (rust_types, code) = (rust_type::declare(&module, input), expander.code);
@@ -137,7 +137,7 @@ struct Expander<'a> {
 
 impl Expander<'_> {
     /// Writes a `define`, a `declare` or a variable, and gives the call that ends it.
-    fn function(&mut self) -> TokenStream {
+    fn global(&mut self) -> TokenStream {
         let (emitter, builder, header) = (
             emitter(),
             self.builder,
@@ -154,14 +154,14 @@ impl Expander<'_> {
             tables.globals[tables.order[0]].kind,
             GlobalKind::Function(_)
         ) {
-            return quote!(variable(#builder));
+            return quote!(finish_variable());
         }
         self.code
             .extend(quote!(let #header = #emitter.header(#builder);));
         if first.is_some() {
             self.blocks(Grammar::Function);
         }
-        quote!(function(#builder, #header))
+        quote!(finish_function(#builder, #header))
     }
 
     /// Writes a body, and gives the call that ends it.
@@ -179,7 +179,7 @@ impl Expander<'_> {
             };
             let instruction = instructions.next().expect("each instruction is one step");
             self.splices_before(instruction.whole.end, Some(*site));
-            let class = classes.learn(instruction);
+            let class = classes.visit(instruction);
             match (instruction.opcode, &instruction.head.detail) {
                 (_, &Detail::Hole(number)) => {
                     let is_same = |next: &&Instruction| matches!(next.head.detail, Detail::Hole(other) if other == number);
@@ -196,16 +196,16 @@ impl Expander<'_> {
                 (Opcode::Yield, _) => {
                     self.write_run();
                     let is_optional = instruction.head.flags.contains(Flags::OPTIONAL);
-                    let give = if is_optional {
-                        quote!(give_if_reached)
+                    let method = if is_optional {
+                        quote!(yield_if_reached)
                     } else {
-                        quote!(give)
+                        quote!(yield_values)
                     };
                     let (indices, convert) = (
                         body::indices(operands),
                         convert(&instruction.operands, &classes),
                     );
-                    end = quote!(#give(#builder, #site, &#indices, #convert));
+                    end = quote!(#method(#builder, #site, &#indices, #convert));
                 }
                 _ => self.add_to_run(index),
             }
@@ -214,7 +214,7 @@ impl Expander<'_> {
                 Opcode::Yield | Opcode::DbgDeclare | Opcode::DbgValue
             );
             if grammar == Grammar::Instruction && is_instruction {
-                end = quote!(value(#builder, #class));
+                end = quote!(finish_instruction(#builder, #class));
             }
         }
         self.write_run();
@@ -254,10 +254,10 @@ impl Expander<'_> {
                 self.code.extend(quote!(let #class = #take;));
                 continue;
             }
-            let resume = site.map(|site| quote!(#emitter.resume(#builder, #site);));
+            let leave = site.map(|site| quote!(#emitter.leave_splice(#builder, #site);));
             self.code.extend(quote! {
-                let #class = if #emitter.is_live(#builder) { #take } else { __ir::class::skipped() };
-                #resume
+                let #class = if #emitter.enter_splice(#builder) { #take } else { __ir::class::skipped() };
+                #leave
             });
         }
     }

@@ -18,6 +18,11 @@ use super::host::{Host, List, Matches, Probe, list};
 
 type Address = *mut c_void;
 
+/// The traits whose methods the expansion calls.
+pub mod methods {
+    pub use super::{Coerced as _, IsFn as _, IsOther as _, IsValue as _};
+}
+
 /// Picks [`Direct`] for an inkwell value.
 pub trait IsValue {
     /// The kind.
@@ -104,13 +109,20 @@ impl<T> Coerced<T> for Wrapped {
     type Value = ();
 }
 
-/// A callee that fits a call whose arguments have the list `Forms`. `Written` is the callee as the
-/// user wrote it, and `Declared` the call as a function type, for the message.
+/// The type of a call, as a function pointer whose parameters and result are forms.
+pub trait CallType {
+    /// The list of its parameters.
+    type Forms;
+    /// Its result.
+    type Result;
+}
+
+/// A callee that fits a call of the [`CallType`] `Declared`. `Written` is the callee as the user wrote it.
 #[diagnostic::on_unimplemented(
     message = "`{Written}` does not match this call, which is the equivalent of `{Declared}`",
     label = "expected `{Declared}`, or types of the same widths and kinds"
 )]
-pub trait Fits<'ctx, Written, Forms, Result, Declared, P> {
+pub trait Fits<'ctx, Written, Declared, P> {
     /// `in_memory` says whether the result travels by address.
     fn splice(written: &Written, callee: &Self, in_memory: bool) -> Splice<'ctx, Pointer>;
 }
@@ -126,9 +138,7 @@ pub trait Typed<'ctx, Written, P> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'ctx, T: Callee<'ctx, Class = Pointer>, W, Forms, Result, Declared>
-    Fits<'ctx, W, Forms, Result, Declared, ()> for T
-{
+impl<'ctx, T: Callee<'ctx, Class = Pointer>, W, Declared> Fits<'ctx, W, Declared, ()> for T {
     fn splice(_: &W, callee: &Self, _: bool) -> Splice<'ctx, Pointer> {
         Callee::splice(callee)
     }
@@ -142,9 +152,7 @@ impl<'ctx, T: Callee<'ctx, Class = Pointer>, W> Typed<'ctx, W, ()> for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'ctx, H: Bind<Forms, Result, P>, W, Forms, Result, Declared, P>
-    Fits<'ctx, W, Forms, Result, Declared, (P,)> for H
-{
+impl<'ctx, H: Bind<D::Forms, D::Result, P>, W, D: CallType, P> Fits<'ctx, W, D, (P,)> for H {
     fn splice(_: &W, callee: &Self, in_memory: bool) -> Splice<'ctx, Pointer> {
         Splice::function(callee.bind(type_name::<W>(), in_memory))
     }
@@ -258,6 +266,11 @@ macro_rules! thunks {
                 };
                 if in_memory { to_memory } else { to_register }.expose_provenance()
             }
+        }
+
+        impl<R, $($form),*> CallType for fn($($form),*) -> R {
+            type Forms = list!($($form)*);
+            type Result = R;
         }
 
         impl<T: FnOnce($($ty),*) -> R, R, $($ty),*> IsFn<list!($($ty)*), fn($($ty),*) -> R> for &Probe<&T> {}

@@ -18,6 +18,8 @@ use crate::llvm::ir::{Bundle, Ctx, Slot, Ty, Val};
 #[derive(Clone, Copy)]
 enum Callee<'ctx> {
     Value(Val<'ctx>),
+    /// A function of the user's module, whose type and convention the call takes.
+    Function(Val<'ctx>),
     Intrinsic(&'static Name),
     /// A Rust function whose type rustc has checked against the call.
     Rust(SpliceId),
@@ -38,6 +40,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         // A module's calls were checked at compile time, where an `allow` may have permitted a mismatch.
         let is_unchecked = self.items.is_fragment || self.items.has_rust_types;
         let function = match callee {
+            Callee::Function(function) => Some(function),
             Callee::Value(value) if is_unchecked && value.is_function() => Some(value),
             _ => None,
         };
@@ -52,7 +55,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
         // The first value is the callee, which may not exist until the call's type is known.
         let mut values = Values::new();
-        values.push(self.code.function);
+        values.push(self.body.function);
         self.operands(opcode, &params, &indices[1..], &mut values)?;
         let values = &mut values[..];
         let arguments = call.split(values).arguments;
@@ -66,11 +69,11 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         };
         let result = ty.result();
         let convention = match function {
-            Some(function) => agree_with(function, written, result, call.convention)?,
+            Some(function) => check_signature(function, written, result, call.convention)?,
             None => call.convention.unwrap_or(0),
         };
         values[0] = match callee {
-            Callee::Value(value) => value,
+            Callee::Value(value) | Callee::Function(value) => value,
             _ => self.callee_of_type(callee, ty, opcode, call)?,
         };
 
@@ -132,7 +135,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                     && function.is_function()
                     && function.unit() == self.items.unit =>
             {
-                return Ok(Callee::Value(function));
+                return Ok(Callee::Function(function));
             }
             Some(&Value::Splice(id))
                 if let Spliced::Function(function) = self.items.splice(id)? =>
@@ -192,7 +195,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         call: &Call,
     ) -> Result<Val<'ctx>> {
         match callee {
-            Callee::Value(value) => Ok(value),
+            Callee::Value(value) | Callee::Function(value) => Ok(value),
             Callee::Intrinsic(name) => self.items.intrinsic(name, ty),
             Callee::Rust(id) => match self.items.splice(id)? {
                 Spliced::Function(function) => self.items.rust_function(function, ty),
@@ -220,7 +223,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     fn check_unnamed(&self, head: &Head) -> Result<()> {
         match head
             .result
-            .map(|result| &self.code.scope.locals[result].name)
+            .map(|result| &self.body.scope.locals[result].name)
         {
             Some(name @ Name::Text(_)) => {
                 bail!("this callee returns `void`, so there is no value to name `%{name}`")
@@ -286,7 +289,7 @@ fn check_immediates<'ctx>(intrinsic: Val<'ctx>, arguments: &[Val<'ctx>]) -> Resu
 /// Checks what a call says against the function that it calls, and gives the convention to use.
 /// `written` is a function type or a result type, and `result` is the call's result either way.
 #[inline]
-fn agree_with<'ctx>(
+fn check_signature<'ctx>(
     function: Val<'ctx>,
     written: Option<Ty<'ctx>>,
     result: Ty<'ctx>,

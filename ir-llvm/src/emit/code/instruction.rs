@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::{BodyWriter, Values};
 use crate::emit::failure::{Failure, Result, bail};
 use crate::emit::items::{is_identity, typed};
-use crate::emit::splice::{Data, Spliced};
+use crate::emit::splice::{RustData, Spliced};
 use crate::llvm::ir::{Ty, Val};
 
 impl<'ctx> BodyWriter<'_, 'ctx> {
@@ -22,18 +22,18 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         operands: &[i32],
     ) -> Result<()> {
         let site = self.site(site);
-        self.unless_dead(&site.head, |writer| writer.emit(opcode, site, operands))
+        self.if_reachable(&site.head, |writer| writer.emit(opcode, site, operands))
             .map(drop)
     }
 
     /// Runs `build` for an instruction, unless the instruction is unreachable or turns out to be.
     #[inline]
-    pub(crate) fn unless_dead<T>(
+    pub(crate) fn if_reachable<T>(
         &mut self,
         head: &Head,
         build: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Option<T>> {
-        if !self.code.diverged {
+        if !self.body.diverged {
             match build(self) {
                 Err(Failure::Unreachable) => self.diverge()?,
                 outcome => return outcome.map(Some),
@@ -69,15 +69,15 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                 return Ok(());
             }
         };
-        self.decorate(built, opcode, head)?;
+        self.add_flags_and_metadata(built, opcode, head)?;
         if self.items.is_fragment && opcode != Opcode::Phi {
-            self.check_place(built, opcode)?;
+            self.check_position(built, opcode)?;
         }
         if let Some(result) = head.result {
             if !site.is_fully_checked {
                 self.check_uses(result, built)?;
             }
-            self.code.name(result, built);
+            self.body.name(result, built);
         }
         self.define(head, Some(built));
         Ok(())
@@ -86,10 +86,10 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Records an instruction's value, which is none if its code was dropped.
     #[inline]
     fn define(&mut self, head: &Head, value: Option<Val<'ctx>>) {
-        self.code.last = value;
+        self.body.last = value;
         if let Some(result) = head.result {
             self.note_definition(result, value);
-            self.code.bind(result, value);
+            self.body.bind(result, value);
         }
     }
 
@@ -119,7 +119,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             if values[0].is_instruction() && values[0].block().is_none() {
                 return (self.build_unfolded(Opcode::BitCast, head, ty, values)).map(Some);
             }
-            return self.adopt(head, values[0]).map(|()| None);
+            return self.bind_existing(head, values[0]).map(|()| None);
         }
         let result = self.check(opcode, head, ty, values)?;
         // inkwell's builder panics on these types, and only two opcodes can do without it.
@@ -145,7 +145,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         let numbers = range.bounds.each_ref().map(|bound| match bound {
             Value::Int(int) => Some(int),
             &Value::Splice(id)
-                if let Ok(Spliced::Data(Data::Int(int, _))) = self.items.splice(id) =>
+                if let Ok(Spliced::Data(RustData::Int(int, _))) = self.items.splice(id) =>
             {
                 Some(int)
             }
@@ -163,7 +163,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Makes an existing value the result, leaving its name as it is.
-    pub(crate) fn adopt(&mut self, head: &Head, value: Val<'ctx>) -> Result<()> {
+    pub(crate) fn bind_existing(&mut self, head: &Head, value: Val<'ctx>) -> Result<()> {
         if let Some(result) = head.result {
             self.check_uses(result, value)?;
         }
@@ -195,7 +195,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         values: &[Val<'ctx>],
     ) -> Result<Ty<'ctx>> {
         let returns = if opcode == Opcode::Ret {
-            self.code.function.value_type().result()
+            self.body.function.value_type().result()
         } else {
             ty
         };
@@ -215,7 +215,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     #[inline]
     fn check_targets(&self, opcode: Opcode, values: &[Val<'ctx>]) -> Result<()> {
-        let entry = || self.code.function.entry_block();
+        let entry = || self.body.function.entry_block();
         if opcode.is_terminator() && entry().is_some_and(|entry| values.contains(&entry)) {
             bail!("nothing may branch to a function's entry block");
         }
@@ -224,7 +224,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     /// Adds the flags and the metadata.
     #[inline]
-    pub(super) fn decorate(
+    pub(super) fn add_flags_and_metadata(
         &mut self,
         built: Val<'ctx>,
         opcode: Opcode,
@@ -241,7 +241,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     /// If `built` is a terminator in the middle of a block, splits the block. Before a phi it is an error.
     #[inline]
-    fn check_place(&mut self, built: Val<'ctx>, opcode: Opcode) -> Result<()> {
+    fn check_position(&mut self, built: Val<'ctx>, opcode: Opcode) -> Result<()> {
         match built.next() {
             Some(next) if opcode.is_terminator() || next.is_phi() => {
                 // SAFETY: no local is bound to the new instruction yet, and the error ends its use.

@@ -47,8 +47,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         space: u32,
     ) -> Result<Val<'ctx>> {
         let is_fixed = count.is_none_or(Val::is_constant) && !flags.contains(Flags::INALLOCA);
-        let hoisted = (self.code.function.entry_block())
-            .filter(|&entry| self.items.is_fragment && is_fixed && entry != self.code.block)
+        let hoisted = (self.body.function.entry_block())
+            .filter(|&entry| self.items.is_fragment && is_fixed && entry != self.body.block)
             .map(|entry| Cursor::at_start(entry).builder());
         let builder = hoisted.as_ref().unwrap_or(self.builder);
         let plain = match count {

@@ -22,7 +22,7 @@ pub(crate) use self::position::is_past_terminator;
 pub(crate) use self::split::Tail;
 use super::items::Items;
 use super::small_table::SmallTable;
-use crate::llvm::ir::{Build, Cursor, Meta, Val, Watch};
+use crate::llvm::ir::{Build, Cursor, Meta, Val, WeakHandle};
 
 /// What is known of one body while it is written.
 pub(crate) struct Body<'ctx> {
@@ -39,24 +39,24 @@ pub(crate) struct Body<'ctx> {
     /// The block of the first label.
     first_block: Val<'ctx>,
     locals: SmallTable<Binding<'ctx>, 8>,
-    /// Phis get their edges last, when it is known where each label's code ended.
+    /// Phis get their edges when the body ends, as only then is each label's last block known.
     phis: Vec<phi::PendingPhi<'ctx>>,
     /// Each block that Rust code added, with the label under which that code was written.
     added_blocks: Vec<(Val<'ctx>, LocalId)>,
     /// Whether any Rust code ran that could add or drop an edge.
-    rerouted: bool,
+    edges_changed: bool,
     /// Whether a hole has been given a label to branch to.
-    pub(crate) gave_labels: bool,
+    pub(crate) holes_have_labels: bool,
     /// Whether Rust code may have branched to such a label from the current label's code.
-    may_have_left: bool,
+    may_have_branched: bool,
     /// The locals that some path may not define, each with its block unless its code was dropped.
     skipped: Option<Map<LocalId, Option<Val<'ctx>>>>,
     /// The builder's debug location when the latest splice or hole started.
     pub(crate) location: Option<Meta<'ctx>>,
     /// The block that holds the instructions that the builder stood before, while the fragment branches.
     tail: Option<Val<'ctx>>,
-    /// Set once Rust code has run, because that code may free the module.
-    watch: Option<Watch<'ctx>>,
+    /// Set once Rust code has run, to tell whether that code has freed the function.
+    weak_function: Option<WeakHandle<'ctx>>,
     finished: bool,
 }
 
@@ -73,7 +73,7 @@ enum Binding<'ctx> {
 /// Builds the instructions of a body.
 pub(crate) struct BodyWriter<'a, 'ctx> {
     pub(crate) items: &'a mut Items<'ctx>,
-    pub(crate) code: &'a mut Body<'ctx>,
+    pub(crate) body: &'a mut Body<'ctx>,
     pub(crate) builder: &'a Builder<'ctx>,
 }
 
@@ -97,13 +97,13 @@ impl<'ctx> Body<'ctx> {
             locals: SmallTable::new(),
             phis: Vec::new(),
             added_blocks: Vec::new(),
-            rerouted: false,
-            gave_labels: false,
-            may_have_left: false,
+            edges_changed: false,
+            holes_have_labels: false,
+            may_have_branched: false,
             skipped: None,
             location: None,
             tail: None,
-            watch: None,
+            weak_function: None,
             finished: false,
         }
     }
@@ -125,17 +125,17 @@ impl<'ctx> Body<'ctx> {
         builder: &Builder<'ctx>,
     ) -> Self {
         let entry = function.entry_block().expect("a body has a block");
-        let mut code = Self::new(scope, function, scope.labels[0], entry);
-        code.bind_labels(function.blocks().skip(1));
-        code.name(code.label, entry);
+        let mut body = Self::new(scope, function, scope.labels[0], entry);
+        body.bind_labels(function.blocks().skip(1));
+        body.name(body.label, entry);
         for (index, &position) in positions.iter().enumerate() {
             if let Some(&local) = scope.params.get(position) {
-                code.name(local, function.param(index));
-                code.bind(local, Some(function.param(index)));
+                body.name(local, function.param(index));
+                body.bind(local, Some(function.param(index)));
             }
         }
         builder.position_at_end(entry.as_block());
-        code
+        body
     }
 
     /// None until the local is defined or used.
@@ -184,21 +184,21 @@ impl<'ctx> Body<'ctx> {
             || self.scope.labels.len() > 1
             || self.tail.is_some()
             || !self.phis.is_empty();
-        if may_need_repair && self.watch.is_none() {
-            self.watch = Some(Watch::new(self.function));
+        if may_need_repair && self.weak_function.is_none() {
+            self.weak_function = Some(WeakHandle::new(self.function));
         }
         !self.diverged
     }
 
     /// For the body of a `define`: whether a hole or a splice may have seen it.
     pub(crate) fn has_run_rust(&self) -> bool {
-        self.watch.is_some()
+        self.weak_function.is_some()
     }
 
     /// Cleans up after a body that will not be finished.
     #[cold]
     fn abandon(&mut self) {
-        if self.watch.is_none_or(Watch::is_alive) {
+        if self.weak_function.is_none_or(WeakHandle::is_alive) {
             self.close_blocks();
         }
         for index in 0..self.scope.locals.len() {

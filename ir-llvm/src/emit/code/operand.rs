@@ -165,7 +165,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     ) -> Option<Ty<'ctx>> {
         let partner = match (opcode.form(), opcode, index) {
             (Form::Call, ..) => return params.get(index - 1).copied(),
-            (_, Opcode::Ret, _) => return Some(self.code.function.value_type().result()),
+            (_, Opcode::Ret, _) => return Some(self.body.function.value_type().result()),
             (Form::Binary | Form::Compare, ..) | (_, Opcode::ShuffleVector, 0 | 1) => 1 - index,
             (_, Opcode::Select | Opcode::CmpXchg, 1 | 2) => 3 - index,
             (_, Opcode::Switch | Opcode::InsertElement, 1..) => 0,
@@ -188,16 +188,16 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             return Ok(value);
         }
         match (operand.local(), operand.kind) {
-            (Some(local), _) if matches!(self.code.binding(local), Some(Binding::Dead)) => {
+            (Some(local), _) if matches!(self.body.binding(local), Some(Binding::Dead)) => {
                 Err(Failure::Unreachable)
             }
             (Some(local), _) => bail!(
                 "`%{}` is defined further down, so `_` cannot stand for its type; write it out",
-                self.code.scope.locals[local].name
+                self.body.scope.locals[local].name
             ),
             (None, UseKind::Written(written)) => {
                 self.items.iteration = operand.iteration;
-                let ty = self.items.own_type(written)?;
+                let ty = self.items.default_type(written)?;
                 self.evaluate(operand, Some(ty))?
                     .ok_or(Failure::Unreachable)
             }
@@ -256,7 +256,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         written: Option<Ty<'ctx>>,
         hint: Option<Ty<'ctx>>,
     ) -> Result<Option<Val<'ctx>>> {
-        match self.code.binding(local) {
+        match self.body.binding(local) {
             Some(Binding::Value(value) | Binding::Placeholder(value)) => match written {
                 Some(expected) if expected != value.ty() => {
                     Err(self.mistyped(local, expected, value.ty()))
@@ -275,23 +275,23 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         written: Option<Ty<'ctx>>,
         hint: Option<Ty<'ctx>>,
     ) -> Option<Val<'ctx>> {
-        let declared = self.code.scope.locals[local].ty;
+        let declared = self.body.scope.locals[local].ty;
         let ty = written
             .or_else(|| self.items.written_type(declared).ok()?)
             .or(hint)?;
-        if let Some(Binding::Dead) = self.code.binding(local) {
+        if let Some(Binding::Dead) = self.body.binding(local) {
             return Some(ty.poison());
         }
         let placeholder = self.build().placeholder(ty);
-        *self.code.locals.entry(local.index()) = Some(Binding::Placeholder(placeholder));
+        *self.body.locals.entry(local.index()) = Some(Binding::Placeholder(placeholder));
         Some(placeholder)
     }
 
     /// Checks that a local's value has the type that its uses rely on.
     #[inline]
     pub(super) fn check_uses(&mut self, local: LocalId, value: Val<'ctx>) -> Result<()> {
-        let declared = self.code.scope.locals[local].ty;
-        let expected = match self.code.binding(local) {
+        let declared = self.body.scope.locals[local].ty;
+        let expected = match self.body.binding(local) {
             Some(Binding::Placeholder(used)) => used.ty(),
             _ if is_plain(&self.items.plan.tables.types, declared) => self.items.ty(declared)?,
             _ => return Ok(()),
@@ -306,7 +306,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     #[cold]
     pub(super) fn mistyped(&self, local: LocalId, expected: Ty<'ctx>, found: Ty<'ctx>) -> Failure {
         Failure::wrong_type(
-            format_args!("`%{}`", self.code.scope.locals[local].name),
+            format_args!("`%{}`", self.body.scope.locals[local].name),
             expected,
             found,
         )

@@ -14,13 +14,13 @@ use crate::llvm::ir::{Ty, Val};
 /// A phi, and the edges that the text gives it.
 pub(super) struct PendingPhi<'ctx> {
     phi: Val<'ctx>,
-    edges: SmallVec<[[End<'ctx>; 2]; 2]>,
+    edges: SmallVec<[[EdgeOperand<'ctx>; 2]; 2]>,
     line: Line,
 }
 
-/// The value or the label of an edge. Locals are looked up last, so they need no placeholder.
+/// The value or the label of an edge. Locals are looked up when the body ends, so they need no placeholder.
 #[derive(Clone, Copy)]
-enum End<'ctx> {
+enum EdgeOperand<'ctx> {
     Local(Use),
     Value(Val<'ctx>),
 }
@@ -50,8 +50,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         let mut edges = SmallVec::new();
         for edge in uses.chunks_exact(2) {
             edges.push([
-                self.edge_end(edge[0], Some(ty))?,
-                self.edge_end(edge[1], None)?,
+                self.edge_operand(edge[0], Some(ty))?,
+                self.edge_operand(edge[1], None)?,
             ]);
         }
 
@@ -64,7 +64,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             );
         }
         if !edges.is_empty() {
-            self.code.phis.push(PendingPhi { phi, edges, line });
+            self.body.phis.push(PendingPhi { phi, edges, line });
         }
         Ok(phi)
     }
@@ -73,7 +73,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     fn infer_phi(&mut self, uses: &[Use]) -> Result<Ty<'ctx>> {
         let mut untyped = None;
         for &value in uses.iter().step_by(2) {
-            match value.local().map(|local| self.code.binding(local)) {
+            match value.local().map(|local| self.body.binding(local)) {
                 Some(Some(Binding::Value(value) | Binding::Placeholder(value))) => {
                     return Ok(value.ty());
                 }
@@ -86,23 +86,25 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             Some(value) => Ok(self.evaluate_as(value, None)?.ty()),
             None if uses.is_empty() => bail!("a `phi` with no edges needs its type written out"),
             None => match uses[0].local() {
-                Some(local) if self.is_reached() => Err(self.no_value(local)),
+                Some(local) if self.is_reached() => Err(self.undefined_on_edge(local)),
                 _ => Err(Failure::Unreachable),
             },
         }
     }
 
-    fn edge_end(&mut self, operand: Use, ty: Option<Ty<'ctx>>) -> Result<End<'ctx>> {
+    fn edge_operand(&mut self, operand: Use, ty: Option<Ty<'ctx>>) -> Result<EdgeOperand<'ctx>> {
         match operand.local() {
-            Some(_) => Ok(End::Local(operand)),
-            None => self.end_value(End::Local(operand), ty).map(End::Value),
+            Some(_) => Ok(EdgeOperand::Local(operand)),
+            None => self
+                .edge_value(EdgeOperand::Local(operand), ty)
+                .map(EdgeOperand::Value),
         }
     }
 
-    fn end_value(&mut self, end: End<'ctx>, ty: Option<Ty<'ctx>>) -> Result<Val<'ctx>> {
+    fn edge_value(&mut self, end: EdgeOperand<'ctx>, ty: Option<Ty<'ctx>>) -> Result<Val<'ctx>> {
         let operand = match end {
-            End::Value(value) => return Ok(value),
-            End::Local(operand) => operand,
+            EdgeOperand::Value(value) => return Ok(value),
+            EdgeOperand::Local(operand) => operand,
         };
         let value = self.evaluate_as(operand, ty)?;
         match (ty.filter(|&ty| ty != value.ty()), operand.local()) {
@@ -118,21 +120,21 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
 
     #[inline(never)]
     pub(super) fn complete_phis(&mut self) -> Result<()> {
-        let owners = self.code.rerouted.then(|| {
+        let owners = self.body.edges_changed.then(|| {
             let labels = self
-                .code
+                .body
                 .scope
                 .labels
                 .iter()
-                .map(|&label| (self.code.block_of(label), label));
-            self.code
+                .map(|&label| (self.body.block_of(label), label));
+            self.body
                 .added_blocks
                 .iter()
                 .copied()
                 .chain(labels)
                 .collect()
         });
-        while let Some(pending) = self.code.phis.pop() {
+        while let Some(pending) = self.body.phis.pop() {
             self.items.line = pending.line;
             match self.edges(&pending, owners.as_ref()) {
                 Ok(edges) => edges
@@ -167,11 +169,11 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         let mut edges = SmallVec::<[_; 2]>::new();
         for &[written, from] in &pending.edges {
             let (value, known) = (
-                self.end_value(written, Some(pending.phi.ty()))?,
+                self.edge_value(written, Some(pending.phi.ty()))?,
                 edges.len(),
             );
             match from {
-                End::Local(label) if owners.is_some() => {
+                EdgeOperand::Local(label) if owners.is_some() => {
                     edges.extend(
                         sources
                             .remove(&label.local())
@@ -180,20 +182,20 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
                             .map(|from| (value, from)),
                     );
                 }
-                _ => edges.push((value, self.end_value(from, None)?)),
+                _ => edges.push((value, self.edge_value(from, None)?)),
             }
-            if let End::Local(operand) = written
+            if let EdgeOperand::Local(operand) = written
                 && let Some(local) = operand.local()
                 && edges[known..]
                     .iter()
                     .any(|edge| self.is_skipped(local, edge.1))
             {
-                return Err(self.no_value(local));
+                return Err(self.undefined_on_edge(local));
             }
         }
 
         // The builder's own block may have edges that the fragment cannot see and the user adds later.
-        let is_first = pending.phi.block() == Some(self.code.first_block);
+        let is_first = pending.phi.block() == Some(self.body.first_block);
         match sources
             .values()
             .flatten()

@@ -1,4 +1,4 @@
-//! The instructions that LLVM's text has no equal of: accesses to Rust's fields, and debug records
+//! The instructions that `ir!` adds to LLVM's own: accesses to Rust's fields, and debug records
 //! with spliced nodes.
 
 use ir_model::opcode::Opcode;
@@ -6,7 +6,7 @@ use ir_model::{Detail, Flags, Head, SpliceId, Update};
 
 use super::BodyWriter;
 use crate::emit::failure::{Failure, Result};
-use crate::emit::splice::{Data, ScalarType, Spliced};
+use crate::emit::splice::{RustData, ScalarType, Spliced};
 use crate::llvm::ir::{Cursor, Val};
 
 impl<'ctx> BodyWriter<'_, 'ctx> {
@@ -20,7 +20,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         field: SpliceId,
         values: &mut [Val<'ctx>],
     ) -> Result<Option<Val<'ctx>>> {
-        let Spliced::Data(Data::Type(rust)) = self.items.splice(field)? else {
+        let Spliced::Data(RustData::Type(rust)) = self.items.splice(field)? else {
             return Err(Failure::Unreachable);
         };
         // Rust keeps a `bool` in a whole byte, whose other bits a `store i1` would leave undefined.
@@ -51,13 +51,13 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         let Some(result) = head.result.filter(|_| is_bool) else {
             return Ok(Some(built));
         };
-        self.decorate(built, opcode, head)?;
+        self.add_flags_and_metadata(built, opcode, head)?;
         let narrow = match opcode {
             Opcode::CmpXchg => self.narrow_pair(built)?,
             _ => self.resize(built, 1)?,
         };
-        self.code.name(result, narrow);
-        self.adopt(head, narrow).map(|()| None)
+        self.body.name(result, narrow);
+        self.bind_existing(head, narrow).map(|()| None)
     }
 
     /// Turns the `{ i8, i1 }` of a `cmpxchg` into `{ i1, i1 }`.

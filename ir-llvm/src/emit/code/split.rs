@@ -11,19 +11,19 @@ use crate::llvm::ir::{Cursor, Val};
 
 thread_local! {
     /// The address of the first instruction of each [`Tail`].
-    static HELD: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    static TRACKED: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The tail that a running hole stands before. A fragment inside the hole may end the block, as the
-/// fragment around it will find the tail a new place.
+/// The first instruction after the builder while a hole runs. A fragment inside the hole may put a
+/// terminator before it, because the outer fragment then moves the tail to another block.
 pub(crate) struct Tail<'ctx>(Val<'ctx>);
 
 impl Drop for Tail<'_> {
     fn drop(&mut self) {
-        _ = HELD.try_with(|held| {
-            let held = &mut *held.borrow_mut();
-            let own = held.iter().rposition(|&first| first == address(self.0));
-            own.map(|index| held.remove(index))
+        _ = TRACKED.try_with(|tracked| {
+            let tracked = &mut *tracked.borrow_mut();
+            let own = tracked.iter().rposition(|&first| first == address(self.0));
+            own.map(|index| tracked.remove(index))
         });
     }
 }
@@ -39,12 +39,12 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Notes the tail, if there is one, before a hole runs.
-    pub(crate) fn hold_tail(&self) -> Result<Option<Tail<'ctx>>> {
+    pub(crate) fn track_tail(&self) -> Result<Option<Tail<'ctx>>> {
         let Some(first) = self.next_instruction() else {
             return Ok(None);
         };
         self.check_movable(first)?;
-        _ = HELD.try_with(|held| held.borrow_mut().push(address(first)));
+        _ = TRACKED.try_with(|tracked| tracked.borrow_mut().push(address(first)));
         Ok(Some(Tail(first)))
     }
 
@@ -52,12 +52,12 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     pub(crate) fn recover_tail(&mut self, Tail(first): &Tail<'ctx>) -> Result<()> {
         if self.next_instruction() != Some(*first) {
             // The hole may have erased the instruction, so it is looked for before it is read.
-            let mut blocks = std::iter::once(self.code.block).chain(self.code.function.blocks());
+            let mut blocks = std::iter::once(self.body.block).chain(self.body.function.blocks());
             if !blocks.any(|block| block.instructions().any(|other| other == *first)) {
                 return Ok(());
             }
-            if first.previous().is_none() && self.code.scope.open {
-                self.code.tail = first.block();
+            if first.previous().is_none() && self.body.scope.open {
+                self.body.tail = first.block();
             }
         }
         match first.previous() {
@@ -67,8 +67,9 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     fn check_movable(&self, first: Val<'ctx>) -> Result<()> {
-        let is_held = || HELD.try_with(|held| held.borrow().contains(&address(first))) == Ok(true);
-        if !(self.code.scope.open || is_held()) {
+        let is_tracked =
+            || TRACKED.try_with(|tracked| tracked.borrow().contains(&address(first))) == Ok(true);
+        if !(self.body.scope.open || is_tracked()) {
             bail!(
                 "the builder stands before an instruction, which a fragment that ends in a terminator would cut off"
             );
@@ -83,20 +84,20 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     #[cold]
     pub(super) fn split_before(&mut self, first: Val<'ctx>) -> Result<()> {
         self.check_movable(first)?;
-        if self.code.tail.is_some() {
+        if self.body.tail.is_some() {
             bail!(
                 "Rust code left the builder before an instruction, which this branch would cut off"
             );
         }
-        let (from, scope) = (first.block().ok_or(Failure::Unreachable)?, self.code.scope);
+        let (from, scope) = (first.block().ok_or(Failure::Unreachable)?, self.body.scope);
         let last = scope.labels[scope.labels.len() - 1];
-        let to = match self.code.block_of(last) {
-            block if scope.open && last != self.code.label && block.terminator().is_none() => block,
-            _ => self.items.context.append_block(self.code.function),
+        let to = match self.body.block_of(last) {
+            block if scope.open && last != self.body.label && block.terminator().is_none() => block,
+            _ => self.items.context.append_block(self.body.function),
         };
         let stands_before = self.next_instruction() == Some(first);
         from.move_tail(first, to);
-        self.code.tail = scope.open.then_some(to);
+        self.body.tail = scope.open.then_some(to);
         if stands_before {
             self.builder.position_at_end(from.as_block());
         }
@@ -106,7 +107,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Goes on in the block that holds the tail, if the fragment has not reached it by itself.
     #[cold]
     pub(super) fn rejoin_tail(&mut self, tail: Val<'ctx>) -> Result<()> {
-        if self.code.block.terminator().is_none() {
+        if self.body.block.terminator().is_none() {
             self.builder.build_unconditional_branch(tail.as_block())?;
         }
         Cursor::at_start(tail).place(self.builder);

@@ -6,9 +6,9 @@ use ir_model::{Float, FloatKind, Int, Operand, SpliceId, Type, Value};
 use smallvec::SmallVec;
 
 use super::Items;
-use super::expression::marked;
+use super::expression::wrapped_global;
 use crate::emit::failure::{Failure, Result, bail, invalid};
-use crate::emit::splice::{Data, Spliced};
+use crate::emit::splice::{RustData, Spliced};
 use crate::llvm::ir::{Owner, Ty, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
@@ -55,7 +55,7 @@ impl<'ctx> Items<'ctx> {
             (Value::Int(_) | Value::Float(_), Some(ty))
                 if let Some(number) = self.as_float(operand, ty) =>
             {
-                self.data(&Data::Float(number), ty, &|| "this literal".into())?
+                self.data(&RustData::Float(number), ty, &|| "this literal".into())?
             }
             (&Value::Bool(value), None) => self.context.int_type(1).int(value.into()),
             (_, Some(ty)) => self.literal(&operand.value, ty)?,
@@ -96,7 +96,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     /// The type to give an operand when nothing around it has one.
-    pub(crate) fn own_type(&self, operand: &Operand) -> Result<Ty<'ctx>> {
+    pub(crate) fn default_type(&self, operand: &Operand) -> Result<Ty<'ctx>> {
         match &operand.value {
             &Value::Splice(id) => match self.splice(id)? {
                 Spliced::Data(data) => self.rust_type(data),
@@ -115,7 +115,7 @@ impl<'ctx> Items<'ctx> {
         let value = match self.value(operand, ty)? {
             Some(value) => value,
             None => self
-                .value(operand, Some(self.own_type(operand)?))?
+                .value(operand, Some(self.default_type(operand)?))?
                 .ok_or(Failure::Unreachable)?,
         };
         match operand.value {
@@ -251,7 +251,7 @@ impl<'ctx> Items<'ctx> {
             (Value::Expression(expression), _) => self.expression(expression)?,
             (Value::BlockAddress { function, label }, _) => self.block_address(*function, label)?,
             (&Value::DsoLocalEquivalent(id), _) => self.local_equivalent(id)?,
-            (&Value::NoCfi(id), _) => marked("no_cfi", self.global(id)?)?,
+            (&Value::NoCfi(id), _) => wrapped_global("no_cfi", self.global(id)?)?,
             (Value::Metadata(metadata), _) => match self.metadata(metadata)? {
                 Some(metadata) => self.context.metadata_value(metadata),
                 None => bail!("`null` cannot be passed as metadata"),

@@ -74,18 +74,18 @@ impl<'ctx> Items<'ctx> {
     /// `dso_local_equivalent @f`
     pub(super) fn local_equivalent(&self, id: GlobalId) -> Result<Val<'ctx>> {
         let global = self.global(id)?;
-        // LLVM looks through an alias when it puts one in a stand-in's place.
+        // LLVM looks through an alias when it puts one in place of a placeholder.
         if !global.is_function() {
             return Err(Failure::unsupported(
                 "`dso_local_equivalent` of an alias or an ifunc",
             ));
         }
-        marked("dso_local_equivalent", global)
+        wrapped_global("dso_local_equivalent", global)
     }
 }
 
-/// A global behind a keyword, as in `no_cfi @f`.
-pub(super) fn marked<'ctx>(word: &str, global: Val<'ctx>) -> Result<Val<'ctx>> {
+/// A constant that wraps a global, as in `no_cfi @f`.
+pub(super) fn wrapped_global<'ctx>(word: &str, global: Val<'ctx>) -> Result<Val<'ctx>> {
     scratch::constant(global.ty(), &[], &[global], |spelled| {
         format!("{word} {}", spelled[0])
     })

@@ -98,7 +98,7 @@ impl<'ctx> Items<'ctx> {
         ))
     }
 
-    /// Whether any global has been found or added, as a fragment's function is by its header.
+    /// Whether any global has been found or added. In a `define`, this is so once its header is built.
     pub(crate) fn is_declared(&self) -> bool {
         self.cache
             .as_ref()
@@ -130,7 +130,7 @@ impl<'ctx> Items<'ctx> {
         })
     }
 
-    /// Gives a declared global all else that the text says of it.
+    /// Gives a declared global its linkage, attributes, initialiser and metadata.
     pub(crate) fn complete(&mut self, id: GlobalId) -> Result<()> {
         let (global, value) = (&self.plan.tables.globals[id], self.global(id)?);
         self.set_symbol(value, &global.symbol)?;
@@ -152,7 +152,7 @@ impl<'ctx> Items<'ctx> {
         function: &'static Function,
     ) -> Result<()> {
         // An intrinsic has LLVM's attributes, whatever the text says.
-        if !self.review_declaration(global)? {
+        if !self.check_intrinsic_declaration(global)? {
             let positions = self.param_positions(global)?;
             self.add_attributes(value, &function.attributes, positions.into_iter())?;
         }
@@ -204,13 +204,9 @@ impl<'ctx> Items<'ctx> {
         Ok(())
     }
 
-    fn set_symbol(&self, value: Val<'ctx>, symbol: &Symbol) -> Result<()> {
-        let global = value.as_global();
-        if symbol.dso_local {
-            // The C API cannot set this bit, but a local linkage implies it and nothing clears it.
-            global.set_linkage(Link::Internal);
-        }
-        global.set_linkage(match symbol.spliced_linkage {
+    /// The written or spliced linkage for a global.
+    pub(crate) fn linkage(&self, value: Val<'ctx>, symbol: &Symbol) -> Result<Link> {
+        Ok(match symbol.spliced_linkage {
             Some(id) if let &Spliced::Linkage(linkage) = self.splice(id)? => match linkage {
                 // LLVM's C API ignores these.
                 Link::DLLImport | Link::DLLExport | Link::Ghost | Link::LinkOnceODRAutoHide => {
@@ -222,7 +218,16 @@ impl<'ctx> Items<'ctx> {
                 _ => linkage,
             },
             _ => linkage(symbol.linkage),
-        });
+        })
+    }
+
+    fn set_symbol(&self, value: Val<'ctx>, symbol: &Symbol) -> Result<()> {
+        let global = value.as_global();
+        if symbol.dso_local {
+            // The C API cannot set this bit, but a local linkage implies it and nothing clears it.
+            global.set_linkage(Link::Internal);
+        }
+        global.set_linkage(self.linkage(value, symbol)?);
         global.set_visibility(match symbol.visibility {
             Visibility::Default => GlobalVisibility::Default,
             Visibility::Hidden => GlobalVisibility::Hidden,

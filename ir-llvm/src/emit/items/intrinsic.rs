@@ -42,7 +42,7 @@ impl<'ctx> Items<'ctx> {
 
     /// Gives whether a global declares an intrinsic just as LLVM would. Any other declaration of one
     /// makes the module outdated: LLVM rewrites some calls even if only the name is wrong.
-    pub(crate) fn review_declaration(&mut self, global: &Global) -> Result<bool> {
+    pub(crate) fn check_intrinsic_declaration(&mut self, global: &Global) -> Result<bool> {
         if !self.declares_intrinsic(global) {
             return Ok(false);
         }

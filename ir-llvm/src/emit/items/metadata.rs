@@ -13,8 +13,8 @@ use crate::llvm::ir::{Meta, Node, Val, scratch};
 struct Unfinished<'ctx> {
     /// Distinct nodes that have no operands yet. Nearly every cycle is cut at one of these.
     unfilled: Vec<(NodeId, Node<'ctx>)>,
-    /// For a node in a cycle that has no distinct one: the operands that are to be that node.
-    awaited: Map<NodeId, Vec<(Node<'ctx>, usize)>>,
+    /// For a node in a cycle that has no distinct one: the operands to point at it once it exists.
+    forward_references: Map<NodeId, Vec<(Node<'ctx>, usize)>>,
 }
 
 impl<'ctx> Items<'ctx> {
@@ -131,7 +131,7 @@ impl<'ctx> Items<'ctx> {
         let (mut stack, mut entered) = (vec![(root, false)], Set::default());
         while let Some((id, operands_made)) = stack.pop() {
             let node = if operands_made {
-                self.shared_node(id, unfinished)?
+                self.uniqued_node(id, unfinished)?
             } else if self.cache().nodes.contains_key(&id) || !entered.insert(id) {
                 continue;
             } else if self.plan.tables.nodes[id].distinct
@@ -160,8 +160,12 @@ impl<'ctx> Items<'ctx> {
         }
     }
 
-    /// A node that LLVM shares with every other that has the same operands.
-    fn shared_node(&mut self, id: NodeId, unfinished: &mut Unfinished<'ctx>) -> Result<Node<'ctx>> {
+    /// A node that is not `distinct`, so that LLVM merges it with any that has the same operands.
+    fn uniqued_node(
+        &mut self,
+        id: NodeId,
+        unfinished: &mut Unfinished<'ctx>,
+    ) -> Result<Node<'ctx>> {
         let context = self.context;
         let (mut operands, mut missing) = (Vec::new(), Vec::new());
         for (index, operand) in self.plan.tables.nodes[id].operands.iter().enumerate() {
@@ -176,12 +180,16 @@ impl<'ctx> Items<'ctx> {
         let node = Node::from(context.node(&operands));
         for (to, index) in missing {
             unfinished
-                .awaited
+                .forward_references
                 .entry(to)
                 .or_default()
                 .push((node, index));
         }
-        for (user, index) in unfinished.awaited.remove(&id).unwrap_or_default() {
+        for (user, index) in unfinished
+            .forward_references
+            .remove(&id)
+            .unwrap_or_default()
+        {
             context.set_node_operand(user, index, Some(node.meta));
         }
         Ok(node)

@@ -20,12 +20,12 @@ pub(crate) use self::expression::{cast_without_bytes, is_identity, typed};
 pub(crate) use self::outdated::has_old_conventions;
 use super::failure::{Failure, Result, bail, invalid};
 use super::small_table::SmallTable;
-use super::splice::{Data, SpliceValue, Spliced, Splices};
+use super::splice::{RustData, SpliceValue, Spliced, Splices};
 use crate::boundary::rust::mark_host_only;
 use crate::llvm::ir::scratch::Template;
 use crate::llvm::ir::{Attr, Ctx, Node, Ty, Unit, Val};
 
-/// The items of one plan in one LLVM module.
+/// The types, constants, globals and metadata of one plan in one LLVM module.
 pub(crate) struct Items<'ctx> {
     pub(crate) plan: &'static Plan,
     pub(crate) context: Ctx<'ctx>,
@@ -48,7 +48,7 @@ pub(crate) struct Items<'ctx> {
     cache: Option<Box<Cache<'ctx>>>,
 }
 
-/// What has been made so far.
+/// The items that have been made so far.
 #[derive(Default)]
 struct Cache<'ctx> {
     globals: Vec<Option<Val<'ctx>>>,
@@ -84,7 +84,7 @@ impl<'ctx> Items<'ctx> {
     }
 
     pub(crate) fn set_splice(&mut self, id: SpliceId, value: SpliceValue<Spliced<'ctx>>) {
-        if let SpliceValue::One(Spliced::Data(Data::Type(_))) = value {
+        if let SpliceValue::One(Spliced::Data(RustData::Type(_))) = value {
             self.has_rust_types = true;
             mark_host_only(self.unit);
         }
@@ -135,12 +135,12 @@ impl<'ctx> Items<'ctx> {
         match count {
             Count::Known(count) => Ok(count),
             Count::Splice(id) => match self.splice(id)? {
-                &Spliced::Data(Data::Int(Int::Small(count), _))
+                &Spliced::Data(RustData::Int(Int::Small(count), _))
                     if let Ok(count) = count.try_into() =>
                 {
                     Ok(count)
                 }
-                Spliced::Data(Data::Type(rust)) => Ok(rust.align as u64),
+                Spliced::Data(RustData::Type(rust)) => Ok(rust.align as u64),
                 _ => Err(self.splice_error(id, "is negative or too large")),
             },
         }

@@ -59,7 +59,7 @@ fn verifier_accepts_type<'ctx>(module: &Module<'ctx>, name: &CStr, ty: Ty<'ctx>)
         && (module.verify()).is_err_and(|why| why.to_string().contains("not mangled correctly"))
 }
 
-/// Whether LLVM's parser might change the module for its target's sake.
+/// Whether LLVM's parser might upgrade target-specific annotations or attributes of the module.
 pub(crate) fn has_old_conventions(tables: &Tables) -> bool {
     tables
         .named_metadata

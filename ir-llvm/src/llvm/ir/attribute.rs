@@ -15,7 +15,7 @@ handle! {
 }
 
 /// The part of a function or a call that an attribute is on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Slot {
     Function,
     Result,

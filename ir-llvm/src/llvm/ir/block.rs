@@ -91,16 +91,16 @@ impl<'ctx> Val<'ctx> {
     pub(crate) fn move_tail(self, first: Self, to: Self) {
         self.rename_in_phis(to);
         // The debug records before `first` stay, and those that end an open block go with the tail.
-        let cut = Mark::at(Cursor {
+        let cut = Marker::at(Cursor {
             block: self,
             next: Some(first),
         });
         let end = self
             .terminator()
             .is_none()
-            .then(|| Mark::at(Cursor::at_end(self)));
+            .then(|| Marker::at(Cursor::at_end(self)));
         let tail: Vec<Self> = std::iter::successors(Some(first), |at| at.next()).collect();
-        Mark::at(Cursor::at_end(to)).put_after(&tail);
+        Marker::at(Cursor::at_end(to)).put_after(&tail);
         drop((cut, end));
         // Only inserting a terminator puts the records that end a block before it.
         if let Some(terminator) = self.terminator() {
@@ -120,8 +120,8 @@ impl<'ctx> Val<'ctx> {
 
         // If the block loops to itself, `to` is the successor by the time that LLVM renames.
         let phis: Vec<Self> = self.instructions().take_while(|at| at.is_phi()).collect();
-        let home = Mark::at(Cursor::at_start(self));
-        Mark::at(Cursor::at_start(to)).put_after(&phis);
+        let home = Marker::at(Cursor::at_start(self));
+        Marker::at(Cursor::at_start(to)).put_after(&phis);
         self.replace_uses(to);
         to.replace_uses(self);
         home.put_after(&phis);
@@ -227,9 +227,9 @@ impl<'ctx> Cursor<'ctx> {
 
 /// A temporary instruction that holds a place. It takes the debug records before that place, and
 /// leaves them to what follows it when it is dropped.
-struct Mark<'ctx>(Val<'ctx>);
+struct Marker<'ctx>(Val<'ctx>);
 
-impl<'ctx> Mark<'ctx> {
+impl<'ctx> Marker<'ctx> {
     fn at(cursor: Cursor<'ctx>) -> Self {
         let nothing = cursor.block.ty().context().int_type(1).poison();
         Self(Build(&cursor.builder()).freeze(nothing))
@@ -247,7 +247,7 @@ impl<'ctx> Mark<'ctx> {
     }
 }
 
-impl Drop for Mark<'_> {
+impl Drop for Marker<'_> {
     fn drop(&mut self) {
         // SAFETY: nothing uses the instruction, and nothing else has seen it.
         unsafe { self.0.delete() };

@@ -108,13 +108,17 @@ impl<'ctx> Val<'ctx> {
         if !fast.is_empty() && self.takes_fast_math() {
             self.set_fast_math(fast.bits());
         }
-        flags -= fast;
+        if flags.contains(Flags::NUW) {
+            self.set_nuw();
+        }
+        if flags.contains(Flags::NSW) {
+            self.set_nsw();
+        }
+        flags -= fast | Flags::NUW | Flags::NSW;
         while !flags.is_empty() {
             let flag = Flags::from_bits_retain(1 << flags.bits().trailing_zeros());
             flags -= flag;
             match flag {
-                Flags::NUW => self.set_nuw(),
-                Flags::NSW => self.set_nsw(),
                 Flags::EXACT => self.set_exact(),
                 Flags::DISJOINT => self.set_disjoint(),
                 Flags::NNEG => self.set_non_negative(),

@@ -45,6 +45,28 @@ impl<'ctx> Prototype<'ctx> {
         }
     }
 
+    /// What this says that does not hold of `earlier`, which may have gained attributes since it was defined.
+    pub(crate) fn conflict_with(&self, earlier: &Self) -> Option<&'static str> {
+        let has = |attribute| earlier.attributes.contains(attribute);
+        let conflicts = [
+            ("linkage", self.linkage != earlier.linkage),
+            ("visibility", self.visibility != earlier.visibility),
+            ("DLL storage class", self.storage != earlier.storage),
+            (
+                "alignment",
+                self.alignment != 0 && self.alignment != earlier.alignment,
+            ),
+            (
+                "section",
+                self.section.is_some() && self.section != earlier.section,
+            ),
+            ("set of attributes", !self.attributes.iter().all(has)),
+        ];
+        conflicts
+            .into_iter()
+            .find_map(|(what, differs)| differs.then_some(what))
+    }
+
     /// Gives a function these properties again, and drops what only a definition may have.
     pub(crate) fn restore(&self, function: Val<'ctx>) {
         let global = function.as_global();
@@ -120,7 +142,7 @@ impl<'ctx> Val<'ctx> {
             let (inputs, others) = (a.inputs(), b.inputs());
             inputs.len() == others.len()
                 && inputs.into_iter().zip(others).all(corresponds)
-                && a.spelling() == b.spelling()
+                && a.text_without_operands() == b.text_without_operands()
         };
         ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_alike)
     }
@@ -148,7 +170,7 @@ impl<'ctx> Val<'ctx> {
     }
 
     /// An instruction's opcode, types and flags as text. Printing it in place would scan the module.
-    fn spelling(self) -> String {
+    fn text_without_operands(self) -> String {
         let label = self.ty().context().label_type();
         if self.inputs().iter().any(|input| input.ty() == label) {
             return self.ty().to_string();

@@ -18,7 +18,7 @@ pub(crate) mod scratch;
 mod size;
 mod types;
 mod value;
-mod watch;
+mod weak;
 
 pub(crate) use attribute::{Attr, Key, Slot};
 pub(crate) use block::Cursor;
@@ -30,4 +30,4 @@ pub(crate) use insert_point::InsertPoint;
 pub(crate) use metadata::{Meta, Node};
 pub(crate) use types::{Ctx, Ty, TypeKey};
 pub(crate) use value::Val;
-pub(crate) use watch::Watch;
+pub(crate) use weak::WeakHandle;

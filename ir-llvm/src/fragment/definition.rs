@@ -13,9 +13,10 @@ use inkwell::module::Linkage;
 use inkwell::values::AsValueRef;
 use ir_model::plan::Plan;
 
+use super::global::redefined;
 use crate::emit::code::terminate;
-use crate::emit::failure::{Failure, Result, invalid};
-use crate::llvm::ir::{Build, InsertPoint, Meta, Prototype, Ty, Unit, Val, Watch};
+use crate::emit::failure::{Failure, Result};
+use crate::llvm::ir::{Build, InsertPoint, Meta, Prototype, Ty, Unit, Val, WeakHandle};
 
 /// What the module had under a function's name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,8 +26,8 @@ pub(super) enum Origin {
     Defined,
 }
 
-/// Dropping a draft that has not been committed takes the definition back.
-pub(super) struct Draft<'ctx> {
+/// A `define` in progress. Dropping it before it is committed undoes the definition.
+pub(super) struct PendingDefinition<'ctx> {
     function: Val<'ctx>,
     /// Where the body is written: the function itself, unless that has one to compare it with.
     body: Val<'ctx>,
@@ -34,7 +35,7 @@ pub(super) struct Draft<'ctx> {
     position: InsertPoint,
     location: Option<Meta<'ctx>>,
     /// Tells whether a hole has freed the module.
-    watch: Watch<'ctx>,
+    weak_function: WeakHandle<'ctx>,
     running: ActiveDefine,
     is_committed: bool,
 }
@@ -48,10 +49,10 @@ struct ActiveDefine {
 }
 
 thread_local! {
-    static RUNNING: RefCell<Vec<ActiveDefine>> = const { RefCell::new(Vec::new()) };
+    static ACTIVE: RefCell<Vec<ActiveDefine>> = const { RefCell::new(Vec::new()) };
 }
 
-impl<'ctx> Draft<'ctx> {
+impl<'ctx> PendingDefinition<'ctx> {
     pub(super) fn new(
         function: Val<'ctx>,
         origin: Origin,
@@ -65,7 +66,7 @@ impl<'ctx> Draft<'ctx> {
             plan,
             origin,
         };
-        _ = RUNNING.try_with(|all| all.borrow_mut().push(running));
+        _ = ACTIVE.try_with(|all| all.borrow_mut().push(running));
         let body = match origin {
             Origin::Defined => (function.unit()).add_function(c"", function.value_type(), None),
             _ => function,
@@ -76,7 +77,7 @@ impl<'ctx> Draft<'ctx> {
             before: Prototype::of(function),
             position,
             location: Build(builder).location(),
-            watch: Watch::new(function),
+            weak_function: WeakHandle::new(function),
             running,
             is_committed: false,
         })
@@ -88,41 +89,45 @@ impl<'ctx> Draft<'ctx> {
 
     /// Gives the builder its position and debug location back.
     pub(super) fn restore(&self, builder: &Builder<'ctx>) {
-        let entry = self.watch.is_alive().then(|| self.body.entry_block());
+        let entry = self
+            .weak_function
+            .is_alive()
+            .then(|| self.body.entry_block());
         self.position.restore(builder, entry.flatten());
         Build(builder).set_location(self.location);
     }
 
-    /// Accepts a finished body. A second one for a function must be the same as its first.
+    /// Accepts a finished body. A second definition of a function must agree with its first.
     pub(super) fn commit(mut self, was_seen_by_rust: bool) -> Result<()> {
         self.is_committed = true;
         if self.body == self.function {
             return Ok(());
         }
-        let is_same = self.body.has_same_body(self.function);
+        let conflict = match self.body.has_same_body(self.function) {
+            true => Prototype::of(self.body).conflict_with(&self.before),
+            false => Some("body"),
+        };
         if was_seen_by_rust {
-            hide(self.body);
+            discard(self.body);
         } else {
             // SAFETY: this copy has no name and no callers, and neither Rust code nor the emitter
             // goes on using it.
             unsafe { self.body.delete() };
         }
-        is_same
-            .then_some(())
-            .ok_or_else(|| redefined(self.function))
+        conflict.map_or(Ok(()), |what| Err(redefined(self.function, what)))
     }
 }
 
-impl Drop for Draft<'_> {
+impl Drop for PendingDefinition<'_> {
     fn drop(&mut self) {
-        _ = RUNNING.try_with(|all| all.borrow_mut().retain(|other| *other != self.running));
-        if self.is_committed || !self.watch.is_alive() {
+        _ = ACTIVE.try_with(|all| all.borrow_mut().retain(|other| *other != self.running));
+        if self.is_committed || !self.weak_function.is_alive() {
             return;
         }
         if self.body != self.function {
-            return hide(self.body);
+            return discard(self.body);
         }
-        hide(self.function.move_body_out());
+        discard(self.function.move_body_out());
         self.before.restore(self.function);
         if self.function.is_used() {
             // Calls were built while the function had the convention of its `define`.
@@ -141,24 +146,17 @@ impl Drop for Draft<'_> {
 /// A `define` that is run again from one of its own holes is recursion, and is skipped. So is one
 /// inside a comparison, or helpers that define their own helpers would take exponential time.
 pub(super) fn should_compare(function: Val<'_>, plan: &'static Plan) -> Result<bool> {
-    let running = RUNNING.try_with(|all| all.borrow().clone());
+    let running = ACTIVE.try_with(|all| all.borrow().clone());
     let (running, address) = (running.unwrap_or_default(), function.as_value_ref().addr());
     match running.iter().find(|other| other.function == address) {
         Some(other) if std::ptr::eq(other.plan, plan) => Ok(false),
-        Some(_) => Err(redefined(function)),
+        Some(_) => Err(redefined(function, "body")),
         None => Ok(running.iter().all(|other| other.origin != Origin::Defined)),
     }
 }
 
-fn redefined(function: Val<'_>) -> Failure {
-    invalid!(
-        "the module's `@{}` has a different body already; give this one another name",
-        function.name_text()
-    )
-}
-
 /// Makes a discarded body valid and private.
-fn hide(function: Val<'_>) {
+fn discard(function: Val<'_>) {
     function.blocks().for_each(terminate);
     function.leave_comdat();
     let global = function.as_global();

@@ -8,9 +8,9 @@ use crate::llvm::bind::bind;
 /// A node that holds a function. It belongs to the context, and LLVM empties it when the function
 /// or its module is freed.
 #[derive(Clone, Copy)]
-pub(crate) struct Watch<'ctx>(Ctx<'ctx>, Meta<'ctx>);
+pub(crate) struct WeakHandle<'ctx>(Ctx<'ctx>, Meta<'ctx>);
 
-impl<'ctx> Watch<'ctx> {
+impl<'ctx> WeakHandle<'ctx> {
     pub(crate) fn new(function: Val<'ctx>) -> Self {
         let context = function.ty().context();
         // LLVM would look through a node that has only the one operand.
