@@ -33,6 +33,18 @@ pub enum Property {
     LongLongResult,
     /// It reads or writes only the lanes that its mask turns on.
     Masked(Lanes),
+    /// Its result is made of its operands' lanes, moved but not computed with, so only their poison reaches it.
+    MovesLanes,
+    /// It copies memory: `[to, from, length, volatile]`. An old form has an alignment before the last.
+    CopiesMemory,
+    /// It fills memory with a byte: `[to, byte, length, volatile]`, with the same old form.
+    FillsMemory,
+    /// It starts or ends the lifetime of the stack slot that is its last argument.
+    MarksLifetime,
+    /// Its last argument is the number of fraction bits in signed numbers, which is below their width.
+    SignedScale,
+    /// Its last argument is the number of fraction bits in unsigned numbers, which is at most their width.
+    UnsignedScale,
     /// It stops the program.
     Traps,
     /// Every CPU's back end can compile it.
@@ -84,6 +96,14 @@ impl Intrinsic {
     /// Whether it has a property.
     pub fn has(self, property: Property) -> bool {
         self.properties.contains(&property)
+    }
+
+    /// Where its lanes are in memory, if it is a masked access.
+    pub fn masked_lanes(self) -> Option<Lanes> {
+        self.properties.iter().find_map(|property| match property {
+            Property::Masked(lanes) => Some(*lanes),
+            _ => None,
+        })
     }
 
     /// Whether LLVM rewrites some form of it.

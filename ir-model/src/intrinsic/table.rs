@@ -23,8 +23,8 @@ pub const SIGNATURES: &[Row] = &[
     ("scmp ucmp", &[Total], &[&[IntsLike(1), Ints, Same(1)]]),
     ("sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow
       umul.with.overflow", &[Total, Common], &[&[Pair(&Same(1), &BitsLike(1)), Ints, Same(1)]]),
-    ("smul.fix umul.fix sdiv.fix udiv.fix smul.fix.sat umul.fix.sat sdiv.fix.sat udiv.fix.sat",
-        &[], &[&[Same(1), Ints, Same(1), Literal(32)]]),
+    ("smul.fix sdiv.fix smul.fix.sat sdiv.fix.sat", &[SignedScale], &[&[Same(1), Ints, Same(1), Literal(32)]]),
+    ("umul.fix udiv.fix umul.fix.sat udiv.fix.sat", &[UnsignedScale], &[&[Same(1), Ints, Same(1), Literal(32)]]),
 
     // Floats.
     ("sqrt fabs floor ceil trunc round sin cos exp log", &[Total, Common], &[&[Same(1), Floats]]),
@@ -53,7 +53,8 @@ pub const SIGNATURES: &[Row] = &[
     ("vector.reduce.fmax vector.reduce.fmin", &[Total, Common], &[&[Element(1), FloatVector]]),
     ("vector.reduce.fmaximum vector.reduce.fminimum", &[Total], &[&[Element(1), FloatVector]]),
     ("vector.reduce.fadd vector.reduce.fmul", &[Total, Common], &[&[Element(2), Element(2), FloatVector]]),
-    ("vector.reverse", &[Total], &[&[Same(1), Vector]]),
+    ("vector.reverse", &[Total, MovesLanes], &[&[Same(1), Vector]]),
+    ("experimental.vector.extract.last.active", &[Total, MovesLanes], &[&[Element(1), Vector, BitsLike(1), Element(1)]]),
     ("vector.extract", &[], &[&[Vector, Vector, Literal(64)]]),
     ("vector.insert", &[], &[&[Same(1), Vector, Vector, Literal(64)]]),
     ("stepvector", &[Frozen], &[&[IntVector]]),
@@ -82,16 +83,17 @@ pub const SIGNATURES: &[Row] = &[
     ("vp.fptosi vp.fptoui", &[], &[&[IntsLike(1), FloatVector, BitsLike(1), Int(32)]]),
 
     // Memory.
-    ("memcpy memmove",
-        &[Common], &[&[Void, Pointer, Pointer, AnyInt, FLAG], &[Void, Pointer, Pointer, AnyInt, Int(32), FLAG]]),
-    ("memset", &[Common], &[&[Void, Pointer, Int(8), AnyInt, FLAG], &[Void, Pointer, Int(8), AnyInt, Int(32), FLAG]]),
+    ("memcpy memmove", &[Common, CopiesMemory],
+        &[&[Void, Pointer, Pointer, AnyInt, FLAG], &[Void, Pointer, Pointer, AnyInt, Int(32), FLAG]]),
+    ("memset", &[Common, FillsMemory],
+        &[&[Void, Pointer, Int(8), AnyInt, FLAG], &[Void, Pointer, Int(8), AnyInt, Int(32), FLAG]]),
     ("memcpy.inline", &[], &[&[Void, Pointer, Pointer, AnyInt, FLAG]]),
     ("memset.inline", &[], &[&[Void, Pointer, Int(8), AnyInt, FLAG]]),
     ("memcpy.element.unordered.atomic memmove.element.unordered.atomic",
         &[], &[&[Void, Pointer, Pointer, AnyInt, Literal(32)]]),
     ("memset.element.unordered.atomic", &[], &[&[Void, Pointer, Int(8), AnyInt, Literal(32)]]),
     ("experimental.memset.pattern", &[], &[&[Void, Pointer, Any, AnyInt, FLAG]]),
-    ("lifetime.start lifetime.end", &[Common], &[&[Void, Pointer], &[Void, Int(64), Pointer]]),
+    ("lifetime.start lifetime.end", &[Common, MarksLifetime], &[&[Void, Pointer], &[Void, Int(64), Pointer]]),
     ("invariant.start", &[], &[&[Pointer, Literal(64), Pointer]]),
     ("invariant.end", &[], &[&[Void, Pointer, Literal(64), Pointer]]),
     ("launder.invariant.group strip.invariant.group threadlocal.address", &[], &[&[Same(1), Pointer]]),

@@ -22,6 +22,24 @@ pub struct Global {
     pub whole: Span,
 }
 
+impl Global {
+    /// Its header, if it is a function.
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Its definition, if it is a variable.
+    pub fn variable(&self) -> Option<&Variable> {
+        match &self.kind {
+            GlobalKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+}
+
 /// The kinds of global.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub enum GlobalKind {
@@ -177,5 +195,13 @@ impl Linkage {
     /// Whether only its own module sees the global.
     pub fn is_local(self) -> bool {
         matches!(self, Self::Private | Self::Internal)
+    }
+
+    /// Whether the linker may put a different definition in its place.
+    pub fn is_interposable(self) -> bool {
+        matches!(
+            self,
+            Self::Weak | Self::LinkOnce | Self::Common | Self::ExternWeak
+        )
     }
 }

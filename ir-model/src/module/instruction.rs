@@ -51,6 +51,20 @@ impl Body {
             .instructions
             .get(index as usize)
     }
+
+    /// The type of an instruction's result, if it has one.
+    pub fn result_type(&self, instruction: &Instruction) -> Option<TypeId> {
+        Some(self.locals[instruction.head.result?].ty)
+    }
+
+    /// Calls `visit` on each instruction, in the order of the text.
+    pub fn for_each_instruction(&mut self, visit: &mut dyn FnMut(&mut Instruction)) {
+        for block in &mut self.blocks {
+            for instruction in &mut block.instructions {
+                visit(instruction);
+            }
+        }
+    }
 }
 
 /// A parameter, a result or a label.
@@ -106,6 +120,27 @@ pub struct Instruction {
     pub span: Span,
     /// From its first token to its last.
     pub whole: Span,
+}
+
+impl Instruction {
+    /// An instruction with no result, flags, type or detail.
+    pub fn new(opcode: Opcode, operands: Vec<Operand>, span: Span) -> Self {
+        let head = Head {
+            result: None,
+            flags: Flags::empty(),
+            ty: TypeId::VOID,
+            type_span: span,
+            detail: Detail::None,
+            attachments: Vec::new(),
+        };
+        Self {
+            opcode,
+            operands,
+            head,
+            span,
+            whole: span,
+        }
+    }
 }
 
 /// All of an instruction but its opcode and operands.

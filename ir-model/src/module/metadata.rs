@@ -31,6 +31,18 @@ pub struct Node {
     pub span: Span,
 }
 
+impl Node {
+    /// A node that is neither `distinct` nor spliced.
+    pub fn new(operands: Vec<Metadata>, span: Span) -> Self {
+        Self {
+            distinct: false,
+            operands,
+            splice: None,
+            span,
+        }
+    }
+}
+
 /// `!kind !0` on an instruction or a global.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Attachment {

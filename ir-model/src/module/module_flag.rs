@@ -1,4 +1,20 @@
-//! The module flags whose values have a fixed type.
+//! Module flags: how they are merged, and which have a value of a fixed type.
+
+/// How the linker merges two flags of one name, by LLVM's numbers.
+pub mod flag_behaviour {
+    /// They must be equal.
+    pub const ERROR: u64 = 1;
+    /// Another flag must have a given value.
+    pub const REQUIRE: u64 = 3;
+    /// Their lists are joined.
+    pub const APPEND: u64 = 5;
+    /// Their lists are joined, without duplicates.
+    pub const APPEND_UNIQUE: u64 = 6;
+    /// The greater wins.
+    pub const MAX: u64 = 7;
+    /// The lesser wins.
+    pub const MIN: u64 = 8;
+}
 
 /// What the value of a flag must be.
 #[derive(Clone, Copy)]

@@ -77,6 +77,14 @@ pub enum Type {
 }
 
 impl Type {
+    /// The length of a vector.
+    pub fn lanes(&self) -> Option<Count> {
+        match *self {
+            Self::Vector { len, .. } => Some(len),
+            _ => None,
+        }
+    }
+
     /// The types directly inside this one. A named struct has none; see [`Types::parts`].
     pub fn parts(&self) -> impl Iterator<Item = TypeId> {
         let (single, list) = match self {

@@ -83,8 +83,36 @@ pub enum Value {
 }
 
 impl Operand {
+    /// An operand whose type is implied, and so has no tokens of its own.
+    pub fn new(ty: TypeId, value: Value, span: Span) -> Self {
+        Self {
+            ty,
+            value,
+            span,
+            type_span: span,
+        }
+    }
+
+    /// The local that it names.
+    #[inline]
+    pub fn local(&self) -> Option<LocalId> {
+        match self.value {
+            Value::Local(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    /// The global that it names.
+    #[inline]
+    pub fn global(&self) -> Option<GlobalId> {
+        match self.value {
+            Value::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+
     /// Visits this operand, then each one nested in it. Metadata nodes are not entered.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operand)) {
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Operand)) {
         visit(self);
         for part in self.value.parts() {
             part.walk(visit);
