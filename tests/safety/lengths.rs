@@ -103,3 +103,30 @@ fn text_and_flags_may_be_read() {
         assert_eq!(got, [Ok(false), Ok(true), fault(OUTSIDE)]);
     }
 }
+
+ir! {
+    #[checked]
+    mod picked(index: u32, lanes: u32) {
+        define i32 @element(i32 %shift) {
+            %poison = shl i32 1, %shift
+            %pair = insertvalue [2 x i32] [i32 0, i32 7], i32 %poison, 0
+            %r = extractvalue [2 x i32] %pair, #index
+            ret i32 %r
+        }
+        define i32 @reversed(i32 %shift) {
+            %poison = shl i32 1, %shift
+            %lanes = insertelement <#lanes x i32> splat (i32 7), i32 %poison, i32 0
+            %back = call <#lanes x i32> @llvm.vector.reverse(<#lanes x i32> %lanes)
+            %r = extractelement <#lanes x i32> %back, i32 0
+            ret i32 %r
+        }
+    }
+}
+
+#[test]
+fn poison_that_a_splice_leaves_out_is_no_fault() {
+    for code in at_each_level(&picked::module(1, 4)) {
+        assert_eq!(guarded(|| code.element(32)), Ok(7));
+        assert_eq!(guarded(|| code.reversed(32)), Ok(7));
+    }
+}

@@ -217,3 +217,25 @@ fn poison_stays_in_its_lane_or_field() {
         );
     }
 }
+
+ir! {
+    #[checked]
+    mod lanes_that_move {
+        define i32 @last_active(i32 %shift, i8 %bits) {
+            %on = trunc i8 %bits to i4
+            %poison = shl i32 1, %shift
+            %lanes = insertelement <4 x i32> <i32 10, i32 0, i32 12, i32 13>, i32 %poison, i32 1
+            %mask = bitcast i4 %on to <4 x i1>
+            %r = call i32 @llvm.experimental.vector.extract.last.active(<4 x i32> %lanes, <4 x i1> %mask, i32 -1)
+            ret i32 %r
+        }
+    }
+}
+
+#[test]
+fn only_the_last_active_lane_is_used() {
+    for code in at_each_level(&lanes_that_move::module()) {
+        let got = [0b0000, 0b0001, 0b0011, 0b0110].map(|on| guarded(|| code.last_active(32, on)));
+        assert_eq!(got, [Ok(-1), Ok(10), fault(SHIFT), Ok(12)]);
+    }
+}

@@ -260,3 +260,31 @@ fn nesting_counts_towards_the_limit() {
     let chain = "if i1 %c { } else ".repeat(2000);
     recipe(format!("define void @f(i1 %c) {{ {chain} {{ }} ret void }}").as_bytes()).unwrap();
 }
+
+ir! {
+    mod counted(len: u8) {
+        define i32 @iterations() {
+            var i32 %count = 0
+            for i8 %i = 0 to #len { %count = add i32 %count, 1 }
+            ret i32 %count
+        }
+    }
+}
+
+#[test]
+fn a_parameter_as_a_bound_is_checked_for_its_sign() {
+    let jit = ir_runtime::Jit::new().unwrap();
+    assert_eq!(
+        counted::module(100).compile(&jit).unwrap().iterations(),
+        100
+    );
+    let error = counted::module(200)
+        .compile(&jit)
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(
+        error.contains("`#len` is negative as a signed `i8`"),
+        "{error}"
+    );
+}

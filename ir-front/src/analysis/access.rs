@@ -1,9 +1,10 @@
 //! How instructions use memory.
 
+use ir_model::intrinsic::{Intrinsic, Property};
 use ir_model::opcode::Opcode;
-use ir_model::{Count, Detail, Instruction, Tables, TypeId, Value, intrinsic};
+use ir_model::{Count, Detail, Instruction, TypeId};
 
-use super::Measures;
+use super::TypeInfo;
 
 /// A `load`, `store`, `atomicrmw` or `cmpxchg` of a type that the proof supports.
 #[derive(Clone, Copy)]
@@ -33,16 +34,16 @@ pub fn accessed_operand(instruction: &Instruction) -> Option<(usize, TypeId)> {
 }
 
 impl MemoryAccess {
-    pub fn of(measures: &Measures, instruction: &Instruction) -> Option<Self> {
+    pub fn of(type_info: &TypeInfo, instruction: &Instruction) -> Option<Self> {
         let Detail::Access(detail) = &instruction.head.detail else {
             return None;
         };
         let (pointer, ty) = accessed_operand(instruction)?;
-        let extent = measures.extent(ty)?;
+        let size = type_info.size_of(ty)?;
         let (reads, writes) = (pointer == 0, instruction.opcode != Opcode::Load);
         let align = match detail.align {
-            None if reads && writes => extent.stored,
-            None => extent.align,
+            None if reads && writes => size.store_size,
+            None => size.align,
             Some(Count::Known(align)) => align,
             Some(Count::Splice(_)) => return None,
         };
@@ -50,7 +51,7 @@ impl MemoryAccess {
         Some(Self {
             pointer,
             ty,
-            size: extent.stored,
+            size: size.store_size,
             align,
             reads,
             writes,
@@ -60,7 +61,7 @@ impl MemoryAccess {
     }
 }
 
-/// The intrinsics that take pointers.
+/// The intrinsics that copy, fill or mark memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MemoryIntrinsic {
     /// `memcpy` and `memmove`: `[callee, to, from, length, volatile]`
@@ -72,16 +73,12 @@ pub enum MemoryIntrinsic {
 }
 
 impl MemoryIntrinsic {
-    pub fn of(tables: &Tables, call: &Instruction) -> Option<Self> {
-        let (Opcode::Call, &Value::Global(id)) = (call.opcode, &call.operands.first()?.value)
-        else {
-            return None;
-        };
-        let name = intrinsic::find(tables.globals[id].name.text()?)?.name;
-        match (name, call.operands.len()) {
-            ("memcpy" | "memmove", 5) => Some(Self::Copy),
-            ("memset", 5) => Some(Self::Fill),
-            ("lifetime.start" | "lifetime.end", 2 | 3) => Some(Self::Lifetime),
+    /// What a call of `intrinsic` is, unless it has an old form with an alignment argument.
+    pub fn of(intrinsic: Intrinsic, call: &Instruction) -> Option<Self> {
+        match call.operands.len() {
+            5 if intrinsic.has(Property::CopiesMemory) => Some(Self::Copy),
+            5 if intrinsic.has(Property::FillsMemory) => Some(Self::Fill),
+            2 | 3 if intrinsic.has(Property::MarksLifetime) => Some(Self::Lifetime),
             _ => None,
         }
     }

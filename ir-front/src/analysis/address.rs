@@ -3,7 +3,7 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Body, Flags, Int, LocalId, Operand, Table, Type, TypeId, Types, Value};
 
-use super::{ControlFlow, Measures, Object};
+use super::{Allocation, ControlFlow, Object, TypeInfo};
 use crate::types::fields;
 
 /// The object that a pointer is computed from, and where in it the pointer is.
@@ -17,17 +17,24 @@ pub struct Address {
     pub max_offset: Option<u64>,
 }
 
+impl Address {
+    /// Its offset, if that is a constant and every step stays within an allocation's guaranteed size.
+    pub fn offset_within(self, allocation: Allocation) -> Option<u64> {
+        (self.max_offset? <= allocation.min_size()).then_some(self.offset? as u64)
+    }
+}
+
 /// The addresses of the pointers in one body. They are followed through scalar `getelementptr` and
 /// `bitcast`, and through nothing else.
 pub struct Addresses<'a> {
-    measures: &'a Measures<'a>,
+    type_info: &'a TypeInfo<'a>,
     locals: Table<LocalId, Option<Address>>,
 }
 
 impl<'a> Addresses<'a> {
-    pub fn new(measures: &'a Measures<'a>, body: &Body, flow: &ControlFlow) -> Self {
+    pub fn new(type_info: &'a TypeInfo<'a>, body: &Body, flow: &ControlFlow) -> Self {
         let locals = body.locals.map(|_| None);
-        let mut addresses = Self { measures, locals };
+        let mut addresses = Self { type_info, locals };
         for &param in &body.params {
             addresses.locals[param] = start_of(Object::Param(param));
         }
@@ -36,7 +43,7 @@ impl<'a> Addresses<'a> {
             let Some(result) = head.result else { continue };
             addresses.locals[result] = match instruction.opcode {
                 Opcode::Alloca => start_of(Object::Slot(result)),
-                _ if !matches!(measures.types[body.locals[result].ty], Type::Pointer(_)) => None,
+                _ if !matches!(type_info.types[body.locals[result].ty], Type::Pointer(_)) => None,
                 opcode => addresses.derive(opcode, head.flags, head.ty, &instruction.operands),
             };
         }
@@ -44,9 +51,9 @@ impl<'a> Addresses<'a> {
     }
 
     /// For constants, outside any body.
-    pub fn of_constants(measures: &'a Measures<'a>) -> Self {
+    pub fn of_constants(type_info: &'a TypeInfo<'a>) -> Self {
         let locals = Table::default();
-        Self { measures, locals }
+        Self { type_info, locals }
     }
 
     pub fn of_local(&self, local: LocalId) -> Option<Address> {
@@ -55,7 +62,7 @@ impl<'a> Addresses<'a> {
 
     /// The address of an operand, which may be a constant expression.
     pub fn of(&self, pointer: &Operand) -> Option<Address> {
-        match (&pointer.value, &self.measures.types[pointer.ty]) {
+        match (&pointer.value, &self.type_info.types[pointer.ty]) {
             (&Value::Local(local), _) => self.locals[local],
             (&Value::Global(global), _) => start_of(Object::Global(global)),
             (Value::Expression(step), Type::Pointer(_)) => {
@@ -87,18 +94,13 @@ impl<'a> Addresses<'a> {
             ..address
         };
         let (Some(terms), &Type::Pointer(space)) = (
-            self.measures.terms(ty, indices),
-            &self.measures.types[base.ty],
+            self.type_info.terms(ty, indices),
+            &self.type_info.types[base.ty],
         ) else {
             return Some(unknown);
         };
-        let bits = self
-            .measures
-            .sizes
-            .layout()
-            .pointer(space)
-            .index_bits
-            .min(64);
+        let layout = self.type_info.sizes.layout();
+        let bits = layout.pointer(space).index_bits.min(64);
         for term in terms {
             let (Term::Constant(bytes), Some(start)) = (term, address.offset) else {
                 return Some(unknown);
@@ -112,7 +114,7 @@ impl<'a> Addresses<'a> {
         }
         address
             .max_offset
-            .take_if(|_| !self.measures.is_indexable(ty));
+            .take_if(|_| !self.type_info.is_indexable(ty));
         Some(address)
     }
 }
@@ -133,11 +135,21 @@ pub enum Term<'a> {
     Scaled(&'a Operand, u64),
 }
 
-impl Measures<'_> {
+impl Term<'_> {
+    /// A number of bytes that divides the term, modulo 2^64.
+    pub fn divisor(self) -> u64 {
+        match self {
+            Self::Constant(bytes) => (bytes as i64).unsigned_abs(),
+            Self::Scaled(_, stride) => stride,
+        }
+    }
+}
+
+impl TypeInfo<'_> {
     /// What each index of a `getelementptr` over `ty` adds.
     pub fn terms<'o>(&self, mut ty: TypeId, mut indices: &'o [Operand]) -> Option<Vec<Term<'o>>> {
         // An address within the first `[#n x T]` does not depend on the length.
-        if let ((element, Some(_)), [first, rest @ ..]) = (self.unspliced(ty), indices)
+        if let ((element, Some(_)), [first, rest @ ..]) = (self.split_spliced_array(ty), indices)
             && signed(self.types, first) == Some(0)
         {
             (ty, indices) = (element, rest);
@@ -151,7 +163,7 @@ impl Measures<'_> {
                 _ if terms.is_empty() => {}
                 Type::Array { element, .. } => ty = element,
                 // A vector's lanes are packed, so they have offsets only if they fill whole bytes.
-                Type::Vector { element, .. } if self.traits(ty).whole_bytes => ty = element,
+                Type::Vector { element, .. } if self.flags(ty).whole_bytes => ty = element,
                 _ => {
                     let field = usize::try_from(constant?).ok()?;
                     terms.push(Term::Constant(self.sizes.offset(ty, field)?.into()));
@@ -170,7 +182,7 @@ impl Measures<'_> {
 
     /// Whether the proof covers a `getelementptr` over this type.
     pub fn is_indexable(&self, ty: TypeId) -> bool {
-        self.traits(self.unspliced(ty).0).supported
+        self.flags(self.split_spliced_array(ty).0).supported
     }
 }
 

@@ -1,10 +1,8 @@
 //! The objects in memory, and their sizes.
 
-use ir_model::{
-    Count, Detail, Global, GlobalId, GlobalKind, Instruction, LocalId, SpliceId, TypeId, Value,
-};
+use ir_model::{Count, Detail, Global, GlobalId, Instruction, LocalId, SpliceId, TypeId, Value};
 
-use super::{Measures, signed};
+use super::{TypeInfo, signed};
 
 /// What a pointer can be derived from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,42 +37,40 @@ pub enum Length {
 
 impl Allocation {
     /// The allocation of a variable that has an initialiser.
-    pub fn of_variable(measures: &Measures, global: &Global) -> Option<Self> {
-        let GlobalKind::Variable(variable) = &global.kind else {
-            return None;
-        };
-        let (ty, length) = measures.unspliced(global.ty);
-        let extent = measures.sizes.of(ty)?;
+    pub fn of_variable(type_info: &TypeInfo, global: &Global) -> Option<Self> {
+        let variable = global.variable()?;
+        let (ty, length) = type_info.split_spliced_array(global.ty);
+        let size = type_info.sizes.of(ty)?;
         variable.initializer.as_ref().map(|_| Self {
             ty: Some(ty),
-            size: extent.size,
+            size: size.size,
             length: length.map(Length::Splice),
-            align: global.symbol.align.unwrap_or(extent.align),
+            align: global.symbol.align.unwrap_or(size.align),
             writable: !variable.constant,
         })
     }
 
     /// The allocation that an `alloca` makes.
-    pub fn of_slot(measures: &Measures, alloca: &Instruction) -> Option<Self> {
-        let (ty, spliced) = measures.unspliced(alloca.head.ty);
+    pub fn of_slot(type_info: &TypeInfo, alloca: &Instruction) -> Option<Self> {
+        let (ty, spliced) = type_info.split_spliced_array(alloca.head.ty);
         let align = match alloca.head.detail {
             Detail::Alloca {
                 align: Some(Count::Known(align)),
                 ..
             } => align,
-            Detail::Alloca { .. } => measures.sizes.of(ty)?.align,
+            Detail::Alloca { .. } => type_info.sizes.of(ty)?.align,
             _ => return None,
         };
         let (count, length) = match (alloca.operands.first(), spliced) {
             (None, _) => (1, spliced.map(Length::Splice)),
-            (Some(count), None) if measures.bits(count.ty)? <= 64 => match count.value {
+            (Some(count), None) if type_info.bits(count.ty)? <= 64 => match count.value {
                 Value::Local(local) => (1, Some(Length::Local(local))),
                 Value::Splice(splice) => (1, Some(Length::Splice(splice))),
-                _ => (u64::try_from(signed(measures.types, count)?).ok()?, None),
+                _ => (u64::try_from(signed(type_info.types, count)?).ok()?, None),
             },
             _ => return None,
         };
-        let size = count.checked_mul(measures.sizes.of(ty)?.size)?;
+        let size = count.checked_mul(type_info.sizes.of(ty)?.size)?;
         (size < 1 << 61).then_some(Self {
             ty: Some(ty),
             size,

@@ -141,6 +141,13 @@ pub fn members(operands: &[Operand]) -> impl Iterator<Item = &Operand> {
     }
 }
 
+/// Whether one of the operands is a `#( … ),*`, so that their number and positions are not known.
+pub fn has_repetition(operands: &[Operand]) -> bool {
+    operands
+        .iter()
+        .any(|operand| matches!(operand.value, Value::Repeat(_)))
+}
+
 /// Every pass walks operands, and unoptimised this is far quicker than a `flat_map`.
 struct Members<'a> {
     repeated: &'a [Operand],

@@ -6,7 +6,7 @@ use ir_model::{Detail, Id, Instruction, IntPredicate, LocalId, Operand, TypeId};
 
 use super::cfg::label;
 use super::ssa::Ssa;
-use super::{Input, Pointers, Program, signed};
+use super::{PointerAnalysis, Program, ValueRef, signed};
 
 /// How deep to look into the `and`s and `or`s of one condition.
 const MAX_DEPTH: u32 = 4;
@@ -18,19 +18,34 @@ const MAX_PER_VALUE: usize = 24;
 pub struct Comparison<'a> {
     pub left: usize,
     pub predicate: IntPredicate,
-    pub right: Input<'a>,
+    pub right: ValueRef<'a>,
+}
+
+impl<'a> Comparison<'a> {
+    /// None if the left operand is a constant.
+    pub fn new(left: ValueRef<'a>, predicate: IntPredicate, right: ValueRef<'a>) -> Option<Self> {
+        Some(Self {
+            left: left.node()?,
+            predicate,
+            right,
+        })
+    }
 }
 
 pub struct Conditions<'a> {
     program: &'a Program<'a>,
-    pointers: &'a Pointers<'a>,
+    pointers: &'a PointerAnalysis<'a>,
     pub ssa: Ssa<'a>,
     /// By left operand. Each holds in a block, and in all that the block dominates.
     known: Map<usize, Vec<(usize, Comparison<'a>)>>,
 }
 
 impl<'a> Conditions<'a> {
-    pub fn new(program: &'a Program<'a>, pointers: &'a Pointers<'a>, order: &[usize]) -> Self {
+    pub fn new(
+        program: &'a Program<'a>,
+        pointers: &'a PointerAnalysis<'a>,
+        order: &[usize],
+    ) -> Self {
         let ssa = Ssa::new(program, pointers, order);
         let mut conditions = Self {
             program,
@@ -59,11 +74,6 @@ impl<'a> Conditions<'a> {
         }
     }
 
-    /// The comparisons of a value that hold in some block, each with that block.
-    pub fn anywhere(&self, node: usize) -> &[(usize, Comparison<'a>)] {
-        self.known.get(&node).map_or(&[], Vec::as_slice)
-    }
-
     /// The comparisons of a value that hold in a block, and those of it among `extra`.
     pub fn of(
         &self,
@@ -72,15 +82,11 @@ impl<'a> Conditions<'a> {
         extra: &[Comparison<'a>],
     ) -> impl Iterator<Item = Comparison<'a>> {
         let dominators = &self.pointers.flow.dominators;
-        (self.anywhere(node).iter())
+        let known = self.known.get(&node).map_or(&[][..], Vec::as_slice);
+        (known.iter())
             .filter(move |(since, _)| dominators.dominates(*since, block))
             .map(|&(_, comparison)| comparison)
-            .chain(
-                extra
-                    .iter()
-                    .copied()
-                    .filter(move |extra| extra.left == node),
-            )
+            .chain(extra.iter().copied().filter(move |it| it.left == node))
     }
 
     /// What a conditional branch implies on its way from one block to another.
@@ -122,16 +128,8 @@ impl<'a> Conditions<'a> {
                         predicate.inverse()
                     };
                     let (a, b) = (self.ssa.value(a), self.ssa.value(b));
-                    for (left, predicate, right) in [(a, predicate, b), (b, predicate.swapped(), a)]
-                    {
-                        if let Input::Node(left) = left {
-                            implied.push(Comparison {
-                                left,
-                                predicate,
-                                right,
-                            });
-                        }
-                    }
+                    implied.extend(Comparison::new(a, predicate, b));
+                    implied.extend(Comparison::new(b, predicate.swapped(), a));
                 }
                 _ => {}
             }
@@ -140,10 +138,10 @@ impl<'a> Conditions<'a> {
     }
 
     /// The instruction that computes a value.
-    pub fn producer(&self, value: Input) -> Option<&'a Instruction> {
+    pub fn producer(&self, value: ValueRef) -> Option<&'a Instruction> {
         let body = self.pointers.body;
         match value {
-            Input::Node(node) if node < body.locals.len() => body.producer(LocalId::new(node)),
+            ValueRef::Node(node) if node < body.locals.len() => body.producer(LocalId::new(node)),
             _ => None,
         }
     }

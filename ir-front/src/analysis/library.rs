@@ -1,7 +1,7 @@
 //! The functions of the C library that the proof knows.
 
 use ir_model::hash::Map;
-use ir_model::{FloatKind, Global, GlobalId, GlobalKind, Type, TypeId, Types};
+use ir_model::{FloatKind, Global, GlobalId, Type, TypeId, Types};
 
 use super::Program;
 
@@ -55,12 +55,11 @@ pub const MEMCHR: &str = "memchr";
 impl LibraryFunction {
     /// The function that a declaration names, and whether it is declared with the right type.
     pub fn named(types: &Types, global: &Global) -> Option<(Self, bool)> {
-        let (GlobalKind::Function(function), Type::Function { result, params, .. }) =
-            (&global.kind, &types[global.ty])
-        else {
+        let Type::Function { result, params, .. } = &types[global.ty] else {
             return None;
         };
-        let name = global.name.text().filter(|_| !function.defined)?;
+        let name = global.name.text()?;
+        global.function().filter(|function| !function.defined)?;
         let row = |name: &[u8]| {
             let lists = |names: &str| names.split_whitespace().any(|it| it.as_bytes() == name);
             FUNCTIONS.iter().find(|row| lists(row.0))
@@ -80,10 +79,8 @@ impl LibraryFunction {
             Pointer => Type::Pointer(0),
         });
         let declared = [result].into_iter().chain(params);
-        Some((
-            kind,
-            expected.eq(declared.map(|&ty: &TypeId| types[ty].clone())),
-        ))
+        let matches = expected.eq(declared.map(|&ty: &TypeId| types[ty].clone()));
+        Some((kind, matches))
     }
 }
 

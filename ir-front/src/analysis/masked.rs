@@ -1,8 +1,8 @@
 //! Masked loads, stores, gathers and scatters.
 
-use ir_model::intrinsic::{Lanes, Property, Slot};
+use ir_model::intrinsic::{Lanes, Slot};
 use ir_model::opcode::Opcode;
-use ir_model::{Body, Instruction, Operand, TypeId, Value};
+use ir_model::{Body, Instruction, Operand, TypeId};
 
 use super::{Program, Term};
 
@@ -28,10 +28,7 @@ pub struct MaskedAccess {
 impl MaskedAccess {
     pub fn of(program: &Program, call: &Instruction) -> Option<Self> {
         let intrinsic = program.intrinsic(call)?;
-        let lanes = intrinsic.properties.iter().find_map(|it| match it {
-            Property::Masked(lanes) => Some(*lanes),
-            _ => None,
-        })?;
+        let lanes = intrinsic.masked_lanes()?;
         let form = (intrinsic.forms.iter()).find(|form| form.len() == call.operands.len())?;
         let find = |test: fn(&Slot) -> bool| Some(1 + form[1..].iter().position(test)?);
         let data = find(|slot| matches!(slot, Slot::Vector | Slot::Same(_)))?;
@@ -41,7 +38,7 @@ impl MaskedAccess {
             mask: find(|slot| matches!(slot, Slot::BitsLike(_)))?,
             data,
             align: find(|slot| matches!(slot, Slot::Literal(_))),
-            lane_size: program.measures.lane_size(call.operands[data].ty),
+            lane_size: program.type_info.lane_size(call.operands[data].ty),
             writes: matches!(form[0], Slot::Void),
         })
     }
@@ -59,10 +56,9 @@ impl MaskedAccess {
             if base.ty == TypeId::PTR {
                 return Some((base, terms));
             }
-            let Value::Local(local) = base.value else {
-                break;
-            };
-            let step = (body.producer(local)).filter(|it| it.opcode == Opcode::GetElementPtr)?;
+
+            let step =
+                (body.producer(base.local()?)).filter(|it| it.opcode == Opcode::GetElementPtr)?;
             terms.extend(program.terms(step)?);
             base = &step.operands[0];
         }

@@ -4,7 +4,8 @@
 //! The checker builds each function's [`ControlFlow`] once, and [`Checked`] carries it on.
 //! `address` reduces a pointer to an object and a constant offset, and works on code that still has
 //! mistakes. `provenance` builds on it for checked code, through `phi`, `select`, spills and calls.
-//! `value_ranges` bounds each integer, from `range`, `ssa` and `conditions`, and `offsets` each index.
+//! `value_ranges` bounds each integer, with the help of `range`, `ssa` and `conditions`, and `offsets` turns the
+//! ranges of indices into the offsets that a pointer may have.
 
 mod access;
 mod address;
@@ -13,13 +14,14 @@ pub mod cfg;
 mod conditions;
 mod dereference;
 mod dominator_tree;
+pub mod global;
 pub mod library;
 mod masked;
-mod measure;
 mod offsets;
 mod pointer_table;
 mod poison;
 pub mod program;
+mod promotable;
 mod provenance;
 mod range;
 mod relations;
@@ -27,25 +29,30 @@ mod returns;
 mod ssa;
 #[cfg(test)]
 mod tests;
+mod type_info;
 mod value_ranges;
-pub mod variable;
+mod value_ref;
+
+use ir_model::{Body, Instruction, Module};
 
 pub use access::{MemoryAccess, MemoryIntrinsic, accessed_operand};
 pub use address::{Address, Addresses, Term, signed};
 pub use allocation::{Allocation, Length, Object};
+pub use dereference::Dereference;
 pub use dominator_tree::DominatorTree;
-use ir_model::{Body, Instruction, Module};
+
 pub use library::LibraryFunction;
 pub use masked::MaskedAccess;
-pub use measure::Measures;
 pub use offsets::Offsets;
 pub use pointer_table::PointerTable;
 pub use poison::{PoisonUse, is_sure_to_fault, poison_use};
 pub use program::Program;
-pub use provenance::{Edge, Input, Pointers, Provenance};
+pub use provenance::{Edge, PointerAnalysis, Provenance};
 pub use range::Range;
 pub use returns::returned_objects;
+pub use type_info::TypeInfo;
 pub use value_ranges::ValueRanges;
+pub use value_ref::ValueRef;
 
 /// An instruction's block, and its index there.
 pub type Position = (usize, usize);

@@ -1,9 +1,10 @@
 //! The offsets that a pointer may have in its object, from the ranges of its indices.
 
+use ir_model::IntPredicate::Ult;
 use ir_model::opcode::Opcode;
-use ir_model::{Flags, Id, IntPredicate, LocalId, Operand, Value};
+use ir_model::{Flags, Id, LocalId, Operand, Value};
 
-use super::{Allocation, Input, Length, Object, Provenance, Term, ValueRanges, gcd};
+use super::{Allocation, Length, Object, Provenance, Term, ValueRanges, ValueRef, gcd};
 
 /// How many `getelementptr`s with variable indices to look through.
 const MAX_DEPTH: u32 = 8;
@@ -27,7 +28,7 @@ impl<'a> ValueRanges<'a> {
     /// The offsets that a pointer may have when it is used in a block, if all are inside its object.
     pub fn offsets(&self, pointer: &'a Operand, block: usize) -> Option<Offsets> {
         match pointer.value {
-            Value::Local(local) => self.offsets_of(local, block, MAX_DEPTH),
+            Value::Local(local) => self.result_offsets(local, block),
             _ => Offsets::fixed(self.pointers, self.pointers.of(pointer)),
         }
     }
@@ -50,14 +51,7 @@ impl<'a> ValueRanges<'a> {
         if object == Object::Param(pointer) {
             let least = self.of_node(slice_length?, block)?.unsigned.0 as u64;
             let end = least.checked_mul(allocation.size)?;
-            return Some(Offsets {
-                object,
-                allocation,
-                min: 0,
-                max: 0,
-                end,
-                step: 0,
-            });
+            return Some(Offsets::exact(object, allocation, 0, end));
         }
         let gep = self.pointers.body.producer(pointer);
         let gep = gep.filter(|gep| gep.opcode == Opcode::GetElementPtr && depth > 0)?;
@@ -70,15 +64,13 @@ impl<'a> ValueRanges<'a> {
                 Term::Constant(bytes) => (bytes, bytes),
                 Term::Scaled(index, stride) => {
                     let range = self.of(index, block).filter(|range| range.bits <= 64)?;
-                    if let (Some(length), 0, 0, 64) =
-                        (slice_length, offsets.max, offsets.step, range.bits)
+                    let is_below = |length| {
+                        self.proves(ValueRef::of(index), Ult, ValueRef::Node(length), block)
+                    };
+                    // An index into a slice that is below its length selects one whole element.
+                    if (offsets.max, offsets.step, range.bits) == (0, 0, 64)
                         && stride == allocation.size
-                        && self.proves(
-                            Input::of(index),
-                            IntPredicate::Ult,
-                            Input::Node(length),
-                            block,
-                        )
+                        && slice_length.is_some_and(is_below)
                     {
                         (offsets.end, offsets.step) = (stride, stride);
                         continue;
@@ -101,18 +93,27 @@ impl<'a> ValueRanges<'a> {
 
 impl Offsets {
     /// The one offset of a pointer that is [`Provenance::At`].
-    pub fn fixed(pointers: &super::Pointers, provenance: Provenance) -> Option<Self> {
+    pub fn fixed(pointers: &super::PointerAnalysis, provenance: Provenance) -> Option<Self> {
         let Provenance::At(object, offset) = provenance else {
             return None;
         };
         let allocation = pointers.allocation(object)?;
-        Some(Self {
+        Some(Self::exact(
+            object,
+            allocation,
+            offset,
+            allocation.min_size(),
+        ))
+    }
+
+    fn exact(object: Object, allocation: Allocation, offset: u64, end: u64) -> Self {
+        Self {
             object,
             allocation,
             min: offset,
             max: offset,
-            end: allocation.min_size(),
+            end,
             step: 0,
-        })
+        }
     }
 }

@@ -2,10 +2,10 @@
 
 use ir_model::hash::Map;
 use ir_model::opcode::Opcode::{self, PtrToInt, Sub, Trunc};
-use ir_model::{GlobalId, GlobalKind, Operand, Type, TypeId, Value};
+use ir_model::{GlobalId, Operand, Table, Type, TypeId, Value};
 
 use super::Program;
-use super::variable::address_obstacle;
+use super::global::address_obstacle;
 
 /// The guards' own table has a row for every place that a pointer could be in.
 const MAX_TABLE: u64 = 1 << 20;
@@ -39,28 +39,28 @@ impl PointerTable {
 
 pub(super) fn pointer_tables(program: &Program) -> Map<GlobalId, PointerTable> {
     let ids = || program.tables.globals.iter().map(|(id, _)| id);
-    let readable: Map<GlobalId, u64> = ids()
-        .filter_map(|id| {
-            let allocation = program.variable(id)?;
-            let is_constant = !allocation.writable && allocation.length.is_none();
-            (is_constant && address_obstacle(program, id).is_none())
-                .then_some((id, allocation.size))
-        })
-        .collect();
+    let size_if_readable = |id| {
+        let allocation = program.variable(id)?;
+        let is_constant = !allocation.writable && allocation.length.is_none();
+        (is_constant && address_obstacle(program, id).is_none()).then_some(allocation.size)
+    };
+    let readable = ids().map(size_if_readable).collect();
     ids()
         .filter_map(|id| Some((id, table(program, &readable, id)?)))
         .collect()
 }
 
 /// `readable` has the size of each constant that proved code may use.
-fn table(program: &Program, readable: &Map<GlobalId, u64>, id: GlobalId) -> Option<PointerTable> {
-    let size = *readable.get(&id).filter(|&&size| size <= MAX_TABLE)?;
-    let GlobalKind::Variable(variable) = &program.tables.globals[id].kind else {
-        return None;
-    };
-    let (sizes, initializer) = (&program.measures.sizes, variable.initializer.as_ref()?);
+fn table(
+    program: &Program,
+    readable: &Table<GlobalId, Option<u64>>,
+    id: GlobalId,
+) -> Option<PointerTable> {
+    let size = readable[id].filter(|&size| size <= MAX_TABLE)?;
+    let variable = program.tables.globals[id].variable()?;
+    let (sizes, initializer) = (&program.type_info.sizes, variable.initializer.as_ref()?);
     // Only a table of distances has no `ptr` in it.
-    let is_relative = program.measures.fills_its_size(initializer.ty);
+    let is_relative = program.type_info.fills_its_size(initializer.ty);
     let mut table = PointerTable {
         is_relative,
         size,
@@ -88,8 +88,7 @@ fn table(program: &Program, readable: &Map<GlobalId, u64>, id: GlobalId) -> Opti
             _ => continue,
         };
         let (target, offset) = program.constant_address(pointer)?;
-        (readable.contains_key(&target) && position.is_multiple_of(table.entry_size()))
-            .then_some(())?;
+        (readable[target].is_some() && position.is_multiple_of(table.entry_size())).then_some(())?;
         table.entries.push(TableEntry {
             position,
             target,
@@ -110,6 +109,6 @@ fn relative_target(entry: &Operand, table: GlobalId) -> Option<&Operand> {
     }
     let ends = operands(&operands(entry, Trunc)?[0], Sub)?;
     let (target, start) = (operands(&ends[0], PtrToInt)?, operands(&ends[1], PtrToInt)?);
-    let is_from_table = matches!(start[0].value, Value::Global(id) if id == table);
+    let is_from_table = start[0].global() == Some(table);
     (is_from_table && entry.ty == TypeId::I32).then_some(&target[0])
 }

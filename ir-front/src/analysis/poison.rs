@@ -1,11 +1,11 @@
 //! Where poison goes: which instructions pass it on, and at which it is a fault.
 
-use ir_model::intrinsic::{Lanes, Property};
+use ir_model::intrinsic::{Lanes, Property, Slot};
 use ir_model::opcode::{Form, Opcode};
-use ir_model::{Instruction, LocalId, Operand, TypeId, Value};
+use ir_model::{Instruction, LocalId, Operand};
 
 use super::cfg::label;
-use super::{MaskedAccess, Pointers, Position, Program};
+use super::{MaskedAccess, PointerAnalysis, Position, Program};
 
 /// How many instructions [`is_sure_to_fault`] looks at.
 const MAX_STEPS: usize = 64;
@@ -21,23 +21,22 @@ pub enum PoisonUse {
     MayPropagate,
     /// It is stored, or is an address, in the lanes that the operand with this index turns on.
     FaultsIfOn(usize),
+    /// The poison goes no further.
     Discards,
 }
 
 /// What an instruction does with poison in the operand at `index`.
 pub fn poison_use(
     program: &Program,
-    pointers: &Pointers,
+    pointers: &PointerAnalysis,
     instruction: &Instruction,
     index: usize,
 ) -> PoisonUse {
     use Opcode::*;
-    let result = (instruction.head.result).map(|result| pointers.body.locals[result].ty);
-    let is_tracked = result
-        .is_some_and(|ty| program.is_value_type(ty) || program.measures.lane(ty) == TypeId::PTR);
+    let is_tracked = (pointers.body.result_type(instruction))
+        .is_some_and(|ty| program.is_value_type(ty) || program.type_info.is_pointer_vector(ty));
     let intrinsic = program.intrinsic(instruction);
-    let is_pure = [Property::Total, Property::IntExponent, Property::PoisonFlag]
-        .map(|property| intrinsic.is_some_and(|intrinsic| intrinsic.has(property)));
+    let has = |property| intrinsic.is_some_and(|intrinsic| intrinsic.has(property));
     match (instruction.opcode, index) {
         (Freeze, _) => PoisonUse::Discards,
         (Call, _) if intrinsic.is_some_and(|intrinsic| intrinsic.name == "prefetch") => {
@@ -53,6 +52,12 @@ pub fn poison_use(
         }
         (UDiv | SDiv | URem | SRem, 1) => PoisonUse::Faults,
         _ if !is_tracked => PoisonUse::Faults,
+        // With a spliced index it is not known which field is meant, and a guard must not fire on a guess.
+        (ExtractValue | InsertValue, _)
+            if program.type_info.field_scalars(instruction).is_none() =>
+        {
+            PoisonUse::Discards
+        }
         (Phi | ShuffleVector, _)
         | (Select, 1..)
         | (ExtractElement | InsertElement | ExtractValue | InsertValue, 0) => {
@@ -61,7 +66,17 @@ pub fn poison_use(
         (Select | ExtractElement | InsertElement | InsertValue | GetElementPtr, _) => {
             PoisonUse::Propagates
         }
-        (Call, _) if is_pure.contains(&true) => PoisonUse::Propagates,
+        (Call, _) if let Some(intrinsic) = intrinsic.filter(|_| has(Property::MovesLanes)) => {
+            match intrinsic.forms[0].get(index) {
+                Some(Slot::BitsLike(_)) => PoisonUse::Propagates,
+                _ => PoisonUse::MayPropagate,
+            }
+        }
+        (Call, _)
+            if has(Property::Total) || has(Property::IntExponent) || has(Property::PoisonFlag) =>
+        {
+            PoisonUse::Propagates
+        }
         (opcode, _) if !matches!(opcode.form(), Form::Call | Form::Own) => PoisonUse::Propagates,
         _ => PoisonUse::Faults,
     }
@@ -71,14 +86,16 @@ pub fn poison_use(
 /// `classify` says of each use. A guard may then panic at once, rather than track it.
 pub fn is_sure_to_fault(
     program: &Program,
-    pointers: &Pointers,
+    pointers: &PointerAnalysis,
     (block, index): Position,
-    classify: impl Fn(&Instruction, usize) -> PoisonUse,
+    classify: &dyn Fn(&Instruction, usize) -> PoisonUse,
 ) -> bool {
     let body = pointers.body;
     let source = Vec::from_iter(body.blocks[block].instructions[index].head.result);
     let (mut paths, mut steps) = (vec![(block, index + 1, source)], 0);
-    let is_in = |locals: &[LocalId], operand: &Operand| matches!(operand.value, Value::Local(local) if locals.contains(&local));
+    let is_in = |locals: &[LocalId], operand: &Operand| {
+        operand.local().is_some_and(|local| locals.contains(&local))
+    };
     'paths: while let Some((block, start, mut poisoned)) = paths.pop() {
         let code = body.blocks[block].instructions[start..].iter();
         for instruction in code.filter(|instruction| instruction.opcode != Opcode::Phi) {
@@ -98,9 +115,9 @@ pub fn is_sure_to_fault(
                 return false;
             }
             poisoned.retain(|&local| Some(local) != instruction.head.result);
-            poisoned.extend(
-                (instruction.head.result).filter(|_| uses.contains(&PoisonUse::Propagates)),
-            );
+            if uses.contains(&PoisonUse::Propagates) {
+                poisoned.extend(instruction.head.result);
+            }
         }
         let successors = &pointers.flow.cfg.successors[block];
         if !(1..=2).contains(&successors.len()) {
@@ -116,11 +133,9 @@ pub fn is_sure_to_fault(
                 let mut inputs = phi.operands.chunks_exact(2);
                 let input = inputs.find(|input| label(body, &input[1]) == Some(block));
                 arriving.retain(|&local| Some(local) != phi.head.result);
-                arriving.extend(
-                    phi.head
-                        .result
-                        .filter(|_| input.is_some_and(|input| is_in(&poisoned, &input[0]))),
-                );
+                if input.is_some_and(|input| is_in(&poisoned, &input[0])) {
+                    arriving.extend(phi.head.result);
+                }
                 steps += 1;
             }
             if steps > MAX_STEPS {

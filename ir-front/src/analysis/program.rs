@@ -5,11 +5,12 @@ use ir_model::intrinsic::{self, Intrinsic};
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
+use super::cfg::has_repetition;
 use super::library::library_functions;
 use super::pointer_table::pointer_tables;
 use super::{
-    Allocation, Checked, Length, LibraryFunction, Measures, MemoryAccess, MemoryIntrinsic,
-    PointerTable, Term,
+    Allocation, Checked, Length, LibraryFunction, MemoryAccess, MemoryIntrinsic, PointerTable,
+    Term, TypeInfo,
 };
 use crate::layout::Layout;
 use crate::types::call_type;
@@ -65,13 +66,15 @@ pub struct Borrow {
 pub struct Program<'a> {
     pub module: &'a Checked,
     pub tables: &'a Tables,
-    pub measures: Measures<'a>,
+    pub type_info: TypeInfo<'a>,
     pub rust: &'a RustSide,
     /// The declarations that have a Rust function behind them.
     pub hosts: Set<GlobalId>,
     pub mode: Mode,
     /// The index of each function's body.
     pub bodies: Map<GlobalId, usize>,
+    /// The row of the table of intrinsics for each global that has one.
+    intrinsics: Table<GlobalId, Option<Intrinsic>>,
     /// The declarations that stand for the plain part of the C library.
     pub library: Map<GlobalId, LibraryFunction>,
     /// Only guards can follow a pointer from one of these, so there are none without them.
@@ -84,13 +87,14 @@ impl<'a> Program<'a> {
         let mut program = Self {
             module,
             tables: &module.tables,
-            measures: Measures::new(&module.tables.types, layout),
+            type_info: TypeInfo::new(&module.tables.types, layout),
             rust,
             hosts: rust.hosts.iter().copied().collect(),
             mode,
             bodies: functions
                 .filter_map(|(index, body)| Some((body.function?, index)))
                 .collect(),
+            intrinsics: (module.tables.globals).map(|global| intrinsic::find(global.name.text()?)),
             library: Map::default(),
             pointer_tables: Map::default(),
         };
@@ -103,7 +107,7 @@ impl<'a> Program<'a> {
 
     /// Whether proved code may have values of this type.
     pub fn is_value_type(&self, ty: TypeId) -> bool {
-        self.measures.fits_a_value(ty) || self.is_checked() && self.measures.is_spliced_vector(ty)
+        self.type_info.fits_a_value(ty) || self.is_checked() && self.type_info.is_spliced_vector(ty)
     }
 
     pub fn is_checked(&self) -> bool {
@@ -111,18 +115,15 @@ impl<'a> Program<'a> {
     }
 
     pub fn function(&self, id: GlobalId) -> Option<&'a Function> {
-        match &self.tables.globals[id].kind {
-            GlobalKind::Function(function) => Some(function),
-            _ => None,
-        }
+        self.tables.globals[id].function()
     }
 
     /// The allocation of a variable that this module alone defines, if the proof covers it.
     pub fn variable(&self, id: GlobalId) -> Option<Allocation> {
         let global = &self.tables.globals[id];
         let is_covered = is_final(global.symbol.linkage) && global.symbol.address_space == 0;
-        Allocation::of_variable(&self.measures, global)
-            .filter(|_| is_covered && self.measures.is_indexable(global.ty))
+        Allocation::of_variable(&self.type_info, global)
+            .filter(|_| is_covered && self.type_info.is_indexable(global.ty))
     }
 
     /// The allocation of an `alloca`, if the proof covers it.
@@ -135,8 +136,8 @@ impl<'a> Program<'a> {
                 address_space: 0
             }
         );
-        Allocation::of_slot(&self.measures, alloca)
-            .filter(|_| is_covered && head.flags.is_empty() && self.measures.is_indexable(head.ty))
+        Allocation::of_slot(&self.type_info, alloca)
+            .filter(|_| is_covered && head.flags.is_empty() && self.type_info.is_indexable(head.ty))
     }
 
     /// The parameters that a function's wrapper borrows from Rust, with their allocations.
@@ -170,45 +171,44 @@ impl<'a> Program<'a> {
 
     /// What an instruction does to memory, if it loads or stores one value of a supported type.
     pub fn access(&self, instruction: &Instruction) -> Option<MemoryAccess> {
-        MemoryAccess::of(&self.measures, instruction)
+        MemoryAccess::of(&self.type_info, instruction)
     }
 
     /// What each index of a `getelementptr` adds, if the proof covers it.
     pub fn terms<'o>(&self, gep: &'o Instruction) -> Option<Vec<Term<'o>>> {
-        let terms = self.measures.terms(gep.head.ty, &gep.operands[1..]);
-        terms.filter(|_| self.measures.is_indexable(gep.head.ty))
+        let terms = self.type_info.terms(gep.head.ty, &gep.operands[1..]);
+        terms.filter(|_| self.type_info.is_indexable(gep.head.ty))
     }
 
     /// Every instruction in the module.
     pub fn instructions(&self) -> impl Iterator<Item = &'a Instruction> + use<'a> {
-        self.module
-            .bodies
-            .iter()
-            .flat_map(super::instructions)
-            .map(|(_, instruction)| instruction)
+        let blocks = self.module.bodies.iter().flat_map(|body| &body.blocks);
+        blocks.flat_map(|block| &block.instructions)
     }
 
     /// The global that a `call` names.
     pub fn callee(&self, instruction: &Instruction) -> Option<GlobalId> {
-        match (instruction.opcode, &instruction.operands.first()?.value) {
-            (Opcode::Call, &Value::Global(id)) => Some(id),
+        match instruction.opcode {
+            Opcode::Call => instruction.operands[0].global(),
             _ => None,
         }
     }
 
-    /// The callee of a call that guards may rewrite: the call has the callee's type, and is not `musttail`.
+    /// The callee of a call that guards may rewrite: the call has the callee's type, has its arguments written
+    /// out, and is not `musttail`.
     pub fn rewritable_callee(&self, call: &Instruction) -> Option<GlobalId> {
         let types = &self.tables.types;
         self.callee(call).filter(|&callee| {
             !call.head.flags.contains(Flags::MUSTTAIL)
+                && !has_repetition(&call.operands)
                 && call_type(types, call) == types[self.tables.globals[callee].ty]
         })
     }
 
-    /// The intrinsic that a `call` names.
+    /// The intrinsic that a `call` names, if its arguments are written out and so have one of its forms.
     pub fn intrinsic(&self, instruction: &Instruction) -> Option<Intrinsic> {
-        let name = self.tables.globals[self.callee(instruction)?].name.text()?;
-        intrinsic::find(name)
+        self.intrinsics[self.callee(instruction)?]
+            .filter(|_| !has_repetition(&instruction.operands))
     }
 
     /// The library function that a `call` names.
@@ -221,11 +221,12 @@ impl<'a> Program<'a> {
     pub fn is_relative_load(&self, call: &Instruction) -> bool {
         (self.intrinsic(call)).is_some_and(|intrinsic| intrinsic.name == "load.relative")
             && call.operands[1].ty == TypeId::PTR
-            && self.measures.bits(call.operands[2].ty) <= Some(64)
+            && self.type_info.bits(call.operands[2].ty) <= Some(64)
     }
 
-    pub fn bulk(&self, instruction: &Instruction) -> Option<MemoryIntrinsic> {
-        MemoryIntrinsic::of(self.tables, instruction)
+    /// Whether an instruction copies, fills or marks memory through an intrinsic, and which.
+    pub fn memory_intrinsic(&self, instruction: &Instruction) -> Option<MemoryIntrinsic> {
+        MemoryIntrinsic::of(self.intrinsic(instruction)?, instruction)
     }
 }
 

@@ -8,10 +8,11 @@ use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
+use super::promotable::promotable_slots;
 use super::returns::{Returned, ReturnedObjects};
 use super::{
-    Address, Addresses, Allocation, ControlFlow, Length, LibraryFunction, MemoryIntrinsic, Object,
-    Position, Program,
+    Address, Addresses, Allocation, ControlFlow, Length, LibraryFunction, Object, Position,
+    Program, ValueRef,
 };
 
 /// What is known of a pointer. Solving only ever moves it down this list.
@@ -55,40 +56,13 @@ impl Provenance {
 /// An instruction by which a pointer flows into a node.
 #[derive(Clone, Copy)]
 pub struct Edge<'a> {
-    pub from: Input<'a>,
+    pub from: ValueRef<'a>,
     pub to: usize,
     pub through: &'a Instruction,
 }
 
-/// A value in a graph of values, such as the start of an [`Edge`].
-#[derive(Clone, Copy)]
-pub enum Input<'a> {
-    Node(usize),
-    Constant(&'a Operand),
-}
-
-/// Constants are equal only if they are the same operand.
-impl PartialEq for Input<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        match (*self, *other) {
-            (Self::Node(a), Self::Node(b)) => a == b,
-            (Self::Constant(a), Self::Constant(b)) => std::ptr::eq(a, b),
-            _ => false,
-        }
-    }
-}
-
-impl<'a> Input<'a> {
-    pub fn of(operand: &'a Operand) -> Self {
-        match operand.value {
-            Value::Local(local) => Self::Node(local.index()),
-            _ => Self::Constant(operand),
-        }
-    }
-}
-
 /// The provenance of the pointers in one function.
-pub struct Pointers<'a> {
+pub struct PointerAnalysis<'a> {
     program: &'a Program<'a>,
     pub body: &'a Body,
     pub flow: &'a ControlFlow,
@@ -99,15 +73,16 @@ pub struct Pointers<'a> {
     pub call_bases: Map<LocalId, &'a Operand>,
     /// Whether callers know which object this function's result points into.
     pub returns_known_object: bool,
-    /// Of the slots, and of the parameters that are borrowed from Rust.
+    /// The allocation of each slot, and of each parameter that is borrowed from Rust.
     pub allocations: Map<LocalId, Allocation>,
-    /// By node.
+    /// The provenance of each node.
     pub nodes: Vec<Provenance>,
     addresses: Addresses<'a>,
-    spills: Vec<bool>,
+    /// Set for each slot that is a spill. There are none without guards.
+    spills: Table<LocalId, Option<TypeId>>,
 }
 
-impl<'a> Pointers<'a> {
+impl<'a> PointerAnalysis<'a> {
     /// Analyses a function as Rust calls it, or, if there are `bounded_params`, as IR does.
     pub fn new(
         program: &'a Program<'a>,
@@ -128,6 +103,10 @@ impl<'a> Pointers<'a> {
         let slots = (flow.reachable(body))
             .filter_map(|(_, code)| Some((code.head.result?, program.slot(code)?)));
         allocations.extend(slots);
+        let spills = match program.is_checked() {
+            true => promotable_slots(program, body, flow, |ty| *ty == Type::Pointer(0)),
+            false => body.locals.map(|_| None),
+        };
         let mut pointers = Self {
             program,
             body,
@@ -138,12 +117,9 @@ impl<'a> Pointers<'a> {
             returns_known_object: returned.contains_key(&function),
             allocations,
             nodes,
-            addresses: Addresses::new(&program.measures, body, flow),
-            spills: vec![false; body.locals.len()],
+            addresses: Addresses::new(&program.type_info, body, flow),
+            spills,
         };
-        if program.is_checked() {
-            pointers.find_spills();
-        }
         pointers.find_edges(returned);
         pointers.solve();
         pointers
@@ -154,10 +130,10 @@ impl<'a> Pointers<'a> {
         self.flow.reachable(self.body)
     }
 
-    pub fn of_input(&self, input: Input) -> Provenance {
+    pub fn of_input(&self, input: ValueRef) -> Provenance {
         match input {
-            Input::Node(node) => self.nodes[node],
-            Input::Constant(operand) => self.of(operand),
+            ValueRef::Node(node) => self.nodes[node],
+            ValueRef::Constant(operand) => self.of(operand),
         }
     }
 
@@ -177,15 +153,11 @@ impl<'a> Pointers<'a> {
 
     /// [`Provenance::At`], if every step of an address stays inside its object.
     fn inside(&self, address: Option<Address>) -> Option<Provenance> {
-        let Address {
-            object,
-            offset,
-            max_offset,
-        } = address?;
+        let (address, object) = (address?, address?.object);
         let allocation = self.allocation(object)?;
         let is_slice = matches!(object, Object::Param(_)) && allocation.length.is_some();
-        (max_offset? <= allocation.min_size() && !is_slice)
-            .then_some(Provenance::At(object, offset? as u64))
+        let offset = address.offset_within(allocation).filter(|_| !is_slice)?;
+        Some(Provenance::At(object, offset))
     }
 
     /// None for a parameter whose bounds the caller passes.
@@ -198,15 +170,12 @@ impl<'a> Pointers<'a> {
 
     /// The node for what is stored at an address, if that is a spill.
     pub fn spill(&self, address: &Operand) -> Option<usize> {
-        match address.value {
-            Value::Local(slot) => self.contents(slot),
-            _ => None,
-        }
+        self.contents(address.local()?)
     }
 
     /// The node for what a slot holds, if it is a spill.
     pub fn contents(&self, slot: LocalId) -> Option<usize> {
-        self.spills[slot.index()].then(|| self.spills.len() + slot.index())
+        self.spills[slot].map(|_| self.spills.len() + slot.index())
     }
 
     /// The parameters whose sizes the wrapper passes, in order.
@@ -242,36 +211,13 @@ impl<'a> Pointers<'a> {
         }
     }
 
-    fn find_spills(&mut self) {
-        for alloca in &self.body.blocks[0].instructions {
-            if let (Some(slot), TypeId::PTR, []) =
-                (alloca.head.result, alloca.head.ty, &alloca.operands[..])
-            {
-                self.spills[slot.index()] = self.allocations.contains_key(&slot);
-            }
-        }
-        for (_, instruction) in self.instructions() {
-            let access = self.program.access(instruction);
-            let access = access.filter(|access| access.ty == TypeId::PTR && !access.atomic);
-            for (index, operand) in instruction.operands.iter().enumerate() {
-                if let Value::Local(local) = operand.value
-                    && self.spills[local.index()]
-                    && access.is_none_or(|access| access.pointer != index)
-                {
-                    self.spills[local.index()] =
-                        self.program.bulk(instruction) == Some(MemoryIntrinsic::Lifetime);
-                }
-            }
-        }
-    }
-
     fn find_edges(&mut self, returned: &ReturnedObjects<'a>) {
         for (_, through) in self.instructions() {
             let operands = &through.operands[..];
             if let (Opcode::Store, [value, address]) = (through.opcode, operands)
                 && let Some(to) = self.spill(address)
             {
-                let from = Input::of(value);
+                let from = ValueRef::of(value);
                 self.edges.push(Edge { from, to, through });
             }
             let is_pointer = |&result: &LocalId| self.body.locals[result].ty == TypeId::PTR;
@@ -279,11 +225,11 @@ impl<'a> Pointers<'a> {
                 continue;
             };
             let inputs: Vec<_> = match through.opcode {
-                _ if let Some(address) = self.table_address(through) => vec![Input::of(address)],
-                Opcode::GetElementPtr | Opcode::BitCast => vec![Input::of(&operands[0])],
-                Opcode::Select => operands[1..].iter().map(Input::of).collect(),
-                Opcode::Phi => operands.iter().step_by(2).map(Input::of).collect(),
-                Opcode::Load => Vec::from_iter(self.spill(&operands[0]).map(Input::Node)),
+                _ if let Some(address) = self.table_address(through) => vec![ValueRef::of(address)],
+                Opcode::GetElementPtr | Opcode::BitCast => vec![ValueRef::of(&operands[0])],
+                Opcode::Select => operands[1..].iter().map(ValueRef::of).collect(),
+                Opcode::Phi => operands.iter().step_by(2).map(ValueRef::of).collect(),
+                Opcode::Load => Vec::from_iter(self.spill(&operands[0]).map(ValueRef::Node)),
                 Opcode::Call => {
                     let callee = self.program.rewritable_callee(through);
                     let base = match callee.and_then(|callee| returned.get(&callee)) {
@@ -293,7 +239,7 @@ impl<'a> Pointers<'a> {
                         None => continue,
                     };
                     self.call_bases.insert(result, base);
-                    vec![Input::of(base)]
+                    vec![ValueRef::of(base)]
                 }
                 _ => continue,
             };
@@ -313,7 +259,7 @@ impl<'a> Pointers<'a> {
         let mut users = vec![Vec::new(); self.nodes.len()];
         for (index, edge) in self.edges.iter().enumerate() {
             self.nodes[edge.to] = Provenance::Unset;
-            if let Input::Node(from) = edge.from {
+            if let ValueRef::Node(from) = edge.from {
                 users[from].push(index);
             }
         }
@@ -328,17 +274,16 @@ impl<'a> Pointers<'a> {
             let known = self.nodes[edge.to];
             if !matches!(known, Provenance::At(..)) {
                 self.nodes[edge.to] = known.join(self.transfer(edge));
-                pending.extend(
-                    users[edge.to]
-                        .iter()
-                        .filter(|_| self.nodes[edge.to] != known),
-                );
+                if self.nodes[edge.to] != known {
+                    pending.extend(&users[edge.to]);
+                }
             }
         }
     }
 
     /// The provenance that an edge gives its target.
     fn transfer(&self, Edge { from, through, .. }: Edge<'a>) -> Provenance {
+        use Opcode::{Load, Phi, Select, Store};
         let input = self.of_input(from);
         match (through.opcode, input.object()) {
             _ if input != Provenance::Unset && self.table_address(through).is_some() => {
@@ -348,10 +293,9 @@ impl<'a> Pointers<'a> {
                 Provenance::Unknown
             }
             // An `alloca` that is not static may not have run yet, or may have run again since.
-            (
-                Opcode::Phi | Opcode::Select | Opcode::Load | Opcode::Store,
-                Some(Object::Slot(slot)),
-            ) if !self.is_static(slot) => Provenance::Several,
+            (Phi | Select | Load | Store, Some(Object::Slot(slot))) if !self.is_static(slot) => {
+                Provenance::Several
+            }
             (_, object) => object.map_or(input, Provenance::Within),
         }
     }

@@ -83,10 +83,8 @@ impl Range {
             let (min, max) = ordered((min.checked_add(low_bits)? & !low_bits, max & !low_bits))?;
             self.signed = (min, max);
             if to_unsigned(min) <= to_unsigned(max) {
-                self.unsigned = ordered(intersect(
-                    self.unsigned,
-                    (to_unsigned(min), to_unsigned(max)),
-                ))?;
+                let implied = (to_unsigned(min), to_unsigned(max));
+                self.unsigned = ordered(intersect(self.unsigned, implied))?;
             }
         }
         Some(self)
@@ -119,35 +117,16 @@ impl Range {
         ) -> (T, T) {
             let below = stops.clone().filter(|&stop| stop <= new.0).max();
             let above = stops.filter(|&stop| stop >= new.1).min();
-            (
-                if new.0 < old.0 {
-                    below.unwrap_or(full.0)
-                } else {
-                    old.0
-                },
-                if new.1 > old.1 {
-                    above.unwrap_or(full.1)
-                } else {
-                    old.1
-                },
-            )
+            let (below, above) = (below.unwrap_or(full.0), above.unwrap_or(full.1));
+            let min = if new.0 < old.0 { below } else { old.0 };
+            (min, if new.1 > old.1 { above } else { old.1 })
         }
         let (new, full) = (self.join(other), Self::full(self.bits));
-        let stops = thresholds
-            .iter()
-            .map(|&stop| Self::constant(self.bits, stop));
-        let unsigned = jump(
-            self.unsigned,
-            new.unsigned,
-            full.unsigned,
-            stops.clone().map(|stop| stop.unsigned.0),
-        );
-        let signed = jump(
-            self.signed,
-            new.signed,
-            full.signed,
-            stops.map(|stop| stop.signed.0),
-        );
+        let stops = (thresholds.iter()).map(|&stop| Self::constant(self.bits, stop));
+        let unsigned_stops = stops.clone().map(|stop| stop.unsigned.0);
+        let unsigned = jump(self.unsigned, new.unsigned, full.unsigned, unsigned_stops);
+        let signed_stops = stops.map(|stop| stop.signed.0);
+        let signed = jump(self.signed, new.signed, full.signed, signed_stops);
         Self::new(self.bits, Some(unsigned), Some(signed), new.zeros)
     }
 
@@ -157,18 +136,13 @@ impl Range {
         let strict = matches!(predicate, Ult | Ugt | Slt | Sgt);
         match predicate {
             Eq => {
-                (*unsigned, *signed) = (
-                    intersect(*unsigned, other.unsigned),
-                    intersect(*signed, other.signed),
-                )
+                *unsigned = intersect(*unsigned, other.unsigned);
+                *signed = intersect(*signed, other.signed);
             }
             Ne if other.unsigned.0 == other.unsigned.1 => {
-                unsigned.0 = unsigned
-                    .0
-                    .checked_add((unsigned.0 == other.unsigned.0).into())?;
-                unsigned.1 = unsigned
-                    .1
-                    .checked_sub((unsigned.1 == other.unsigned.0).into())?;
+                let excluded = other.unsigned.0;
+                unsigned.0 = unsigned.0.checked_add((unsigned.0 == excluded).into())?;
+                unsigned.1 = unsigned.1.checked_sub((unsigned.1 == excluded).into())?;
                 signed.0 = signed.0.checked_add((signed.0 == other.signed.0).into())?;
                 signed.1 = signed.1.checked_sub((signed.1 == other.signed.0).into())?;
             }
@@ -190,10 +164,8 @@ impl Range {
             Mul => u128::checked_mul,
             _ => return None,
         };
-        within(
-            corners(self.unsigned, right.unsigned, apply),
-            Self::full(self.bits).unsigned,
-        )
+        let results = corners(self.unsigned, right.unsigned, apply);
+        within(results, Self::full(self.bits).unsigned)
     }
 
     /// The results of `add`, `sub`, `mul` or `shl`, if it cannot break `nsw`.
@@ -209,10 +181,8 @@ impl Range {
             Mul => i128::checked_mul,
             _ => return None,
         };
-        within(
-            corners(self.signed, right.signed, apply),
-            Self::full(self.bits).signed,
-        )
+        let results = corners(self.signed, right.signed, apply);
+        within(results, Self::full(self.bits).signed)
     }
 
     /// Restates a `shl` by this amount as a `mul` by powers of two, which are measured in 128 bits.
@@ -241,14 +211,11 @@ impl Range {
                 corners(self.unsigned, negated, u128::checked_sub)
                     .filter(|_| opcode == Add && other.signed.1 < 0)
             });
-            Self::new(
-                bits,
-                unsigned,
-                self.without_signed_wrap(opcode, other),
-                zeros,
-            )
+            let signed = self.without_signed_wrap(opcode, other);
+            Self::new(bits, unsigned, signed, zeros)
         };
         let unsigned = |min, max, zeros| Self::new(bits, Some((min, max)), None, zeros);
+        let signed = |interval, zeros| Self::new(bits, None, interval, zeros);
         let all_ones = u128::MAX.unbounded_shr((max | right_max).leading_zeros());
         match (opcode, other.shift_amounts()) {
             (Add | Sub, _) => arithmetic(shared_zeros),
@@ -257,32 +224,20 @@ impl Range {
             (LShr, Some((least, most))) => unsigned(min >> most, max >> least, 0),
             (AShr, Some((least, most))) => {
                 let shift = |value: i128, by: i128| Some(value >> by);
-                Self::new(
-                    bits,
-                    None,
-                    corners(self.signed, (least.into(), most.into()), shift),
-                    0,
-                )
+                signed(corners(self.signed, (least.into(), most.into()), shift), 0)
             }
             (And, _) => unsigned(0, max.min(right_max), self.zeros.max(other.zeros)),
             (Or, _) => unsigned(min.max(right_min), all_ones, shared_zeros),
             (Xor, _) => unsigned(0, all_ones, shared_zeros),
             (UDiv, _) => unsigned(min / right_max.max(1), max / right_min.max(1), 0),
             (URem, _) => unsigned(0, max.min(right_max.saturating_sub(1)), shared_zeros),
-            (SDiv, _) if other.signed.0 > 0 => Self::new(
-                bits,
-                None,
-                corners(self.signed, other.signed, i128::checked_div),
-                0,
-            ),
+            (SDiv, _) if other.signed.0 > 0 => {
+                signed(corners(self.signed, other.signed, i128::checked_div), 0)
+            }
             (SRem, _) if other.signed.0 > 0 => {
                 let (most, (min, max)) = (other.signed.1 - 1, self.signed);
-                Self::new(
-                    bits,
-                    None,
-                    Some((min.clamp(-most, 0), max.clamp(0, most))),
-                    shared_zeros,
-                )
+                let remainders = (min.clamp(-most, 0), max.clamp(0, most));
+                signed(Some(remainders), shared_zeros)
             }
             _ => Self::full(bits),
         }
@@ -303,17 +258,9 @@ impl Range {
 }
 
 /// The least and the greatest result of an operation that is monotonic in each operand.
-fn corners<T: Ord + Copy>(
-    a: (T, T),
-    b: (T, T),
-    apply: impl Fn(T, T) -> Option<T>,
-) -> Option<(T, T)> {
-    let [p, q, r, s] = [
-        apply(a.0, b.0)?,
-        apply(a.0, b.1)?,
-        apply(a.1, b.0)?,
-        apply(a.1, b.1)?,
-    ];
+fn corners<T: Ord + Copy>(a: (T, T), b: (T, T), apply: fn(T, T) -> Option<T>) -> Option<(T, T)> {
+    let (p, q) = (apply(a.0, b.0)?, apply(a.0, b.1)?);
+    let (r, s) = (apply(a.1, b.0)?, apply(a.1, b.1)?);
     Some(hull((p.min(q), p.max(q)), (r.min(s), r.max(s))))
 }
 

@@ -5,15 +5,16 @@ use ir_model::opcode::Opcode;
 
 use super::conditions::Comparison;
 use super::ssa::Phi;
-use super::{Input, ValueRanges, signed};
+use super::value_ranges::DEPTH;
+use super::{ValueRanges, ValueRef, signed};
 
 impl<'a> ValueRanges<'a> {
     /// Whether `icmp ult` or `icmp ule` of two operands is sure to be true in a block.
     pub fn proves(
         &self,
-        left: Input<'a>,
+        left: ValueRef<'a>,
         predicate: IntPredicate,
-        right: Input<'a>,
+        right: ValueRef<'a>,
         block: usize,
     ) -> bool {
         let ssa = &self.conditions.ssa;
@@ -30,23 +31,24 @@ impl<'a> ValueRanges<'a> {
                 && self.holds(left, predicate, middle, block, &[])
         };
         self.holds(left, predicate, right, block, &[])
-            || matches!(left, Input::Node(node) if self.conditions.of(node, block, &[]).any(is_between))
+            || matches!(left, ValueRef::Node(node) if self.conditions.of(node, block, &[]).any(is_between))
     }
 
     /// Whether a comparison follows from the ranges, from those known in a block, or from `extra`.
     fn holds(
         &self,
-        left: Input<'a>,
+        left: ValueRef<'a>,
         predicate: IntPredicate,
-        right: Input<'a>,
+        right: ValueRef<'a>,
         block: usize,
         extra: &[Comparison<'a>],
     ) -> bool {
-        let [Some(a), Some(b)] = [left, right].map(|side| self.value(side, block, extra, 2)) else {
+        let [Some(a), Some(b)] = [left, right].map(|side| self.value(side, block, extra, DEPTH))
+        else {
             return false;
         };
         let known = |wanted: &[IntPredicate]| {
-            matches!(left, Input::Node(node) if (self.conditions.of(node, block, extra))
+            matches!(left, ValueRef::Node(node) if (self.conditions.of(node, block, extra))
                 .any(|known| known.right == right && wanted.contains(&known.predicate)))
         };
         let is_remainder = || {
@@ -69,7 +71,7 @@ impl<'a> ValueRanges<'a> {
     /// Proves by induction that a loop's counter stays below a limit that is fixed before the loop.
     pub(super) fn loop_bounds(&self, phi: &Phi<'a>, block: usize) -> Vec<Comparison<'a>> {
         let (conditions, dominators) = (&self.conditions, &self.pointers.flow.dominators);
-        let (left, counter) = (phi.node, Input::Node(phi.node));
+        let counter = ValueRef::Node(phi.node);
         let Some(&(next, latch)) =
             (phi.inputs.iter()).find(|(_, from)| dominators.dominates(block, *from))
         else {
@@ -78,35 +80,35 @@ impl<'a> ValueRanges<'a> {
         // The test that repeats the loop is of the counter's next value, or of the counter itself.
         let tests = conditions.on_edge(latch, block);
         let tests_of = |value| match value {
-            Input::Node(node) => conditions.of(node, latch, &tests).collect(),
-            Input::Constant(_) => Vec::new(),
+            ValueRef::Node(node) => conditions.of(node, latch, &tests).collect(),
+            ValueRef::Constant(_) => Vec::new(),
         };
-        let candidates = (tests_of(next).into_iter())
-            .map(|test| {
-                (
-                    if test.predicate == Ne {
-                        Ult
-                    } else {
-                        test.predicate
-                    },
-                    test.right,
-                )
-            })
-            .filter(|(predicate, _)| matches!(predicate, Ult | Slt))
-            .chain(
-                (tests_of(counter).into_iter())
-                    .filter(|test| test.predicate == Ne)
-                    .map(|test| (Ule, test.right)),
-            );
+        let mut candidates = Vec::new();
+        for Comparison {
+            predicate, right, ..
+        } in tests_of(next)
+        {
+            match predicate {
+                Ne | Ult => candidates.push((Ult, right)),
+                Slt => candidates.push((Slt, right)),
+                _ => {}
+            }
+        }
+        for Comparison {
+            predicate, right, ..
+        } in tests_of(counter)
+        {
+            candidates.extend((predicate == Ne).then_some((Ule, right)));
+        }
         let is_successor = |value| {
             conditions.producer(value).is_some_and(|add| {
                 matches!((add.opcode, &add.operands[..]), (Opcode::Add, [from, step])
                     if conditions.ssa.value(from) == counter && signed(&self.program.tables.types, step) == Some(1))
             })
         };
-        let is_invariant = |&(predicate, limit): &(IntPredicate, Input<'a>)| {
-            let is_fixed = matches!(limit, Input::Node(node) if conditions.ssa.blocks[node] != block && dominators.dominates(conditions.ssa.blocks[node], block));
-            is_fixed
+        let is_invariant = |&(predicate, limit): &(IntPredicate, ValueRef<'a>)| {
+            let defined_in = limit.node().map(|node| conditions.ssa.blocks[node]);
+            defined_in.is_some_and(|before| before != block && dominators.dominates(before, block))
                 && phi.inputs.iter().all(|&(input, from)| {
                     let edge = conditions.on_edge(from, block);
                     let holds = |value, predicate| self.holds(value, predicate, limit, from, &edge);
@@ -120,13 +122,8 @@ impl<'a> ValueRanges<'a> {
                             }
                 })
         };
-        let invariants = candidates.filter(is_invariant);
-        invariants
-            .map(|(predicate, right)| Comparison {
-                left,
-                predicate,
-                right,
-            })
-            .collect()
+        candidates.retain(is_invariant);
+        let comparison = |(predicate, limit)| Comparison::new(counter, predicate, limit);
+        candidates.into_iter().filter_map(comparison).collect()
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! The function itself is not changed. Node `n` is local `n`, and the phis that promotion needs follow.
 
-use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
-use ir_model::{Flags, Id, LocalId, Operand, Type, TypeId, Value};
+use ir_model::{Id, LocalId, Operand, Table, Type, TypeId};
 
 use super::cfg::label;
-use super::{Input, MemoryIntrinsic, Pointers, Program};
+use super::promotable::promotable_slots;
+use super::{PointerAnalysis, Program, ValueRef};
 
 /// Promotion is skipped if there are more blocks times variables than this, which bounds its time.
 const MAX_BLOCK_VARIABLES: usize = 1 << 16;
@@ -18,23 +18,23 @@ const ROUNDS: usize = 6;
 pub struct Phi<'a> {
     pub node: usize,
     /// Each value, with the reachable block that it comes from.
-    pub inputs: Vec<(Input<'a>, usize)>,
+    pub inputs: Vec<(ValueRef<'a>, usize)>,
 }
 
 pub struct Ssa<'a> {
     /// The type of each node.
     pub types: Vec<TypeId>,
-    /// By block.
+    /// The phis of each block.
     pub phis: Vec<Vec<Phi<'a>>>,
     /// The block that defines each node.
     pub blocks: Vec<usize>,
     /// The value that each promoted load and each redundant phi stands for.
-    replacements: Vec<Option<Input<'a>>>,
+    replacements: Vec<Option<ValueRef<'a>>>,
 }
 
 impl<'a> Ssa<'a> {
     /// `order` has the reachable blocks, in reverse postorder.
-    pub fn new(program: &Program, pointers: &Pointers<'a>, order: &[usize]) -> Self {
+    pub fn new(program: &Program, pointers: &PointerAnalysis<'a>, order: &[usize]) -> Self {
         let body = pointers.body;
         let locals = || body.locals.iter();
         let mut ssa = Self {
@@ -47,7 +47,7 @@ impl<'a> Ssa<'a> {
             if let (Opcode::Phi, Some(result)) = (phi.opcode, phi.head.result) {
                 let pairs = phi.operands.chunks_exact(2);
                 let inputs =
-                    pairs.filter_map(|pair| Some((Input::of(&pair[0]), label(body, &pair[1])?)));
+                    pairs.filter_map(|pair| Some((ValueRef::of(&pair[0]), label(body, &pair[1])?)));
                 let inputs =
                     inputs.filter(|&(_, from)| pointers.flow.dominators.is_reachable(from));
                 ssa.phis[block].push(Phi {
@@ -56,21 +56,27 @@ impl<'a> Ssa<'a> {
                 });
             }
         }
-        let variables = variables(program, pointers);
-        if variables.len() * order.len() <= MAX_BLOCK_VARIABLES && !variables.is_empty() {
-            ssa.promote(pointers, order, &variables);
+        let is_integer = |ty: &Type| matches!(ty, Type::Int(_));
+        let slots = promotable_slots(program, body, pointers.flow, is_integer);
+        let mut types = Vec::new();
+        let indices = slots.map(|ty| {
+            types.push((*ty)?);
+            Some(types.len() - 1)
+        });
+        if !types.is_empty() && types.len() * order.len() <= MAX_BLOCK_VARIABLES {
+            ssa.promote(pointers, order, &indices, &types);
         }
         ssa.remove_redundant_phis(order);
         ssa
     }
 
     /// The value that an operand has.
-    pub fn value(&self, operand: &'a Operand) -> Input<'a> {
-        self.resolve(Input::of(operand))
+    pub fn value(&self, operand: &'a Operand) -> ValueRef<'a> {
+        self.resolve(ValueRef::of(operand))
     }
 
-    pub fn resolve(&self, mut input: Input<'a>) -> Input<'a> {
-        while let Input::Node(node) = input
+    pub fn resolve(&self, mut input: ValueRef<'a>) -> ValueRef<'a> {
+        while let ValueRef::Node(node) = input
             && let Some(replacement) = self.replacements[node]
         {
             input = replacement;
@@ -79,34 +85,26 @@ impl<'a> Ssa<'a> {
     }
 
     /// Gives each variable a phi wherever paths meet, and each load the value that its variable then has.
+    /// `indices` has the position in `types` of each slot that is a variable.
     fn promote(
         &mut self,
-        pointers: &Pointers<'a>,
+        pointers: &PointerAnalysis<'a>,
         order: &[usize],
-        variables: &Map<LocalId, (usize, TypeId)>,
+        indices: &Table<LocalId, Option<usize>>,
+        types: &[TypeId],
     ) {
         let (body, flow) = (pointers.body, pointers.flow);
         let written: Vec<usize> = self.phis.iter().map(Vec::len).collect();
-        let mut types = vec![TypeId::VOID; variables.len()];
-        variables
-            .values()
-            .for_each(|&(index, ty)| types[index] = ty);
-        let variable = |address: &Operand| match address.value {
-            Value::Local(slot) => Some(variables.get(&slot)?.0),
-            _ => None,
-        };
-        let mut at_end: Vec<Vec<Input>> = vec![Vec::new(); body.blocks.len()];
+        let variable = |address: &Operand| indices[address.local()?];
+        let mut at_end: Vec<Vec<ValueRef>> = vec![Vec::new(); body.blocks.len()];
         for &block in order {
             let mut values = match flow.cfg.predecessors[block][..] {
                 [only] => at_end[only].clone(),
                 _ => types.iter().map(|&ty| self.add_phi(block, ty)).collect(),
             };
             for instruction in &body.blocks[block].instructions {
-                match (
-                    instruction.opcode,
-                    &instruction.operands[..],
-                    instruction.head.result,
-                ) {
+                let operands = &instruction.operands[..];
+                match (instruction.opcode, operands, instruction.head.result) {
                     (Opcode::Store, [value, address], _) if let Some(index) = variable(address) => {
                         values[index] = self.value(value)
                     }
@@ -132,7 +130,7 @@ impl<'a> Ssa<'a> {
         }
     }
 
-    fn add_phi(&mut self, block: usize, ty: TypeId) -> Input<'a> {
+    fn add_phi(&mut self, block: usize, ty: TypeId) -> ValueRef<'a> {
         let node = self.types.len();
         self.types.push(ty);
         self.blocks.push(block);
@@ -141,7 +139,7 @@ impl<'a> Ssa<'a> {
             node,
             inputs: Vec::new(),
         });
-        Input::Node(node)
+        ValueRef::Node(node)
     }
 
     /// A phi whose inputs are itself and one other value is that value.
@@ -154,7 +152,7 @@ impl<'a> Ssa<'a> {
                         *input = self.resolve(*input);
                     }
                     let inputs = phi.inputs.iter().map(|&(input, _)| input);
-                    let mut others = inputs.filter(|&input| input != Input::Node(phi.node));
+                    let mut others = inputs.filter(|&input| input != ValueRef::Node(phi.node));
                     // The last round only brings the inputs up to date.
                     let first = others.next().filter(|_| round < ROUNDS);
                     self.replacements[phi.node] =
@@ -165,36 +163,4 @@ impl<'a> Ssa<'a> {
             }
         }
     }
-}
-
-/// The slots in the entry block that hold one integer, and are only loaded and stored. Each has an index.
-fn variables(program: &Program, pointers: &Pointers) -> Map<LocalId, (usize, TypeId)> {
-    let mut slots = Map::default();
-    for alloca in &pointers.body.blocks[0].instructions {
-        if let (Opcode::Alloca, Some(slot), []) =
-            (alloca.opcode, alloca.head.result, &alloca.operands[..])
-            && let Type::Int(_) = program.tables.types[alloca.head.ty]
-        {
-            slots.insert(slot, (0, alloca.head.ty));
-        }
-    }
-    for (_, instruction) in pointers.instructions() {
-        for (index, operand) in instruction.operands.iter().enumerate() {
-            if let Value::Local(slot) = operand.value
-                && let Some(&(_, ty)) = slots.get(&slot)
-                && program.bulk(instruction) != Some(MemoryIntrinsic::Lifetime)
-                && !program.access(instruction).is_some_and(|access| {
-                    let is_plain =
-                        !access.atomic && !instruction.head.flags.contains(Flags::VOLATILE);
-                    is_plain && (access.pointer, access.ty) == (index, ty)
-                })
-            {
-                slots.remove(&slot);
-            }
-        }
-    }
-    (0..)
-        .zip(slots.values_mut())
-        .for_each(|(index, slot)| slot.0 = index);
-    slots
 }

@@ -9,7 +9,7 @@ use ir_model::opcode::Opcode::{self, *};
 use ir_model::{Detail, Id, Instruction, Operand, Value};
 
 use super::program::{Mode, RustSide};
-use super::{Input, Pointers, Program, Range, ValueRanges, cfg, signed};
+use super::{PointerAnalysis, Program, Range, ValueRanges, ValueRef, cfg, signed};
 use crate::check::Lints;
 use crate::diagnostic::Diagnostics;
 use crate::layout::Layout;
@@ -276,7 +276,7 @@ fn execute(
     of: impl Fn(usize) -> i128,
     rng: &mut Rng,
 ) -> Option<i128> {
-    let bits = program.measures.bits(instruction.operands.last()?.ty)?;
+    let bits = program.type_info.bits(instruction.operands.last()?.ty)?;
     Some(match (instruction.opcode, &instruction.head.detail) {
         (ICmp, &Detail::IntPredicate(predicate)) => {
             -i128::from(compare(predicate, bits, of(0), of(1)))
@@ -305,7 +305,7 @@ fn execute(
 /// Runs a function, and gives each operand of each instruction with its value to `visit`.
 fn run<'a>(
     program: &Program,
-    pointers: &Pointers<'a>,
+    pointers: &PointerAnalysis<'a>,
     arguments: [i128; 2],
     mut visit: impl FnMut(usize, &'a Operand, i128),
 ) {
@@ -374,7 +374,7 @@ fn every_run_of_a_function_stays_in_its_ranges() {
         let (module, layout, rust) = (module.expect(&text), Layout::host(), RustSide::default());
         let program = Program::new(&module, &layout, &rust, Mode::Plain);
         let body = &module.bodies[0];
-        let pointers = Pointers::new(
+        let pointers = PointerAnalysis::new(
             &program,
             body.function.unwrap(),
             Vec::new(),
@@ -395,9 +395,9 @@ fn every_run_of_a_function_stays_in_its_ranges() {
                             let bounds: Vec<_> = (bounds.filter(|&(predicate, param)| {
                                 range.is_some()
                                     && ranges.proves(
-                                        Input::of(operand),
+                                        ValueRef::of(operand),
                                         predicate,
-                                        Input::Node(body.params[param].index()),
+                                        ValueRef::Node(body.params[param].index()),
                                         block,
                                     )
                             }))

@@ -6,23 +6,26 @@ use ir_model::{Id, Instruction, Operand, TypeId, Value};
 
 use super::conditions::{Comparison, Conditions};
 use super::range::{MAX_RANGE_BITS, Range};
-use super::{Input, Length, Object, Pointers, Program, signed};
+use super::{Length, Object, PointerAnalysis, Program, ValueRef, signed};
 
 /// After this many passes over a function, a loop's counter that still moves may take any value.
 const WIDENING_PASSES: usize = 10;
 /// After this many, every value may, which keeps time linear.
 const MAX_PASSES: usize = 20;
 
+/// A value is narrowed by its comparisons, and their other operands by theirs.
+pub(super) const DEPTH: u32 = 2;
+
 pub struct ValueRanges<'a> {
     pub(super) program: &'a Program<'a>,
-    pub(super) pointers: &'a Pointers<'a>,
+    pub(super) pointers: &'a PointerAnalysis<'a>,
     pub(super) conditions: Conditions<'a>,
-    /// By node, where it is defined. None if it has no range, or no run is yet known to define it.
+    /// The range of each node at its definition. None if its type has no range, or no path reaches it yet.
     ranges: Vec<Option<Range>>,
 }
 
 impl<'a> ValueRanges<'a> {
-    pub fn new(program: &'a Program<'a>, pointers: &'a Pointers<'a>) -> Self {
+    pub fn new(program: &'a Program<'a>, pointers: &'a PointerAnalysis<'a>) -> Self {
         let order = pointers.flow.cfg.reverse_postorder();
         let conditions = Conditions::new(program, pointers, &order);
         let mut this = Self {
@@ -46,9 +49,9 @@ impl<'a> ValueRanges<'a> {
         for &block in &order {
             let phis = this.conditions.ssa.phis[block].iter();
             let bounds: Vec<_> = phis.flat_map(|phi| this.loop_bounds(phi, block)).collect();
-            bounds
-                .into_iter()
-                .for_each(|bound| this.conditions.add(block, bound));
+            for bound in bounds {
+                this.conditions.add(block, bound);
+            }
         }
         let unsolved = this.ranges.clone();
         if !this.solve(&order) {
@@ -65,29 +68,29 @@ impl<'a> ValueRanges<'a> {
 
     /// The range of a node in a block.
     pub(super) fn of_node(&self, node: usize, block: usize) -> Option<Range> {
-        self.value(Input::Node(node), block, &[], 2)
+        self.value(ValueRef::Node(node), block, &[], DEPTH)
     }
 
     fn full(&self, ty: TypeId) -> Option<Range> {
-        let bits = self.program.measures.bits(ty);
+        let bits = self.program.type_info.bits(ty);
         bits.filter(|&bits| bits <= MAX_RANGE_BITS).map(Range::full)
     }
 
     fn operand(&self, operand: &'a Operand, block: usize) -> Option<Range> {
-        self.value(self.conditions.ssa.value(operand), block, &[], 2)
+        self.value(self.conditions.ssa.value(operand), block, &[], DEPTH)
     }
 
     /// A value's range, narrowed by the comparisons that hold. Their other operands are narrowed too, to a `depth`.
     pub(super) fn value(
         &self,
-        value: Input<'a>,
+        value: ValueRef<'a>,
         block: usize,
         extra: &[Comparison<'a>],
         depth: u32,
     ) -> Option<Range> {
         let node = match value {
-            Input::Node(node) => node,
-            Input::Constant(constant) => return self.constant(constant),
+            ValueRef::Node(node) => node,
+            ValueRef::Constant(constant) => return self.constant(constant),
         };
         let mut range = self.ranges[node]?;
         for comparison in self.conditions.of(node, block, extra).filter(|_| depth > 0) {
@@ -115,59 +118,26 @@ impl<'a> ValueRanges<'a> {
 
     /// Grows all ranges from nothing until a pass changes none, and tells whether that came about.
     fn solve(&mut self, order: &[usize]) -> bool {
-        let mut rank = vec![0; self.pointers.body.blocks.len()];
-        (0..)
-            .zip(order)
-            .for_each(|(index, &block)| rank[block] = index);
-        let mut definitions = Vec::new();
-        for &block in order {
-            let phis = self.conditions.ssa.phis[block].iter().enumerate();
-            definitions.extend(phis.map(|(index, phi)| {
-                let closes_loop = phi
-                    .inputs
-                    .iter()
-                    .any(|&(_, from)| rank[from] >= rank[block]);
-                (phi.node, block, Definer::Phi { index, closes_loop })
-            }));
-            let code = self.pointers.body.blocks[block].instructions.iter();
-            definitions.extend((code.filter(|code| code.opcode != Opcode::Phi)).filter_map(
-                |code| Some((code.head.result?.index(), block, Definer::Instruction(code))),
-            ));
-        }
-        definitions.retain(|&(node, ..)| self.ranges[node].take().is_some());
-        let has_loop = (definitions.iter()).any(|(.., by)| {
-            matches!(
-                by,
-                Definer::Phi {
-                    closes_loop: true,
-                    ..
-                }
-            )
-        });
-
+        let mut definitions = self.definitions(order);
+        definitions.retain(|definition| self.ranges[definition.node].take().is_some());
+        let has_loop = definitions.iter().any(|definition| definition.closes_loop);
         for pass in 0..MAX_PASSES {
             let mut changed = false;
-            for &(node, block, by) in &definitions {
-                let (old, new) = (self.ranges[node], self.evaluate(node, block, by));
-                self.ranges[node] = match (old, new, by) {
-                    (Some(old), Some(new), _) if old.join(new) == old => continue,
-                    (
-                        Some(old),
-                        Some(_),
-                        Definer::Phi {
-                            closes_loop: true, ..
-                        },
-                    ) if pass >= WIDENING_PASSES => Some(Range::full(old.bits)),
-                    (
-                        Some(old),
-                        Some(new),
-                        Definer::Phi {
-                            index,
-                            closes_loop: true,
-                        },
-                    ) => Some(old.widen(new, &self.thresholds(block, index))),
-                    (Some(old), Some(new), _) => Some(old.join(new)),
-                    _ => old.or(new),
+            for &definition in &definitions {
+                let NodeDefinition {
+                    node, closes_loop, ..
+                } = definition;
+                let old = self.ranges[node];
+                self.ranges[node] = match (old, self.evaluate(definition)) {
+                    (Some(old), Some(new)) => Some(match definition.by {
+                        _ if old.join(new) == old => continue,
+                        _ if closes_loop && pass >= WIDENING_PASSES => Range::full(old.bits),
+                        DefinedBy::Phi(index) if closes_loop => {
+                            old.widen(new, &self.thresholds(definition.block, index))
+                        }
+                        _ => old.join(new),
+                    }),
+                    (old, new) => old.or(new),
                 };
                 changed |= self.ranges[node] != old;
             }
@@ -175,14 +145,43 @@ impl<'a> ValueRanges<'a> {
                 return true;
             }
             if !changed {
-                // Widening may have overshot. From ranges that hold, one more pass gives others that hold.
-                for &(node, block, by) in &definitions {
-                    self.ranges[node] = self.evaluate(node, block, by);
+                // Widening may have overshot. Evaluating once more from correct ranges gives tighter correct ones.
+                for &definition in &definitions {
+                    self.ranges[definition.node] = self.evaluate(definition);
                 }
                 return true;
             }
         }
         false
+    }
+
+    /// Every phi and every instruction with a result, in these blocks and in their order.
+    fn definitions(&self, order: &[usize]) -> Vec<NodeDefinition<'a>> {
+        let blocks = &self.pointers.body.blocks;
+        let (mut is_earlier, mut definitions) = (vec![false; blocks.len()], Vec::new());
+        for &block in order {
+            let mut define = |node, by, closes_loop| {
+                definitions.push(NodeDefinition {
+                    node,
+                    block,
+                    by,
+                    closes_loop,
+                })
+            };
+            for (index, phi) in self.conditions.ssa.phis[block].iter().enumerate() {
+                let closes_loop = phi.inputs.iter().any(|&(_, from)| !is_earlier[from]);
+                define(phi.node, DefinedBy::Phi(index), closes_loop);
+            }
+            for instruction in &blocks[block].instructions {
+                if let (Some(result), false) =
+                    (instruction.head.result, instruction.opcode == Opcode::Phi)
+                {
+                    define(result.index(), DefinedBy::Instruction(instruction), false);
+                }
+            }
+            is_earlier[block] = true;
+        }
+        definitions
     }
 
     /// The numbers at and beside the bounds with which a counter, or its next value, is compared.
@@ -191,8 +190,8 @@ impl<'a> ValueRanges<'a> {
         let mut tests = Vec::new();
         for &(input, from) in &phi.inputs {
             let edge = self.conditions.on_edge(from, block);
-            for value in [input, Input::Node(phi.node)] {
-                if let Input::Node(node) = value {
+            for value in [input, ValueRef::Node(phi.node)] {
+                if let ValueRef::Node(node) = value {
                     tests.extend(self.conditions.of(node, from, &edge));
                 }
             }
@@ -203,15 +202,19 @@ impl<'a> ValueRanges<'a> {
             .collect()
     }
 
-    fn evaluate(&self, node: usize, block: usize, by: Definer<'a>) -> Option<Range> {
-        let full = self.full(self.conditions.ssa.types[node])?;
-        let inputs = match by {
-            Definer::Instruction(instruction) => return self.instruction(instruction, block, full),
-            Definer::Phi { index, .. } => &self.conditions.ssa.phis[block][index].inputs,
+    /// The range that a definition gives its node, from the ranges so far.
+    fn evaluate(&self, definition: NodeDefinition<'a>) -> Option<Range> {
+        let block = definition.block;
+        let full = self.full(self.conditions.ssa.types[definition.node])?;
+        let inputs = match definition.by {
+            DefinedBy::Instruction(instruction) => {
+                return self.instruction(instruction, block, full);
+            }
+            DefinedBy::Phi(index) => &self.conditions.ssa.phis[block][index].inputs,
         };
         let arriving = inputs.iter().filter_map(|&(input, from)| {
             let edge = self.conditions.on_edge(from, block);
-            let on_edge = |value| self.value(value, from, &edge, 2);
+            let on_edge = |value| self.value(value, from, &edge, DEPTH);
             // A loop may compute `i + 1` first, and then test `i`.
             let is_step = |step: &&Instruction| matches!(step.opcode, Opcode::Add | Opcode::Sub);
             let Some(step) = self.conditions.producer(input).filter(is_step) else {
@@ -235,7 +238,7 @@ impl<'a> ValueRanges<'a> {
         let (opcode, operands) = (instruction.opcode, &instruction.operands[..]);
         let of = |index: usize| self.operand(&operands[index], block);
         let is_lane = |index: usize| {
-            let lanes = self.program.measures.lanes(operands[0].ty);
+            let lanes = self.program.type_info.lanes(operands[0].ty);
             self.full(operands[index].ty)
                 .and_then(|_| of(index))
                 .is_some_and(|lane| lane.unsigned.1 < lanes.into())
@@ -248,12 +251,8 @@ impl<'a> ValueRanges<'a> {
             Opcode::Select => {
                 let arm = |index: usize| {
                     let implied = self.conditions.implied_by(&operands[0], index == 1);
-                    self.value(
-                        self.conditions.ssa.value(&operands[index]),
-                        block,
-                        &implied,
-                        2,
-                    )
+                    let value = self.conditions.ssa.value(&operands[index]);
+                    self.value(value, block, &implied, DEPTH)
                 };
                 [arm(1), arm(2)].into_iter().flatten().reduce(Range::join)?
             }
@@ -286,13 +285,19 @@ impl<'a> ValueRanges<'a> {
     }
 }
 
-/// What defines a node.
+/// Where and how a node gets its value.
 #[derive(Clone, Copy)]
-enum Definer<'a> {
-    /// The phi with this index in its block. Every cycle of values has one that `closes_loop`.
-    Phi {
-        index: usize,
-        closes_loop: bool,
-    },
+struct NodeDefinition<'a> {
+    node: usize,
+    block: usize,
+    by: DefinedBy<'a>,
+    /// Whether it is a phi with an input from its own block or a later one. Every cycle of values has one.
+    closes_loop: bool,
+}
+
+#[derive(Clone, Copy)]
+enum DefinedBy<'a> {
+    /// The phi with this index in its block.
+    Phi(usize),
     Instruction(&'a Instruction),
 }

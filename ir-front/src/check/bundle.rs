@@ -7,7 +7,7 @@ use ir_model::{Bundle, Call, Detail, Instruction, Operand};
 
 use super::call::CallSite;
 use super::checker::{Checker, header};
-use super::operand::has_repetition;
+use crate::analysis::cfg::has_repetition;
 
 const ATTACHED_CALL: &str = "clang.arc.attachedcall";
 

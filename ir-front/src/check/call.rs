@@ -10,7 +10,7 @@ use ir_model::{
 
 use super::attribute::{Signature, find, has};
 use super::checker::{Checker, Code, producer};
-use super::operand::has_repetition;
+use crate::analysis::cfg::has_repetition;
 use crate::analysis::{Position, cfg};
 use crate::types::call_type;
 

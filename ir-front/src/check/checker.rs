@@ -75,10 +75,14 @@ impl<'a> Checker<'a> {
 
     /// The `var`, `if` or `for` whose head holds a token.
     pub fn construct_at(&self, span: Span) -> Option<&'a Construct> {
-        let after = (self.constructs).partition_point(|it| it.head.start <= span.start);
-        self.constructs[..after]
-            .last()
+        self.construct_before(span)
             .filter(|it| it.head.contains(span))
+    }
+
+    /// The last `var`, `if` or loop that starts at or before a token.
+    pub fn construct_before(&self, span: Span) -> Option<&'a Construct> {
+        let after = (self.constructs).partition_point(|it| it.head.start <= span.start);
+        self.constructs[..after].last()
     }
 
     pub fn require(&mut self, holds: bool, span: Span, message: &str) {

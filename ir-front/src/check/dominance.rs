@@ -1,7 +1,7 @@
 //! Every use must be reached only through its definition.
 
 use ir_model::opcode::Opcode;
-use ir_model::{Definition, Local, Operand, Span, Value};
+use ir_model::{Definition, Local, LocalId, Operand, Span, Table, Value};
 
 use super::checker::{Checker, Code};
 use crate::analysis::Position;
@@ -23,39 +23,55 @@ impl Checker<'_> {
             return;
         }
         let mut reported = code.body.locals.map(|_| false);
-        let mut visit = |used: Use<'_>| {
-            if let Value::Local(local) = used.operand.value
-                && let Definition::Result { block, index } = code.body.locals[local].definition
-                && let definition = (block as usize, index as usize)
-                && !is_available(code, definition, used)
-                && !std::mem::replace(&mut reported[local], true)
-            {
-                self.unavailable(code, &code.body.locals[local], definition, used);
-            }
-        };
         for (place, instruction) in code.instructions() {
+            let mut operands = members(&instruction.operands);
             if !matches!(instruction.opcode, Opcode::Phi) {
-                members(&instruction.operands).for_each(|operand| {
-                    visit(Use {
-                        operand,
-                        place,
-                        phi: None,
-                    })
-                });
+                for operand in operands {
+                    self.check_use(
+                        code,
+                        Use {
+                            operand,
+                            place,
+                            phi: None,
+                        },
+                        &mut reported,
+                    );
+                }
                 continue;
             }
-            let mut operands = members(&instruction.operands);
+            if self.is_reported(instruction.span)
+                && self.loop_started_by(code, place.0, instruction).is_some()
+            {
+                continue;
+            }
+            let phi = Some(place.0);
             while let (Some(operand), Some(source)) = (operands.next(), operands.next()) {
-                if let Some(end) =
+                if let Some(place) =
                     label(code.body, source).and_then(|from| departure(code, from, place.0))
                 {
-                    visit(Use {
-                        operand,
-                        place: end,
-                        phi: Some(place.0),
-                    });
+                    self.check_use(
+                        code,
+                        Use {
+                            operand,
+                            place,
+                            phi,
+                        },
+                        &mut reported,
+                    );
                 }
             }
+        }
+    }
+
+    /// Reports a use that its definition does not dominate, unless its local has been `reported`.
+    fn check_use(&mut self, code: Code<'_>, used: Use<'_>, reported: &mut Table<LocalId, bool>) {
+        if let Value::Local(local) = used.operand.value
+            && let Definition::Result { block, index } = code.body.locals[local].definition
+            && let definition = (block as usize, index as usize)
+            && !is_available(code, definition, used)
+            && !std::mem::replace(&mut reported[local], true)
+        {
+            self.unavailable(code, &code.body.locals[local], definition, used);
         }
     }
 

@@ -175,7 +175,7 @@ impl Checker<'_> {
                 "`{ i32, ptr, ptr }`: a priority, a function and its data",
             )
         };
-        if !fits && !self.types.is_open(element) {
+        if !fits && !self.types.is_unresolved(element) {
             self.error_once(
                 initializer.type_span,
                 format!("`@{name}` must be an array of {members}"),

@@ -11,9 +11,9 @@ use ir_model::{
 
 use super::bundle::is_attached_call;
 use super::checker::{Checker, header};
-use super::operand::has_repetition;
 use crate::analysis::DominatorTree;
 use crate::analysis::Position;
+use crate::analysis::cfg::has_repetition;
 use crate::analysis::cfg::members;
 use crate::types::call_type;
 
@@ -349,7 +349,7 @@ impl Checker<'_> {
         for operand in instructions.flat_map(|instruction| &instruction.operands) {
             if let Value::Local(local) = operand.value
                 && body.locals[local].ty == TypeId::UNKNOWN
-                && !self.types.is_open(operand.ty)
+                && !self.types.is_unresolved(operand.ty)
             {
                 body.locals[local].ty = operand.ty;
             }

@@ -8,7 +8,7 @@ use ir_model::{Function, Global, GlobalKind, Operand, Type, TypeId, Value};
 use super::attribute::{find, spelled_arguments};
 use super::call::CallSite;
 use super::checker::{Checker, Code, header};
-use super::operand::has_repetition;
+use crate::analysis::cfg::has_repetition;
 use crate::diagnostic::nearest_intrinsic;
 
 impl Checker<'_> {

@@ -9,6 +9,7 @@ use ir_model::{
 };
 
 use super::checker::{Checker, header};
+use crate::analysis::cfg::has_repetition;
 
 impl Checker<'_> {
     /// Checks an operand other than a local, and tells whether it is valid.
@@ -222,10 +223,4 @@ fn lanes(types: &Types, elements: &[Operand]) -> Constness {
         _ => Constness::Other,
     });
     joined.unwrap_or(Constness::Other)
-}
-
-pub fn has_repetition(operands: &[Operand]) -> bool {
-    operands
-        .iter()
-        .any(|operand| matches!(operand.value, Value::Repeat(_)))
 }

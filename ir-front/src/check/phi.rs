@@ -7,8 +7,9 @@ use ir_model::{Instruction, Operand, TypeId, Value};
 
 use super::block::is_closed;
 use super::checker::{Checker, Code};
-use super::operand::has_repetition;
+use crate::analysis::cfg::has_repetition;
 use crate::analysis::cfg::{label, members};
+use crate::diagnostic::{Diagnostic, Diagnostics};
 
 /// The edges into one block.
 #[derive(Clone, Default)]
@@ -44,13 +45,57 @@ impl Checker<'_> {
                         .note(other, "the first of those is");
                 } else if !code.body.damaged && (index > 0 || code.body.function.is_some()) {
                     let incoming = incoming.get_or_insert_with(|| edges(code));
-                    self.phi(code, index, instruction, &incoming[index]);
+                    let mistakes = self.phi(code, index, instruction, &incoming[index]);
+                    self.report_phi(code, index, instruction, mistakes);
                 }
             }
         }
     }
 
-    fn phi(&mut self, code: Code<'_>, block: usize, phi: &Instruction, incoming: &Incoming) {
+    /// The keyword of the loop, if a `phi` is in the unlabelled block that starts its body.
+    pub(super) fn loop_started_by(
+        &self,
+        code: Code<'_>,
+        block: usize,
+        phi: &Instruction,
+    ) -> Option<&'static str> {
+        let construct = self.construct_before(phi.span)?;
+        let is_first_block = construct.braces.contains(phi.span)
+            && !construct.braces.contains(code.label(block).span);
+        Some(construct.keyword)
+            .filter(|keyword| is_first_block && matches!(*keyword, "for" | "loop"))
+    }
+
+    /// The edges into a loop's body come from generated blocks, so a message that listed them would not help.
+    fn report_phi(
+        &mut self,
+        code: Code<'_>,
+        block: usize,
+        phi: &Instruction,
+        mistakes: Vec<Diagnostic>,
+    ) {
+        if !mistakes.is_empty()
+            && let Some(keyword) = self.loop_started_by(code, block, phi)
+        {
+            let message = format!(
+                "the entries of this `phi` do not match the edges into the body of its `{keyword}`; to carry a value round the loop, declare it with `var` above the `{keyword}`, and assign to it inside"
+            );
+            return self.error_once(phi.span, message);
+        }
+        for mistake in mistakes {
+            self.error(mistake.span, mistake.message).notes = mistake.notes;
+        }
+    }
+
+    /// The mistakes in the entries of a `phi`.
+    fn phi(
+        &self,
+        code: Code<'_>,
+        block: usize,
+        phi: &Instruction,
+        incoming: &Incoming,
+    ) -> Vec<Diagnostic> {
+        let mut mistakes = Diagnostics::default();
         let operands: Vec<_> = members(&phi.operands).collect();
         // Whether every entry is visible and valid. If not, a missing entry is not reported.
         let mut complete =
@@ -73,7 +118,8 @@ impl Checker<'_> {
                         "`%{name}` does not branch to `%{here}`; {}",
                         predecessors(code, incoming)
                     );
-                    self.error(source.span, message)
+                    mistakes
+                        .error(source.span, message)
                         .note(code.label(from).span, format!("`%{name}` starts"));
                 }
                 Some(Some(edges)) if *count > edges => {
@@ -82,52 +128,42 @@ impl Checker<'_> {
                         "this `phi` lists `%{name}` again, but `%{name}` has {} to `%{here}`",
                         counted(edges, "edge")
                     );
-                    self.error(source.span, message)
+                    mistakes
+                        .error(source.span, message)
                         .note(first.span, "the first entry is");
                 }
                 Some(_) if self.differ(first, value) => {
                     let message =
                         format!("all entries of a `phi` for `%{name}` must have the same value");
-                    self.error(value.span, message)
+                    mistakes
+                        .error(value.span, message)
                         .note(first.span, "the first is");
                 }
                 Some(_) => {}
             }
         }
-        let listed = |from| entries.get(from).map_or(0, |entry| entry.1);
-        if complete
-            && let Some(&(from, Some(edges))) = incoming
-                .edges
-                .iter()
-                .find(|(from, edges)| edges.is_some_and(|edges| listed(from) < edges))
-        {
-            self.missing_entry(code, block, phi, from, edges);
-        }
-    }
-
-    fn missing_entry(
-        &mut self,
-        code: Code<'_>,
-        block: usize,
-        phi: &Instruction,
-        from: usize,
-        edges: usize,
-    ) {
-        let (name, here) = (&code.label(from).name, &code.label(block).name);
-        let message = match edges {
-            1 => format!(
-                "this `phi` has no value for the edge from `%{name}` to `%{here}`; \
-                 add `[…, %{name}]`"
-            ),
-            _ => format!(
-                "`%{name}` has {edges} edges to `%{here}`, so this `phi` must list it \
-                 {edges} times, with one value"
-            ),
+        let listed = |from| entries.get(&from).map_or(0, |entry| entry.1);
+        let is_missing = |&&(from, edges): &&(usize, Option<usize>)| {
+            edges.is_some_and(|edges| listed(from) < edges)
         };
-        let error = self.error(phi.span, message);
-        if let Some(branch) = code.body.blocks[from].instructions.last() {
-            error.note(branch.span, format!("`%{name}` branches"));
+        if complete && let Some(&(from, Some(edges))) = incoming.edges.iter().find(is_missing) {
+            let (name, here) = (&code.label(from).name, &code.label(block).name);
+            let message = match edges {
+                1 => format!(
+                    "this `phi` has no value for the edge from `%{name}` to `%{here}`; \
+                 add `[…, %{name}]`"
+                ),
+                _ => format!(
+                    "`%{name}` has {edges} edges to `%{here}`, so this `phi` must list it \
+                 {edges} times, with one value"
+                ),
+            };
+            let error = mistakes.error(phi.span, message);
+            if let Some(branch) = code.body.blocks[from].instructions.last() {
+                error.note(branch.span, format!("`%{name}` branches"));
+            }
         }
+        mistakes.into_sorted()
     }
 
     /// Whether two values are certainly different.

@@ -5,7 +5,7 @@ use ir_model::{Instruction, Metadata, TypeId};
 
 use super::attachment::{Requirement, needs};
 use super::checker::Checker;
-use super::operand::has_repetition;
+use crate::analysis::cfg::has_repetition;
 
 impl Checker<'_> {
     pub(super) fn profile(&self, node: &[Metadata], instruction: &Instruction) -> Requirement {

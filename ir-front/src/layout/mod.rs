@@ -3,7 +3,7 @@
 mod sizes;
 mod string;
 
-pub use sizes::{Extent, Sizes};
+pub use sizes::{Sizes, TypeSize};
 
 use ir_model::hash::Map;
 use ir_model::{Bytes, Tables};
@@ -19,8 +19,7 @@ pub struct Layout {
     pub program_address_space: u32,
     /// What `addrspace("G")` means. A variable that names no address space is in 0 all the same.
     pub global_address_space: u32,
-    /// Whether this stands in for the layout of whichever host runs the code.
-    assumed: bool,
+
     aggregate_align: u64,
     /// Alignments by width.
     integers: Map<u32, u64>,
@@ -55,7 +54,7 @@ impl Default for Layout {
             alloca_address_space: 0,
             program_address_space: 0,
             global_address_space: 0,
-            assumed: false,
+
             aggregate_align: 1,
             integers: Map::from_iter([(8, 1), (16, 2), (32, 4), (64, 4)]),
             floats: Map::from_iter([(16, 2), (32, 4), (64, 8), (128, 16)]),
@@ -67,12 +66,9 @@ impl Default for Layout {
 }
 
 impl Layout {
-    /// The layout of a typical 64-bit host. [`Extent::certain`] tells what holds on all of them.
+    /// The layout of a typical 64-bit host.
     pub fn host() -> Self {
-        let mut layout = Self {
-            assumed: true,
-            ..Self::default()
-        };
+        let mut layout = Self::default();
         layout.integers.extend([(64, 8), (128, 16)]);
         layout
     }

@@ -3,31 +3,40 @@
 use std::cell::RefCell;
 
 use ir_model::hash::Map;
-use ir_model::{Count, Fields, FloatKind, Type, TypeId, Types};
+use ir_model::{Count, Fields, Type, TypeId, Types};
 
 use super::Layout;
 use crate::types::{Memo, fields};
 
 /// A type's sizes and alignment, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent {
+pub struct TypeSize {
     /// The store size: the bytes that a load or a store accesses.
-    pub stored: u64,
+    pub store_size: u64,
     /// The allocation size, with padding: the distance between the elements of an array.
     pub size: u64,
     /// The ABI alignment.
     pub align: u64,
-    /// Whether these figures, and the offsets within the type, hold wherever the module may run:
-    /// the module states its layout, or all 64-bit hosts agree on them.
-    pub certain: bool,
 }
 
-/// Measures the types of a module, each only once.
+impl TypeSize {
+    fn new(store_size: u64, align: u64) -> Option<Self> {
+        let size = store_size.checked_next_multiple_of(align)?;
+        // LLVM counts bits in 64 bits, and wraps around beyond.
+        (size < 1 << 61).then_some(Self {
+            store_size,
+            size,
+            align,
+        })
+    }
+}
+
+/// Computes the sizes of a module's types, each only once.
 #[derive(Debug)]
 pub struct Sizes<'a> {
     types: &'a Types,
     layout: &'a Layout,
-    extents: Memo<Option<Extent>>,
+    sizes: Memo<Option<TypeSize>>,
     offsets: RefCell<Map<TypeId, Vec<u64>>>,
 }
 
@@ -37,7 +46,7 @@ impl<'a> Sizes<'a> {
         Self {
             types,
             layout,
-            extents: Memo::default(),
+            sizes: Memo::default(),
             offsets: RefCell::default(),
         }
     }
@@ -48,8 +57,8 @@ impl<'a> Sizes<'a> {
     }
 
     /// A type's sizes and alignment; none if it is unsized, scalable or spliced, or takes 2^61 bytes or more.
-    pub fn of(&self, ty: TypeId) -> Option<Extent> {
-        self.extents
+    pub fn of(&self, ty: TypeId) -> Option<TypeSize> {
+        self.sizes
             .get(self.types, ty, |ty, parts| self.measure(ty, parts))
     }
 
@@ -68,7 +77,7 @@ impl<'a> Sizes<'a> {
         offsets.get(field).copied()
     }
 
-    fn measure(&self, ty: TypeId, parts: &[Option<Extent>]) -> Option<Extent> {
+    fn measure(&self, ty: TypeId, parts: &[Option<TypeSize>]) -> Option<TypeSize> {
         let layout = self.layout;
         match self.types[ty] {
             Type::Int(bits) | Type::Byte(bits) => {
@@ -76,22 +85,12 @@ impl<'a> Sizes<'a> {
                 let distance =
                     |&(&listed, _): &(&u32, &u64)| (listed < bits, listed.abs_diff(bits));
                 let (_, &align) = layout.integers.iter().min_by_key(distance)?;
-                self.extent(u64::from(bits).div_ceil(8), align, bits <= 64)
+                TypeSize::new(u64::from(bits).div_ceil(8), align)
             }
-            Type::Float(kind) => {
-                let common = matches!(
-                    kind,
-                    FloatKind::Half | FloatKind::BFloat | FloatKind::Float | FloatKind::Double
-                );
-                self.listed(&layout.floats, kind.bits().into(), common)
-            }
+            Type::Float(kind) => Self::listed(&layout.floats, kind.bits().into()),
             Type::Pointer(space) => {
                 let pointer = layout.pointer(space);
-                self.extent(
-                    u64::from(pointer.bits).div_ceil(8),
-                    pointer.align,
-                    space == 0,
-                )
+                TypeSize::new(u64::from(pointer.bits).div_ceil(8), pointer.align)
             }
             Type::Vector {
                 len: Count::Known(len),
@@ -104,47 +103,34 @@ impl<'a> Sizes<'a> {
                     Type::Pointer(space) => layout.pointer(space).bits,
                     _ => return None,
                 };
-                // s390x alone aligns 16-byte vectors to 8, which changes offsets but never a vector's size.
-                let bits = len.checked_mul(lane.into())?;
-                self.listed(
-                    &layout.vectors,
-                    bits,
-                    parts[0]?.certain && !(65..=128).contains(&bits),
-                )
+                Self::listed(&layout.vectors, len.checked_mul(lane.into())?)
             }
             Type::Array {
                 len: Count::Known(len),
                 ..
             } => {
                 let element = parts[0]?;
-                self.extent(
-                    len.checked_mul(element.size)?,
-                    element.align,
-                    element.certain,
-                )
+                TypeSize::new(len.checked_mul(element.size)?, element.align)
             }
             _ => self.structure(fields(self.types, ty)?, parts, |_| ()),
         }
     }
 
     /// Floats and vectors that the layout does not list are aligned naturally.
-    fn listed(&self, aligns: &Map<u32, u64>, bits: u64, common: bool) -> Option<Extent> {
-        let stored = bits.div_ceil(8);
+    fn listed(aligns: &Map<u32, u64>, bits: u64) -> Option<TypeSize> {
+        let store_size = bits.div_ceil(8);
         let listed = u32::try_from(bits).ok().and_then(|bits| aligns.get(&bits));
-        self.extent(
-            stored,
-            listed.map_or(stored.next_power_of_two(), |&align| align),
-            common,
-        )
+        let align = listed.map_or(store_size.next_power_of_two(), |&align| align);
+        TypeSize::new(store_size, align)
     }
 
     fn structure(
         &self,
         fields: &Fields,
-        parts: &[Option<Extent>],
+        parts: &[Option<TypeSize>],
         mut place: impl FnMut(u64),
-    ) -> Option<Extent> {
-        let (mut end, mut align, mut certain) = (0_u64, 1, true);
+    ) -> Option<TypeSize> {
+        let (mut end, mut align) = (0_u64, 1);
         for part in parts {
             let part = (*part)?;
             if !fields.packed {
@@ -153,31 +139,13 @@ impl<'a> Sizes<'a> {
             }
             place(end);
             end = end.checked_add(part.size)?;
-            certain &= part.certain;
         }
         let least = if fields.packed {
             1
         } else {
             self.layout.aggregate_align
         };
-        self.extent(
-            end.checked_next_multiple_of(align)?,
-            align.max(least),
-            certain,
-        )
-    }
-
-    fn extent(&self, stored: u64, align: u64, common: bool) -> Option<Extent> {
-        // LLVM counts bits in 64 bits, and wraps around beyond.
-        let size = stored
-            .checked_next_multiple_of(align)
-            .filter(|&size| size < 1 << 61)?;
-        Some(Extent {
-            stored,
-            size,
-            align,
-            certain: common || !self.layout.assumed,
-        })
+        TypeSize::new(end.checked_next_multiple_of(align)?, align.max(least))
     }
 }
 
@@ -197,20 +165,17 @@ mod tests {
         let mut types = Types::default();
         let fields = [8, 64, 128, 24].map(|bits| types.intern(Type::Int(bits)));
         let [padded, packed] = [false, true].map(|packed| structure(&mut types, &fields, packed));
-        for (layout, ty, offsets, size, certain) in [
-            (Layout::default(), padded, [0, 4, 12, 28], 32, true),
-            (Layout::host(), padded, [0, 8, 16, 32], 48, false),
-            (Layout::default(), packed, [0, 1, 9, 25], 29, true),
+        for (layout, ty, offsets, size) in [
+            (Layout::default(), padded, [0, 4, 12, 28], 32),
+            (Layout::host(), padded, [0, 8, 16, 32], 48),
+            (Layout::default(), packed, [0, 1, 9, 25], 29),
         ] {
             let sizes = Sizes::new(&types, &layout);
             assert_eq!(
                 [0, 1, 2, 3].map(|field| sizes.offset(ty, field)),
                 offsets.map(Some)
             );
-            assert_eq!(
-                sizes.of(ty).map(|extent| (extent.size, extent.certain)),
-                Some((size, certain))
-            );
+            assert_eq!(sizes.of(ty).map(|size| size.size), Some(size));
         }
     }
 
@@ -224,7 +189,7 @@ mod tests {
         let layout = Layout::host();
         let sizes = Sizes::new(&types, &layout);
         assert_eq!(sizes.of(chain[20_000]), None);
-        assert_eq!(sizes.of(chain[58]).map(|extent| extent.size), Some(1 << 60));
+        assert_eq!(sizes.of(chain[58]).map(|size| size.size), Some(1 << 60));
         assert_eq!(sizes.of(chain[59]), None);
     }
 }

@@ -4,7 +4,7 @@ use ir_model::{Int, LoopRange, Operand, Type, TypeId, Value};
 
 use super::scope::Mutability;
 use super::structured::lost_operand;
-use super::{Grammar, Parsed, Parser};
+use super::{Parsed, Parser};
 use crate::desugar::Counter;
 use crate::lex::Kind;
 use crate::source::Span;
@@ -46,11 +46,11 @@ impl Parser<'_> {
         let range = loop_range(&operands, is_unsigned, counts_down);
         let is_spliced = matches!(self.module.tables.types[operands[0].ty], Type::Splice(_))
             || range.bounds.iter().any(|it| matches!(it, Value::Splice(_)));
-        let is_fragment = self.grammar != Grammar::Module;
+
         let [start, end, step] = operands;
         let counter = Counter {
             local,
-            spliced_range: (is_spliced && is_fragment).then(|| Box::new(range)),
+            spliced_range: is_spliced.then(|| Box::new(range)),
             is_unsigned,
             start,
             end,

@@ -7,8 +7,7 @@ use ir_model::{Flags, GlobalId, Id, Instruction, Operand, Value};
 use super::versions::Version;
 use crate::analysis::program::MAX_ALIGN;
 use crate::analysis::{
-    Allocation, Edge, Input, Length, MaskedAccess, MemoryIntrinsic, Object, Program, Provenance,
-    Term, gcd,
+    Edge, Length, MaskedAccess, MemoryIntrinsic, Object, Program, Provenance, Term, ValueRef, gcd,
 };
 
 /// What is true of all the pointers and objects in one set.
@@ -17,7 +16,8 @@ pub(super) struct AliasSet {
     /// Divides every offset and size. Counting in these rather than in bytes makes the guard of
     /// `slice[i]` the `i < len` that LLVM knows how to remove.
     divisor: u64,
-    /// Divides the size of every access. It takes the place of a size that is passed, which is rounded down.
+    /// Divides the size of every access. If a wrapper passes a size, which may be any number, the unit must
+    /// divide this too, so that rounding the size down loses no valid access.
     granule: u64,
     has_passed_size: bool,
     /// The size of the atomics that Rust shares, if there are any; 0 if they differ.
@@ -36,12 +36,10 @@ pub(super) struct AliasSet {
 impl AliasSet {
     /// The number of bytes in which offsets and sizes are counted.
     pub fn unit(self) -> u64 {
-        let granule = if self.has_passed_size {
-            self.granule
-        } else {
-            0
-        };
-        gcd(self.divisor, granule).max(1)
+        match self.has_passed_size {
+            true => gcd(self.divisor, self.granule).max(1),
+            false => self.divisor.max(1),
+        }
     }
 
     fn merge(&mut self, other: Self) {
@@ -82,12 +80,12 @@ impl AliasSets {
             tables: Set::default(),
         };
         for (id, _) in program.tables.globals.iter() {
-            if let Some(Allocation {
-                ty: Some(ty), size, ..
-            }) = program.variable(id)
+            if let Some(variable) = program.variable(id)
+                && let Some(ty) = variable.ty
             {
                 let set = &mut sets.sets[id.index()];
-                (set.divisor, set.has_padding) = (size, !program.measures.fills_its_size(ty));
+                set.divisor = variable.size;
+                set.has_padding = !program.type_info.fills_its_size(ty);
             }
         }
         for version in versions {
@@ -98,15 +96,13 @@ impl AliasSets {
                 set.rust_align = allocation.ty.is_none().then_some(allocation.align);
                 set.has_passed_size = allocation.length == Some(Length::Passed);
             }
+            let is_called_by_rust = version.pointers.bounded_params.is_empty();
             let borrows = program
                 .rust
                 .borrows
                 .get(&version.function)
-                .into_iter()
-                .flatten();
-            for borrow in
-                borrows.filter(|it| it.atomic && version.pointers.bounded_params.is_empty())
-            {
+                .filter(|_| is_called_by_rust);
+            for borrow in borrows.into_iter().flatten().filter(|it| it.atomic) {
                 let param = version.pointers.body.params[borrow.param];
                 sets.sets[sets.starts[version.index] + param.index()].atomic_size =
                     Some(borrow.align);
@@ -129,7 +125,7 @@ impl AliasSets {
 
     /// A number that two pointers share exactly if they are in one set.
     pub fn id(&self, version: &Version, pointer: &Operand) -> Option<usize> {
-        Some(self.parents[self.member(version, Input::of(pointer))?])
+        Some(self.parents[self.member(version, ValueRef::of(pointer))?])
     }
 
     pub fn of(&self, version: &Version, pointer: &Operand) -> AliasSet {
@@ -145,10 +141,10 @@ impl AliasSets {
         self.sets[self.parents[member]]
     }
 
-    fn member(&self, version: &Version, input: Input) -> Option<usize> {
+    fn member(&self, version: &Version, input: ValueRef) -> Option<usize> {
         match (input, version.pointers.of_input(input)) {
             (_, Provenance::Unknown) => None,
-            (Input::Node(node), _) => Some(self.starts[version.index] + node),
+            (ValueRef::Node(node), _) => Some(self.starts[version.index] + node),
             (_, Provenance::At(Object::Global(id), _)) => Some(id.index()),
             _ => None,
         }
@@ -162,11 +158,11 @@ impl AliasSets {
         member
     }
 
-    /// Merges the facts that `state` sets into a member's set.
-    fn add(&mut self, member: Option<usize>, state: impl FnOnce(&mut AliasSet)) {
+    /// Merges into a member's set the facts that `fill` writes into an empty one.
+    fn add(&mut self, member: Option<usize>, fill: &dyn Fn(&mut AliasSet)) {
         if let Some(root) = member.map(|member| self.find(member)) {
             let mut facts = AliasSet::default();
-            state(&mut facts);
+            fill(&mut facts);
             self.sets[root].merge(facts);
         }
     }
@@ -181,31 +177,27 @@ impl AliasSets {
     }
 
     fn add_edge(&mut self, program: &Program, version: &Version, Edge { from, to, through }: Edge) {
-        let to = self.member(version, Input::Node(to));
+        let to = self.member(version, ValueRef::Node(to));
         if let Some(table) = version.pointers.table(through) {
             return self.add_targets(program, table, to);
         }
         self.unite(self.member(version, from), to);
         if through.opcode == Opcode::Call {
             // The offset of a result is computed from its address, which may be anything.
-            self.add(to, |set| (set.divisor, set.may_wrap) = (1, true));
+            self.add(to, &|set| (set.divisor, set.may_wrap) = (1, true));
         } else if through.opcode == Opcode::GetElementPtr {
             let no_wrap = through.head.flags.intersects(Flags::INBOUNDS | Flags::NUSW);
             let object = version.pointers.of_input(from).object();
             let length = object.and_then(|object| version.pointers.allocation(object)?.length);
             for term in program.terms(through).unwrap_or_default() {
-                let (divisor, is_small) = match term {
-                    // Offsets count modulo 2^64, so only a term that is far too large loses its divisors.
-                    Term::Constant(bytes) => {
-                        ((bytes as i64).unsigned_abs(), i32::try_from(bytes).is_ok())
+                let is_small = match term {
+                    Term::Constant(bytes) => i32::try_from(bytes).is_ok(),
+                    Term::Scaled(index, _) => {
+                        length.is_some() && length == index.local().map(Length::Local)
                     }
-                    Term::Scaled(index, stride) => match index.value {
-                        Value::Local(local) => (stride, length == Some(Length::Local(local))),
-                        _ => (stride, false),
-                    },
                 };
-                let may_wrap = !no_wrap && !is_small;
-                self.add(to, |set| (set.divisor, set.may_wrap) = (divisor, may_wrap));
+                let (divisor, may_wrap) = (term.divisor(), !no_wrap && !is_small);
+                self.add(to, &|set| (set.divisor, set.may_wrap) = (divisor, may_wrap));
             }
         }
     }
@@ -213,14 +205,12 @@ impl AliasSets {
     /// Puts a pointer that is read from a table in one set with all that the table points to.
     fn add_targets(&mut self, program: &Program, table: GlobalId, pointer: Option<usize>) {
         let entries = &program.pointer_tables[&table].entries;
-        let count = if self.tables.insert(table) {
-            entries.len()
-        } else {
-            1
-        };
+        // After the first time, any one target stands for all.
+        let is_first = self.tables.insert(table);
+        let count = if is_first { entries.len() } else { 1 };
         for entry in &entries[..count] {
             self.unite(Some(entry.target.index()), pointer);
-            self.add(pointer, |set| set.divisor = entry.offset);
+            self.add(pointer, &|set| set.divisor = entry.offset);
         }
     }
 
@@ -233,43 +223,41 @@ impl AliasSets {
         copy: Option<&Version>,
     ) {
         let operands = &instruction.operands;
-        let member = |sets: &Self, index: usize| sets.member(version, Input::of(&operands[index]));
+        let member =
+            |sets: &Self, index: usize| sets.member(version, ValueRef::of(&operands[index]));
         for (index, operand) in operands.iter().enumerate() {
             if let Value::Expression(_) = operand.value
                 && let Provenance::At(_, offset) = version.pointers.of(operand)
             {
-                self.add(member(self, index), |set| set.divisor = offset);
+                self.add(member(self, index), &|set| set.divisor = offset);
             }
         }
         for followed in program.dereferences(version.pointers.body, instruction) {
-            let member = self.member(version, Input::of(followed.pointer));
-            self.add(member, |set| set.granule = followed.granule);
+            let member = self.member(version, ValueRef::of(followed.pointer));
+            self.add(member, &|set| set.granule = followed.granule);
         }
         if let Some(access) = program.access(instruction) {
-            let traits = program.measures.traits(access.ty);
+            let flags = program.type_info.flags(access.ty);
             // A guard widens an odd integer to whole bytes, and a spill is only read as a pointer.
             let is_spill = version.pointers.spill(&operands[access.pointer]).is_some();
-            self.add(member(self, access.pointer), |set| {
+            self.add(member(self, access.pointer), &|set| {
                 set.claimed_align = access.align.min(MAX_ALIGN);
-                set.has_padding = access.writes && traits.whole_bytes && !traits.dense && !is_spill;
+                set.has_padding = access.writes && flags.whole_bytes && !flags.dense && !is_spill;
             });
-        } else if program.bulk(instruction) == Some(MemoryIntrinsic::Copy) {
+        } else if program.memory_intrinsic(instruction) == Some(MemoryIntrinsic::Copy) {
             self.unite(member(self, 1), member(self, 2));
         } else if let Some(access) = MaskedAccess::of(program, instruction)
             && let Some((base, terms)) = access.base(program, version.pointers.body, instruction)
         {
             // Guards count each lane's offset in units too.
-            let steps = terms.into_iter().map(|term| match term {
-                Term::Constant(bytes) => (bytes as i64).unsigned_abs(),
-                Term::Scaled(_, stride) => stride,
-            });
+            let steps = terms.into_iter().map(Term::divisor);
             let divisor = steps.fold(access.lane_size.unwrap_or(1), gcd);
-            self.add(self.member(version, Input::of(base)), |set| {
+            self.add(self.member(version, ValueRef::of(base)), &|set| {
                 set.divisor = divisor
             });
         } else if let Some(copy) = copy {
             for (argument, param) in (1..).zip(&copy.pointers.body.params) {
-                let param = self.member(copy, Input::Node(param.index()));
+                let param = self.member(copy, ValueRef::Node(param.index()));
                 self.unite(member(self, argument), param);
             }
         }

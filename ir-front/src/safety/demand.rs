@@ -3,15 +3,15 @@
 
 use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
-use ir_model::{GlobalId, Id, LocalId, Value};
+use ir_model::{GlobalId, Id, LocalId, Table};
 
 use super::versions::{Version, versions};
 use super::{Borrow, Mode, RustSide};
-use crate::analysis::{Checked, Input, Object, Pointers, Program, Term, ValueRanges};
+use crate::analysis::{Checked, Object, PointerAnalysis, Program, Term, ValueRanges, ValueRef};
 use crate::layout::Layout;
 
-/// A size that stands in for an unknown one, so that any offset which has a limit is inside.
-const AMPLE: u64 = 1 << 48;
+/// The size that a referent is assumed to have while its real size is being inferred. Any bounded offset fits.
+const ASSUMED_SIZE: u64 = 1 << 48;
 
 /// A parameter that may be a reference or a slice, to a type that the macro cannot see into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub struct OpaqueBorrow {
     pub mutable: Option<bool>,
 }
 
-/// The accesses that a pointer may reach.
+/// How the accesses that a pointer may reach use it.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Demand {
     is_followed: bool,
@@ -47,7 +47,7 @@ pub fn infer_borrows(
         borrows.extend(params.iter().map(|opaque| Borrow {
             param: opaque.param,
             slice: opaque.slice,
-            size: if opaque.slice { 0 } else { AMPLE },
+            size: if opaque.slice { 0 } else { ASSUMED_SIZE },
             ..Borrow::default()
         }));
     }
@@ -62,8 +62,8 @@ pub fn infer_borrows(
             let param = version.pointers.body.params[opaque.param];
             let demand = demands[version.index][param.index()];
             let atomic = demand.atomic > 0 && opaque.mutable != Some(true);
-            let layout = layouts.as_ref().and_then(|layouts| layouts.get(&param));
-            let (size, align) = layout.copied().unwrap_or((0, 1));
+            let layout = layouts.as_ref().map(|layouts| layouts[param]);
+            let (size, align) = layout.unwrap_or((0, 1));
             demand.is_followed.then_some(Borrow {
                 param: opaque.param,
                 slice: opaque.slice,
@@ -84,10 +84,7 @@ fn demands(program: &Program, versions: &[Version]) -> Vec<Vec<Demand>> {
     let mut sources = Map::<(usize, usize), Vec<(usize, usize)>>::default();
     let mut pending = Vec::new();
     for version in versions {
-        let node = |input| match input {
-            Input::Node(node) => Some((version.index, node)),
-            Input::Constant(_) => None,
-        };
+        let node = |input: ValueRef| Some((version.index, input.node()?));
         for edge in &version.pointers.edges {
             (sources.entry((version.index, edge.to)).or_default()).extend(node(edge.from));
         }
@@ -99,13 +96,13 @@ fn demands(program: &Program, versions: &[Version]) -> Vec<Vec<Demand>> {
                     writes: followed.writes,
                     atomic: access.map_or(0, |access| access.size),
                 };
-                pending.extend(node(Input::of(followed.pointer)).map(|node| (node, demand)));
+                pending.extend(node(ValueRef::of(followed.pointer)).map(|node| (node, demand)));
             }
             if let Some(&copy) = version.calls.get(&position) {
                 let params = &versions[copy].pointers.body.params;
                 for (param, argument) in params.iter().zip(&instruction.operands[1..]) {
                     let sources = sources.entry((copy, param.index())).or_default();
-                    sources.extend(node(Input::of(argument)));
+                    sources.extend(node(ValueRef::of(argument)));
                 }
             }
         }
@@ -129,12 +126,12 @@ fn demands(program: &Program, versions: &[Version]) -> Vec<Vec<Demand>> {
 
 /// The size and the alignment that each parameter's type needs if there are no guards. A reference's must
 /// hold every offset that is used, and a slice's element the stride that it is indexed by.
-fn layouts(program: &Program, pointers: &Pointers) -> Map<LocalId, (u64, u64)> {
+fn layouts(program: &Program, pointers: &PointerAnalysis) -> Table<LocalId, (u64, u64)> {
     let ranges = ValueRanges::new(program, pointers);
-    let mut layouts = Map::default();
+    let mut layouts = pointers.body.locals.map(|_| (0, 1));
     let mut need = |object, size: u64, align: u64| {
         if let Some(Object::Param(param)) = object {
-            let known = layouts.entry(param).or_insert((0, 1));
+            let known = &mut layouts[param];
             *known = (size.max(known.0), align.max(known.1));
         }
     };
@@ -151,7 +148,7 @@ fn layouts(program: &Program, pointers: &Pointers) -> Map<LocalId, (u64, u64)> {
             (instruction.opcode, instruction.head.result)
             && let Some(object) = pointers.of_result(instruction).object()
         {
-            let from_start = matches!(instruction.operands[0].value, Value::Local(base) if object == Object::Param(base));
+            let from_start = instruction.operands[0].local().map(Object::Param) == Some(object);
             let size = match program.terms(instruction).as_deref() {
                 _ if !is_slice(object) => {
                     ranges.result_offsets(result, block).map_or(0, |it| it.max)

@@ -4,7 +4,7 @@ use ir_model::hash::Map;
 
 use super::alias_sets::AliasSets;
 use super::allow;
-use super::hazard::Finding;
+use super::hazard::{Finding, Hazard};
 use super::versions::{Version, versions};
 use crate::analysis::{Position, Program};
 
@@ -28,5 +28,19 @@ impl<'a> Findings<'a> {
             alias_sets,
             by_version,
         }
+    }
+
+    /// The hazards of an instruction, in the order in which to guard them.
+    pub fn hazards(&self, version: &Version, position: Position) -> Vec<Hazard> {
+        let mut hazards = Vec::new();
+        for finding in self.by_version[version.index]
+            .get(&position)
+            .map_or(&[][..], Vec::as_slice)
+        {
+            if let Finding::Hazard(hazard) = finding {
+                hazards.push(*hazard);
+            }
+        }
+        hazards
     }
 }

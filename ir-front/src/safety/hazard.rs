@@ -27,7 +27,7 @@ pub(super) enum Hazard {
     /// An access that may be out of bounds, misaligned or to read-only memory.
     Address,
     /// `memcpy`, `memmove` or `memset`.
-    Bulk,
+    CopyOrFill,
     /// A library function that takes a pointer, such as `memchr`.
     LibraryCall,
     /// A masked load or store, a gather or a scatter.
@@ -36,6 +36,8 @@ pub(super) enum Hazard {
     SplicedAccess,
     /// `llvm.load.relative`
     RelativeLoad,
+    /// `llvm.experimental.vector.extract.last.active`. It is replaced with plain instructions.
+    LastActiveLane,
     /// An `alloca` whose size is known only at run time.
     SlotSize,
     /// These flags make poison. They are dropped.
@@ -43,7 +45,7 @@ pub(super) enum Hazard {
     /// The last argument makes `abs`, `ctlz` or `cttz` give poison. It is cleared.
     PoisonArgument,
     /// `undef` or `poison` stands for lanes, fields or edges that do not matter. It becomes zero.
-    Placeholder,
+    Undef,
     /// A slot may be read before it is written. All slots start as zeros.
     Uninitialised,
     /// A lifetime marker may end a slot's life before its last use. The marker is dropped.
@@ -80,11 +82,12 @@ impl Hazard {
             Self::Unreachable => "`unreachable` may be reached",
             Self::Trap => "a trap kills the process",
             Self::Assumption => "the assumption may be false",
-            Self::Address | Self::Bulk => {
+            Self::Address | Self::CopyOrFill => {
                 "the address may be out of bounds, misaligned or read-only"
             }
             Self::LibraryCall | Self::RelativeLoad => "the call may reach out of bounds",
             Self::MaskedAccess | Self::SplicedAccess => "a lane may be out of bounds or read-only",
+            Self::LastActiveLane => "LLVM may crash on this intrinsic",
             Self::SlotSize => "the slot may be of any size",
             Self::Flags(flags) if flags.intersects(Flags::FAST) => {
                 "`nnan`, `ninf` and `fast` make a NaN or an infinity poison"
@@ -98,7 +101,7 @@ impl Hazard {
             Self::PoisonArgument => {
                 "the last argument makes some inputs poison unless it is `false`"
             }
-            Self::Placeholder => "`undef` and `poison` are not values that Rust may see",
+            Self::Undef => "`undef` and `poison` are not values that Rust may see",
             Self::Uninitialised => "the slot may be read before it is written",
             Self::Lifetime => "the slot may be used outside its lifetime",
             Self::OddWidth | Self::Padding | Self::Punning => {

@@ -10,8 +10,8 @@ mod demand;
 mod findings;
 mod guard;
 mod hazard;
-mod interface;
-mod placeholders;
+mod proof;
+mod undef;
 mod uninitialised;
 mod verdict;
 mod versions;
@@ -19,26 +19,25 @@ mod versions;
 pub use allow::UNKNOWN_POINTER;
 pub use demand::{OpaqueBorrow, infer_borrows};
 use findings::Findings;
-
-use crate::layout::Layout;
-pub use interface::*;
 use ir_model::GlobalId;
 use ir_model::hash::Set;
+pub use proof::*;
 use verdict::verdicts;
 
 pub use crate::analysis::program::{Borrow, Mode, RustSide};
 use crate::analysis::{Checked, Program};
+use crate::layout::Layout;
 use crate::source::Sources;
 
 /// Gives each function a verdict, and adds guards if the mode asks for them. Existing ids keep their meaning.
 pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) -> (Checked, Proof) {
     let layout = Layout::host();
     let program = Program::new(&module, &layout, rust, mode);
-    let analysis = Findings::new(&program);
-    let mut found = verdicts(&analysis);
-    let versions = &analysis.versions;
+    let findings = Findings::new(&program);
+    let mut found = verdicts(&findings);
+    let versions = &findings.versions;
     let mut functions: Vec<GlobalId> = versions.iter().map(|version| version.function).collect();
-    let guarded = (mode == Mode::Checked).then(|| guard::guard(&analysis, sources, &mut functions));
+    let guarded = (mode == Mode::Checked).then(|| guard::guard(&findings, sources, &mut functions));
     if mode == Mode::Plain {
         let checked = Program::new(&module, &layout, rust, Mode::Checked);
         note_where_checked_helps(&mut found, &checked);
@@ -65,14 +64,13 @@ pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) ->
     let module = guarded.unwrap_or(module);
     let name = |id| allow::proved_name(&module.tables.globals[id]).map(str::to_owned);
     proof.proved = proved.into_iter().filter_map(name).collect();
-    proof.entries = (moved
-        .into_iter()
-        .filter_map(|(old, new)| Some((old, name(new)?))))
-    .collect();
+    let entry = |(old, new)| Some((old, name(new)?));
+    proof.entries = moved.into_iter().filter_map(entry).collect();
     (module, proof)
 }
 
-/// Guards also let the proof follow pointers through spills and calls, which no one instruction shows.
+/// With guards the proof also follows pointers through spills and calls, so `#[checked]` may remove an obstacle
+/// that is not a hazard. This proves the module once more to find out.
 fn note_where_checked_helps(plain: &mut [Verdict], checked: &Program) {
     let mut obstacles = plain.iter().flat_map(|verdict| &verdict.obstacles);
     if obstacles.all(|obstacle| obstacle.checked_helps) {

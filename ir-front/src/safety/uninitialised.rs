@@ -3,7 +3,7 @@
 use ir_model::hash::{Map, Set};
 use ir_model::{LocalId, Operand};
 
-use crate::analysis::{Object, Offsets, Pointers, Position, Program};
+use crate::analysis::{Object, Offsets, PointerAnalysis, Position, Program};
 
 /// How many edges the search may follow for each instruction. Past that, loads count as unwritten.
 const STEPS_PER_INSTRUCTION: usize = 256;
@@ -18,7 +18,7 @@ type Location = (LocalId, u64);
 /// Accesses are taken to have the slot's own types, which the allow-list ensures.
 pub(super) fn uninitialised_loads<'a>(
     program: &Program,
-    pointers: &Pointers<'a>,
+    pointers: &PointerAnalysis<'a>,
     offsets: impl Fn(&'a Operand, usize) -> Option<Offsets>,
 ) -> Set<Position> {
     let mut search = StoreSearch {
@@ -30,10 +30,8 @@ pub(super) fn uninitialised_loads<'a>(
     let mut unwritten = Set::default();
     for (position @ (block, _), instruction) in pointers.instructions() {
         search.steps += STEPS_PER_INSTRUCTION;
-        let Some(access) = program
-            .access(instruction)
-            .filter(|access| program.measures.fits_a_value(access.ty))
-        else {
+        let access = program.access(instruction);
+        let Some(access) = access.filter(|it| program.type_info.fits_a_value(it.ty)) else {
             continue;
         };
         let pointer = &instruction.operands[access.pointer];
@@ -44,10 +42,8 @@ pub(super) fn uninitialised_loads<'a>(
         let Some(at) = offsets(pointer, block).filter(|at| access.reads || at.min == at.max) else {
             continue;
         };
-        let (starts, leaves) = (
-            (at.min..=at.max).step_by(at.step.max(1) as usize),
-            program.measures.leaves(access.ty, 0),
-        );
+        let starts = (at.min..=at.max).step_by(at.step.max(1) as usize);
+        let leaves = program.type_info.leaves(access.ty);
         if at.min < at.max && starts.size_hint().0.saturating_mul(leaves.len()) > MAX_LOCATIONS {
             unwritten.insert(position);
             continue;
@@ -56,9 +52,8 @@ pub(super) fn uninitialised_loads<'a>(
         {
             if !access.reads {
                 search.stored.insert((location, block));
-            } else if ![block, pointers.block_of(slot)]
-                .iter()
-                .any(|&block| search.stored.contains(&(location, block)))
+            } else if !search.stored.contains(&(location, block))
+                && !search.stored.contains(&(location, pointers.block_of(slot)))
             {
                 undecided.entry(location).or_default().push(position);
             }
@@ -75,7 +70,7 @@ pub(super) fn uninitialised_loads<'a>(
 }
 
 struct StoreSearch<'a> {
-    pointers: &'a Pointers<'a>,
+    pointers: &'a PointerAnalysis<'a>,
     /// The blocks that store to each location.
     stored: Set<(Location, usize)>,
     steps: usize,

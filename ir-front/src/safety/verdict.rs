@@ -1,12 +1,11 @@
 //! Propagates obstacles, and the need for the lock, from each function to its callers.
 
-use ir_model::hash::{Map, Set};
-use ir_model::{GlobalId, GlobalKind, Instruction, Value};
+use ir_model::{GlobalId, GlobalKind, Instruction, Table, Value};
 
 use super::allow;
 use super::findings::Findings;
 use super::hazard::Finding;
-use super::interface::{Obstacle, Verdict};
+use super::proof::{Obstacle, Verdict};
 use crate::analysis::{Program, instructions};
 use crate::source::Span;
 
@@ -14,28 +13,24 @@ use crate::source::Span;
 const MAX_OBSTACLES: usize = 8;
 
 /// The verdict of each version.
-pub(super) fn verdicts(analysis: &Findings) -> Vec<Verdict> {
-    let program = analysis.program;
+pub(super) fn verdicts(findings: &Findings) -> Vec<Verdict> {
+    let program = findings.program;
     let everywhere = allow::module_obstacles(program).into_iter().map(refusal);
     let everywhere: Vec<_> = everywhere.take(MAX_OBSTACLES).collect();
     let race_free = always_atomic(program);
-    let mut callers = vec![Vec::new(); analysis.versions.len()];
+    let mut callers = vec![Vec::new(); findings.versions.len()];
     let mut verdicts = Vec::new();
-    for (index, version) in analysis.versions.iter().enumerate() {
+    for (index, version) in findings.versions.iter().enumerate() {
         let mut verdict = Verdict::default();
-        verdict.obstacles.extend(own_obstacles(analysis, index));
+        verdict.obstacles.extend(own_obstacles(findings, index));
         verdict.add_obstacles(&everywhere);
         for (position, instruction) in version.pointers.instructions() {
-            let callee = program.callee(instruction);
-            if let Some(&target) = version
-                .calls
-                .get(&position)
-                .or_else(|| program.bodies.get(&callee?))
-            {
+            let original = || program.bodies.get(&program.callee(instruction)?);
+            if let Some(&target) = version.calls.get(&position).or_else(original) {
                 callers[target].push(index);
             }
-            for_each_mutable(program, instruction, |id| {
-                verdict.needs_lock |= !race_free.contains(&id)
+            for_each_mutable(program, instruction, &mut |id| {
+                verdict.needs_lock |= !race_free[id]
             });
         }
         verdicts.push(verdict);
@@ -70,10 +65,10 @@ impl Verdict {
 }
 
 /// The obstacles in a function's header, and one for each instruction that is not allowed.
-fn own_obstacles(analysis: &Findings, index: usize) -> Vec<Obstacle> {
-    let (program, version) = (analysis.program, &analysis.versions[index]);
+fn own_obstacles(findings: &Findings, index: usize) -> Vec<Obstacle> {
+    let (program, version) = (findings.program, &findings.versions[index]);
     let code = instructions(version.pointers.body).filter_map(|(position, instruction)| {
-        let findings = analysis.by_version[index].get(&position)?.iter();
+        let findings = findings.by_version[index].get(&position)?.iter();
         match findings.min_by_key(|finding| matches!(finding, Finding::Hazard(_)))? {
             Finding::Refusal(reason) => Some(refusal((instruction.whole, reason.clone()))),
             Finding::Hazard(_) if program.is_checked() => None,
@@ -96,27 +91,23 @@ fn refusal((span, reason): (Span, String)) -> Obstacle {
     }
 }
 
-/// The mutable variables that cannot race: all code names them only to access the whole atomically.
-fn always_atomic(program: &Program) -> Set<GlobalId> {
-    let mut is_atomic = Map::default();
+/// Whether each variable is free of races, because all code names it only to access the whole atomically.
+fn always_atomic(program: &Program) -> Table<GlobalId, bool> {
+    let mut is_atomic = program.tables.globals.map(|_| true);
     for instruction in program.instructions() {
-        for_each_mutable(program, instruction, |id| {
-            let access = program
-                .access(instruction)
-                .filter(|access| access.synchronises && access.ty == program.tables.globals[id].ty);
-            let is_address = |pointer: usize| matches!(instruction.operands[pointer].value, Value::Global(named) if named == id);
-            *is_atomic.entry(id).or_insert(true) &=
-                access.is_some_and(|access| is_address(access.pointer));
+        for_each_mutable(program, instruction, &mut |id| {
+            is_atomic[id] &= program.access(instruction).is_some_and(|access| {
+                access.synchronises
+                    && access.ty == program.tables.globals[id].ty
+                    && instruction.operands[access.pointer].global() == Some(id)
+            });
         });
     }
     is_atomic
-        .into_iter()
-        .filter_map(|(id, is_atomic)| is_atomic.then_some(id))
-        .collect()
 }
 
 /// Visits each mutable variable that an instruction names. An alias may stand for one.
-fn for_each_mutable(program: &Program, instruction: &Instruction, mut visit: impl FnMut(GlobalId)) {
+fn for_each_mutable(program: &Program, instruction: &Instruction, visit: &mut dyn FnMut(GlobalId)) {
     for operand in &instruction.operands {
         operand.walk(&mut |part| {
             if let Value::Global(id) = part.value {

@@ -5,7 +5,7 @@ use ir_model::opcode::Opcode;
 use ir_model::{Flags, GlobalId, Instruction, LocalId, Value};
 
 use super::allow::function_obstacles;
-use crate::analysis::{Pointers, Position, Program, instructions, returned_objects};
+use crate::analysis::{PointerAnalysis, Position, Program, instructions, returned_objects};
 
 /// Calls that would need more copies of one function go to the original, which keeps time linear.
 const MAX_COPIES: usize = 4;
@@ -15,7 +15,7 @@ pub(super) struct Version<'a> {
     /// Its index among all versions.
     pub index: usize,
     pub function: GlobalId,
-    pub pointers: Pointers<'a>,
+    pub pointers: PointerAnalysis<'a>,
     /// The version that the call at each position goes to, if it goes to a copy.
     pub calls: Map<Position, usize>,
 }
@@ -26,7 +26,7 @@ pub(super) fn versions<'a>(program: &'a Program<'a>) -> Vec<Version<'a>> {
     let version = |index, function, bounded_params| Version {
         index,
         function,
-        pointers: Pointers::new(program, function, bounded_params, &returned),
+        pointers: PointerAnalysis::new(program, function, bounded_params, &returned),
         calls: Map::default(),
     };
     let functions = (program.module.bodies.iter()).filter_map(|body| body.function);

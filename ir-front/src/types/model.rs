@@ -6,22 +6,22 @@ use ir_model::{
     Count, Detail, Fields, Instruction, Operand, StructBody, Type, TypeId, Types, Value,
 };
 
-use super::traits::{TraitTable, Traits};
+use super::flags::{TypeFlagTable, TypeFlags};
 use super::{fields, parts};
 
 /// The types of a module, with what has been worked out about them.
 #[derive(Debug)]
 pub struct ModelTypes<'a> {
     types: &'a mut Types,
-    traits: TraitTable,
+    flags: TypeFlagTable,
 }
 
 impl<'a> ModelTypes<'a> {
-    /// Wraps a module's types, at no cost. Named structs must not change while it lives.
+    /// Wraps a module's types. Named structs must not change while it lives.
     pub fn new(types: &'a mut Types) -> Self {
         Self {
             types,
-            traits: TraitTable::default(),
+            flags: TypeFlagTable::default(),
         }
     }
 
@@ -32,22 +32,22 @@ impl<'a> ModelTypes<'a> {
 
     /// Whether the type is or holds a scalable vector.
     pub fn is_scalable(&self, ty: TypeId) -> bool {
-        self.traits(ty).scalable
+        self.flags(ty).scalable
     }
 
     /// Whether some part of the type is not known until run time.
-    pub fn is_open(&self, ty: TypeId) -> bool {
+    pub fn is_unresolved(&self, ty: TypeId) -> bool {
         match &self.types[ty] {
             Type::Function { result, params, .. } => params
                 .iter()
                 .chain([result])
-                .any(|&part| self.traits(part).open),
-            _ => self.traits(ty).open,
+                .any(|&part| self.flags(part).is_unresolved),
+            _ => self.flags(ty).is_unresolved,
         }
     }
 
-    fn traits(&self, ty: TypeId) -> Traits {
-        self.traits.of(self.types, ty)
+    fn flags(&self, ty: TypeId) -> TypeFlags {
+        self.flags.of(self.types, ty)
     }
 
     /// Whether the outermost layers of two types may be equal. Their parts go on `pending`.
@@ -178,7 +178,7 @@ impl TypeSystem for ModelTypes<'_> {
     }
 
     fn is_sized(&self, ty: TypeId) -> bool {
-        !self.traits(ty).sizeless
+        !self.flags(ty).is_unsized
     }
 
     fn spell(&self, ty: TypeId) -> String {

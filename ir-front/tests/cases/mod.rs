@@ -11,14 +11,17 @@
 //!
 //! `#name`, `#( … ),*` and the `{}` of a `rust` hole stand for Rust, as they do in the macro.
 
+mod rust_parts;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use ir_front::check::Lints;
 use ir_front::diagnostic::{Diagnostic, Diagnostics};
 use ir_front::parse::Grammar;
-use ir_front::source::{Opaque, Source, Sources};
-use ir_model::SpliceId;
+use ir_front::safety::{Mode, RustSide, prove};
+use ir_front::source::{Source, Sources};
+pub use rust_parts::rust_parts;
 
 /// One module or fragment.
 #[derive(Clone)]
@@ -98,49 +101,20 @@ impl Case {
             ..source
         });
         let mut diagnostics = Diagnostics::default();
-        let passed = ir_front::analyse(&sources, grammar, lints, &mut diagnostics).is_ok();
+        let checked = ir_front::analyse(&sources, grammar, lints, &mut diagnostics).ok();
         assert_eq!(
-            passed,
+            checked.is_some(),
             diagnostics.is_empty(),
             "{}:{}",
             self.file,
             self.line
         );
+        // No module that passes the checker may panic the proof or the guards.
+        if let (Some(module), Grammar::Module) = (checked, grammar) {
+            for mode in [Mode::Plain, Mode::Checked] {
+                prove(module.clone(), &sources, &RustSide::default(), mode);
+            }
+        }
         (sources, diagnostics.into_sorted())
     }
-}
-
-/// What the macro would cut out of the text.
-pub fn rust_parts(text: &[u8]) -> Vec<(std::ops::Range<usize>, Opaque)> {
-    let (mut parts, mut at) = (Vec::new(), 0);
-    let (mut splices, mut holes, mut wants_hole) = (0.., 0.., false);
-    while at < text.len() {
-        let rest = &text[at..];
-        let until = |stop: fn(&u8) -> bool| {
-            rest[1..]
-                .iter()
-                .position(stop)
-                .map_or(rest.len(), |len| len + 1)
-        };
-        let (len, part) = match rest {
-            [b';', ..] => (until(|&byte| byte == b'\n'), None),
-            [b'"', ..] => (until(|&byte| byte == b'"') + 1, None),
-            [b'#', b'(', ..] => (2, Some(Opaque::RepeatOpen)),
-            [b')', b',', b'*', ..] => (3, Some(Opaque::RepeatClose)),
-            [b')', b'*', ..] if parts.iter().any(|(_, part)| *part == Opaque::RepeatOpen) => {
-                (2, Some(Opaque::RepeatClose))
-            }
-            [b'#', b'a'..=b'z', ..] if !rest.starts_with(b"#dbg_") => {
-                let len = until(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-                (len, splices.next().map(|id| Opaque::Splice(SpliceId(id))))
-            }
-            [b'{', b'}', ..] if wants_hole => (2, holes.next().map(Opaque::Hole)),
-            _ => (1, None),
-        };
-        wants_hole =
-            rest.starts_with(b"rust ") || (wants_hole && !matches!(part, Some(Opaque::Hole(_))));
-        parts.extend(part.map(|part| (at..at + len, part)));
-        at += len;
-    }
-    parts
 }

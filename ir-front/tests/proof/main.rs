@@ -6,6 +6,9 @@
 //! them. Parameters named `%slice…` and `%ref…` are `&[i32]` and `&[i32; 4]`, or `&mut` with `_mut`.
 //! With `_huge`, what they point to has `u64::MAX` bytes, and with `_atomic` they are of `AtomicI32`.
 
+#[path = "../cases/rust_parts.rs"]
+mod rust_parts;
+
 use std::collections::BTreeMap;
 
 use ir_front::check::{Checked, Lints};
@@ -23,7 +26,10 @@ struct Judged {
 
 impl Judged {
     fn new(text: &str, mode: Mode) -> Self {
-        let sources = Sources::from(Source::file("test.ll", text));
+        let sources = Sources::from(Source {
+            opaque: rust_parts::rust_parts(text.as_bytes()),
+            ..Source::file("test.ll", text)
+        });
         let (lints, mut diagnostics) = (
             Lints {
                 allow_undefined_behavior: true,

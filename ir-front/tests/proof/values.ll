@@ -144,3 +144,42 @@ define void @sign_bit(i128 %n) {
   shl nuw i128 1, %amount
   ret void
 }
+
+; === A spliced index may select any field, so it overwrites none for certain
+define [2 x i32] @spliced_field() {
+  %half = insertvalue [2 x i32] poison, i32 1, 1 ; hazard: `undef` and `poison`
+  %whole = insertvalue [2 x i32] %half, i32 2, #index
+  ret [2 x i32] %whole
+}
+define i32 @spliced_read() {
+  %half = insertvalue [2 x i32] poison, i32 1, 0 ; hazard: `undef` and `poison`
+  %field = extractvalue [2 x i32] %half, #index
+  ret i32 %field
+}
+
+; === Vectors of addresses have the same limits as other values
+define void @addresses() {
+  %a = getelementptr i8, <4 x ptr> zeroinitializer, i64 1
+  %b = getelementptr i8, <vscale x 2 x ptr> zeroinitializer, i64 1 ; refused: values of type
+  %c = getelementptr i8, <100000 x ptr> zeroinitializer, i64 1 ; refused: wider than the limit
+  ret void
+}
+
+; === Repetitions, which hide the positions of operands
+define i32 @repeated_edges(i1 %c) {
+entry:
+  br i1 %c, label %then, label %end
+then:
+  br label %end
+end:
+  %x = phi i32 #([#values, %then]),*, [0, %entry] ; refused: values of type
+  ret i32 %x
+}
+define internal ptr @last(i32 %a, i32 %b, ptr %p) { ret ptr %p }
+define internal void @first(ptr %p, i32 %a, i32 %b) { ret void }
+define void @repeated_arguments() {
+  %slot = alloca i32
+  %same = call ptr (i32, i32, ptr) @last(#(i32 #values),*, ptr %slot) ; refused: values of type
+  call void (ptr, i32, i32) @first(ptr %slot, #(i32 #values),*) ; refused: values of type
+  ret void
+}

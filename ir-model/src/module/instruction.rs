@@ -184,7 +184,7 @@ pub enum Detail {
     Call(Box<Call>),
     /// Of `rust`: the number of the hole. One that gives a tuple is a row of instructions with the same number.
     Hole(u32),
-    /// Of the `bitcast` that opens a fragment's `for` if its type or a bound is spliced. That cast changes nothing and
+    /// Of the `bitcast` that opens a `for` if its type or a bound is spliced. That cast changes nothing and
     /// is not built; it has the emitter check the range.
     Range(Box<LoopRange>),
 }

@@ -104,7 +104,7 @@ fn run(name: &str, source: &Path) -> [usize; 4] {
     let counts = safe.map(|safe| safe.len());
     println!("safe at -O1, at -O2, without passes and without guards: {counts:?}");
     let (compared, _) = printed(&mut scratch.cargo("run"));
-    assert_eq!(compared.lines().count(), counts.iter().sum());
+    assert_eq!(compared.lines().count(), counts.iter().sum::<usize>());
     counts
 }
 

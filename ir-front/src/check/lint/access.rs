@@ -2,9 +2,11 @@
 
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, counted};
-use ir_model::{Global, GlobalKind, Instruction, Linkage, LocalId, Operand, Table, Type, Variable};
+use ir_model::{
+    Global, GlobalKind, Instruction, Linkage, LocalId, Operand, Table, Type, Variable, intrinsic,
+};
 
-use super::Linter;
+use super::{Linter, callee};
 use crate::analysis::cfg::members;
 use crate::analysis::{Addresses, Allocation, MemoryIntrinsic, Object, accessed_operand};
 use crate::check::checker::Code;
@@ -13,7 +15,7 @@ use crate::check::operand::constness;
 
 impl Linter<'_> {
     pub(super) fn accesses(&mut self, code: Code<'_>, live: &[&Instruction]) {
-        let addresses = Addresses::new(self.measures, code.body, code.flow);
+        let addresses = Addresses::new(self.type_info, code.body, code.flow);
         let mut written = self.written_slots(code, &addresses);
         for instruction in live {
             for (pointer, len, writes) in self.accessed_ranges(instruction) {
@@ -36,7 +38,7 @@ impl Linter<'_> {
                         let Some(alloca) = alloca else { continue };
                         // Each slot is reported once, by counting it as written from then on.
                         let problem =
-                            outside(Allocation::of_slot(self.measures, alloca)).or_else(|| {
+                            outside(Allocation::of_slot(self.type_info, alloca)).or_else(|| {
                                 let is_unwritten = self.sees_all_writes
                                     && !std::mem::replace(&mut written[slot], true);
                                 (is_unwritten && self.holds_data(code, alloca))
@@ -63,11 +65,11 @@ impl Linter<'_> {
     ) -> Vec<(&'a Operand, Option<u64>, bool)> {
         let operands = &instruction.operands[..];
         if let Some((pointer, ty)) = accessed_operand(instruction) {
-            let len = self.measures.sizes.of(ty).map(|extent| extent.stored);
+            let len = self.type_info.sizes.of(ty).map(|size| size.store_size);
             vec![(&operands[pointer], len, instruction.opcode != Opcode::Load)]
         } else if let [_, to, from, len, _] = operands
             && let Constness::Int(len) = constness(self.types, len)
-            && MemoryIntrinsic::of(self.tables, instruction).is_some()
+            && self.memory_intrinsic(instruction).is_some()
         {
             vec![(to, Some(len), true), (from, Some(len), false)]
         } else {
@@ -75,12 +77,17 @@ impl Linter<'_> {
         }
     }
 
+    fn memory_intrinsic(&self, call: &Instruction) -> Option<MemoryIntrinsic> {
+        let callee = callee(self.tables, call).filter(|_| call.opcode == Opcode::Call)?;
+        MemoryIntrinsic::of(intrinsic::find(callee.name.text()?)?, call)
+    }
+
     /// The allocation of a variable, unless the linker may replace it, extend it or put data after it.
     fn exact_allocation(&self, global: &Global) -> Option<Allocation> {
         let is_exact = !is_interposable(global)
             && global.symbol.linkage != Linkage::Appending
             && global.symbol.section.is_none();
-        Allocation::of_variable(self.measures, global).filter(|_| is_exact)
+        Allocation::of_variable(self.type_info, global).filter(|_| is_exact)
     }
 
     /// The slots whose address is used for anything but reading them or marking their lifetime.
@@ -92,9 +99,7 @@ impl Linter<'_> {
                 (Opcode::GetElementPtr | Opcode::BitCast, Some(result)) => {
                     addresses.of_local(result).is_some()
                 }
-                _ => {
-                    MemoryIntrinsic::of(self.tables, instruction) == Some(MemoryIntrinsic::Lifetime)
-                }
+                _ => self.memory_intrinsic(instruction) == Some(MemoryIntrinsic::Lifetime),
             };
             for operand in members(&instruction.operands).filter(|_| !harmless) {
                 if let Some(Object::Slot(slot)) = addresses.of(operand).map(|at| at.object) {
@@ -109,7 +114,7 @@ impl Linter<'_> {
     /// by loading that byte. Rust reads slots of `MaybeUninit` and of uninhabited types in the same way.
     fn holds_data(&self, code: Code<'_>, alloca: &Instruction) -> bool {
         let is_empty_class = matches!(self.types[alloca.head.ty], Type::Named(_))
-            && (self.measures.sizes.of(alloca.head.ty)).is_none_or(|extent| extent.size <= 1);
+            && (self.type_info.sizes.of(alloca.head.ty)).is_none_or(|size| size.size <= 1);
         !is_empty_class && !self.may_be_optimised(code)
     }
 }

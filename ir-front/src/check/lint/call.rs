@@ -8,8 +8,8 @@ use ir_model::{
 };
 
 use super::{Linter, callee};
+use crate::analysis::cfg::has_repetition;
 use crate::check::checker::header;
-use crate::check::operand::has_repetition;
 use crate::diagnostic::nearest_intrinsic;
 use crate::source::Span;
 use crate::types::call_type;
@@ -159,6 +159,8 @@ impl Linter<'_> {
 
     /// Whether two types surely differ. Where a splice is involved, that is decided at run time.
     fn differ(&self, a: TypeId, b: TypeId) -> bool {
-        a != b && !self.traits.of(self.types, a).open && !self.traits.of(self.types, b).open
+        a != b
+            && !self.flags.of(self.types, a).is_unresolved
+            && !self.flags.of(self.types, b).is_unresolved
     }
 }

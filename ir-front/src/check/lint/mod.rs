@@ -18,18 +18,18 @@ use super::attribute::has;
 use super::checker::Code;
 use super::operand::constness;
 use crate::analysis::cfg::label;
-use crate::analysis::{ControlFlow, Measures};
+use crate::analysis::{ControlFlow, TypeInfo};
 use crate::diagnostic::{Diagnostic, Diagnostics, Places};
 use crate::layout::Layout;
 use crate::parse::Grammar;
 use crate::source::Span;
-use crate::types::TraitTable;
+use crate::types::TypeFlagTable;
 
 struct Linter<'a> {
     tables: &'a Tables,
     types: &'a Types,
-    measures: &'a Measures<'a>,
-    traits: TraitTable,
+    type_info: &'a TypeInfo<'a>,
+    flags: TypeFlagTable,
     /// The declarations of intrinsics whose names have been looked at.
     intrinsics: Set<Span>,
     is_fragment: bool,
@@ -51,12 +51,12 @@ pub fn certainly_wrong(
     diagnostics: &mut Diagnostics,
 ) {
     let (tables, layout) = (&module.tables, Layout::of(&module.tables));
-    let measures = &Measures::new(&tables.types, &layout);
+    let type_info = &TypeInfo::new(&tables.types, &layout);
     let mut linter = Linter {
         tables,
         types: &tables.types,
-        measures,
-        traits: TraitTable::default(),
+        type_info,
+        flags: TypeFlagTable::default(),
         intrinsics: Set::default(),
         is_fragment: grammar != Grammar::Module,
         has_ident: (tables.named_metadata.iter()).any(|named| named.name == b"llvm.ident"),

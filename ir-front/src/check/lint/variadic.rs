@@ -4,10 +4,10 @@ use ir_model::{Detail, FloatKind, Global, Instruction, Operand, Type, Value};
 
 use super::access::variable;
 use super::{Linter, callee};
+use crate::analysis::cfg::has_repetition;
 use crate::analysis::signed;
 use crate::check::attribute::has;
 use crate::check::checker::header;
-use crate::check::operand::has_repetition;
 
 impl<'a> Linter<'a> {
     /// C widens a variadic `float` to `double` and a small integer to `int`, and its functions read them so.

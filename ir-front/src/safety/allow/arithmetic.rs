@@ -4,7 +4,7 @@ use ir_model::opcode::Opcode::*;
 use ir_model::{Flags, Instruction, IntPredicate, Operand, Value};
 
 use super::AllowList;
-use crate::analysis::{Input, Range, signed};
+use crate::analysis::{Range, ValueRef, signed};
 use crate::safety::hazard::Hazard;
 
 impl<'a> AllowList<'a> {
@@ -14,8 +14,8 @@ impl<'a> AllowList<'a> {
     }
 
     /// Whether an operand is a literal, each of whose lanes passes the test when read as signed.
-    pub(super) fn each_lane(&self, operand: &Operand, test: impl Fn(i128) -> bool) -> bool {
-        let passes = |lane: &Operand| signed(&self.program.tables.types, lane).is_some_and(&test);
+    pub(super) fn each_lane(&self, operand: &Operand, test: &dyn Fn(i128) -> bool) -> bool {
+        let passes = |lane: &Operand| signed(&self.program.tables.types, lane).is_some_and(test);
         match &operand.value {
             Value::Aggregate(..) | Value::Splat(_) => operand.value.parts().iter().all(passes),
             Value::Zero => test(0),
@@ -25,10 +25,8 @@ impl<'a> AllowList<'a> {
 
     /// Whether no lane of an operand is `value`.
     fn is_never(&self, operand: &'a Operand, value: i128) -> bool {
-        self.each_lane(operand, |lane| lane != value)
-            || self
-                .range(operand)
-                .is_some_and(|range| !range.contains(value))
+        self.each_lane(operand, &|lane| lane != value)
+            || (self.range(operand)).is_some_and(|range| !range.contains(value))
     }
 
     /// Whether no lane of an operand is the least signed integer.
@@ -38,25 +36,21 @@ impl<'a> AllowList<'a> {
     }
 
     pub(super) fn is_below(&self, operand: &'a Operand, limit: u64) -> bool {
-        self.each_lane(operand, |value| (0..limit.into()).contains(&value))
-            || self
-                .range(operand)
-                .is_some_and(|range| range.unsigned.1 < limit.into())
+        self.each_lane(operand, &|value| (0..limit.into()).contains(&value))
+            || (self.range(operand)).is_some_and(|range| range.unsigned.1 < limit.into())
     }
 
     pub(super) fn division(&mut self, instruction: &'a Instruction) {
         let (dividend, divisor) = (&instruction.operands[0], &instruction.operands[1]);
         self.hazard(!self.is_never(divisor, 0), Hazard::DivisionByZero);
         let is_signed = matches!(instruction.opcode, SDiv | SRem);
-        self.hazard(
-            is_signed && !self.is_never(divisor, -1) && !self.is_never_least(dividend),
-            Hazard::DivisionOverflow,
-        );
+        let overflows = is_signed && !self.is_never(divisor, -1) && !self.is_never_least(dividend);
+        self.hazard(overflows, Hazard::DivisionOverflow);
     }
 
     /// `abs`, `ctlz` and `cttz`, whose flag makes the result poison for one input.
     pub(super) fn poison_flag(&mut self, name: &str, value: &'a Operand, flag: &Operand) {
-        let is_defined = self.each_lane(flag, |flag| flag == 0)
+        let is_defined = self.each_lane(flag, &|flag| flag == 0)
             || match name {
                 "abs" => self.is_never_least(value),
                 _ => self.is_never(value, 0),
@@ -72,15 +66,11 @@ impl<'a> AllowList<'a> {
         let guarded = Flags::NSW | Flags::NUW | Flags::EXACT;
         let dropped = Flags::NNAN | Flags::NINF | Flags::DISJOINT | Flags::NNEG | Flags::SAMESIGN;
         let mut flags = instruction.head.flags - harmless;
-        for flag in [
-            Flags::NSW,
-            Flags::NUW,
-            Flags::EXACT,
-            Flags::DISJOINT,
-            Flags::NNEG,
-            Flags::SAMESIGN,
-        ] {
-            if flags.contains(flag) && self.keeps(instruction, flag) == Some(true) {
+        if flags.is_empty() {
+            return;
+        }
+        for flag in flags & (guarded | dropped) {
+            if self.keeps(instruction, flag) == Some(true) {
                 flags -= flag;
             }
         }
@@ -96,20 +86,22 @@ impl<'a> AllowList<'a> {
     /// Whether the operands' ranges show that an instruction keeps the promise of a flag.
     fn keeps(&self, instruction: &'a Instruction, flag: Flags) -> Option<bool> {
         let (opcode, operands) = (instruction.opcode, &instruction.operands);
-        let (left, right) = (self.range(&operands[0])?, || self.range(operands.get(1)?));
+        let (left, right) = (self.range(operands.first()?)?, || {
+            self.range(operands.get(1)?)
+        });
         let is_below = |a: Range, b: Range| a.unsigned.1 >> b.zeros == 0;
         Some(match (flag, opcode) {
             (Flags::NUW | Flags::NSW, Trunc) => {
-                let full = Range::full(self.program.measures.bits(instruction.head.ty)?);
+                let full = Range::full(self.program.type_info.bits(instruction.head.ty)?);
                 match flag {
                     Flags::NUW => left.unsigned.1 <= full.unsigned.1,
                     _ => full.signed.0 <= left.signed.0 && left.signed.1 <= full.signed.1,
                 }
             }
             (Flags::NUW, Sub) => self.ranges().proves(
-                Input::of(&operands[1]),
+                ValueRef::of(&operands[1]),
                 IntPredicate::Ule,
-                Input::of(&operands[0]),
+                ValueRef::of(&operands[0]),
                 self.position.0,
             ),
             (Flags::NUW, _) => left.without_unsigned_wrap(opcode, right()?).is_some(),

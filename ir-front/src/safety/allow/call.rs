@@ -2,19 +2,19 @@
 
 use ir_model::intrinsic::{self, Intrinsic, Property};
 use ir_model::{
-    Attribute, Attributes, Call, Detail, FloatKind, GlobalId, Instruction, Type, TypeId, attribute,
-    convention,
+    Attribute, Attributes, Call, Detail, FloatKind, GlobalId, Instruction, Operand, Type, TypeId,
+    attribute, convention,
 };
 
 use super::AllowList;
-use super::global::{function_obstacles, semantic_attribute};
+use super::header::{function_obstacles, semantic_attribute};
 use crate::analysis::{LibraryFunction, MaskedAccess};
 use crate::safety::hazard::Hazard;
 use crate::types::{call_type, fields};
 
 /// The one allowed intrinsic that takes metadata. It has no effect once hardening has stripped the alias
 /// scopes.
-pub(super) const SCOPE: &str = "experimental.noalias.scope.decl";
+pub(super) const DECLARE_ALIAS_SCOPE: &str = "experimental.noalias.scope.decl";
 const DATA_CACHE: i128 = 1;
 
 impl<'a> AllowList<'a> {
@@ -54,37 +54,21 @@ impl<'a> AllowList<'a> {
 
     fn intrinsic(&mut self, intrinsic: Intrinsic, call: &'a Instruction) {
         let name = intrinsic.name;
-        if let Some(bulk) = self.program.bulk(call) {
-            return self.bulk(bulk, call);
+        if let Some(kind) = self.program.memory_intrinsic(call) {
+            return self.memory_intrinsic(kind, call);
         } else if let Some(access) = MaskedAccess::of(self.program, call) {
             return self.masked_access(access, call);
         } else if self.program.is_relative_load(call) {
             return self.relative_load(call);
         }
-        let result = call
-            .head
-            .result
-            .map(|result| self.pointers.body.locals[result].ty);
-        let is_wide = result.and_then(|ty| self.program.measures.bits(ty)) > Some(128);
+        let result = self.pointers.body.result_type(call);
+        let is_wide = result.and_then(|ty| self.program.type_info.bits(ty)) > Some(128);
         match (name, &call.operands[1..]) {
             _ if is_wide && intrinsic.has(Property::UpTo128Bits) => {
                 self.refuse(format!("LLVM may abort on `@llvm.{name}` of over 128 bits"));
             }
             (_, arguments) if intrinsic.has(Property::TotalOnWords) => {
-                let parts = result.and_then(|ty| fields(&self.program.tables.types, ty));
-                let results = parts.map_or(result.as_slice(), |parts| &parts.types);
-                let is_word = |ty| match self.program.tables.types[ty] {
-                    Type::Int(bits) if intrinsic.has(Property::LongLongResult) => bits == 64,
-                    Type::Int(bits) => bits == 32 || bits == 64 && parts.is_none(),
-                    Type::Float(kind) => matches!(kind, FloatKind::Float | FloatKind::Double),
-                    _ => false,
-                };
-                if !(arguments
-                    .iter()
-                    .map(|it| it.ty)
-                    .chain(results.iter().copied()))
-                .all(is_word)
-                {
+                if !self.has_c_types(intrinsic, result, arguments) {
                     self.refuse(format!(
                         "the proof covers `@llvm.{name}` only in the types that C has it in"
                     ));
@@ -93,13 +77,16 @@ impl<'a> AllowList<'a> {
             _ if intrinsic.has(Property::Total) || intrinsic.has(Property::Frozen) => {}
             (_, [_, exponent])
                 if intrinsic.has(Property::IntExponent)
-                    && self.program.measures.lane(exponent.ty) == TypeId::I32 => {}
+                    && self.program.type_info.lane(exponent.ty) == TypeId::I32 => {}
             (_, [value, flag]) if intrinsic.has(Property::PoisonFlag) => {
                 self.poison_flag(name, value, flag)
             }
             ("prefetch", [_, _, _, cache])
-                if self.each_lane(cache, |cache| cache == DATA_CACHE) => {}
+                if self.each_lane(cache, &|cache| cache == DATA_CACHE) => {}
             ("assume", [_]) => self.hazard(true, Hazard::Assumption),
+            _ if intrinsic.has(Property::PicksLastActive) => {
+                self.hazard(true, Hazard::LastActiveLane)
+            }
             _ if intrinsic.has(Property::Traps) => self.hazard(true, Hazard::Trap),
             _ => self.refuse(format!(
                 "`@llvm.{name}` is not among the harmless intrinsics"
@@ -107,6 +94,26 @@ impl<'a> AllowList<'a> {
         }
     }
 
+    /// Whether an intrinsic is called in the types for which the C library has a function.
+    fn has_c_types(
+        &self,
+        intrinsic: Intrinsic,
+        result: Option<TypeId>,
+        arguments: &[Operand],
+    ) -> bool {
+        let types = &self.program.tables.types;
+        let parts = result.and_then(|ty| fields(types, ty));
+        let results = parts.map_or(result.as_slice(), |parts| &parts.types);
+        let is_word = |ty| match types[ty] {
+            Type::Int(bits) if intrinsic.has(Property::LongLongResult) => bits == 64,
+            Type::Int(bits) => bits == 32 || bits == 64 && parts.is_none(),
+            Type::Float(kind) => matches!(kind, FloatKind::Float | FloatKind::Double),
+            _ => false,
+        };
+        arguments.iter().all(|it| is_word(it.ty)) && results.iter().all(|&ty| is_word(ty))
+    }
+
+    /// Why a call of a function that is no intrinsic is not allowed, as the rest of a sentence about the callee.
     fn mismatch(
         &self,
         callee: GlobalId,
@@ -132,11 +139,7 @@ impl<'a> AllowList<'a> {
                 },
             );
         };
-        let borrows = program
-            .rust
-            .borrows
-            .get(&callee)
-            .is_some_and(|borrows| !borrows.is_empty());
+        let borrows = (program.rust.borrows.get(&callee)).is_some_and(|it| !it.is_empty());
         if call_type(types, instruction) != types[program.tables.globals[callee].ty] {
             Some("has another type than this call gives it")
         } else if call.convention.unwrap_or(convention::C) != function.convention
@@ -157,27 +160,15 @@ impl<'a> AllowList<'a> {
     /// Whether a call has `zeroext` or `signext` only where its callee does. Hardening cannot strip them, as
     /// other callers rely on them. If the call has neither, LLVM uses the callee's.
     fn extends_alike(&self, call: &'a Attributes, callee: &'a Attributes) -> bool {
-        let has = |list, name: &str| {
-            self.program
-                .tables
-                .attributes(list)
-                .any(|attribute| attribute.name() == name)
+        let extension = |list: &'a [Attribute]| {
+            let mut attributes = self.program.tables.attributes(list);
+            attributes
+                .find(|it| it.has(attribute::Property::Extends))
+                .map(Attribute::name)
         };
-        let agree = |call, callee| {
-            attribute::with(attribute::Property::Extends)
-                .all(|name| !has(call, name) || has(callee, name))
-        };
-        let param = |index| {
-            callee
-                .params
-                .get(index)
-                .map_or(&[] as &[Attribute], Vec::as_slice)
-        };
-        agree(&call.result, &callee.result)
-            && call
-                .params
-                .iter()
-                .enumerate()
-                .all(|(index, list)| agree(list, param(index)))
+        let agree =
+            |call, callee| extension(call).is_none_or(|name| extension(callee) == Some(name));
+        let mut params = call.params.iter().zip(&callee.params);
+        agree(&call.result, &callee.result) && params.all(|(call, callee)| agree(call, callee))
     }
 }

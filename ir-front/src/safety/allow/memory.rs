@@ -28,11 +28,8 @@ impl<'a> AllowList<'a> {
     }
 
     pub(super) fn access(&mut self, instruction: &'a Instruction) {
-        let Some(access) = self
-            .program
-            .access(instruction)
-            .filter(|access| self.is_supported(access))
-        else {
+        let access = self.program.access(instruction);
+        let Some(access) = access.filter(|access| self.is_supported(access)) else {
             return self.refuse("the proof does not cover accesses of this type and alignment");
         };
         let address = &instruction.operands[access.pointer];
@@ -40,10 +37,8 @@ impl<'a> AllowList<'a> {
             return self.refuse(UNKNOWN_POINTER);
         }
 
-        let (measures, traits) = (
-            &self.program.measures,
-            self.program.measures.traits(access.ty),
-        );
+        let type_info = &self.program.type_info;
+        let flags = type_info.flags(access.ty);
         let valid = self.offsets(address, self.position.0).filter(|at| {
             let is_aligned =
                 access.align <= at.allocation.align && (at.min | at.step) % access.align == 0;
@@ -57,44 +52,45 @@ impl<'a> AllowList<'a> {
         // type, or the object is always full of numbers and the access keeps it so.
         if !self.program.is_checked() {
             let puns = valid.is_some_and(|at| match (at.object, at.allocation.ty) {
-                (_, None) => !traits.dense,
-                (Object::Global(_), Some(ty)) if measures.fills_its_size(ty) => !traits.dense,
-                (_, Some(ty)) => !measures.holds(ty, at.min, at.step, access.ty),
+                (_, None) => !flags.dense,
+                (Object::Global(_), Some(ty)) if type_info.fills_its_size(ty) => !flags.dense,
+                (_, Some(ty)) => !type_info.has_type_at(ty, at.min, at.step, access.ty),
             });
             return self.hazard(puns, Hazard::Punning);
         }
         // With guards, an access may reach any bytes of its alias set.
         let alias_set = self.alias_set(address);
-        self.hazard(!traits.whole_bytes, Hazard::OddWidth);
+        self.hazard(!flags.whole_bytes, Hazard::OddWidth);
         self.hazard(alias_set.has_padding && !access.writes, Hazard::Padding);
-        if access.writes && traits.whole_bytes && !traits.dense && alias_set.rust_align.is_some() {
+        if access.writes && flags.whole_bytes && !flags.dense && alias_set.rust_align.is_some() {
             self.refuse(PADDING);
         } else if access.reads && access.writes && alias_set.has_padding {
             self.refuse("an atomic update may meet padding or a pointer");
         }
     }
 
-    /// Odd integers inside vectors and aggregates cannot be widened, and odd atomics are library calls.
+    /// An integer that does not fill its bytes, such as `i13`, can be widened only if it stands alone. Atomics of
+    /// other sizes than a machine word's become library calls.
     /// An access of no bytes would pass its guard with a null pointer.
     fn is_supported(&self, access: &MemoryAccess) -> bool {
         let ty = &self.program.tables.types[access.ty];
         let is_word = matches!(ty, Type::Int(8 | 16 | 32 | 64) | Type::Float(_))
             && access.size <= access.align;
         let is_whole =
-            matches!(ty, Type::Int(_)) || self.program.measures.traits(access.ty).whole_bytes;
+            matches!(ty, Type::Int(_)) || self.program.type_info.flags(access.ty).whole_bytes;
         access.size > 0
             && access.align <= MAX_ALIGN
             && if access.atomic { is_word } else { is_whole }
     }
 
-    pub(super) fn bulk(&mut self, bulk: MemoryIntrinsic, call: &Instruction) {
+    pub(super) fn memory_intrinsic(&mut self, kind: MemoryIntrinsic, call: &Instruction) {
         let mut pointers = call.operands[1..]
             .iter()
             .filter(|operand| operand.ty == TypeId::PTR);
         if !pointers.all(|pointer| self.pointers.of(pointer).is_bounded()) {
             return self.refuse(UNKNOWN_POINTER);
         }
-        if bulk == MemoryIntrinsic::Lifetime {
+        if kind == MemoryIntrinsic::Lifetime {
             return self.hazard(true, Hazard::Lifetime);
         }
         if !matches!(
@@ -103,9 +99,9 @@ impl<'a> AllowList<'a> {
         ) {
             return self.refuse("the proof covers only lengths of type `i32` and `i64`");
         }
-        self.hazard(true, Hazard::Bulk);
+        self.hazard(true, Hazard::CopyOrFill);
         let alias_set = self.alias_set(&call.operands[1]);
-        if bulk == MemoryIntrinsic::Copy && alias_set.has_padding && alias_set.rust_align.is_some()
+        if kind == MemoryIntrinsic::Copy && alias_set.has_padding && alias_set.rust_align.is_some()
         {
             self.refuse(PADDING);
         }
@@ -113,7 +109,7 @@ impl<'a> AllowList<'a> {
 
     /// Other threads may use Rust's atomics at the same time, so each access to one is atomic, and whole.
     pub(super) fn shared_atomics(&mut self, instruction: &'a Instruction) {
-        for followed in self.program.dereferences(self.pointers.body, instruction) {
+        for followed in self.dereferences(instruction) {
             if let Some(size) = self.alias_set(followed.pointer).atomic_size
                 && !(self.program.access(instruction))
                     .is_some_and(|it| it.synchronises && it.size == size)
@@ -124,7 +120,7 @@ impl<'a> AllowList<'a> {
     }
 
     /// A slot's address may flow only where its bounds follow it, so that it cannot outlive the slot.
-    pub(super) fn escapes(&mut self, instruction: &Instruction, copy: Option<usize>) {
+    pub(super) fn escapes(&mut self, instruction: &'a Instruction, copy: Option<usize>) {
         let operands = &instruction.operands;
         for (index, operand) in operands.iter().enumerate() {
             if operand.ty != TypeId::PTR || !self.alias_set(operand).has_slot {
@@ -138,18 +134,20 @@ impl<'a> AllowList<'a> {
                     let spill = self.pointers.spill(&operands[1]);
                     index == 1 || spill.is_some_and(|node| self.pointers.nodes[node].is_bounded())
                 }
-                Opcode::GetElementPtr if self.gives_addresses(instruction) => true,
+                // A vector of addresses, which only a gather or a scatter may take.
+                Opcode::GetElementPtr
+                    if self.pointers.body.result_type(instruction) != Some(TypeId::PTR) =>
+                {
+                    true
+                }
                 Opcode::GetElementPtr | Opcode::BitCast | Opcode::Phi | Opcode::Select => {
                     self.pointers.of_result(instruction).is_bounded()
                 }
                 Opcode::ICmp => self.may_compare(operand, &operands[1 - index]),
                 Opcode::Call => {
                     copy.is_some()
-                        || self.program.bulk(instruction).is_some()
-                        || !self
-                            .program
-                            .dereferences(self.pointers.body, instruction)
-                            .is_empty()
+                        || self.program.memory_intrinsic(instruction).is_some()
+                        || !self.dereferences(instruction).is_empty()
                 }
                 Opcode::Ret => self.pointers.returns_known_object,
                 _ => false,
@@ -158,11 +156,6 @@ impl<'a> AllowList<'a> {
                 return self.refuse("the address of a stack slot escapes");
             }
         }
-    }
-
-    /// Whether the result is a vector of addresses, which only a gather or a scatter may take.
-    fn gives_addresses(&self, gep: &Instruction) -> bool {
-        (gep.head.result).is_some_and(|result| self.pointers.body.locals[result].ty != TypeId::PTR)
     }
 
     fn may_compare(&self, pointer: &Operand, other: &Operand) -> bool {

@@ -9,8 +9,8 @@
 
 mod arithmetic;
 mod call;
-mod global;
-mod indirect;
+mod guarded_access;
+mod header;
 mod instruction;
 mod memory;
 mod module;
@@ -18,7 +18,7 @@ mod target;
 
 use std::cell::OnceCell;
 
-pub(super) use global::{function_obstacles, proved_name};
+pub(super) use header::{function_obstacles, proved_name};
 use ir_model::hash::Map;
 use ir_model::{GlobalId, Instruction, Operand, Table};
 
@@ -27,25 +27,27 @@ pub(super) use module::module_obstacles;
 
 use super::alias_sets::{AliasSet, AliasSets};
 use super::hazard::{Finding, Hazard};
-use super::placeholders::used_placeholders;
+use super::undef::used_undef;
 use super::uninitialised::uninitialised_loads;
 use super::versions::Version;
-use crate::analysis::variable::address_obstacle;
-use crate::analysis::{Offsets, Pointers, Position, Program, Provenance, ValueRanges};
+use crate::analysis::global::address_obstacle;
+use crate::analysis::{
+    Dereference, Offsets, PointerAnalysis, Position, Program, Provenance, ValueRanges,
+};
 
 /// Applies the rules to the instructions of one version of a function.
 struct AllowList<'a> {
     program: &'a Program<'a>,
     alias_sets: &'a AliasSets,
     version: &'a Version<'a>,
-    pointers: &'a Pointers<'a>,
+    pointers: &'a PointerAnalysis<'a>,
     /// Why proved code may not use each global, if it may not.
     global_problems: &'a Table<GlobalId, Option<&'static str>>,
     /// Computed when a rule first needs them.
     ranges: OnceCell<ValueRanges<'a>>,
     /// The bytes of stack slots so far.
     frame: u64,
-    /// The instruction at hand.
+    /// The instruction that is being checked.
     position: Position,
     findings: Map<Position, Vec<Finding>>,
 }
@@ -82,9 +84,9 @@ pub(super) fn findings(
                 list.position = load;
                 list.hazard(true, Hazard::Uninitialised);
             }
-            for source in used_placeholders(program, &version.pointers) {
+            for source in used_undef(program, &version.pointers) {
                 list.position = source;
-                list.hazard(true, Hazard::Placeholder);
+                list.hazard(true, Hazard::Undef);
             }
         }
         list.findings
@@ -95,7 +97,7 @@ pub(super) fn findings(
 impl<'a> AllowList<'a> {
     fn instruction(&mut self, instruction: &'a Instruction) {
         let intrinsic = self.program.intrinsic(instruction);
-        if intrinsic.is_some_and(|intrinsic| intrinsic.name == call::SCOPE) {
+        if intrinsic.is_some_and(|intrinsic| intrinsic.name == call::DECLARE_ALIAS_SCOPE) {
             self.call(instruction, None);
         } else if self.has_supported_types(instruction) {
             let copy = self.version.calls.get(&self.position).copied();
@@ -116,6 +118,10 @@ impl<'a> AllowList<'a> {
             Provenance::Within(_) => self.ranges().offsets(pointer, block),
             other => Offsets::fixed(self.pointers, other),
         }
+    }
+
+    fn dereferences(&self, instruction: &'a Instruction) -> Vec<Dereference<'a>> {
+        self.program.dereferences(self.pointers.body, instruction)
     }
 
     fn alias_set(&self, pointer: &Operand) -> AliasSet {

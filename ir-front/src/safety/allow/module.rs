@@ -2,7 +2,7 @@
 
 use ir_model::*;
 
-use super::global::Obstacles;
+use super::header::Obstacles;
 use crate::analysis::program::Program;
 use crate::layout::{Layout, Sizes};
 use crate::source::Span;
@@ -23,10 +23,8 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
     if let Some(line) = tables.assembly.iter().find(|line| !line.bytes.is_empty()) {
         refuse(line.span, "module assembly may replace any code");
     }
-    if let Some(layout) = tables
-        .layout
-        .as_ref()
-        .filter(|layout| !is_like_host(program, &layout.bytes))
+    if let Some(layout) = &tables.layout
+        && !is_like_host(program, &layout.bytes)
     {
         refuse(
             layout.span,
@@ -35,10 +33,7 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
     }
     for (id, global) in tables.globals.iter() {
         let is_foreign = |function: &Function| !function.defined && !program.hosts.contains(&id);
-        if program
-            .function(id)
-            .is_some_and(|function| is_foreign(function) && function.convention != 0)
-        {
+        if (global.function()).is_some_and(|it| is_foreign(it) && it.convention != convention::C) {
             refuse(
                 global.span,
                 "the optimiser may add calls to a library function, by the convention that it is declared with",
@@ -56,10 +51,8 @@ pub(in crate::safety) fn module_obstacles(program: &Program) -> Obstacles {
         }
     }
     for instruction in program.instructions() {
-        if let Some(Operand {
-            value: Value::Assembly(assembly),
-            ..
-        }) = instruction.operands.first()
+        if let Some(callee) = instruction.operands.first()
+            && let Value::Assembly(assembly) = &callee.value
             && !is_only_instructions(&assembly.text)
         {
             refuse(
@@ -142,11 +135,11 @@ fn is_like_host(program: &Program, text: &[u8]) -> bool {
     let types = &program.tables.types;
     let sizes = Sizes::new(types, &stated);
     let agrees = |ty| {
-        let figures = |extent: crate::layout::Extent| (extent.size, extent.align);
+        let figures = |size: crate::layout::TypeSize| (size.size, size.align);
         program
-            .measures
-            .extent(ty)
-            .is_none_or(|extent| sizes.of(ty).map(figures) == Some(figures(extent)))
+            .type_info
+            .size_of(ty)
+            .is_none_or(|size| sizes.of(ty).map(figures) == Some(figures(size)))
     };
     let spaces = (
         stated.alloca_address_space,

@@ -12,12 +12,12 @@ impl AllowList<'_> {
         if !intrinsic::family_has(name, Property::EffectsFromLlvm) {
             return Some("is not among the harmless intrinsics, nor one of x86's or AArch64's own");
         }
-        let (measures, arguments) = (&self.program.measures, &call.operands[1..]);
-        let result = (call.head.result).map(|result| self.pointers.body.locals[result].ty);
+        let (type_info, arguments) = (&self.program.type_info, &call.operands[1..]);
+        let result = self.pointers.body.result_type(call);
         let types = || arguments.iter().map(|it| it.ty).chain(result);
         let is_mmx = |ty| {
-            matches!(measures.types[ty], Type::Vector { .. })
-                && (measures.lanes(ty), measures.bits(ty)) == (1, Some(64))
+            matches!(type_info.types[ty], Type::Vector { .. })
+                && (type_info.lanes(ty), type_info.bits(ty)) == (1, Some(64))
         };
         if types().any(|ty| ty == TypeId::PTR) {
             Some(

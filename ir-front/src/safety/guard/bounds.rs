@@ -6,11 +6,12 @@ use ir_model::hash::Map;
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
-use super::builder::{Builder, access_detail, alloca_detail};
-use super::function::zero_placeholders;
+use super::builder::{Builder, alloca_detail};
+
 use super::globals::Globals;
 use super::offset::{NOWHERE, advance};
-use crate::analysis::{Allocation, Object, Pointers, Position, Provenance};
+use super::poison::zero_undef;
+use crate::analysis::{Allocation, Object, PointerAnalysis, Position, Provenance};
 use crate::safety::alias_sets::AliasSet;
 use crate::safety::findings::Findings;
 use crate::safety::versions::Version;
@@ -18,6 +19,15 @@ use crate::safety::versions::Version;
 /// A pointer's offset, and its object's start, size and writability. Offsets and sizes count units
 /// of the pointer's alias set.
 pub(super) type Bounds = [Operand; 4];
+
+/// The [`Bounds`] of a pointer that is about to be accessed, and its alias set.
+pub(super) struct BoundedPointer {
+    pub offset: Operand,
+    pub base: Operand,
+    pub size: Operand,
+    pub writable: Operand,
+    pub alias_set: AliasSet,
+}
 
 const PART_NAMES: [&str; 4] = ["offset", "base", "size", "writable"];
 
@@ -27,15 +37,14 @@ pub(super) fn part_types(globals: &mut Globals) -> [TypeId; 4] {
 
 /// The bounds of the pointers in one version of a function.
 pub(super) struct BoundsTracker<'a> {
-    analysis: &'a Findings<'a>,
+    findings: &'a Findings<'a>,
     version: &'a Version<'a>,
-    pointers: &'a Pointers<'a>,
-    /// Of each local whose offset is not a constant.
+    pointers: &'a PointerAnalysis<'a>,
+    /// The bounds of each local whose offset is not a constant.
     bounds: Map<LocalId, Bounds>,
-    /// The locals that are defined for a pointer's bounds. It shares the other parts with its operand.
-    own: Map<LocalId, Vec<LocalId>>,
-    /// The slots that hold the bounds of what a spill holds, by its node.
-    spilled: Map<usize, Vec<LocalId>>,
+    /// The new locals of each provenance node. For a pointer these are the first parts of its bounds, and it
+    /// shares the rest with its operand. For the contents of a spill they are the slots that hold those parts.
+    own: Vec<Vec<LocalId>>,
     /// The size of each object that has a length.
     sizes: Map<Object, LocalId>,
 }
@@ -44,26 +53,23 @@ impl<'a> BoundsTracker<'a> {
     /// Creates the locals for all bounds, and emits what the entry block needs. The bounds that the
     /// caller passes are added to `params`.
     pub fn new(
-        analysis: &'a Findings<'a>,
+        findings: &'a Findings<'a>,
         version: &'a Version<'a>,
         builder: &mut Builder,
         params: &mut Vec<LocalId>,
     ) -> Self {
         let pointers = &version.pointers;
         let mut tracker = Self {
-            analysis,
+            findings,
             version,
             pointers,
             bounds: Map::default(),
-            own: Map::default(),
-            spilled: Map::default(),
+            own: vec![Vec::new(); pointers.nodes.len()],
             sizes: Map::default(),
         };
-        params.extend(
-            pointers
-                .passed_sizes()
-                .map(|param| tracker.take_size(builder, param)),
-        );
+        for borrow in pointers.passed_sizes() {
+            params.push(tracker.take_size(builder, borrow));
+        }
         tracker.declare_sizes(builder);
         for &param in &pointers.body.params {
             if pointers.bounded_params.contains(&param) {
@@ -102,13 +108,10 @@ impl<'a> BoundsTracker<'a> {
     /// Gives a new parameter, for the size of a borrow in bytes.
     fn take_size(&mut self, builder: &mut Builder, borrow: LocalId) -> LocalId {
         let [bytes, size] = ["bytes", "size"].map(|name| builder.fresh(builder.i64, name));
-        let unit = builder.int(builder.i64, self.alias_set(&builder.local(borrow)).unit());
+        let unit = builder.const_i64(self.alias_set(&builder.local(borrow)).unit());
         // The mask changes no size, and tells LLVM that it is not negative.
-        let bounded = builder.binary(
-            Opcode::And,
-            &builder.local(bytes),
-            &builder.int(builder.i64, i64::MAX),
-        );
+        let mask = builder.const_i64(i64::MAX);
+        let bounded = builder.binary(Opcode::And, &builder.local(bytes), &mask);
         builder.emit(Opcode::UDiv, vec![bounded, unit], Some(size));
         self.sizes.insert(Object::Param(borrow), size);
         bytes
@@ -122,9 +125,12 @@ impl<'a> BoundsTracker<'a> {
         let used = locals.chain(operands.map(|operand| pointers.of(operand)));
         let bases = (pointers.edges.iter()).map(|edge| pointers.of_input(edge.from));
         for object in used.chain(bases).filter_map(Provenance::object) {
-            let allocation = pointers.allocation(object);
-            let Some((allocation, length)) =
-                allocation.and_then(|allocation| Some((allocation, allocation.length?)))
+            let Some(
+                allocation @ Allocation {
+                    length: Some(length),
+                    ..
+                },
+            ) = pointers.allocation(object)
             else {
                 continue;
             };
@@ -143,19 +149,15 @@ impl<'a> BoundsTracker<'a> {
 
     /// Defines the size of an object from its length, which must be too small for that to overflow.
     pub fn measure(&self, builder: &mut Builder, object: Object, length: Operand) {
-        let operands = vec![length, builder.int(builder.i64, self.units(object))];
+        let operands = vec![length, builder.const_i64(self.units(object))];
         let size = builder.emit(Opcode::Mul, operands, Some(self.sizes[&object]));
         size.flags = Flags::NUW | Flags::NSW;
     }
 
     /// The size of an object, or of each element if it has a length.
     fn units(&self, object: Object) -> u64 {
-        self.allocation(object).size
-            / self
-                .analysis
-                .alias_sets
-                .of_object(self.version.index, object)
-                .unit()
+        let set = (self.findings.alias_sets).of_object(self.version.index, object);
+        self.allocation(object).size / set.unit()
     }
 
     fn allocation(&self, object: Object) -> Allocation {
@@ -163,7 +165,7 @@ impl<'a> BoundsTracker<'a> {
             .expect("the caller passes the bounds of any other object")
     }
 
-    /// Gives a pointer new locals for the first `count` parts of its bounds.
+    /// Gives a pointer new locals for the first `count` parts of its bounds, and takes the rest from `bounds`.
     fn declare(
         &mut self,
         builder: &mut Builder,
@@ -178,10 +180,11 @@ impl<'a> BoundsTracker<'a> {
             *part = builder.local(local);
         }
         self.bounds.insert(pointer, bounds);
-        self.own.insert(pointer, own.clone());
+        self.own[pointer.index()] = own.clone();
         own
     }
 
+    /// If a slot is a spill, adds slots beside it for the parts of its pointer's bounds that can change.
     fn spill_bounds(&mut self, builder: &mut Builder, slot: LocalId) {
         let Some(node) = self.pointers.contents(slot) else {
             return;
@@ -196,12 +199,12 @@ impl<'a> BoundsTracker<'a> {
             let head = builder.emit(Opcode::Alloca, Vec::new(), Some(slot));
             (head.ty, head.detail) = (initial.ty, alloca_detail(None));
             builder.store(initial, builder.local(slot), None);
-            self.spilled.entry(node).or_default().push(slot);
+            self.own[node].push(slot);
         }
     }
 
     pub fn alias_set(&self, pointer: &Operand) -> AliasSet {
-        self.analysis.alias_sets.of(self.version, pointer)
+        self.findings.alias_sets.of(self.version, pointer)
     }
 
     /// The bounds of a pointer. Those of null, or of one that has none, admit no access.
@@ -209,13 +212,24 @@ impl<'a> BoundsTracker<'a> {
         match (self.pointers.of(pointer), &pointer.value) {
             (Provenance::At(object, offset), _) => {
                 let mut bounds = self.of_object(builder, object);
-                bounds[0] = builder.int(builder.i64, offset / self.alias_set(pointer).unit());
+                bounds[0] = builder.const_i64(offset / self.alias_set(pointer).unit());
                 bounds
             }
             (_, Value::Local(local)) if self.bounds.contains_key(local) => {
                 self.bounds[local].clone()
             }
             _ => empty_bounds(builder),
+        }
+    }
+
+    pub fn bounded(&self, builder: &Builder, pointer: &Operand) -> BoundedPointer {
+        let [offset, base, size, writable] = self.of(builder, pointer);
+        BoundedPointer {
+            offset,
+            base,
+            size,
+            writable,
+            alias_set: self.alias_set(pointer),
         }
     }
 
@@ -229,14 +243,14 @@ impl<'a> BoundsTracker<'a> {
     fn start_of(&self, builder: &Builder, object: Object) -> Bounds {
         let size = match self.sizes.get(&object) {
             Some(&size) => builder.local(size),
-            None => builder.int(builder.i64, self.units(object)),
+            None => builder.const_i64(self.units(object)),
         };
         let base = match object {
             Object::Global(id) => builder.operand(TypeId::PTR, Value::Global(id)),
             Object::Slot(local) | Object::Param(local) => builder.local(local),
         };
         [
-            builder.int(builder.i64, 0),
+            builder.const_i64(0),
             base,
             size,
             builder.bool(self.allocation(object).writable),
@@ -246,57 +260,46 @@ impl<'a> BoundsTracker<'a> {
     /// Emits the bounds of the pointer that an instruction computes, loads or stores.
     pub fn follow(&self, builder: &mut Builder, position: Position, instruction: &Instruction) {
         let operands = &instruction.operands;
-        let slots = |address| {
-            self.pointers
-                .spill(address)
-                .and_then(|node| self.spilled.get(&node))
-                .into_iter()
-                .flatten()
-        };
-        if instruction.opcode == Opcode::Store {
-            for (part, &slot) in slots(&operands[1]).enumerate() {
-                let value = self.of(builder, &operands[0])[part].clone();
-                builder.store(value, builder.local(slot), None);
+        let slots =
+            |address| (self.pointers.spill(address)).map_or(&[][..], |node| &self.own[node]);
+        let Some(pointer) = instruction.head.result else {
+            if instruction.opcode == Opcode::Store {
+                for (part, &slot) in slots(&operands[1]).iter().enumerate() {
+                    let value = self.of(builder, &operands[0])[part].clone();
+                    builder.store(value, builder.local(slot), None);
+                }
             }
-        }
-        let own = instruction
-            .head
-            .result
-            .and_then(|result| self.own.get(&result));
-        if let (Some(own), Some(table)) = (own, self.pointers.table(instruction)) {
+            return;
+        };
+        let own = &self.own[pointer.index()];
+        if !own.is_empty()
+            && let Some(table) = self.pointers.table(instruction)
+        {
             return self.follow_table(builder, instruction, table, own);
         }
-        for (part, &result) in own.into_iter().flatten().enumerate() {
-            let ty = builder.local(result).ty;
-            match instruction.opcode {
+        for (part, &result) in own.iter().enumerate() {
+            let (opcode, operands) = match instruction.opcode {
                 Opcode::GetElementPtr => {
-                    let pointer = builder.local(instruction.head.result.expect("it has bounds"));
                     let [base, ..] = self.of(builder, &operands[0]);
-                    let (program, unit) = (self.analysis.program, self.alias_set(&pointer).unit());
+                    let (program, unit) = (
+                        self.findings.program,
+                        self.alias_set(&builder.local(pointer)).unit(),
+                    );
                     let offset = advance(builder, program, self.pointers, position, base, unit);
-                    builder.emit(Opcode::BitCast, vec![offset], Some(result)).ty = ty;
+                    (Opcode::BitCast, vec![offset])
                 }
-                Opcode::Call => {}
-                Opcode::Load => {
-                    let slot = *slots(&operands[0])
-                        .nth(part)
-                        .expect("a load has the provenance of its spill");
-                    let head = builder.emit(Opcode::Load, vec![builder.local(slot)], Some(result));
-                    (head.ty, head.detail) = (ty, access_detail(None));
-                }
-                merge => {
+                // `follow_result` defines it, after the call.
+                Opcode::Call => continue,
+                Opcode::Load => (Opcode::Load, vec![builder.local(slots(&operands[0])[part])]),
+                phi_or_select => {
                     let part_of = |operand: &Operand| match operand.ty {
                         TypeId::PTR => self.of(builder, operand)[part].clone(),
                         _ => operand.clone(),
                     };
-                    let operands = operands.iter().map(part_of).collect();
-                    builder.emit(merge, operands, Some(result)).ty = if merge == Opcode::Phi {
-                        ty
-                    } else {
-                        TypeId::VOID
-                    };
+                    (phi_or_select, operands.iter().map(part_of).collect())
                 }
-            }
+            };
+            builder.emit(opcode, operands, Some(result));
         }
     }
 
@@ -310,38 +313,39 @@ impl<'a> BoundsTracker<'a> {
     ) {
         let position = match &read.operands[..] {
             [address] => {
-                let unit = builder.int(builder.i64, self.alias_set(address).unit());
+                let unit = builder.const_i64(self.alias_set(address).unit());
                 builder.binary(Opcode::Mul, &self.of(builder, address)[0], &unit)
             }
             relative => {
                 let mut position = relative[2].clone();
-                zero_placeholders(&mut position);
+                zero_undef(&mut position);
                 builder.cast(Opcode::SExt, &position, builder.i64)
             }
         };
         let pointer = builder.local(read.head.result.expect("it has a value"));
         let unit = self.alias_set(&pointer).unit();
-        builder.load_bounds(self.analysis.program, (table, &position), unit, own);
+        builder.load_bounds(self.findings.program, (table, &position), unit, own);
     }
 
     /// After a call, defines the offset of its result as the distance from the start of its object.
     pub fn follow_result(&self, builder: &mut Builder, call: &Instruction) {
         if let (Opcode::Call, Some(result)) = (call.opcode, call.head.result)
             && self.pointers.call_bases.contains_key(&result)
-            && let Some(own) = self.own.get(&result)
+            && let [offset, ..] = self.own[result.index()][..]
         {
             let ends = [builder.local(result), self.bounds[&result][1].clone()];
             let addresses = ends.map(|end| builder.cast(Opcode::PtrToInt, &end, builder.i64));
-            builder.emit(Opcode::Sub, addresses.into(), Some(own[0]));
+            builder.emit(Opcode::Sub, addresses.into(), Some(offset));
         }
     }
 }
 
+/// Bounds that admit no access.
 pub(super) fn empty_bounds(builder: &Builder) -> Bounds {
     [
-        builder.int(builder.i64, NOWHERE),
+        builder.const_i64(NOWHERE),
         builder.operand(TypeId::PTR, Value::Null),
-        builder.int(builder.i64, 0),
+        builder.const_i64(0),
         builder.bool(true),
     ]
 }

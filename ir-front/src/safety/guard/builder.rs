@@ -1,6 +1,6 @@
 //! Appends instructions to a body, much as LLVM's builder does.
 
-use ir_model::opcode::Opcode;
+use ir_model::opcode::{Form, Opcode};
 use ir_model::*;
 
 use super::globals::Globals;
@@ -14,7 +14,7 @@ pub(super) struct Builder<'w, 's> {
     pub blocks: Vec<Block>,
     locals: Table<LocalId, Local>,
     /// The blocks that report faults, which go last.
-    faults: Vec<Block>,
+    pub faults: Vec<Block>,
 }
 
 impl<'w, 's> Builder<'w, 's> {
@@ -48,12 +48,7 @@ impl<'w, 's> Builder<'w, 's> {
     }
 
     pub fn operand(&self, ty: TypeId, value: Value) -> Operand {
-        Operand {
-            ty,
-            value,
-            span: self.span,
-            type_span: self.span,
-        }
+        Operand::new(ty, value, self.span)
     }
 
     pub fn local(&self, local: LocalId) -> Operand {
@@ -62,7 +57,10 @@ impl<'w, 's> Builder<'w, 's> {
 
     /// A local that is yet to be defined. LLVM makes its name unique.
     pub fn fresh(&mut self, ty: TypeId, name: &str) -> LocalId {
-        let name = Name::Text(format!("checked.{name}").into_bytes());
+        self.add_local(ty, Name::Text(format!("checked.{name}").into_bytes()))
+    }
+
+    fn add_local(&mut self, ty: TypeId, name: Name) -> LocalId {
         self.locals.push(Local {
             name,
             definition: Definition::Missing,
@@ -85,6 +83,10 @@ impl<'w, 's> Builder<'w, 's> {
         self.splat(ty, Value::Int(Int::Small(value.into())))
     }
 
+    pub fn const_i64(&self, value: impl Into<i128>) -> Operand {
+        self.int(self.i64, value)
+    }
+
     pub fn bool(&self, value: bool) -> Operand {
         self.operand(TypeId::I1, Value::Bool(value))
     }
@@ -104,55 +106,81 @@ impl<'w, 's> Builder<'w, 's> {
             .push_mut(instruction)
     }
 
-    /// Appends an instruction, whose type, flags and detail are the caller's to fill in.
+    /// Appends an instruction, with the type that it names if that is its result's. Flags and other details are
+    /// the caller's to fill in.
     pub fn emit(
         &mut self,
         opcode: Opcode,
         operands: Vec<Operand>,
         result: Option<LocalId>,
     ) -> &mut Head {
-        let span = self.span;
-        let head = Head {
-            result,
-            flags: Flags::empty(),
-            ty: TypeId::VOID,
-            type_span: span,
-            detail: Detail::None,
-            attachments: Vec::new(),
-        };
-        let instruction = Instruction {
-            opcode,
-            operands,
-            head,
-            span,
-            whole: span,
-        };
+        let mut instruction = Instruction::new(opcode, operands, self.span);
+        instruction.head.result = result;
+        if let Some(result) = result
+            && (opcode.form() == Form::Cast
+                || matches!(opcode, Opcode::Load | Opcode::Phi | Opcode::Call))
+        {
+            instruction.head.ty = self.locals[result].ty;
+        }
+        if let Opcode::Load | Opcode::Store = opcode {
+            instruction.head.detail = access_detail(None);
+        }
         &mut self.push(instruction).head
     }
 
     /// Appends an instruction that has a value of type `ty`.
-    pub fn compute(
-        &mut self,
-        opcode: Opcode,
-        ty: TypeId,
-        operands: Vec<Operand>,
-        fill: impl FnOnce(&mut Head),
-    ) -> Operand {
-        let result = self.fresh(ty, "");
-        self.locals[result].name = Name::Number(0);
-        fill(self.emit(opcode, operands, Some(result)));
+    pub fn compute(&mut self, opcode: Opcode, ty: TypeId, operands: Vec<Operand>) -> Operand {
+        let result = self.add_local(ty, Name::Number(0));
+        self.emit(opcode, operands, Some(result));
         self.local(result)
     }
 
+    /// The head of the instruction that was appended last.
+    pub fn last_head(&mut self) -> &mut Head {
+        let last = self
+            .blocks
+            .last_mut()
+            .and_then(|block| block.instructions.last_mut());
+        &mut last.expect("an instruction has just been appended").head
+    }
+
     pub fn binary(&mut self, opcode: Opcode, left: &Operand, right: &Operand) -> Operand {
-        self.compute(opcode, left.ty, vec![left.clone(), right.clone()], |_| ())
+        self.compute(opcode, left.ty, vec![left.clone(), right.clone()])
+    }
+
+    pub fn not(&mut self, condition: &Operand) -> Operand {
+        self.binary(Opcode::Xor, condition, &self.bool(true))
+    }
+
+    /// `left - right`, or 0 if that would be negative as unsigned numbers.
+    pub fn saturating_sub(&mut self, left: &Operand, right: &Operand) -> Operand {
+        match right.value {
+            Value::Int(Int::Small(0)) => left.clone(),
+            _ => self.intrinsic("usub.sat", left.ty, vec![left.clone(), right.clone()]),
+        }
+    }
+
+    /// Whether a signed value is outside `-limit..limit`.
+    pub fn is_beyond(&mut self, value: &Operand, limit: u64) -> Operand {
+        let shifted = self.binary(Opcode::Add, value, &self.int(value.ty, limit));
+        let span = self.int(value.ty, 2 * i128::from(limit));
+        self.icmp(IntPredicate::Uge, &shifted, &span)
     }
 
     pub fn cast(&mut self, opcode: Opcode, value: &Operand, to: TypeId) -> Operand {
-        if value.ty == to {
-            return value.clone();
+        match value.ty == to {
+            true => value.clone(),
+            false => self.compute(opcode, to, vec![value.clone()]),
         }
-        self.compute(opcode, to, vec![value.clone()], |head| head.ty = to)
+    }
+
+    /// A `getelementptr` over `element`. If its first index is a vector, so is its result.
+    pub fn gep(&mut self, element: TypeId, operands: Vec<Operand>, flags: Flags) -> Operand {
+        let ty = self.globals.shaped_like(operands[1].ty, TypeId::PTR);
+        let address = self.compute(Opcode::GetElementPtr, ty, operands);
+        let head = self.last_head();
+        (head.ty, head.flags) = (element, flags);
+        address
     }
 
     pub fn icmp(&mut self, predicate: IntPredicate, left: &Operand, right: &Operand) -> Operand {
@@ -171,13 +199,13 @@ impl<'w, 's> Builder<'w, 's> {
         right: &Operand,
     ) -> Operand {
         let ty = self.globals.shaped_like(left.ty, TypeId::I1);
-        self.compute(opcode, ty, vec![left.clone(), right.clone()], |head| {
-            head.detail = predicate
-        })
+        let result = self.compute(opcode, ty, vec![left.clone(), right.clone()]);
+        self.last_head().detail = predicate;
+        result
     }
 
     pub fn select(&mut self, condition: Operand, yes: Operand, no: Operand) -> Operand {
-        self.compute(Opcode::Select, yes.ty, vec![condition, yes, no], |_| ())
+        self.compute(Opcode::Select, yes.ty, vec![condition, yes, no])
     }
 
     pub fn store(&mut self, value: Operand, address: Operand, align: Option<u64>) {
@@ -202,39 +230,19 @@ impl<'w, 's> Builder<'w, 's> {
             params: vec![Vec::new(); arguments.len()],
             ..Attributes::default()
         };
-        let ty = result.map_or(TypeId::VOID, |result| self.locals[result].ty);
+
         arguments.insert(0, self.operand(TypeId::PTR, Value::Global(callee)));
         let head = self.emit(Opcode::Call, arguments, result);
         let call = Call {
             attributes,
             ..Call::default()
         };
-        (head.ty, head.detail) = (ty, Detail::Call(Box::new(call)));
+        head.detail = Detail::Call(Box::new(call));
         head
     }
 
-    /// Reports the problem if any lane of `failed` is true, and goes on in a new block otherwise.
-    pub fn fault_if(&mut self, failed: Operand, problem: &str) {
-        self.leave_if(failed, |builder| builder.fault(problem));
-    }
-
-    /// As [`fault_if`](Self::fault_if), with a `report` that is the caller's to emit.
-    pub fn leave_if(&mut self, mut failed: Operand, report: impl FnOnce(&mut Self)) {
-        if failed.ty != TypeId::I1 {
-            failed = self.intrinsic("vector.reduce.or", TypeId::I1, vec![failed]);
-        }
-        let [fault, next] = ["fault", "ok"].map(|name| self.fresh(TypeId::LABEL, name));
-        let operands = vec![failed, self.local(fault), self.local(next)];
-        self.emit(Opcode::Br, operands, None);
-        self.start_block(fault);
-        report(self);
-        self.emit(Opcode::Unreachable, Vec::new(), None);
-        self.faults.extend(self.blocks.pop());
-        self.start_block(next);
-    }
-
     /// Runs what `emit` appends only if `condition` is true.
-    pub fn when(&mut self, condition: Operand, emit: impl FnOnce(&mut Self)) {
+    pub fn when(&mut self, condition: Operand, emit: &dyn Fn(&mut Self)) {
         let [then, next] = ["edge", "ok"].map(|name| self.fresh(TypeId::LABEL, name));
         let operands = vec![condition, self.local(then), self.local(next)];
         self.emit(Opcode::Br, operands, None);
@@ -243,37 +251,16 @@ impl<'w, 's> Builder<'w, 's> {
         self.emit(Opcode::Br, vec![self.local(next)], None);
         self.start_block(next);
     }
+}
 
-    /// Reports a problem, which never returns.
-    pub fn fault(&mut self, problem: &str) {
-        let (code, len) = self.globals.message(problem, self.span);
-        let text = self.message_address(self.int(TypeId::I32, code));
-        self.report(text, self.int(self.i64, len));
-    }
-
-    /// The address at an offset in the constant that holds all messages.
-    pub fn message_address(&mut self, offset: Operand) -> Operand {
-        let (messages, ty) = (self.globals.messages(self.span), self.globals.int(8));
-        let (opcode, is_constant) = (Opcode::GetElementPtr, matches!(offset.value, Value::Int(_)));
-        let operands = vec![self.operand(TypeId::PTR, Value::Global(messages)), offset];
-        if !is_constant {
-            return self.compute(opcode, TypeId::PTR, operands, |head| head.ty = ty);
-        }
-        let address = Expression {
-            opcode,
-            flags: Flags::empty(),
-            ty,
-            operands,
-            in_range: None,
-        };
-        self.operand(TypeId::PTR, Value::Expression(Box::new(address)))
-    }
-
-    /// Calls the function that panics with a message.
-    pub fn report(&mut self, text: Operand, len: Operand) {
-        let fault = self.globals.fault(self.span);
-        self.call(fault, vec![text, len], None);
-    }
+/// Turns an instruction into another that has the same result, and no flags, detail or metadata.
+pub(super) fn replace(instruction: &mut Instruction, opcode: Opcode, operands: Vec<Operand>) {
+    let result = instruction.head.result;
+    *instruction = Instruction {
+        whole: instruction.whole,
+        ..Instruction::new(opcode, operands, instruction.span)
+    };
+    instruction.head.result = result;
 }
 
 /// The detail of an ordinary `load` or `store`.
@@ -290,21 +277,4 @@ pub(super) fn alloca_detail(align: Option<u64>) -> Detail {
         align: align.map(Count::Known),
         address_space: 0,
     }
-}
-
-/// The body of the function that guards call, if any does.
-pub(super) fn fault_body(globals: &mut Globals) -> Option<Body> {
-    let fault = globals.fault?;
-    let span = globals.tables.globals[fault].span;
-    let trap = globals.intrinsic("trap", span);
-    let mut builder = Builder::new(globals, Table::default(), span);
-    let params = vec![
-        builder.fresh(TypeId::PTR, "message"),
-        builder.fresh(builder.i64, "len"),
-    ];
-    let entry = builder.fresh(TypeId::LABEL, "fault");
-    builder.start_block(entry);
-    builder.call(trap, Vec::new(), None);
-    builder.emit(Opcode::Unreachable, Vec::new(), None);
-    Some(builder.finish(fault, params))
 }

@@ -6,12 +6,12 @@ use ir_model::*;
 
 use super::builder::Builder;
 use super::globals::Globals;
-use crate::analysis::{Pointers, Program};
+use crate::analysis::{PointerAnalysis, Program};
 
 /// The body of the old function. Its callers have no sizes, so it passes the largest that there can be.
 pub(super) fn forwarding_body(
     program: &Program,
-    pointers: &Pointers,
+    pointers: &PointerAnalysis,
     [old, new]: [GlobalId; 2],
     globals: &mut Globals,
 ) -> Body {
@@ -27,7 +27,7 @@ pub(super) fn forwarding_body(
         .collect();
     let entry = builder.fresh(TypeId::LABEL, "forward");
     builder.start_block(entry);
-    let sizes = (pointers.passed_sizes()).map(|_| builder.int(builder.i64, i64::MAX));
+    let sizes = (pointers.passed_sizes()).map(|_| builder.const_i64(i64::MAX));
     let arguments = params.iter().map(|&param| builder.local(param));
     let arguments = arguments.chain(sizes).collect();
     let result = (result != TypeId::VOID).then(|| builder.fresh(result, "result"));

@@ -4,21 +4,24 @@ use ir_model::opcode::Opcode;
 use ir_model::*;
 
 use super::bounds::BoundsTracker;
-use super::builder::Builder;
+use super::builder::{Builder, replace};
 use super::globals::Globals;
-use super::poison::Shadows;
-use crate::analysis::{MaskedAccess, MemoryIntrinsic, Object, Pointers, Position, Program, cfg};
+use super::memory::drop_pointer_promises;
+use super::poison::{Shadows, zero_undef};
+use crate::analysis::{
+    MaskedAccess, MemoryIntrinsic, Object, PointerAnalysis, Position, Program, cfg,
+};
 use crate::safety::findings::Findings;
-use crate::safety::hazard::{Finding, Hazard};
+use crate::safety::hazard::Hazard;
 use crate::safety::versions::Version;
 
 const ALLOWED: &str = "the allow-list has recognised it";
 
 pub(super) struct Rewriter<'a, 'w, 's> {
-    analysis: &'a Findings<'a>,
+    findings: &'a Findings<'a>,
     program: &'a Program<'a>,
     version: &'a Version<'a>,
-    pointers: &'a Pointers<'a>,
+    pointers: &'a PointerAnalysis<'a>,
     /// The function that each version becomes.
     functions: &'a [GlobalId],
     params: Vec<LocalId>,
@@ -29,21 +32,20 @@ pub(super) struct Rewriter<'a, 'w, 's> {
 
 impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     pub fn new(
-        analysis: &'a Findings<'a>,
+        findings: &'a Findings<'a>,
         version: &'a Version<'a>,
         functions: &'a [GlobalId],
         globals: &'w mut Globals<'s>,
     ) -> Self {
-        let (program, body) = (analysis.program, version.pointers.body);
+        let (program, body) = (findings.program, version.pointers.body);
         let span = program.tables.globals[version.function].span;
         let mut builder = Builder::new(globals, body.locals.clone(), span);
         builder.start_block(body.blocks[0].label);
         let mut params = body.params.clone();
-        let tracker = BoundsTracker::new(analysis, version, &mut builder, &mut params);
-        let findings = &analysis.by_version[version.index];
-        let shadows = Shadows::new(program, &version.pointers, findings, &mut builder);
+        let tracker = BoundsTracker::new(findings, version, &mut builder, &mut params);
+        let shadows = Shadows::new(findings, version, &mut builder);
         Self {
-            analysis,
+            findings,
             program,
             version,
             pointers: &version.pointers,
@@ -63,11 +65,8 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             let is_early = |instruction: &Instruction| {
                 (instruction.head.result).is_some_and(|slot| self.pointers.is_static(slot))
             };
-            let (early, rest): (Vec<_>, Vec<_>) = code
-                .instructions
-                .iter()
-                .enumerate()
-                .partition(|(_, instruction)| is_early(instruction));
+            let instructions = code.instructions.iter().enumerate();
+            let (early, rest): (Vec<_>, Vec<_>) = instructions.partition(|it| is_early(it.1));
             if block > 0 {
                 self.builder.start_block(code.label);
             }
@@ -80,42 +79,35 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             last_labels.extend(self.builder.blocks.last().map(|last| last.label));
         }
 
-        let instructions = self
-            .builder
-            .blocks
-            .iter_mut()
-            .flat_map(|block| &mut block.instructions);
-        for phi in instructions.filter(|instruction| instruction.opcode == Opcode::Phi) {
-            for edge in phi.operands.iter_mut().skip(1).step_by(2) {
-                let from = cfg::label(body, edge).expect("a phi names blocks of its function");
-                edge.value = Value::Local(last_labels[from]);
+        // Guards have split blocks, so each edge now leaves from the last piece of its old block.
+        let mut guarded = (self.builder).finish(self.functions[self.version.index], self.params);
+        guarded.for_each_instruction(&mut |instruction| {
+            if instruction.opcode == Opcode::Phi {
+                relabel(body, &mut instruction.operands, &last_labels);
             }
-        }
-        self.builder
-            .finish(self.functions[self.version.index], self.params)
+        });
+        guarded
     }
 
     fn instruction(&mut self, position: Position, original: &Instruction) {
         self.builder.span = original.whole;
-        let findings = self.analysis.by_version[self.version.index]
-            .get(&position)
-            .into_iter()
-            .flatten();
-        let hazards = findings.filter_map(|finding| match finding {
-            Finding::Hazard(hazard) => Some(*hazard),
-            Finding::Refusal(_) => None,
-        });
-        let hazards: Vec<_> = hazards.collect();
+        let hazards = self.findings.hazards(self.version, position);
         let mut instruction = original.clone();
-        if hazards.contains(&Hazard::Placeholder) {
-            instruction.operands.iter_mut().for_each(zero_placeholders);
+        if hazards.contains(&Hazard::Undef) {
+            instruction.operands.iter_mut().for_each(zero_undef);
         }
         (self.shadows).guard_uses(&mut self.builder, position, &instruction);
+        // A shadow follows the instruction as it was before `remove_hazard` changed it.
+        let shadowed = self
+            .shadows
+            .has_shadow(&instruction)
+            .then(|| instruction.clone());
         let mut failures = Vec::new();
         for &hazard in &hazards {
+            let type_info = &self.program.type_info;
             match self
                 .builder
-                .poison_condition(hazard, &instruction, &self.program.measures)
+                .poison_condition(hazard, &instruction, type_info)
             {
                 Some((fails, problem)) if self.shadows.is_eager(position) => {
                     self.builder.fault_if(fails, problem)
@@ -125,7 +117,9 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             }
         }
         let may_be_poison = !failures.is_empty();
-        (self.shadows).define(&mut self.builder, position, &instruction, failures);
+        if let Some(shadowed) = &shadowed {
+            (self.shadows).define(&mut self.builder, position, shadowed, failures);
+        }
         self.tracker.follow(&mut self.builder, position, original);
         if let Some(&copy) = self.version.calls.get(&position) {
             self.call_copy(copy, &mut instruction);
@@ -148,9 +142,9 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
 
     /// Emits a hazard's guard, or changes the instruction so that it has no such hazard.
     fn remove_hazard(&mut self, hazard: Hazard, instruction: &mut Instruction) {
-        let (builder, measures) = (&mut self.builder, &self.program.measures);
+        let (builder, type_info) = (&mut self.builder, &self.program.type_info);
         let operands = &instruction.operands[..];
-        let bits = |ty| measures.bits(ty).expect("the checker has seen an integer");
+        let bits = |ty| type_info.bits(ty).expect("the checker has seen an integer");
         match hazard {
             Hazard::DivisionByZero => builder.guard_divisor(&operands[1]),
             Hazard::DivisionOverflow => {
@@ -159,11 +153,11 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             Hazard::Unreachable => builder.fault("unreachable code reached"),
             Hazard::Trap => builder.fault("trap"),
             Hazard::Assumption => {
-                let is_false = builder.binary(Opcode::Xor, &operands[1], &builder.bool(true));
+                let is_false = builder.not(&operands[1]);
                 builder.fault_if(is_false, "false assumption");
             }
             Hazard::Address => self.access(instruction),
-            Hazard::Bulk => self.bulk(instruction),
+            Hazard::CopyOrFill => self.copy_or_fill(instruction),
             Hazard::LibraryCall => {
                 let function = self.program.library_function(instruction).expect(ALLOWED);
                 builder.guard_library_call(function, instruction, &self.tracker);
@@ -175,11 +169,15 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 builder.guard_masked_access(access, base, instruction, &self.tracker);
             }
             Hazard::SplicedAccess => {
-                builder.guard_spliced_access(instruction, &self.tracker, measures)
+                builder.guard_spliced_access(instruction, &self.tracker, type_info)
             }
             Hazard::RelativeLoad => {
                 let table = self.pointers.table(instruction).expect(ALLOWED);
                 builder.guard_relative_load(&operands[2], &self.program.pointer_tables[&table]);
+            }
+            Hazard::LastActiveLane => {
+                let operands = builder.last_active_lane(&operands[1..]);
+                replace(instruction, Opcode::Select, operands);
             }
             Hazard::Flags(flags) => instruction.head.flags -= flags,
             Hazard::PoisonArgument => instruction.operands[2].value = Value::Bool(false),
@@ -187,14 +185,14 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 let ty = self.widened(operands[0].ty);
                 instruction.operands[0] = self.builder.cast(Opcode::ZExt, &operands[0], ty);
             }
-            // `instruction` deals with these, but for the last two, which arise only without guards.
+            // `Self::instruction` deals with these. The last two arise only without guards.
             Hazard::ShiftAmount
             | Hazard::SignedWrap
             | Hazard::UnsignedWrap
             | Hazard::Inexact
             | Hazard::FloatRange
             | Hazard::Lane
-            | Hazard::Placeholder
+            | Hazard::Undef
             | Hazard::SlotSize
             | Hazard::Lifetime
             | Hazard::OddWidth
@@ -205,15 +203,10 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     }
 
     fn access(&mut self, instruction: &mut Instruction) {
-        let mut access = self
-            .program
-            .access(instruction)
-            .expect("the allow-list has measured it");
+        let mut access = self.program.access(instruction).expect(ALLOWED);
         let address = &mut instruction.operands[access.pointer];
-        let (bounds, alias_set) = (
-            self.tracker.of(&self.builder, address),
-            self.tracker.alias_set(address),
-        );
+        let pointer = self.tracker.bounded(&self.builder, address);
+        let alias_set = pointer.alias_set;
         // An alignment that Rust does not promise is lowered. So is that of an access to a variable, which
         // may have been right for where the variable would lie. An atomic access needs its own,
         // and so does a pointer from a table, whose bounds are those of a whole entry.
@@ -225,62 +218,41 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             access.align = (access.align.min(promised)).min(1 << alias_set.unit().trailing_zeros());
             detail.align = Some(Count::Known(access.align));
         }
-        *address = self.builder.guard_access(access, &bounds, alias_set);
+        *address = self.builder.guard_access(access, &pointer);
     }
 
     /// A copy becomes `memmove`, which LLVM turns back where it can tell that nothing overlaps.
-    fn bulk(&mut self, call: &mut Instruction) {
-        let copies = self.program.bulk(call) == Some(MemoryIntrinsic::Copy);
+    fn copy_or_fill(&mut self, call: &mut Instruction) {
+        let copies = self.program.memory_intrinsic(call) == Some(MemoryIntrinsic::Copy);
         for index in 1..=1 + usize::from(copies) {
-            let pointer = &call.operands[index];
-            let bounds = self.tracker.of(&self.builder, pointer);
-            call.operands[index] = self.builder.guard_range(
-                &call.operands[3],
-                &bounds,
-                self.tracker.alias_set(pointer),
-                index == 1,
-            );
+            let pointer = self.tracker.bounded(&self.builder, &call.operands[index]);
+            call.operands[index] =
+                (self.builder).guard_range(&call.operands[3], &pointer, index == 1);
         }
-        let callee = self
-            .builder
-            .globals
-            .intrinsic(if copies { "memmove" } else { "memset" }, call.whole);
-        self.redirect(call, callee, TypeId::VOID);
-        if let Detail::Call(detail) = &mut call.head.detail {
-            detail.attributes.params.iter_mut().for_each(Vec::clear);
-        }
+        let name = if copies { "memmove" } else { "memset" };
+        call.operands[0].value = Value::Global(self.builder.globals.intrinsic(name, call.whole));
+        call.head.ty = TypeId::VOID;
+        drop_pointer_promises(call);
     }
 
     /// Sends a call to a copy of its callee, with the bounds of its pointer arguments.
     fn call_copy(&mut self, copy: usize, call: &mut Instruction) {
-        let callee = &self.analysis.versions[copy].pointers;
-        let bounded = callee
-            .body
-            .params
-            .iter()
-            .zip(&call.operands[1..])
-            .filter(|(param, _)| callee.bounded_params.contains(param));
-        let bounds: Vec<_> = bounded
-            .flat_map(|(_, pointer)| self.tracker.of(&self.builder, pointer))
-            .collect();
+        let callee = &self.findings.versions[copy].pointers;
+        let mut bounds = Vec::new();
+        for (param, pointer) in callee.body.params.iter().zip(&call.operands[1..]) {
+            if callee.bounded_params.contains(param) {
+                bounds.extend(self.tracker.of(&self.builder, pointer));
+            }
+        }
         let end = 1 + callee.body.params.len();
         if let Detail::Call(detail) = &mut call.head.detail {
-            detail
-                .attributes
-                .params
-                .resize(end - 1 + bounds.len(), Vec::new());
+            let params = &mut detail.attributes.params;
+            params.resize(end - 1 + bounds.len(), Vec::new());
         }
         call.operands.splice(end..end, bounds);
         let function = self.functions[copy];
-        self.redirect(
-            call,
-            function,
-            self.builder.globals.tables.globals[function].ty,
-        );
-    }
-
-    fn redirect(&self, call: &mut Instruction, callee: GlobalId, ty: TypeId) {
-        (call.operands[0].value, call.head.ty) = (Value::Global(callee), ty);
+        call.operands[0].value = Value::Global(function);
+        call.head.ty = self.builder.globals.tables.globals[function].ty;
         // `tail` promises that the callee is given no slot.
         call.head.flags -= Flags::TAIL;
     }
@@ -292,7 +264,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             return;
         };
         let alias_set =
-            (self.analysis.alias_sets).of_object(self.version.index, Object::Slot(slot));
+            (self.findings.alias_sets).of_object(self.version.index, Object::Slot(slot));
         allocation.align = allocation.align.max(alias_set.claimed_align);
         if let Some(length) = allocation.length {
             let length = self.builder.slot_length(&mut alloca, length, allocation);
@@ -300,7 +272,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
                 .measure(&mut self.builder, Object::Slot(slot), length);
         }
         self.builder
-            .zeroed_slot(alloca, slot, allocation, &self.program.measures);
+            .zeroed_slot(alloca, slot, allocation, &self.program.type_info);
     }
 
     /// Compares pointers into one object by their offsets. A loop's exit test and its guards then
@@ -337,11 +309,15 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
     }
 }
 
-pub(super) fn zero_placeholders(operand: &mut Operand) {
-    match &mut operand.value {
-        Value::Undef | Value::Poison => operand.value = Value::Zero,
-        Value::Aggregate(_, parts) => parts.iter_mut().for_each(zero_placeholders),
-        Value::Splat(part) => zero_placeholders(part),
-        _ => {}
+/// Replaces each label of `body` among the operands with the one that `labels` has for its block.
+fn relabel(body: &Body, operands: &mut [Operand], labels: &[LocalId]) {
+    for operand in operands {
+        if let Value::Repeat(members) = &mut operand.value {
+            relabel(body, members, labels);
+        } else if operand.ty == TypeId::LABEL
+            && let Some(block) = cfg::label(body, operand)
+        {
+            operand.value = Value::Local(labels[block]);
+        }
     }
 }

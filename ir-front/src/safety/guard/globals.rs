@@ -21,7 +21,8 @@ pub(super) struct Globals<'a> {
     pub bounds_tables: Map<GlobalId, GlobalId>,
     memchr: Option<GlobalId>,
     sources: &'a Sources,
-    intrinsics: Map<String, GlobalId>,
+    /// The few intrinsics that guards have called so far, by name.
+    intrinsics: Vec<(String, GlobalId)>,
 }
 
 impl<'a> Globals<'a> {
@@ -34,7 +35,7 @@ impl<'a> Globals<'a> {
             messages: None,
             text: Vec::new(),
             sources,
-            intrinsics: Map::default(),
+            intrinsics: Vec::new(),
         }
     }
 
@@ -64,16 +65,12 @@ impl<'a> Globals<'a> {
 
     /// An intrinsic by its unmangled name. Each call declares it for its own types.
     pub fn intrinsic(&mut self, name: &str, span: Span) -> GlobalId {
-        if let Some(&id) = self.intrinsics.get(name) {
+        if let Some(&(_, id)) = self.intrinsics.iter().find(|known| known.0 == name) {
             return id;
         }
-        let id = self.add(
-            format!("llvm.{name}"),
-            GlobalKind::Undefined,
-            TypeId::UNKNOWN,
-            span,
-        );
-        self.intrinsics.insert(name.to_owned(), id);
+        let symbol = format!("llvm.{name}");
+        let id = self.add(symbol, GlobalKind::Undefined, TypeId::UNKNOWN, span);
+        self.intrinsics.push((name.to_owned(), id));
         id
     }
 
@@ -102,21 +99,13 @@ impl<'a> Globals<'a> {
     /// Adds a message that says what went wrong in the instruction at `span`. Gives its code, which is its
     /// offset in [`messages`](Self::messages), and its length, which is also in the four bytes before it.
     pub fn message(&mut self, problem: &str, span: Span) -> (u32, u32) {
-        let file = self
-            .sources
-            .find(span)
-            .map_or("", |(source, _)| &source.file);
+        let file = (self.sources.find(span)).map_or("", |(source, _)| &source.file);
+        let line = self.sources.locate(span).line;
         let text = String::from_utf8_lossy(self.sources.text(span));
-        let quote: String = text
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .chars()
-            .take(MAX_QUOTE)
-            .collect();
+        let words: Vec<_> = text.split_whitespace().collect();
         let message = format!(
-            "{problem} in `{quote}` at {file}:{}",
-            self.sources.locate(span).line
+            "{problem} in `{:.MAX_QUOTE$}` at {file}:{line}",
+            words.join(" ")
         );
 
         self.text.extend((message.len() as u32).to_le_bytes());
@@ -140,12 +129,7 @@ impl<'a> Globals<'a> {
         let ty = self.bytes(self.text.len() as u64);
         let global = &mut self.tables.globals[id];
         let (value, span) = (Value::String(std::mem::take(&mut self.text)), global.span);
-        let text = Operand {
-            ty,
-            value,
-            span,
-            type_span: span,
-        };
+        let text = Operand::new(ty, value, span);
         (global.kind, global.ty) = (constant_kind(text), ty);
         global.symbol.align = Some(1);
     }
@@ -161,11 +145,8 @@ impl<'a> Globals<'a> {
     pub fn memchr(&mut self, span: Span) -> GlobalId {
         let declared = self.memchr.or_else(|| {
             let mut globals = self.tables.globals.iter();
-            Some(
-                globals
-                    .find(|it| it.1.name.text() == Some(MEMCHR.as_bytes()))?
-                    .0,
-            )
+            let found = globals.find(|(_, global)| global.name.text() == Some(MEMCHR.as_bytes()));
+            found.map(|(id, _)| id)
         });
         let id = declared.unwrap_or_else(|| {
             let params = vec![TypeId::PTR, TypeId::I32, self.int(64)];
@@ -189,59 +170,41 @@ impl<'a> Globals<'a> {
             params,
             variadic: false,
         });
-        let is_defined = function.defined;
-        let id = self.add(
+        self.add(
             name.into(),
             GlobalKind::Function(Box::new(function)),
             ty,
             span,
-        );
-        if !is_defined {
-            self.tables.globals[id].symbol.linkage = Linkage::External;
-        }
-        id
+        )
     }
 
     /// The header of a copy of a function, with more parameters.
     pub fn copy_function(&mut self, original: GlobalId, extra: &[TypeId]) -> GlobalId {
-        let Global {
-            name,
-            mut kind,
-            ty,
-            span,
-            whole,
-            ..
-        } = self.tables.globals[original].clone();
-        let mut ty = self.tables.types[ty].clone();
+        let mut global = self.tables.globals[original].clone();
+        let mut ty = self.tables.types[global.ty].clone();
         if let (GlobalKind::Function(function), Type::Function { params, .. }) =
-            (&mut kind, &mut ty)
+            (&mut global.kind, &mut ty)
         {
             params.extend(extra);
             function.attributes.params.resize(params.len(), Vec::new());
-            function.param_spans.resize(params.len(), span);
+            function.param_spans.resize(params.len(), global.span);
         }
-        let name = format!(
-            "ir.checked.{}.{}",
-            self.tables.globals.len(),
-            String::from_utf8_lossy(name.text().unwrap_or_default())
-        );
+        let name = String::from_utf8_lossy(global.name.text().unwrap_or_default());
+        let name = format!("ir.checked.{}.{name}", self.tables.globals.len());
         let ty = self.tables.types.intern(ty);
-        let id = self.add(name, kind, ty, span);
+        let id = self.add(name, global.kind, ty, global.span);
         self.tables.globals[id].symbol.linkage = Linkage::Internal;
-        self.tables.globals[id].whole = whole;
+        self.tables.globals[id].whole = global.whole;
         id
     }
 
     fn add(&mut self, name: String, kind: GlobalKind, ty: TypeId, span: Span) -> GlobalId {
-        let is_defined = !matches!(kind, GlobalKind::Undefined);
-        let symbol = Symbol {
-            linkage: if is_defined {
-                Linkage::Private
-            } else {
-                Linkage::External
-            },
-            ..Symbol::default()
-        };
+        let is_listed = !matches!(kind, GlobalKind::Undefined);
+        let is_declared = matches!(&kind, GlobalKind::Function(function) if !function.defined);
+        let mut symbol = Symbol::default();
+        if is_listed && !is_declared {
+            symbol.linkage = Linkage::Private;
+        }
         let id = self.tables.globals.push(Global {
             name: Name::Text(name.into_bytes()),
             kind,
@@ -250,34 +213,8 @@ impl<'a> Globals<'a> {
             span,
             whole: span,
         });
-        self.tables.order.extend(is_defined.then_some(id));
+        self.tables.order.extend(is_listed.then_some(id));
         id
-    }
-
-    /// Removes the attributes that would let LLVM delete a guard, or stop its panic from unwinding.
-    pub fn allow_panics(&mut self, bodies: &mut [Body]) {
-        let retract = |list: &mut Vec<Attribute>| {
-            list.retain(|attribute| !attribute.has(attribute::Property::BrokenByPanic))
-        };
-        self.tables
-            .groups
-            .values_mut()
-            .filter_map(|group| group.attributes.as_mut())
-            .for_each(retract);
-        for global in self.tables.globals.values_mut() {
-            if let GlobalKind::Function(function) = &mut global.kind {
-                retract(&mut function.attributes.function);
-            }
-        }
-        for instruction in bodies
-            .iter_mut()
-            .flat_map(|body| &mut body.blocks)
-            .flat_map(|block| &mut block.instructions)
-        {
-            if let Detail::Call(call) = &mut instruction.head.detail {
-                retract(&mut call.attributes.function);
-            }
-        }
     }
 }
 

@@ -1,51 +1,33 @@
 //! The guards of accesses. A guarded access takes its address from the bounds that were tested.
 
 use ir_model::IntPredicate::*;
-use ir_model::opcode::Opcode::{self, *};
+use ir_model::opcode::Opcode::*;
 use ir_model::*;
 
-use super::bounds::Bounds;
+use super::bounds::BoundedPointer;
 use super::builder::Builder;
 use crate::analysis::MemoryAccess;
-use crate::safety::alias_sets::AliasSet;
 
 pub(super) const OUT_OF_BOUNDS: &str = "access out of bounds";
 pub(super) const READ_ONLY: &str = "write to read-only memory";
 
 impl Builder<'_, '_> {
     /// The address to use, once the access is known to be valid.
-    pub fn guard_access(
-        &mut self,
-        access: MemoryAccess,
-        bounds: &Bounds,
-        alias_set: AliasSet,
-    ) -> Operand {
-        let [offset, _, size, writable] = bounds;
-        let is_outside = match access.size.div_ceil(alias_set.unit()) {
-            1 => self.icmp(Uge, offset, size),
-            units => {
-                let end = self.intrinsic(
-                    "usub.sat",
-                    self.i64,
-                    vec![size.clone(), self.int(self.i64, units - 1)],
-                );
-                self.icmp(Uge, offset, &end)
-            }
-        };
+    pub fn guard_access(&mut self, access: MemoryAccess, pointer: &BoundedPointer) -> Operand {
+        let (set, unit) = (pointer.alias_set, pointer.alias_set.unit());
+        let slack = self.const_i64(access.size.div_ceil(unit) - 1);
+        let is_outside = self.overruns(&pointer.offset, &slack, &pointer.size);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
         if access.writes {
-            self.guard_writable(writable);
+            self.guard_writable(&pointer.writable);
         }
 
         // Slots and variables are as aligned as any access claims, and memory from Rust may not be.
-        let address = self.address(bounds, alias_set, Flags::INBOUNDS);
-        let position = if alias_set
-            .rust_align
-            .is_some_and(|align| align < access.align)
-        {
+        let address = self.address(pointer, Flags::INBOUNDS);
+        let position = if set.rust_align.is_some_and(|align| align < access.align) {
             self.cast(PtrToInt, &address, self.i64)
-        } else if !alias_set.unit().is_multiple_of(access.align) {
-            self.binary(Mul, offset, &self.int(self.i64, alias_set.unit()))
+        } else if !unit.is_multiple_of(access.align) {
+            self.binary(Mul, &pointer.offset, &self.const_i64(unit))
         } else {
             return address;
         };
@@ -53,10 +35,18 @@ impl Builder<'_, '_> {
         address
     }
 
+    /// Whether the unit at an offset, or one of the `slack` units after it, is outside an object of this size.
+    /// A vector of offsets gives an answer for each.
+    pub fn overruns(&mut self, offset: &Operand, slack: &Operand, size: &Operand) -> Operand {
+        let end = self.saturating_sub(size, slack);
+        let end = self.broadcast(&end, offset.ty);
+        self.icmp(Uge, offset, &end)
+    }
+
     /// Faults unless an `i64` is a multiple of `align`.
     pub fn guard_aligned(&mut self, position: &Operand, align: u64) {
-        let excess = self.binary(And, position, &self.int(self.i64, align - 1));
-        let is_misaligned = self.icmp(Ne, &excess, &self.int(self.i64, 0));
+        let excess = self.binary(And, position, &self.const_i64(align - 1));
+        let is_misaligned = self.icmp(Ne, &excess, &self.const_i64(0));
         self.fault_if(is_misaligned, "misaligned access");
     }
 
@@ -64,51 +54,42 @@ impl Builder<'_, '_> {
     pub fn guard_range(
         &mut self,
         length: &Operand,
-        bounds: &Bounds,
-        alias_set: AliasSet,
+        pointer: &BoundedPointer,
         writes: bool,
     ) -> Operand {
-        let [.., writable] = bounds;
-        let left = self.bytes_left(bounds, alias_set);
+        let (writable, left) = (&pointer.writable, self.bytes_left(pointer));
         let length = self.cast(ZExt, length, self.i64);
         let is_outside = self.icmp(Ugt, &length, &left);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
         // An empty range may be anywhere, read-only memory included.
         if writes && !matches!(writable.value, Value::Bool(true)) {
-            let is_empty = self.icmp(Eq, &length, &self.int(self.i64, 0));
+            let is_empty = self.icmp(Eq, &length, &self.const_i64(0));
             let is_allowed = self.binary(Or, writable, &is_empty);
             self.guard_writable(&is_allowed);
         }
-        self.address(bounds, alias_set, Flags::empty())
+        self.address(pointer, Flags::empty())
     }
 
     /// The number of bytes from a pointer to the end of its object; zero if it is outside.
-    pub fn bytes_left(&mut self, [offset, _, size, _]: &Bounds, alias_set: AliasSet) -> Operand {
-        let left = self.intrinsic("usub.sat", self.i64, vec![size.clone(), offset.clone()]);
-        self.binary(Mul, &left, &self.int(self.i64, alias_set.unit()))
+    pub fn bytes_left(&mut self, pointer: &BoundedPointer) -> Operand {
+        let left = self.saturating_sub(&pointer.size, &pointer.offset);
+        self.binary(Mul, &left, &self.const_i64(pointer.alias_set.unit()))
     }
 
     fn guard_writable(&mut self, writable: &Operand) {
         if !matches!(writable.value, Value::Bool(true)) {
-            let is_read_only = self.binary(Xor, writable, &self.bool(true));
+            let is_read_only = self.not(writable);
             self.fault_if(is_read_only, READ_ONLY);
         }
     }
 
     /// The address that bounds stand for. A vector of offsets gives a vector of addresses.
-    pub fn address(
-        &mut self,
-        [offset, base, ..]: &Bounds,
-        alias_set: AliasSet,
-        flags: Flags,
-    ) -> Operand {
-        let unit = self.globals.bytes(alias_set.unit());
-        let ty = self.globals.shaped_like(offset.ty, TypeId::PTR);
-        self.compute(
-            GetElementPtr,
-            ty,
-            vec![base.clone(), offset.clone()],
-            |head| (head.ty, head.flags) = (unit, flags),
+    pub fn address(&mut self, pointer: &BoundedPointer, flags: Flags) -> Operand {
+        let unit = self.globals.bytes(pointer.alias_set.unit());
+        self.gep(
+            unit,
+            vec![pointer.base.clone(), pointer.offset.clone()],
+            flags,
         )
     }
 
@@ -121,13 +102,21 @@ impl Builder<'_, '_> {
         self.push(load);
         let mut value = self.local(raw);
         if freezes && ty != wanted {
-            value = self.compute(Freeze, ty, vec![value], |_| ());
+            value = self.compute(Freeze, ty, vec![value]);
         }
-        let (last, named): (Opcode, _) = if ty == wanted {
-            (Freeze, TypeId::VOID)
-        } else {
-            (Trunc, wanted)
-        };
-        self.emit(last, vec![value], result).ty = named;
+        self.emit(
+            if ty == wanted { Freeze } else { Trunc },
+            vec![value],
+            result,
+        );
+    }
+}
+
+/// Removes what a call of an intrinsic claims about its pointers: their attributes, such as `align`, and `tail`,
+/// which says that none points into a slot.
+pub(super) fn drop_pointer_promises(call: &mut Instruction) {
+    call.head.flags -= Flags::TAIL;
+    if let Detail::Call(detail) = &mut call.head.detail {
+        detail.attributes.params.iter_mut().for_each(Vec::clear);
     }
 }

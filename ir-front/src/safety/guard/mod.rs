@@ -4,6 +4,7 @@ mod arithmetic;
 mod bounds;
 mod builder;
 mod entry;
+mod fault;
 mod function;
 mod globals;
 mod library;
@@ -24,11 +25,11 @@ use crate::source::Sources;
 
 /// The module with its guards. `functions` has an entry for each version; those that need more
 /// parameters are changed to the functions that they become.
-pub(super) fn guard(analysis: &Findings, sources: &Sources, functions: &mut [GlobalId]) -> Checked {
-    let program = analysis.program;
+pub(super) fn guard(findings: &Findings, sources: &Sources, functions: &mut [GlobalId]) -> Checked {
+    let program = findings.program;
     let mut globals = Globals::new(program.tables.clone(), sources);
     let mut forwarders = Vec::new();
-    for (function, version) in functions.iter_mut().zip(&analysis.versions) {
+    for (function, version) in functions.iter_mut().zip(&findings.versions) {
         let (old, pointers) = (*function, &version.pointers);
         let mut extra = bounds::part_types(&mut globals).repeat(pointers.bounded_params.len());
         extra.extend(pointers.passed_sizes().map(|_| globals.int(64)));
@@ -36,35 +37,26 @@ pub(super) fn guard(analysis: &Findings, sources: &Sources, functions: &mut [Glo
             *function = globals.copy_function(old, &extra);
         }
         if pointers.passed_sizes().next().is_some() {
-            forwarders.push(entry::forwarding_body(
-                program,
-                pointers,
-                [old, *function],
-                &mut globals,
-            ));
+            let body = entry::forwarding_body(program, pointers, [old, *function], &mut globals);
+            forwarders.push(body);
         }
     }
 
     // Aligns each variable as its accesses claim, so that only their offsets need testing.
     for (id, _) in program.tables.globals.iter() {
-        let claimed = analysis
-            .alias_sets
-            .of_object(0, Object::Global(id))
-            .claimed_align;
-        if program
-            .variable(id)
-            .is_some_and(|allocation| allocation.align < claimed)
-        {
+        let set = findings.alias_sets.of_object(0, Object::Global(id));
+        let claimed = set.claimed_align;
+        if program.variable(id).is_some_and(|it| it.align < claimed) {
             globals.tables.globals[id].symbol.align = Some(claimed);
         }
     }
 
-    let rewrite = |version| Rewriter::new(analysis, version, functions, &mut globals).run();
-    let mut bodies: Vec<_> = analysis.versions.iter().map(rewrite).collect();
+    let rewrite = |version| Rewriter::new(findings, version, functions, &mut globals).run();
+    let mut bodies: Vec<_> = findings.versions.iter().map(rewrite).collect();
     bodies.extend(forwarders);
-    bodies.extend(builder::fault_body(&mut globals));
+    bodies.extend(fault::fault_body(&mut globals));
     globals.finish_messages();
-    globals.allow_panics(&mut bodies);
+    fault::allow_panics(&mut globals.tables, &mut bodies);
     let flows = bodies.iter().map(ControlFlow::new).collect();
     let module = Module {
         lost: Default::default(),

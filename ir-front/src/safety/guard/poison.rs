@@ -5,21 +5,24 @@
 //! of the message that names the instruction. Safety does not depend on the shadows.
 
 use ir_model::IntPredicate::Ne;
-use ir_model::hash::{Map, Set};
+use ir_model::hash::Set;
+use ir_model::intrinsic::{Property, Slot};
 use ir_model::opcode::Opcode;
 use ir_model::*;
 
 use super::builder::Builder;
 use crate::analysis::{
-    MaskedAccess, Pointers, PoisonUse, Position, Program, is_sure_to_fault, poison_use,
+    MaskedAccess, PointerAnalysis, PoisonUse, Position, Program, is_sure_to_fault, poison_use,
 };
-use crate::safety::hazard::Finding;
+use crate::safety::findings::Findings;
+use crate::safety::versions::Version;
 
 /// The shadows in one version of a function.
 pub(super) struct Shadows<'a> {
     program: &'a Program<'a>,
-    pointers: &'a Pointers<'a>,
-    shadows: Map<LocalId, LocalId>,
+    pointers: &'a PointerAnalysis<'a>,
+    /// The shadow of each value that may be poison.
+    shadows: Table<LocalId, Option<LocalId>>,
     /// The instructions whose poison is sure to be used, and which therefore panic at once.
     eager: Set<Position>,
 }
@@ -27,51 +30,46 @@ pub(super) struct Shadows<'a> {
 impl<'a> Shadows<'a> {
     /// Finds the values that need a shadow, and creates its local.
     pub fn new(
-        program: &'a Program<'a>,
-        pointers: &'a Pointers<'a>,
-        findings: &Map<Position, Vec<Finding>>,
+        findings: &'a Findings<'a>,
+        version: &'a Version<'a>,
         builder: &mut Builder,
     ) -> Self {
+        let (program, pointers) = (findings.program, &version.pointers);
         let mut this = Self {
             program,
             pointers,
-            shadows: Map::default(),
+            shadows: pointers.body.locals.map(|_| None),
             eager: Set::default(),
         };
-        let makes_poison =
-            |finding: &Finding| matches!(finding, Finding::Hazard(hazard) if hazard.makes_poison());
+
         let classify = |user: &Instruction, index| poison_use(program, pointers, user, index);
         let mut pending = Vec::new();
         for (position, instruction) in pointers.instructions() {
-            if findings
-                .get(&position)
-                .into_iter()
-                .flatten()
-                .any(makes_poison)
-            {
-                match is_sure_to_fault(program, pointers, position, classify) {
+            let hazards = findings.hazards(version, position);
+            if hazards.iter().any(|hazard| hazard.makes_poison()) {
+                match is_sure_to_fault(program, pointers, position, &classify) {
                     true => _ = this.eager.insert(position),
                     false => pending.extend(instruction.head.result),
                 }
             }
         }
-        let mut users = Map::<LocalId, Vec<_>>::default();
-        for (position, user) in pointers.instructions().filter(|_| !pending.is_empty()) {
+        if pending.is_empty() {
+            return this;
+        }
+        let mut users = pointers.body.locals.map(|_| Vec::new());
+        for (position, user) in pointers.instructions() {
             for (index, operand) in user.operands.iter().enumerate() {
-                if let Value::Local(local) = operand.value {
-                    users
-                        .entry(local)
-                        .or_default()
-                        .push((position, user, index));
+                if let Some(local) = operand.local() {
+                    users[local].push((position, user, index));
                 }
             }
         }
         while let Some(value) = pending.pop() {
-            if !this.shadows.contains_key(&value)
+            if this.shadows[value].is_none()
                 && let Some(ty) = this.shadow_type(builder, pointers.body.locals[value].ty)
             {
-                this.shadows.insert(value, builder.fresh(ty, "poison"));
-                for (position, user, index) in users.remove(&value).unwrap_or_default() {
+                this.shadows[value] = Some(builder.fresh(ty, "poison"));
+                for &(position, user, index) in &users[value] {
                     if let PoisonUse::Propagates | PoisonUse::MayPropagate =
                         this.use_at(position, user, index)
                     {
@@ -81,6 +79,10 @@ impl<'a> Shadows<'a> {
             }
         }
         this
+    }
+
+    pub fn has_shadow(&self, instruction: &Instruction) -> bool {
+        (instruction.head.result).is_some_and(|result| self.shadows[result].is_some())
     }
 
     pub fn is_eager(&self, position: Position) -> bool {
@@ -96,21 +98,17 @@ impl<'a> Shadows<'a> {
 
     /// None for a type that has no scalars.
     fn shadow_type(&self, builder: &mut Builder, ty: TypeId) -> Option<TypeId> {
-        match (
-            &self.program.tables.types[ty],
-            self.program.measures.scalars(ty),
-        ) {
+        let scalars = self.program.type_info.scalars(ty);
+        match (&self.program.tables.types[ty], scalars) {
             (Type::Vector { .. }, _) => Some(builder.globals.shaped_like(ty, TypeId::I32)),
             (_, Some(0)) => None,
-            (_, count) => Some(codes(builder, count.unwrap_or(1))),
+            (_, None | Some(1)) => Some(TypeId::I32),
+            (_, Some(count)) => Some(vector(builder, count)),
         }
     }
 
     fn of(&self, builder: &Builder, operand: &Operand) -> Option<Operand> {
-        match operand.value {
-            Value::Local(local) => Some(builder.local(*self.shadows.get(&local)?)),
-            _ => None,
-        }
+        Some(builder.local(self.shadows[operand.local()?]?))
     }
 
     /// Panics if an operand is poison where that is a fault.
@@ -140,8 +138,7 @@ impl<'a> Shadows<'a> {
         instruction: &Instruction,
         failures: Vec<(Operand, &str)>,
     ) {
-        let Some(&result) = (instruction.head.result).and_then(|result| self.shadows.get(&result))
-        else {
+        let Some(result) = (instruction.head.result).and_then(|it| self.shadows[it]) else {
             return;
         };
         let ty = builder.local(result).ty;
@@ -153,7 +150,7 @@ impl<'a> Shadows<'a> {
                 _ => operand.clone(),
             };
             let inputs = instruction.operands.iter().enumerate().map(input).collect();
-            builder.emit(Opcode::Phi, inputs, Some(result)).ty = ty;
+            builder.emit(Opcode::Phi, inputs, Some(result));
             return;
         }
         let mut shadow = self.picked(builder, instruction, ty);
@@ -172,7 +169,7 @@ impl<'a> Shadows<'a> {
                 shadow = first_poison(builder, spread, shadow);
             }
         }
-        builder.emit(Opcode::BitCast, vec![shadow], Some(result)).ty = ty;
+        builder.emit(Opcode::BitCast, vec![shadow], Some(result));
     }
 
     /// Picks from the operands' shadows as the instruction picks from its operands.
@@ -184,34 +181,47 @@ impl<'a> Shadows<'a> {
                 .unwrap_or(TypeId::I32);
             (self.of(builder, &operands[index])).unwrap_or_else(|| builder.operand(ty, Value::Zero))
         };
-        let field = |indices| (self.program.measures).scalar_range(operands[0].ty, indices);
+        let field = self.program.type_info.field_scalars(instruction);
         let inputs = match instruction.opcode {
             Opcode::Select => vec![operands[0].clone(), shadow(1), shadow(2)],
             Opcode::Call if let Some(load) = MaskedAccess::of(self.program, instruction) => {
                 let (passed, loaded) = (shadow(load.data), builder.operand(ty, Value::Zero));
                 return builder.select(operands[load.mask].clone(), loaded, passed);
             }
+            Opcode::Call
+                if let Some(intrinsic) = self.program.intrinsic(instruction)
+                    && intrinsic.has(Property::MovesLanes) =>
+            {
+                let argument = |index: usize| match intrinsic.forms[0][index] {
+                    Slot::BitsLike(_) => operands[index].clone(),
+                    _ => shadow(index),
+                };
+                let arguments: Vec<_> = (1..operands.len()).map(argument).collect();
+                if !intrinsic.has(Property::PicksLastActive) {
+                    return builder.intrinsic(intrinsic.name, ty, arguments);
+                }
+                let operands = builder.last_active_lane(&arguments);
+                return builder.compute(Opcode::Select, ty, operands);
+            }
             Opcode::ExtractElement => vec![shadow(0), operands[1].clone()],
             Opcode::InsertElement | Opcode::ShuffleVector => {
                 vec![shadow(0), shadow(1), operands[2].clone()]
             }
-            Opcode::ExtractValue => {
-                let (whole, start) = (shadow(0), field(&operands[1..]).start);
-                return gather(builder, whole, ty, &|lane| Some(start + lane));
+            Opcode::ExtractValue if let Some(field) = field => {
+                let whole = shadow(0);
+                return gather(builder, whole, ty, &|lane| Some(field.start + lane));
             }
-            Opcode::InsertValue => {
-                let (whole, part, field) = (shadow(0), shadow(1), field(&operands[2..]));
-                let rest = gather(builder, whole, ty, &|lane| {
-                    Some(lane).filter(|lane| !field.contains(lane))
-                });
-                let part = gather(builder, part, ty, &|lane| {
-                    field.contains(&lane).then(|| lane - field.start)
-                });
+            Opcode::InsertValue if let Some(field) = field => {
+                let (whole, part) = (shadow(0), shadow(1));
+                let outside = |lane| (!field.contains(&lane)).then_some(lane);
+                let inside = |lane| field.contains(&lane).then(|| lane - field.start);
+                let rest = gather(builder, whole, ty, &outside);
+                let part = gather(builder, part, ty, &inside);
                 return builder.binary(Opcode::Or, &rest, &part);
             }
             _ => return builder.operand(ty, Value::Zero),
         };
-        builder.compute(instruction.opcode, ty, inputs, |_| ())
+        builder.compute(instruction.opcode, ty, inputs)
     }
 
     /// Reshapes an operand's shadow to `ty`, so that each lane marks the lanes that are computed from it.
@@ -222,20 +232,8 @@ impl<'a> Shadows<'a> {
         instruction: &Instruction,
         ty: TypeId,
     ) -> Operand {
-        match (
-            instruction.opcode,
-            lanes(builder, shadow.ty),
-            lanes(builder, ty),
-        ) {
-            (Opcode::Call, _, Some(to))
-                if shadow.ty == ty
-                    && self
-                        .program
-                        .intrinsic(instruction)
-                        .is_some_and(|it| it.name == "vector.reverse") =>
-            {
-                gather(builder, shadow, ty, &|lane| Some(to - 1 - lane))
-            }
+        let (from, to) = (lanes(builder, shadow.ty), lanes(builder, ty));
+        match (instruction.opcode, from, to) {
             _ if shadow.ty == ty => shadow,
             // The fields of a result such as that of `sadd.with.overflow` each have the operand's lanes.
             (Opcode::Call, Some(from), Some(to)) if to % from == 0 => {
@@ -262,13 +260,7 @@ impl<'a> Shadows<'a> {
     }
 }
 
-/// The type of a shadow with this many scalars.
-fn codes(builder: &mut Builder, count: usize) -> TypeId {
-    match count {
-        1 => TypeId::I32,
-        _ => vector(builder, count),
-    }
-}
+/// The type of a shadow that is a vector of this many codes.
 
 fn vector(builder: &mut Builder, len: usize) -> TypeId {
     let vector = Type::Vector {
@@ -281,13 +273,10 @@ fn vector(builder: &mut Builder, len: usize) -> TypeId {
 
 /// The number of codes in a shadow, unless it is spliced.
 fn lanes(builder: &Builder, ty: TypeId) -> Option<usize> {
-    match builder.globals.tables.types[ty] {
-        Type::Vector {
-            len: Count::Known(len),
-            ..
-        } => Some(len as usize),
-        Type::Vector { .. } => None,
-        _ => Some(1),
+    match builder.globals.tables.types[ty].lanes() {
+        Some(Count::Known(len)) => Some(len as usize),
+        Some(Count::Splice(_)) => None,
+        None => Some(1),
     }
 }
 
@@ -307,7 +296,7 @@ fn gather(
     );
     let from = builder.cast(Opcode::BitCast, &from, from_type);
     let operands = vec![from, builder.operand(from_type, Value::Zero), mask];
-    let picked = builder.compute(Opcode::ShuffleVector, mask_type, operands, |_| ());
+    let picked = builder.compute(Opcode::ShuffleVector, mask_type, operands);
     builder.cast(Opcode::BitCast, &picked, ty)
 }
 
@@ -339,18 +328,9 @@ impl Builder<'_, '_> {
 
     fn fault_if_poison(&mut self, shadow: Operand) {
         let is_poison = self.icmp(Ne, &shadow, &self.int(shadow.ty, 0));
-        self.leave_if(is_poison, |builder| {
-            let code = builder.any_code(shadow);
-            let [text, len] = [
-                code.clone(),
-                builder.binary(Opcode::Sub, &code, &builder.int(TypeId::I32, 4)),
-            ]
-            .map(|offset| builder.message_address(offset));
-            let len = builder.compute(Opcode::Load, TypeId::I32, vec![len], |head| {
-                (head.ty, head.detail) = (TypeId::I32, super::builder::access_detail(Some(1)))
-            });
-            let len = builder.cast(Opcode::ZExt, &len, builder.i64);
-            builder.report(text, len);
+        self.leave_if(is_poison, &|builder| {
+            let code = builder.any_code(shadow.clone());
+            builder.fault_with_code(code);
         });
     }
 
@@ -360,5 +340,15 @@ impl Builder<'_, '_> {
             TypeId::I32 => shadow,
             _ => self.intrinsic("vector.reduce.umax", TypeId::I32, vec![shadow]),
         }
+    }
+}
+
+/// Replaces each `undef` and `poison` in a constant with zero.
+pub(super) fn zero_undef(operand: &mut Operand) {
+    match &mut operand.value {
+        Value::Undef | Value::Poison => operand.value = Value::Zero,
+        Value::Aggregate(_, parts) => parts.iter_mut().for_each(zero_undef),
+        Value::Splat(part) => zero_undef(part),
+        _ => {}
     }
 }

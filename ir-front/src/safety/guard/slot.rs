@@ -6,7 +6,7 @@ use ir_model::*;
 
 use super::builder::{Builder, alloca_detail};
 use crate::analysis::program::{MAX_FRAME, MAX_VARIABLE};
-use crate::analysis::{Allocation, Length, Measures};
+use crate::analysis::{Allocation, Length, TypeInfo};
 use crate::types::parts;
 
 impl Builder<'_, '_> {
@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
     pub fn slice_length(&mut self, length: Length, allocation: Allocation) -> Operand {
         let length = self.length(length);
         if let Some(most) = (i64::MAX as u64).checked_div(allocation.size) {
-            let holds = self.icmp(Ule, &length, &self.int(self.i64, most));
+            let holds = self.icmp(Ule, &length, &self.const_i64(most));
             let assume = self.globals.intrinsic("assume", self.span);
             self.call(assume, vec![holds], None);
         }
@@ -25,7 +25,7 @@ impl Builder<'_, '_> {
     pub fn variable_length(&mut self, length: Length, allocation: Allocation) -> Operand {
         let length = self.length(length);
         let is_too_large = self.exceeds(&length, allocation, MAX_VARIABLE);
-        self.select(is_too_large, self.int(self.i64, 0), length)
+        self.select(is_too_large, self.const_i64(0), length)
     }
 
     /// The length of a slot, once it is known to be small enough. The `alloca` then takes it as its count.
@@ -53,11 +53,8 @@ impl Builder<'_, '_> {
     }
 
     fn exceeds(&mut self, length: &Operand, allocation: Allocation, bytes: u64) -> Operand {
-        self.icmp(
-            Ugt,
-            length,
-            &self.int(self.i64, bytes / allocation.size.max(1)),
-        )
+        let most = bytes / allocation.size.max(1);
+        self.icmp(Ugt, length, &self.const_i64(most))
     }
 
     /// Appends an `alloca`, and fills its slot with zeros, padding included.
@@ -66,9 +63,9 @@ impl Builder<'_, '_> {
         mut alloca: Instruction,
         slot: LocalId,
         allocation: Allocation,
-        measures: &Measures,
+        type_info: &TypeInfo,
     ) {
-        let mut size = self.int(self.i64, allocation.size);
+        let mut size = self.const_i64(allocation.size);
         if allocation.length.is_some() {
             size = self.binary(Mul, &alloca.operands[0], &size);
         }
@@ -76,21 +73,16 @@ impl Builder<'_, '_> {
         self.push(alloca);
 
         let is_one_value = |&ty: &TypeId| {
-            let is_full =
-                (measures.extent(ty)).is_some_and(|extent| extent.stored == allocation.min_size());
-            is_full && measures.traits(ty).whole_bytes && parts(measures.types, ty).is_empty()
+            let is_full = (type_info.size_of(ty))
+                .is_some_and(|size| size.store_size == allocation.min_size());
+            is_full && type_info.flags(ty).whole_bytes && parts(type_info.types, ty).is_empty()
         };
         if let Some(ty) = allocation.ty.filter(is_one_value) {
-            return self.store(
-                self.operand(ty, Value::Zero),
-                self.local(slot),
-                Some(allocation.align),
-            );
+            let zero = self.operand(ty, Value::Zero);
+            return self.store(zero, self.local(slot), Some(allocation.align));
         }
-        let (memset, byte) = (
-            self.globals.intrinsic("memset", self.span),
-            self.globals.int(8),
-        );
+        let memset = self.globals.intrinsic("memset", self.span);
+        let byte = self.globals.int(8);
         let arguments = vec![self.local(slot), self.int(byte, 0), size, self.bool(false)];
         self.call(memset, arguments, None);
     }

@@ -6,7 +6,7 @@ use ir_model::opcode::Opcode::*;
 use ir_model::*;
 
 use super::bounds::{Bounds, empty_bounds};
-use super::builder::{Builder, access_detail};
+use super::builder::Builder;
 use super::memory::OUT_OF_BOUNDS;
 use crate::analysis::{PointerTable, Program};
 
@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
     /// Tests the position that `llvm.load.relative` reads.
     pub fn guard_relative_load(&mut self, position: &Operand, table: &PointerTable) {
         let position = self.cast(SExt, position, self.i64);
-        let last = self.int(self.i64, table.size - table.entry_size());
+        let last = self.const_i64(table.size - table.entry_size());
         let is_outside = self.icmp(Ugt, &position, &last);
         self.fault_if(is_outside, OUT_OF_BOUNDS);
         self.guard_aligned(&position, table.entry_size());
@@ -36,20 +36,18 @@ impl Builder<'_, '_> {
             None => self.bounds_table(program, table, unit),
         };
         self.globals.bounds_tables.insert(id, rows);
-        let row = self.binary(UDiv, position, &self.int(self.i64, table.entry_size()));
-        let row = self.intrinsic("umin", self.i64, vec![row, self.int(self.i64, last)]);
+        let row = self.binary(UDiv, position, &self.const_i64(table.entry_size()));
+        let row = self.intrinsic("umin", self.i64, vec![row, self.const_i64(last)]);
         let ty = self.globals.tables.globals[rows].ty;
         for (part, &result) in (0..).zip(results) {
             let operands = vec![
                 self.operand(TypeId::PTR, Value::Global(rows)),
-                self.int(self.i64, 0),
+                self.const_i64(0),
                 row.clone(),
                 self.int(TypeId::I32, part),
             ];
-            let address = self.compute(GetElementPtr, TypeId::PTR, operands, |head| head.ty = ty);
-            let part_type = self.local(result).ty;
-            let head = self.emit(Load, vec![address], Some(result));
-            (head.ty, head.detail) = (part_type, access_detail(None));
+            let address = self.gep(ty, operands, Flags::empty());
+            self.emit(Load, vec![address], Some(result));
         }
     }
 
@@ -61,9 +59,9 @@ impl Builder<'_, '_> {
                 .variable(entry.target)
                 .map_or(0, |target| target.size);
             rows[(entry.position / table.entry_size()) as usize] = [
-                self.int(self.i64, entry.offset / unit),
+                self.const_i64(entry.offset / unit),
                 self.operand(TypeId::PTR, Value::Global(entry.target)),
-                self.int(self.i64, size / unit),
+                self.const_i64(size / unit),
                 self.bool(false),
             ];
         }

@@ -5,11 +5,11 @@ use ir_model::intrinsic::Lanes;
 use ir_model::opcode::Opcode::*;
 use ir_model::*;
 
-use super::bounds::{Bounds, BoundsTracker};
+use super::bounds::{BoundedPointer, BoundsTracker};
 use super::builder::Builder;
-use super::function::zero_placeholders;
-use super::memory::{OUT_OF_BOUNDS, READ_ONLY};
-use crate::analysis::{MaskedAccess, Measures, Term, accessed_operand};
+use super::memory::{OUT_OF_BOUNDS, READ_ONLY, drop_pointer_promises};
+use super::poison::zero_undef;
+use crate::analysis::{MaskedAccess, Term, TypeInfo, accessed_operand};
 
 /// No object has this many bytes, and the terms of an address are too few for such numbers to overflow.
 const MAX_TERM: u64 = 1 << 52;
@@ -19,16 +19,16 @@ impl Builder<'_, '_> {
         &mut self,
         instruction: &mut Instruction,
         tracker: &BoundsTracker,
-        measures: &Measures,
+        type_info: &TypeInfo,
     ) {
         let (index, ty) = accessed_operand(instruction).expect("it is a load or a store");
-        let lane_size = measures
+        let lane_size = type_info
             .lane_size(ty)
             .expect("the allow-list has measured it");
-        let length = self.binary(Mul, &self.lane_count(ty), &self.int(self.i64, lane_size));
+        let length = self.binary(Mul, &self.lane_count(ty), &self.const_i64(lane_size));
         let pointer = &mut instruction.operands[index];
-        let (bounds, set) = (tracker.of(self, pointer), tracker.alias_set(pointer));
-        *pointer = self.guard_range(&length, &bounds, set, instruction.opcode == Store);
+        let bounded = tracker.bounded(self, pointer);
+        *pointer = self.guard_range(&length, &bounded, instruction.opcode == Store);
         if let Detail::Access(access) = &mut instruction.head.detail {
             access.align = Some(Count::Known(1));
         }
@@ -42,50 +42,48 @@ impl Builder<'_, '_> {
         call: &mut Instruction,
         tracker: &BoundsTracker,
     ) {
-        let (mut bounds, set) = (tracker.of(self, base), tracker.alias_set(base));
+        let mut pointer = tracker.bounded(self, base);
+        let unit = pointer.alias_set.unit();
         let mask = &call.operands[access.mask];
         let lane_size = access.lane_size.expect("the allow-list has measured it");
-        let units = lane_size / set.unit();
+        let units = lane_size / unit;
         match access.lanes {
-            Lanes::Consecutive => self.guard_consecutive(mask, &bounds, units),
+            Lanes::Consecutive => self.guard_consecutive(mask, &pointer, units),
             Lanes::Compressed => {
                 let wide = self.globals.shaped_like(mask.ty, self.i64);
                 let ones = self.cast(ZExt, mask, wide);
                 let count = self.intrinsic("vector.reduce.add", self.i64, vec![ones]);
-                let length = self.binary(Mul, &count, &self.int(self.i64, lane_size));
-                self.guard_range(&length, &bounds, set, false);
+                let length = self.binary(Mul, &count, &self.const_i64(lane_size));
+                self.guard_range(&length, &pointer, false);
             }
             Lanes::Scattered => {
-                bounds[0] = self.lane_offsets(mask, &bounds[0], &terms, set.unit());
-                self.guard_lanes(mask, &bounds[0], &bounds[2], units);
+                pointer.offset = self.lane_offsets(mask, &pointer.offset, &terms, unit);
+                self.guard_lanes(mask, &pointer.offset, &pointer.size, units);
             }
         }
-        if access.writes && !matches!(bounds[3].value, Value::Bool(true)) {
-            let is_read_only = self.binary(Xor, &bounds[3], &self.bool(true));
-            self.when(is_read_only, |it| it.fault_if(mask.clone(), READ_ONLY));
+        if access.writes && !matches!(pointer.writable.value, Value::Bool(true)) {
+            let is_read_only = self.not(&pointer.writable);
+            self.when(is_read_only, &|it| it.fault_if(mask.clone(), READ_ONLY));
         }
 
         // Lanes that are off may be anywhere, and no alignment is claimed.
-        call.operands[access.pointer] = self.address(&bounds, set, Flags::empty());
+        call.operands[access.pointer] = self.address(&pointer, Flags::empty());
         if let Some(align) = access.align {
             call.operands[align] = self.int(TypeId::I32, 1);
         }
-        call.head.flags -= Flags::TAIL;
-        if let Detail::Call(detail) = &mut call.head.detail {
-            detail.attributes.params.iter_mut().for_each(Vec::clear);
-        }
+        drop_pointer_promises(call);
     }
 
     /// One comparison passes a vector that is wholly inside. Only at an edge are its lanes tested.
-    fn guard_consecutive(&mut self, mask: &Operand, [offset, _, size, _]: &Bounds, units: u64) {
-        let span = self.binary(Mul, &self.lane_count(mask.ty), &self.int(self.i64, units));
-        let span = self.binary(Sub, &span, &self.int(self.i64, 1));
-        let end = self.intrinsic("usub.sat", self.i64, vec![size.clone(), span]);
-        let is_at_edge = self.icmp(Uge, offset, &end);
-        self.when(is_at_edge, |it| {
+    fn guard_consecutive(&mut self, mask: &Operand, pointer: &BoundedPointer, units: u64) {
+        let BoundedPointer { offset, size, .. } = pointer;
+        let span = self.binary(Mul, &self.lane_count(mask.ty), &self.const_i64(units));
+        let slack = self.binary(Sub, &span, &self.const_i64(1));
+        let is_at_edge = self.overruns(offset, &slack, size);
+        self.when(is_at_edge, &|it| {
             let Value::Int(Int::Small(len)) = it.lane_count(mask.ty).value else {
                 let first = it.broadcast(offset, mask.ty);
-                let steps = it.intrinsic("stepvector", first.ty, Vec::new());
+                let steps = it.lane_numbers(first.ty);
                 let steps = it.binary(Mul, &steps, &it.int(steps.ty, units));
                 let offsets = it.binary(Add, &first, &steps);
                 return it.guard_lanes(mask, &offsets, size, units);
@@ -97,13 +95,13 @@ impl Builder<'_, '_> {
                 let zeros = it.intrinsic(name, ty, vec![bits.clone(), it.bool(false)]);
                 it.cast(if len < 64 { ZExt } else { Trunc }, &zeros, it.i64)
             };
-            let (above, lane) = (zeros(it, "ctlz"), it.int(it.i64, units));
-            let reach = it.binary(Sub, &it.int(it.i64, len), &above);
+            let (above, lane) = (zeros(it, "ctlz"), it.const_i64(units));
+            let reach = it.binary(Sub, &it.const_i64(len), &above);
             let reach = it.binary(Mul, &reach, &lane);
             // LLVM can often tell that a mask made from the length passes this, and then drops all tests.
-            let left = it.intrinsic("usub.sat", it.i64, vec![size.clone(), offset.clone()]);
+            let left = it.saturating_sub(size, offset);
             let may_overrun = it.icmp(Ugt, &reach, &left);
-            it.when(may_overrun, |it| {
+            it.when(may_overrun, &|it| {
                 let below = zeros(it, "cttz");
                 for step in [it.binary(Mul, &below, &lane), it.binary(Sub, &reach, &lane)] {
                     let offset = it.binary(Add, offset, &step);
@@ -115,10 +113,7 @@ impl Builder<'_, '_> {
 
     /// Faults if a lane that is on, and takes `units` from its offset, is not within `size`.
     fn guard_lanes(&mut self, mask: &Operand, offsets: &Operand, size: &Operand, units: u64) {
-        let slack = self.int(self.i64, units - 1);
-        let end = self.intrinsic("usub.sat", self.i64, vec![size.clone(), slack]);
-        let end = self.broadcast(&end, mask.ty);
-        let is_outside = self.icmp(Uge, offsets, &end);
+        let is_outside = self.overruns(offsets, &self.const_i64(units - 1), size);
         self.fault_if_on(mask, &is_outside);
     }
 
@@ -146,21 +141,49 @@ impl Builder<'_, '_> {
                 Term::Scaled(index, stride) => {
                     // The index is the one that was written, which may have `poison` in a lane.
                     let mut index = index.clone();
-                    zero_placeholders(&mut index);
+                    zero_undef(&mut index);
                     let wide = self.globals.shaped_like(index.ty, self.i64);
                     let index = self.cast(SExt, &index, wide);
                     (self.broadcast(&index, ty), stride)
                 }
             };
             if let Some(limit) = MAX_TERM.checked_div(stride) {
-                let shifted = self.binary(Add, &index, &self.int(ty, limit));
-                let is_far = self.icmp(Ugt, &shifted, &self.int(ty, 2 * limit));
+                let is_far = self.is_beyond(&index, limit + 1);
                 self.fault_if_on(mask, &is_far);
             }
             let units = self.binary(Mul, &index, &self.int(ty, stride / unit));
             offsets = self.binary(Add, &offsets, &units);
         }
         offsets
+    }
+
+    /// The operands of a `select` that gives the last lane that a mask turns on, or else a default.
+    /// `arguments` are the vector, the mask and the default.
+    pub fn last_active_lane(&mut self, arguments: &[Operand]) -> Vec<Operand> {
+        let [vector, mask, default] = arguments else {
+            unreachable!("the checker has counted them")
+        };
+        let ty = self.globals.shaped_like(mask.ty, TypeId::I32);
+        let numbers = self.lane_numbers(ty);
+        let active = self.select(mask.clone(), numbers, self.int(ty, 0));
+        let last = self.intrinsic("vector.reduce.umax", TypeId::I32, vec![active]);
+        let lane = self.compute(ExtractElement, default.ty, vec![vector.clone(), last]);
+        let is_any_on = self.intrinsic("vector.reduce.or", TypeId::I1, vec![mask.clone()]);
+        vec![is_any_on, lane, default.clone()]
+    }
+
+    /// `<0, 1, 2, …>`
+    fn lane_numbers(&mut self, ty: TypeId) -> Operand {
+        let Type::Vector {
+            len: Count::Known(len),
+            element,
+            ..
+        } = self.globals.tables.types[ty]
+        else {
+            return self.intrinsic("stepvector", ty, Vec::new());
+        };
+        let numbers = (0..len).map(|lane| self.int(element, lane)).collect();
+        self.operand(ty, Value::Aggregate(Brackets::Vector, numbers))
     }
 
     /// Whether an index is past the end of a vector whose length is spliced.
@@ -172,31 +195,25 @@ impl Builder<'_, '_> {
 
     /// The length of a vector type, as an `i64`.
     fn lane_count(&self, ty: TypeId) -> Operand {
-        match self.globals.tables.types[ty] {
-            Type::Vector {
-                len: Count::Known(len),
-                ..
-            } => self.int(self.i64, len),
-            Type::Vector {
-                len: Count::Splice(len),
-                ..
-            } => self.operand(self.i64, Value::Splice(len)),
-            _ => self.int(self.i64, 1),
+        match self.globals.tables.types[ty].lanes() {
+            Some(Count::Known(len)) => self.const_i64(len),
+            Some(Count::Splice(len)) => self.operand(self.i64, Value::Splice(len)),
+            None => self.const_i64(1),
         }
     }
 
     /// A vector as long as `like`, with a scalar in every lane. A value of that shape is returned as it is.
     pub fn broadcast(&mut self, value: &Operand, like: TypeId) -> Operand {
-        let is_vector = |ty| matches!(self.globals.tables.types[ty], Type::Vector { .. });
+        let is_vector = |ty| self.globals.tables.types[ty].lanes().is_some();
         if is_vector(value.ty) || !is_vector(like) {
             return value.clone();
         }
         let ty = self.globals.shaped_like(like, value.ty);
         let zero = self.operand(ty, Value::Zero);
-        let operands = vec![zero.clone(), value.clone(), self.int(self.i64, 0)];
-        let first = self.compute(InsertElement, ty, operands, |_| ());
+        let operands = vec![zero.clone(), value.clone(), self.const_i64(0)];
+        let first = self.compute(InsertElement, ty, operands);
         let picks = self.globals.shaped_like(like, TypeId::I32);
         let operands = vec![first, zero, self.operand(picks, Value::Zero)];
-        self.compute(ShuffleVector, ty, operands, |_| ())
+        self.compute(ShuffleVector, ty, operands)
     }
 }

@@ -185,3 +185,22 @@ out:
 ; ---
 ; grammar: instruction
   if i1 #c { }                            ; error at `if`: needs a fragment in braces
+; ---
+define void @phi_in_loops(i32 %n) {
+entry:
+  br label %rows
+rows: loop {
+    %i = phi i32 [0, %entry], [%i.next, %rows] ; error at `phi`: declare it with `var` above the `loop`
+    %i.next = add i32 %i, 1
+    %done = icmp eq i32 %i.next, %n
+    if i1 %done { break }
+  }
+columns: for i32 %k = 0 to %n {
+    %j = phi i32 [0, %entry], [%j.next, %columns.continue] ; error at `phi`: the edges into the body of its `for`
+    %j.next = add i32 %j, 1
+  }
+  loop {
+  head:
+    %m = phi i32 [0, %head] ; error at `phi`: has no value for the edge from
+  }
+}

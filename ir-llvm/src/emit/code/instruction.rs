@@ -114,7 +114,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             _ => {}
         }
         let ty = self.items.ty(head.ty)?;
-        if self.items.is_fragment && is_identity(opcode, ty, values) {
+        let may_be_skipped = self.items.is_fragment || matches!(head.detail, Detail::Range(_));
+        if may_be_skipped && is_identity(opcode, ty, values) {
             // A placeholder is freed when its local is defined, so no other local may be bound to it.
             if values[0].is_instruction() && values[0].block().is_none() {
                 return (self.build_unfolded(Opcode::BitCast, head, ty, values)).map(Some);

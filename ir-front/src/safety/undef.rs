@@ -4,20 +4,23 @@ use ir_model::hash::{Map, Set};
 use ir_model::opcode::Opcode;
 use ir_model::{Instruction, LocalId, Operand, Value};
 
-use crate::analysis::{Pointers, Position, Program, signed};
+use crate::analysis::{PointerAnalysis, Position, Program, signed};
 
-/// Whether an instruction only rearranges the scalars of its operands, of which there is a known number.
+/// Whether an instruction only rearranges the scalars of its operands, of which there is a known number. A field
+/// must be known too, so its index cannot be spliced.
 pub(super) fn rearranges(program: &Program, instruction: &Instruction) -> bool {
-    use Opcode::*;
-    matches!(
-        instruction.opcode,
-        InsertElement | InsertValue | ShuffleVector | ExtractElement | ExtractValue
-    ) && (instruction.operands.iter()).all(|operand| program.measures.scalars(operand.ty).is_some())
+    let picks_known_parts = match instruction.opcode {
+        Opcode::InsertElement | Opcode::ShuffleVector | Opcode::ExtractElement => true,
+        _ => program.type_info.field_scalars(instruction).is_some(),
+    };
+    picks_known_parts
+        && (instruction.operands.iter())
+            .all(|operand| program.type_info.scalars(operand.ty).is_some())
 }
 
 /// The instructions with an `undef` or `poison` of which some part may reach an instruction that does more
 /// than [rearrange](rearranges) it.
-pub(super) fn used_placeholders(program: &Program, pointers: &Pointers) -> Set<Position> {
+pub(super) fn used_undef(program: &Program, pointers: &PointerAnalysis) -> Set<Position> {
     // For each value that has undefined scalars, which they are and the instruction that brought one in.
     let mut partial = Map::<LocalId, (Vec<bool>, Position)>::default();
     for (position, instruction) in pointers.instructions() {
@@ -26,20 +29,20 @@ pub(super) fn used_placeholders(program: &Program, pointers: &Pointers) -> Set<P
             continue;
         };
         let operands = &instruction.operands[..];
-        let known = |operand: &Operand| match operand.value {
-            Value::Local(local) => partial.get(&local),
-            _ => None,
-        };
+        let known = |operand: &Operand| partial.get(&operand.local()?);
         let of = |index: usize| match known(&operands[index]) {
             Some((scalars, _)) => scalars.clone(),
             None => undefined_scalars(program, &operands[index]),
         };
         let mut scalars = of(0);
         let lane = |index: &Operand| usize::try_from(signed(&program.tables.types, index)?).ok();
-        let field = |indices| (program.measures).scalar_range(operands[0].ty, indices);
         match instruction.opcode {
-            Opcode::InsertValue => _ = scalars.splice(field(&operands[2..]), of(1)),
-            Opcode::ExtractValue => scalars = scalars[field(&operands[1..])].to_vec(),
+            _ if let Some(field) = program.type_info.field_scalars(instruction) => {
+                match instruction.opcode {
+                    Opcode::InsertValue => _ = scalars.splice(field, of(1)),
+                    _ => scalars = scalars[field].to_vec(),
+                }
+            }
             Opcode::InsertElement => {
                 match lane(&operands[2]).and_then(|lane| scalars.get_mut(lane)) {
                     Some(scalar) => *scalar = of(1)[0],
@@ -72,19 +75,16 @@ pub(super) fn used_placeholders(program: &Program, pointers: &Pointers) -> Set<P
 
     let mut used = Set::default();
     for (_, instruction) in pointers.instructions().filter(|_| !partial.is_empty()) {
-        // An index is looked at, whatever the instruction.
+        // An index is a real use, even in an instruction that rearranges.
         let is_rearranged = |index| match instruction.opcode {
             Opcode::ExtractElement => index == 0,
             _ => index < 2,
         } && rearranges(program, instruction);
         for (index, operand) in instruction.operands.iter().enumerate() {
-            if let Value::Local(local) = operand.value {
-                used.extend(
-                    partial
-                        .get(&local)
-                        .filter(|_| !is_rearranged(index))
-                        .map(|known| known.1),
-                );
+            if let Some((_, source)) = operand.local().and_then(|local| partial.get(&local))
+                && !is_rearranged(index)
+            {
+                used.insert(*source);
             }
         }
     }
@@ -105,5 +105,5 @@ fn undefined_scalars(program: &Program, operand: &Operand) -> Vec<bool> {
     }
     let mut is_undefined = false;
     operand.walk(&mut |part| is_undefined |= matches!(part.value, Value::Undef | Value::Poison));
-    vec![is_undefined; program.measures.scalars(operand.ty).unwrap_or(0)]
+    vec![is_undefined; program.type_info.scalars(operand.ty).unwrap_or(0)]
 }

@@ -22,11 +22,7 @@ impl<'a> AllowList<'a> {
             self.refuse(
                 "`@strlen` is guarded with `memchr`, whose declaration the proof does not cover",
             );
-        } else if !self
-            .program
-            .dereferences(self.pointers.body, call)
-            .is_empty()
-        {
+        } else if !self.dereferences(call).is_empty() {
             self.numbers_only(call, Hazard::LibraryCall);
         }
     }
@@ -37,7 +33,7 @@ impl<'a> AllowList<'a> {
         }
         let is_narrow = |term: &Term| match term {
             Term::Constant(_) => true,
-            Term::Scaled(index, _) => self.program.measures.bits(index.ty) <= Some(64),
+            Term::Scaled(index, _) => self.program.type_info.bits(index.ty) <= Some(64),
         };
         match access.base(self.program, self.pointers.body, call) {
             Some((_, terms)) if terms.iter().all(is_narrow) => {
@@ -54,7 +50,7 @@ impl<'a> AllowList<'a> {
     pub(super) fn spliced_access(&mut self, instruction: &'a Instruction, ty: TypeId) {
         let is_atomic =
             matches!(&instruction.head.detail, Detail::Access(it) if it.ordering.is_some());
-        match self.program.measures.lane_size(ty) {
+        match self.program.type_info.lane_size(ty) {
             _ if is_atomic => self.refuse("the proof does not cover atomic accesses of vectors"),
             Some(_) => self.numbers_only(instruction, Hazard::SplicedAccess),
             None => self.refuse(LANES),
@@ -73,7 +69,7 @@ impl<'a> AllowList<'a> {
 
     /// Asks for a guard, if every pointer has bounds and every byte that may be read is part of a number.
     fn numbers_only(&mut self, instruction: &'a Instruction, hazard: Hazard) {
-        let followed = self.program.dereferences(self.pointers.body, instruction);
+        let followed = self.dereferences(instruction);
         if !(followed.iter()).all(|it| self.pointers.of(it.pointer).is_bounded()) {
             return self.refuse(UNKNOWN_POINTER);
         }

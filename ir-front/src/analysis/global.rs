@@ -1,7 +1,7 @@
 //! Which globals proved code may use.
 
 use ir_model::opcode::Opcode::{BitCast, GetElementPtr, PtrToInt, Sub, Trunc};
-use ir_model::{GlobalId, GlobalKind, Operand, TypeId, Value};
+use ir_model::{GlobalId, Operand, TypeId, Value};
 
 use super::program::{MAX_ALIGN, MAX_VARIABLE, is_final};
 use super::{Addresses, Object, Program};
@@ -9,7 +9,7 @@ use super::{Addresses, Object, Program};
 /// Why proved code may not use a global's address, if it may not.
 pub fn address_obstacle(program: &Program, id: GlobalId) -> Option<&'static str> {
     let global = &program.tables.globals[id];
-    let GlobalKind::Variable(variable) = &global.kind else {
+    let Some(variable) = global.variable() else {
         let is_own = program.bodies.contains_key(&id) && is_final(global.symbol.linkage);
         return (!is_own)
             .then_some("is neither a variable nor a function that this module alone defines");
@@ -55,11 +55,10 @@ fn is_defined_constant(program: &Program, constant: &Operand) -> bool {
 impl Program<'_> {
     /// The variable that a constant points into and its offset there, if no step leaves the variable.
     pub(super) fn constant_address(&self, pointer: &Operand) -> Option<(GlobalId, u64)> {
-        let address = Addresses::of_constants(&self.measures).of(pointer)?;
+        let address = Addresses::of_constants(&self.type_info).of(pointer)?;
         let Object::Global(id) = address.object else {
             return None;
         };
-        (address.max_offset? <= self.variable(id)?.min_size())
-            .then_some((id, address.offset? as u64))
+        Some((id, address.offset_within(self.variable(id)?)?))
     }
 }

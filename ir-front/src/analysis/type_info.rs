@@ -1,10 +1,13 @@
 //! The sizes and shapes of types, and which of them the proof supports.
 
-use super::signed;
-use ir_model::typing::width::{MAX_WIDTH, SCALAR, check_together, check_value};
-use ir_model::{Count, Fields, FloatKind, Operand, SpliceId, Type, TypeId, Types};
+use std::ops::Range;
 
-use crate::layout::{Extent, Layout, Sizes};
+use ir_model::opcode::Opcode;
+use ir_model::typing::width::{MAX_WIDTH, SCALAR, check_together, check_value};
+use ir_model::{Count, FloatKind, Instruction, SpliceId, Type, TypeId, Types};
+
+use super::signed;
+use crate::layout::{Layout, Sizes, TypeSize};
 use crate::types::{Memo, WidthTable, fields};
 
 /// Some operations on wider integers take LLVM minutes.
@@ -14,17 +17,17 @@ const MAX_DEPTH: u32 = 64;
 /// Under `#[checked]`, a pointer is passed with the four values of its bounds.
 const POINTER_PARAMETER_WIDTH: u64 = 5 * SCALAR;
 
-/// Measures the types of a module, each only once.
-pub struct Measures<'a> {
+/// The sizes, widths and flags of a module's types, each computed only once.
+pub struct TypeInfo<'a> {
     pub types: &'a Types,
     pub sizes: Sizes<'a>,
-    traits: Memo<MemoryTraits>,
+    flags: Memo<MemoryFlags>,
     widths: WidthTable,
 }
 
 /// The properties of a type that follow from those of its parts.
 #[derive(Clone, Copy, Default)]
-pub struct MemoryTraits {
+pub struct MemoryFlags {
     /// The proof covers it: it is made of integers, `half`, `float`, `double`, `ptr` and vectors of numbers.
     pub supported: bool,
     /// Each number in it fills whole bytes.
@@ -34,35 +37,34 @@ pub struct MemoryTraits {
     depth: u32,
 }
 
-impl<'a> Measures<'a> {
+impl<'a> TypeInfo<'a> {
     pub fn new(types: &'a Types, layout: &'a Layout) -> Self {
         Self {
             types,
             sizes: Sizes::new(types, layout),
-            traits: Memo::default(),
+            flags: Memo::default(),
             widths: WidthTable::default(),
         }
     }
 
-    pub fn traits(&self, ty: TypeId) -> MemoryTraits {
-        self.traits.get(self.types, ty, |ty, parts| {
+    pub fn flags(&self, ty: TypeId) -> MemoryFlags {
+        self.flags.get(self.types, ty, |ty, parts| {
             self.combine(ty, parts).unwrap_or_default()
         })
     }
 
     /// The size and alignment of a supported type.
-    pub fn extent(&self, ty: TypeId) -> Option<Extent> {
-        self.sizes.of(ty).filter(|_| self.traits(ty).supported)
+    pub fn size_of(&self, ty: TypeId) -> Option<TypeSize> {
+        self.sizes.of(ty).filter(|_| self.flags(ty).supported)
     }
 
     /// Whether a value of this type initialises every byte of its allocation with a number.
     pub fn fills_its_size(&self, ty: TypeId) -> bool {
-        self.traits(ty).dense
-            && (self.extent(ty)).is_some_and(|extent| extent.stored == extent.size)
+        self.flags(ty).dense && (self.size_of(ty)).is_some_and(|size| size.store_size == size.size)
     }
 
     /// The element type and the length of `[#n x T]`. Any other type is returned as it is.
-    pub fn unspliced(&self, ty: TypeId) -> (TypeId, Option<SpliceId>) {
+    pub fn split_spliced_array(&self, ty: TypeId) -> (TypeId, Option<SpliceId>) {
         match self.types[ty] {
             Type::Array {
                 len: Count::Splice(len),
@@ -74,7 +76,7 @@ impl<'a> Measures<'a> {
 
     /// Whether a type is supported, and small enough to be the type of a value.
     pub fn fits_a_value(&self, ty: TypeId) -> bool {
-        self.traits(ty).supported && self.width(ty) <= MAX_WIDTH
+        self.flags(ty).supported && self.width(ty) <= MAX_WIDTH
     }
 
     /// Fails if no machine code can be made for a value of this type.
@@ -111,19 +113,26 @@ impl<'a> Measures<'a> {
 
     /// The bytes in each lane of a vector of numbers, of a fixed or a spliced length, if they fill them.
     pub fn lane_size(&self, ty: TypeId) -> Option<u64> {
-        let size = self.extent(self.number_in_lanes(ty)?)?.stored;
-        (self.traits(self.lane(ty)).dense && size.is_power_of_two()).then_some(size)
+        let size = self.size_of(self.number_in_lanes(ty)?)?.store_size;
+        (self.flags(self.lane(ty)).dense && size.is_power_of_two()).then_some(size)
     }
 
     /// Whether a type is `<#n x T>`, and `<1 x T>` is supported. Its width is tested when it is built.
     pub fn is_spliced_vector(&self, ty: TypeId) -> bool {
+        matches!(self.types[ty].lanes(), Some(Count::Splice(_)))
+            && self.number_in_lanes(ty).is_some()
+    }
+
+    /// Whether a type is a vector of `ptr` that is neither scalable nor too wide for a value.
+    pub fn is_pointer_vector(&self, ty: TypeId) -> bool {
         matches!(
             self.types[ty],
             Type::Vector {
-                len: Count::Splice(_),
+                element: TypeId::PTR,
+                scalable: false,
                 ..
             }
-        ) && self.number_in_lanes(ty).is_some()
+        ) && self.width(ty) <= MAX_WIDTH
     }
 
     fn number_in_lanes(&self, ty: TypeId) -> Option<TypeId> {
@@ -145,11 +154,8 @@ impl<'a> Measures<'a> {
 
     /// The length of a supported vector; 1 for any other type.
     pub fn lanes(&self, ty: TypeId) -> u64 {
-        match self.types[ty] {
-            Type::Vector {
-                len: Count::Known(len),
-                ..
-            } => len,
+        match self.types[ty].lanes() {
+            Some(Count::Known(len)) => len,
             _ => 1,
         }
     }
@@ -162,9 +168,9 @@ impl<'a> Measures<'a> {
         }
     }
 
-    fn combine(&self, ty: TypeId, parts: &[MemoryTraits]) -> Option<MemoryTraits> {
-        let stored = self.sizes.of(ty)?.stored;
-        let leaf = |supported, whole, dense| MemoryTraits {
+    fn combine(&self, ty: TypeId, parts: &[MemoryFlags]) -> Option<MemoryFlags> {
+        let store_size = self.sizes.of(ty)?.store_size;
+        let leaf = |supported, whole, dense| MemoryFlags {
             supported,
             whole_bytes: whole,
             dense,
@@ -194,13 +200,13 @@ impl<'a> Measures<'a> {
         };
         let filled: Option<u64> = members
             .iter()
-            .map(|&member| Some(self.sizes.of(member)?.stored))
+            .map(|&member| Some(self.sizes.of(member)?.store_size))
             .sum();
         let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
-        Some(MemoryTraits {
+        Some(MemoryFlags {
             supported: depth <= MAX_DEPTH && parts.iter().all(|part| part.supported),
             whole_bytes: parts.iter().all(|part| part.whole_bytes),
-            dense: parts.iter().all(|part| part.dense) && filled? * copies == stored,
+            dense: parts.iter().all(|part| part.dense) && filled? * copies == store_size,
             depth,
         })
     }
@@ -220,35 +226,45 @@ impl<'a> Measures<'a> {
         }
     }
 
-    /// Which [`scalars`](Self::scalars) the indices of an `extractvalue` or an `insertvalue` select.
-    pub fn scalar_range(&self, mut ty: TypeId, indices: &[Operand]) -> std::ops::Range<usize> {
-        let (count, mut start) = (|ty| self.scalars(ty).unwrap_or(0), 0);
+    /// Which [`scalars`](Self::scalars) of its first operand an `extractvalue` or an `insertvalue` selects.
+    /// None for any other instruction, or if an index is spliced.
+    pub fn field_scalars(&self, instruction: &Instruction) -> Option<Range<usize>> {
+        let (mut ty, indices) = match (instruction.opcode, &instruction.operands[..]) {
+            (Opcode::ExtractValue, [whole, indices @ ..])
+            | (Opcode::InsertValue, [whole, _, indices @ ..]) => (whole.ty, indices),
+            _ => return None,
+        };
+        let mut start = 0;
         for index in indices {
-            let index = signed(self.types, index).unwrap_or(0) as usize;
+            let index = signed(self.types, index)? as usize;
             if let Type::Array { element, .. } = self.types[ty] {
-                (start, ty) = (start + index * count(element), element);
-            } else if let Some(Fields { types, .. }) = fields(self.types, ty) {
-                start += types[..index].iter().copied().map(count).sum::<usize>();
-                ty = types[index];
+                (start, ty) = (start + index * self.scalars(element)?, element);
+            } else {
+                let members = &fields(self.types, ty)?.types;
+                for &earlier in &members[..index] {
+                    start += self.scalars(earlier)?;
+                }
+                ty = members[index];
             }
         }
-        start..start + count(ty)
+        Some(start..start + self.scalars(ty)?)
     }
 
     /// Whether an array of `ty` has a `wanted` at `offset`, and at every `step` bytes from there.
-    pub fn holds(&self, mut ty: TypeId, offset: u64, step: u64, wanted: TypeId) -> bool {
-        let repeats = |ty| (self.extent(ty)).is_some_and(|extent| step.is_multiple_of(extent.size));
+    pub fn has_type_at(&self, mut ty: TypeId, offset: u64, step: u64, wanted: TypeId) -> bool {
+        let repeats = |ty| (self.size_of(ty)).is_some_and(|size| step.is_multiple_of(size.size));
         while !repeats(ty) {
             let Type::Array { element, .. } = self.types[ty] else {
                 return false;
             };
             ty = element;
         }
-        let start = || Some((ty, offset.checked_rem(self.extent(ty)?.size)?));
+        let start = || Some((ty, offset.checked_rem(self.size_of(ty)?.size)?));
         std::iter::successors(start(), |&(ty, offset)| self.part_at(ty, offset))
             .any(|part| part == (wanted, 0))
     }
 
+    /// The element or the field that holds the byte at `offset`, and the byte's offset in it.
     fn part_at(&self, ty: TypeId, offset: u64) -> Option<(TypeId, u64)> {
         if let Type::Array { element, .. } = self.types[ty] {
             let inside = offset < self.sizes.of(ty)?.size;
@@ -259,26 +275,25 @@ impl<'a> Measures<'a> {
         let (mut first, mut end) = (0, members.len());
         while first + 1 < end {
             let middle = first.midpoint(end);
-            *(if self.sizes.offset(ty, middle)? <= offset {
-                &mut first
-            } else {
-                &mut end
-            }) = middle;
+            match self.sizes.offset(ty, middle)? <= offset {
+                true => first = middle,
+                false => end = middle,
+            }
         }
         let (member, rest) = (*members.get(first)?, offset - self.sizes.offset(ty, first)?);
         (rest < self.sizes.of(member)?.size).then_some((member, rest))
     }
 
-    /// The offset of each number, vector and pointer in a value that starts at `start`.
-    pub fn leaves(&self, ty: TypeId, start: u64) -> Vec<u64> {
-        let (mut leaves, mut pending) = (Vec::new(), vec![(ty, start)]);
+    /// The offset of each number, vector and pointer in a value.
+    pub fn leaves(&self, ty: TypeId) -> Vec<u64> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![(ty, 0)]);
         while let Some((ty, start)) = pending.pop() {
             if let Type::Array {
                 len: Count::Known(len),
                 element,
             } = self.types[ty]
             {
-                let stride = self.sizes.of(element).map_or(0, |extent| extent.size);
+                let stride = self.sizes.of(element).map_or(0, |size| size.size);
                 pending.extend((0..len).map(|index| (element, start + index * stride)));
             } else if let Some(fields) = fields(self.types, ty) {
                 let place = |(index, &field)| Some((field, start + self.sizes.offset(ty, index)?));
