@@ -19,7 +19,7 @@ pub struct Source {
     pub text: Vec<u8>,
     /// Whether the text was Rust tokens, where a `c"…"` one byte short gets the final NUL.
     pub from_tokens: bool,
-    /// The stretches of the text that are Rust, in order. The lexer makes one token of each.
+    /// The parts of the text that are Rust, in order. The lexer makes one token of each.
     pub opaque: Vec<(Range<usize>, Opaque)>,
 }
 
@@ -58,11 +58,11 @@ impl Source {
         }
     }
 
-    /// Moves a line and a column over a stretch of the text.
-    fn advance(&self, (mut line, mut column): (u32, u32), stretch: Range<usize>) -> (u32, u32) {
+    /// Moves a line and a column over a range of the text.
+    fn advance(&self, (mut line, mut column): (u32, u32), range: Range<usize>) -> (u32, u32) {
         let text = self.text.as_slice();
-        let mut at = stretch.start;
-        while at < stretch.end {
+        let mut at = range.start;
+        while at < range.end {
             match text[at] {
                 b'\r' if text.get(at + 1) == Some(&b'\n') => {}
                 b'\n' | b'\r' => (line, column) = (line + 1, 1),
@@ -75,12 +75,13 @@ impl Source {
     }
 
     /// The line and column at each multiple of [`STRIDE`].
-    fn marks(&self) -> Vec<(u32, u32)> {
-        let mut marks = vec![(self.line.max(1), self.column + 1)];
+    fn checkpoints(&self) -> Vec<(u32, u32)> {
+        let mut checkpoints = vec![(self.line.max(1), self.column + 1)];
         for index in 0..self.text.len() / STRIDE {
-            marks.push(self.advance(marks[index], index * STRIDE..(index + 1) * STRIDE));
+            checkpoints
+                .push(self.advance(checkpoints[index], index * STRIDE..(index + 1) * STRIDE));
         }
-        marks
+        checkpoints
     }
 }
 
@@ -94,7 +95,7 @@ pub struct Sources {
 struct Entry {
     start: u32,
     source: Source,
-    marks: OnceLock<Vec<(u32, u32)>>,
+    checkpoints: OnceLock<Vec<(u32, u32)>>,
 }
 
 impl Sources {
@@ -113,7 +114,7 @@ impl Sources {
         self.entries.push(Entry {
             start,
             source,
-            marks: OnceLock::new(),
+            checkpoints: OnceLock::new(),
         });
         start
     }
@@ -149,8 +150,11 @@ impl Sources {
             };
         };
         let entry = &self.entries[source];
-        let mark = entry.marks.get_or_init(|| entry.source.marks())[start / STRIDE];
-        let (line, column) = entry.source.advance(mark, start - start % STRIDE..start);
+        let checkpoint =
+            entry.checkpoints.get_or_init(|| entry.source.checkpoints())[start / STRIDE];
+        let (line, column) = entry
+            .source
+            .advance(checkpoint, start - start % STRIDE..start);
         LineColumn {
             source,
             line,

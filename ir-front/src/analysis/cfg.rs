@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use ir_model::opcode::Opcode;
 use ir_model::{Body, Definition, Instruction, Operand, Value};
 
+use super::Position;
+
 /// A graph whose node `n` is block `n`, and whose entry is node 0.
 ///
 /// A hole that is given labels may leave from the middle of its block, so what follows such a hole
@@ -16,7 +18,7 @@ pub struct ControlFlowGraph {
     /// The sources of the edges into each node, duplicates included, in order.
     pub predecessors: Vec<Vec<usize>>,
     /// The block and the first instruction of each node past the blocks, in order.
-    splits: Vec<(usize, usize)>,
+    splits: Vec<Position>,
 }
 
 impl ControlFlowGraph {
@@ -54,15 +56,12 @@ impl ControlFlowGraph {
     }
 
     /// The node that holds an instruction.
-    pub fn node(&self, block: usize, index: usize) -> usize {
+    pub fn node(&self, (block, index): Position) -> usize {
         if self.splits.is_empty() {
             return block;
         }
-        match self
-            .splits
-            .partition_point(|&start| start <= (block, index))
-            .checked_sub(1)
-        {
+        let after = (self.splits).partition_point(|&start| start <= (block, index));
+        match after.checked_sub(1) {
             Some(split) if self.splits[split].0 == block => self.blocks() + split,
             _ => block,
         }

@@ -3,8 +3,8 @@
 use ir_model::typing::TypeSystem;
 use ir_model::{Global, GlobalId, GlobalKind, Linkage, Operand, Value};
 
-use super::checker::{Checker, header};
-use super::global::{is_declaration, is_interposable};
+use super::checker::Checker;
+use super::global::is_declaration;
 
 impl Checker<'_> {
     pub(super) fn alias(&mut self, alias: &Global, target: &Operand) {
@@ -34,7 +34,7 @@ impl Checker<'_> {
                 _ if !elsewhere(alias) && (is_declaration(global) || elsewhere(global)) => {
                     "is not defined in this module"
                 }
-                GlobalKind::Alias(_) if is_interposable(global) => {
+                GlobalKind::Alias(_) if global.symbol.linkage.is_interposable() => {
                     "is an alias that the linker may replace"
                 }
                 _ => return,
@@ -76,8 +76,11 @@ impl Checker<'_> {
         let fits = match global.kind {
             GlobalKind::Undefined | GlobalKind::Alias(_) => true,
             _ => {
-                header(global).is_some_and(|function| function.defined)
-                    && self.types.shape(self.returns(global.ty)).may_be_pointer()
+                global.function().is_some_and(|function| function.defined)
+                    && self
+                        .types
+                        .shape(self.return_type(global.ty))
+                        .may_be_pointer()
             }
         };
         self.require(
@@ -94,10 +97,6 @@ fn aliased(global: &Global) -> Option<GlobalId> {
         return None;
     };
     let mut first = None;
-    target.walk(&mut |part| {
-        if let Value::Global(id) = part.value {
-            first = first.or(Some(id));
-        }
-    });
+    target.walk(&mut |part| first = first.or(part.global()));
     first
 }

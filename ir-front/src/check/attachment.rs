@@ -1,13 +1,14 @@
 //! The metadata that LLVM gives a meaning on instructions and globals.
 
-use ir_model::opcode::Opcode;
+use ir_model::opcode::{Form, Opcode};
 use ir_model::typing::{Constness, TypeSystem};
 use ir_model::{
     Attachment, Float, FloatKind, Function, Global, Instruction, Metadata, NodeId, Operand, Type,
     TypeId, Value,
 };
 
-use super::checker::{Checker, Code, header};
+use super::checker::{Checker, Code};
+use crate::parse::CAPTURED_PARTS;
 
 /// A rule for an attachment, applied: the error says what the attachment needs.
 pub type Requirement = Result<(), &'static str>;
@@ -19,10 +20,7 @@ pub fn needs(holds: bool, what: &'static str) -> Requirement {
 impl Checker<'_> {
     pub(super) fn instruction_attachments(&mut self, code: Code<'_>, instruction: &Instruction) {
         for attachment in &instruction.head.attachments {
-            let result = instruction
-                .head
-                .result
-                .map_or(TypeId::VOID, |result| code.body.locals[result].ty);
+            let result = code.body.result_type(instruction).unwrap_or(TypeId::VOID);
             let requirement = self
                 .placement(&attachment.kind, instruction, result)
                 .and_then(|()| match self.node(attachment.node) {
@@ -35,12 +33,14 @@ impl Checker<'_> {
 
     pub(super) fn global_attachments(&mut self, global: &Global) {
         let attachments = &global.symbol.attachments;
-        let mut seen = [false; 2];
+        let (mut has_profile, mut has_type_hash) = (false, false);
+        let once =
+            |seen: &mut bool| needs(!std::mem::replace(seen, true), "can be given only once");
         for attachment in attachments {
             let Some(node) = self.node(attachment.node) else {
                 continue;
             };
-            let requirement = match (attachment.kind.as_slice(), header(global)) {
+            let requirement = match (attachment.kind.as_slice(), global.function()) {
                 (b"associated", _) => {
                     let is_other = |target: &Operand| {
                         self.types.shape(target.ty).may_be_pointer()
@@ -60,21 +60,11 @@ impl Checker<'_> {
                 (b"prof", Some(Function { defined: false, .. })) => {
                     Err("does not apply to a declaration")
                 }
-                (b"prof", Some(_)) => needs(
-                    !std::mem::replace(&mut seen[0], true),
-                    "can be given only once",
-                )
-                .and_then(|()| self.entry_count(node)),
-                (b"kcfi_type", Some(_)) => needs(
-                    !std::mem::replace(&mut seen[1], true),
-                    "can be given only once",
-                )
-                .and_then(|()| {
-                    needs(
-                        matches!(node, [Metadata::Value(hash)] if hash.ty == TypeId::I32),
-                        "takes one `i32`",
-                    )
-                }),
+                (b"prof", Some(_)) => once(&mut has_profile).and(self.entry_count(node)),
+                (b"kcfi_type", Some(_)) => {
+                    let is_hash = matches!(node, [Metadata::Value(hash)] if hash.ty == TypeId::I32);
+                    once(&mut has_type_hash).and(needs(is_hash, "takes one `i32`"))
+                }
                 _ => Ok(()),
             };
             self.report(attachment, requirement);
@@ -95,54 +85,50 @@ impl Checker<'_> {
     fn placement(&self, kind: &[u8], instruction: &Instruction, result: TypeId) -> Requirement {
         use Opcode::*;
         let opcode = instruction.opcode;
-        let is_pointer = || self.types.shape(result).may_be_pointer();
-        match kind {
-            b"tbaa" => needs(
+        let is_pointer = |ty| self.types.shape(ty).may_be_pointer();
+        let (fits, problem) = match kind {
+            b"tbaa" => (
                 matches!(opcode, Load | Store | Call | VaArg | AtomicRmw | CmpXchg),
                 "applies only to what accesses memory",
             ),
-            b"range" => needs(
+            b"range" => (
                 matches!(opcode, Load | Call | Invoke),
                 "applies only to `load`, `call` and `invoke`",
             ),
-            b"nonnull" | b"align" => needs(
-                opcode == Load && is_pointer(),
+            b"nonnull" | b"align" => (
+                opcode == Load && is_pointer(result),
                 "applies only to a `load` of a pointer; calls take an attribute",
             ),
-            b"dereferenceable" | b"dereferenceable_or_null" => needs(
-                matches!(opcode, Load | IntToPtr) && is_pointer(),
+            b"dereferenceable" | b"dereferenceable_or_null" => (
+                matches!(opcode, Load | IntToPtr) && is_pointer(result),
                 "applies only to a `load` of a pointer and to `inttoptr`; calls take an attribute",
             ),
-            b"invariant.group" => needs(
+            b"invariant.group" => (
                 matches!(opcode, Load | Store),
                 "applies only to `load` and `store`",
             ),
-            b"fpmath" => needs(
+            b"fpmath" => (
                 self.types.lane(result).may_be_float(),
                 "needs a floating-point result",
             ),
-            b"memprof" | b"callsite" | b"callee_type" | b"alloc_token" => needs(
-                matches!(opcode, Call | Invoke | CallBr),
-                "applies only to calls",
-            ),
-            b"noalias.addrspace" | b"mmra" => needs(
+            b"memprof" | b"callsite" | b"callee_type" | b"alloc_token" => {
+                (opcode.form() == Form::Call, "applies only to calls")
+            }
+            b"noalias.addrspace" | b"mmra" => (
                 matches!(
                     opcode,
                     Load | Store | AtomicRmw | CmpXchg | Fence | Call | Invoke
                 ),
                 "applies only to what accesses memory",
             ),
-            b"captures" => needs(
-                opcode == Store
-                    && self
-                        .types
-                        .shape(instruction.operands[0].ty)
-                        .may_be_pointer(),
+            b"captures" => (
+                opcode == Store && is_pointer(instruction.operands[0].ty),
                 "applies only to a `store` of a pointer",
             ),
-            b"nofree" => needs(opcode == IntToPtr, "applies only to `inttoptr`"),
-            _ => Ok(()),
-        }
+            b"nofree" => (opcode == IntToPtr, "applies only to `inttoptr`"),
+            _ => return Ok(()),
+        };
+        needs(fits, problem)
     }
 
     fn contents(
@@ -182,14 +168,7 @@ impl Checker<'_> {
                 )
             }
             b"captures" => {
-                let known = [
-                    "address",
-                    "address_is_null",
-                    "provenance",
-                    "read_provenance",
-                ]
-                .map(str::as_bytes);
-                let is_known = |part: &Metadata| matches!(part, Metadata::String(part) if known.contains(&&**part));
+                let is_known = |part: &Metadata| matches!(part, Metadata::String(part) if CAPTURED_PARTS[1..].iter().any(|known| known.as_bytes() == part));
                 needs(
                     !node.is_empty() && node.iter().all(is_known),
                     "takes strings such as `!\"address\"`",

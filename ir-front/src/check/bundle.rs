@@ -2,11 +2,11 @@
 
 use ir_model::attribute::{self, Syntax};
 use ir_model::intrinsic::Slot::{self, Any, Int, Literal};
-use ir_model::typing::{Constness, counted};
+use ir_model::typing::counted;
 use ir_model::{Bundle, Call, Detail, Instruction, Operand};
 
 use super::call::CallSite;
-use super::checker::{Checker, header};
+use super::checker::Checker;
 use crate::analysis::cfg::has_repetition;
 
 const ATTACHED_CALL: &str = "clang.arc.attachedcall";
@@ -76,7 +76,7 @@ impl Checker<'_> {
             } else if let Some(slots) = slots.filter(|_| !has_repetition(inputs)) {
                 self.bundle_inputs(bundle, tag, slots, inputs);
             }
-            let callee = site.callee.filter(|callee| header(callee).is_some());
+            let callee = site.callee.filter(|callee| callee.function().is_some());
             self.require(
                 tag != "ptrauth" || callee.is_none(),
                 bundle.span,
@@ -129,10 +129,7 @@ impl Checker<'_> {
             return self.error_once(bundle.span, message);
         }
         for (slot, input) in slots.iter().zip(inputs) {
-            let is_literal = matches!(
-                self.constness(input),
-                Constness::Int(_) | Constness::Unknown
-            );
+            let is_literal = self.may_be_literal(input);
             if !slot.admits(&self.types, input.ty, &[])
                 || (matches!(slot, Literal(_)) && !is_literal)
             {

@@ -8,7 +8,7 @@ use ir_model::{
     TypeId, Value,
 };
 
-use super::attribute::{Signature, find, has};
+use super::attribute::{Signature, find, has, param_has};
 use super::checker::{Checker, Code, producer};
 use crate::analysis::cfg::has_repetition;
 use crate::analysis::{Position, cfg};
@@ -39,10 +39,8 @@ impl Checker<'_> {
             callee: self.global(operands.callee),
             operands,
         };
-        match (
-            site.callee.filter(|callee| callee.name.is_reserved()),
-            &site.operands.callee.value,
-        ) {
+        let intrinsic = site.callee.filter(|callee| callee.name.is_reserved());
+        match (intrinsic, &site.operands.callee.value) {
             (Some(intrinsic), _) => self.intrinsic_call(code, site, intrinsic),
             (_, Value::Assembly(assembly)) => self.assembly(site, assembly),
             (_, Value::Splice(_) | Value::Error) => {}
@@ -76,7 +74,7 @@ impl Checker<'_> {
                     self.ordinary_type(argument.ty, argument.type_span);
                 }
             }
-            self.ordinary_type(self.returns(site.ty), site.instruction.head.type_span);
+            self.ordinary_type(self.return_type(site.ty), site.instruction.head.type_span);
         }
     }
 
@@ -94,10 +92,9 @@ impl Checker<'_> {
 
     fn assembly(&mut self, site: &CallSite<'_>, assembly: &Assembly) {
         let (opcode, span) = (site.instruction.opcode, site.operands.callee.span);
-        let labels = if opcode == Opcode::CallBr {
-            site.operands.labels.len().saturating_sub(1)
-        } else {
-            0
+        let labels = match opcode {
+            Opcode::CallBr => site.operands.labels.len().saturating_sub(1),
+            _ => 0,
         };
         if has_repetition(&site.instruction.operands) {
             return;
@@ -117,12 +114,7 @@ impl Checker<'_> {
             .filter(|constraint| Constraint::takes_argument(constraint));
         for (index, (constraint, argument)) in constraints.zip(site.operands.arguments).enumerate()
         {
-            let typed = site
-                .call
-                .attributes
-                .params
-                .get(index)
-                .is_some_and(|list| has(self.tables, list, "elementtype"));
+            let typed = param_has(self.tables, &site.call.attributes, index, "elementtype");
             let message =
                 "an argument has `elementtype` exactly if its constraint is indirect, as `*m` is";
             self.require(typed == constraint.indirect, argument.span, message);
@@ -136,7 +128,7 @@ impl Checker<'_> {
             .collect();
         let fixed = self.fixed_arguments(site).unwrap_or(params.len());
         let signature = Signature {
-            result: self.returns(site.ty),
+            result: self.return_type(site.ty),
             params: &params,
             fixed,
             exact: !has_repetition(site.operands.arguments),
@@ -148,12 +140,8 @@ impl Checker<'_> {
             owner: None,
         };
         self.attributes(attributes, &signature);
-        for (index, (list, argument)) in attributes
-            .params
-            .iter()
-            .zip(site.operands.arguments)
-            .enumerate()
-        {
+        let arguments = attributes.params.iter().zip(site.operands.arguments);
+        for (index, (list, argument)) in arguments.enumerate() {
             if index >= fixed
                 && let Some(attribute) = find(self.tables, list, "sret")
             {

@@ -2,18 +2,17 @@
 
 use ir_model::hash::Set;
 use ir_model::{
-    Body, Function, Global, GlobalId, GlobalKind, GroupId, Instruction, Local, Metadata, Name,
-    NodeId, Operand, Tables, Types, Value,
+    Body, Function, Global, GlobalId, GroupId, Instruction, Local, Metadata, Name, NodeId, Operand,
+    Tables, Types,
 };
-
-use crate::layout::Layout;
-use crate::types::ModelTypes;
 
 use crate::analysis::{ControlFlow, Position, instructions};
 use crate::desugar::Construct;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::layout::Layout;
 use crate::parse::Grammar;
 use crate::source::Span;
+use crate::types::ModelTypes;
 
 /// Checks one module. Each file of this folder adds the rules of one topic.
 pub struct Checker<'a> {
@@ -29,7 +28,7 @@ pub struct Checker<'a> {
     pub addresses: Vec<(Span, GlobalId, Name)>,
     /// The attribute groups that have been checked as the only function attributes of a call.
     pub checked_groups: Set<GroupId>,
-    /// The nodes that have been checked as lists of scopes or of access groups.
+    /// The nodes that have been checked as lists of scopes (`true`) or of access groups (`false`).
     pub checked_lists: Set<(NodeId, bool)>,
     reported: Set<Span>,
     diagnostics: &'a mut Diagnostics,
@@ -40,6 +39,7 @@ impl<'a> Checker<'a> {
         tables: &'a Tables,
         types: &'a mut Types,
         grammar: Grammar,
+        constructs: &'a [Construct],
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         Self {
@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
             types: ModelTypes::new(types),
             layout: Layout::of(tables),
             grammar,
-            constructs: &[],
+            constructs,
             recovering: !diagnostics.is_empty(),
             addresses: Vec::new(),
             checked_groups: Set::default(),
@@ -103,10 +103,7 @@ impl<'a> Checker<'a> {
 
     /// The global that an operand names.
     pub fn global(&self, operand: &Operand) -> Option<&'a Global> {
-        match operand.value {
-            Value::Global(id) => Some(&self.tables.globals[id]),
-            _ => None,
-        }
+        Some(&self.tables.globals[operand.global()?])
     }
 
     /// The operands of a node; none if it is spliced, or they may have been lost to a mistake.
@@ -128,9 +125,8 @@ pub struct Code<'a> {
 
 impl<'a> Code<'a> {
     pub fn new(tables: &'a Tables, body: &'a Body, flow: &'a ControlFlow) -> Self {
-        let function = body
-            .function
-            .and_then(|id| Some((&tables.globals[id], header(&tables.globals[id])?)));
+        let global = body.function.map(|id| &tables.globals[id]);
+        let function = global.and_then(|global| Some((global, global.function()?)));
         Self {
             body,
             flow,
@@ -150,16 +146,5 @@ impl<'a> Code<'a> {
 
 /// The instruction whose result an operand is.
 pub fn producer<'a>(body: &'a Body, operand: &Operand) -> Option<&'a Instruction> {
-    match operand.value {
-        Value::Local(local) => body.producer(local),
-        _ => None,
-    }
-}
-
-/// The header of a global that is a function.
-pub fn header(global: &Global) -> Option<&Function> {
-    match &global.kind {
-        GlobalKind::Function(function) => Some(function),
-        _ => None,
-    }
+    body.producer(operand.local()?)
 }

@@ -113,12 +113,10 @@ impl Checker<'_> {
                  move its definition up, or carry it round a loop with a `phi`"
             )
         } else {
-            let path = if self.can_elaborate() {
-                bypass(code, definition, used)
-            } else {
-                None
-            };
-            let path = path.map_or("a path".into(), |path| format!("the path {path}"));
+            let path = self.can_elaborate().then(|| bypass(code, definition, used));
+            let path = path
+                .flatten()
+                .map_or("a path".into(), |path| format!("the path {path}"));
             let fix = match used.phi {
                 Some(_) => {
                     "an entry of a `phi` must be defined by the end of the block that it names"
@@ -146,7 +144,7 @@ impl Checker<'_> {
 /// The end of `from`, if it branches to `to`. A phi entry for any other block is reported elsewhere.
 fn departure(code: Code<'_>, from: usize, to: usize) -> Option<Position> {
     let end = (from, code.body.blocks[from].instructions.len());
-    let node = code.flow.cfg.node(end.0, end.1);
+    let node = code.flow.cfg.node(end);
     // Predecessors are in order.
     code.flow.cfg.predecessors[to]
         .binary_search(&node)
@@ -156,8 +154,8 @@ fn departure(code: Code<'_>, from: usize, to: usize) -> Option<Position> {
 
 fn is_available(code: Code<'_>, definition: Position, used: Use<'_>) -> bool {
     let (above, node) = (
-        code.flow.cfg.node(definition.0, definition.1),
-        code.flow.cfg.node(used.place.0, used.place.1),
+        code.flow.cfg.node(definition),
+        code.flow.cfg.node(used.place),
     );
     if !code.flow.dominators.is_reachable(node) {
         return true;
@@ -187,19 +185,11 @@ fn normal_edge(code: Code<'_>, (block, index): Position) -> Option<usize> {
 /// A path to a use that avoids the definition, as text for a message.
 fn bypass(code: Code<'_>, definition: Position, used: Use<'_>) -> Option<String> {
     const ENDS: usize = 5;
-    let (above, normal) = (
-        code.flow.cfg.node(definition.0, definition.1),
-        normal_edge(code, definition),
-    );
-    let open = |from, to| from != above || normal.is_some_and(|normal| normal != to);
-    let nodes = code
-        .flow
-        .cfg
-        .path(code.flow.cfg.node(used.place.0, used.place.1), open)?;
-    let mut blocks: Vec<_> = nodes
-        .into_iter()
-        .map(|node| code.flow.cfg.block(node))
-        .collect();
+    let cfg = &code.flow.cfg;
+    let (above, normal) = (cfg.node(definition), normal_edge(code, definition));
+    let is_open = |from, to| from != above || normal.is_some_and(|normal| normal != to);
+    let nodes = cfg.path(cfg.node(used.place), is_open)?;
+    let mut blocks: Vec<_> = nodes.into_iter().map(|node| cfg.block(node)).collect();
     blocks.dedup();
     blocks.extend(used.phi);
     let mut names: Vec<_> = blocks

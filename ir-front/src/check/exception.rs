@@ -3,7 +3,7 @@
 use ir_model::keyword::Keyword;
 use ir_model::opcode::Opcode;
 use ir_model::typing::TypeSystem;
-use ir_model::{Function, Instruction, Local, TypeId};
+use ir_model::{Instruction, Local, TypeId};
 
 use super::checker::{Checker, Code};
 use crate::analysis::cfg::targets;
@@ -11,39 +11,23 @@ use crate::source::Span;
 
 impl Checker<'_> {
     pub(super) fn exceptions(&mut self, code: Code<'_>) {
-        let is_involved = |instruction: &Instruction| {
-            matches!(
-                instruction.opcode,
-                Opcode::Invoke | Opcode::LandingPad | Opcode::Resume
-            )
-        };
-        if code.body.damaged
-            || !code
-                .instructions()
-                .any(|(_, instruction)| is_involved(instruction))
-        {
+        let (mut is_involved, mut pads) = (false, vec![false; code.body.blocks.len()]);
+        for ((block, _), instruction) in code.instructions() {
+            match instruction.opcode {
+                Opcode::LandingPad => (is_involved, pads[block]) = (true, true),
+                Opcode::Invoke | Opcode::Resume => is_involved = true,
+                _ => {}
+            }
+        }
+        if code.body.damaged || !is_involved {
             return;
         }
-        let pads: Vec<_> = code
-            .body
-            .blocks
-            .iter()
-            .map(|block| {
-                block
-                    .instructions
-                    .iter()
-                    .any(|instruction| instruction.opcode == Opcode::LandingPad)
-            })
-            .collect();
         let mut first = None;
         for ((block, index), instruction) in code.instructions() {
             match instruction.opcode {
                 Opcode::LandingPad => {
                     let before = &code.body.blocks[block].instructions[..index];
-                    let leads = before
-                        .iter()
-                        .rev()
-                        .all(|earlier| earlier.opcode == Opcode::Phi);
+                    let leads = before.iter().rev().all(|it| it.opcode == Opcode::Phi);
                     self.require(
                         leads,
                         instruction.span,
@@ -55,12 +39,8 @@ impl Checker<'_> {
                         instruction.span,
                         "a `landingpad` cannot be in the entry block",
                     );
-                    self.exception(
-                        code,
-                        instruction,
-                        (instruction.head.ty, instruction.head.type_span),
-                        &mut first,
-                    );
+                    let head = &instruction.head;
+                    self.exception(code, instruction, (head.ty, head.type_span), &mut first);
                 }
                 Opcode::Resume => {
                     let value = &instruction.operands[0];
@@ -81,12 +61,8 @@ impl Checker<'_> {
         first: &mut Option<(TypeId, Span)>,
     ) {
         if first.is_none()
-            && let Some((
-                global,
-                Function {
-                    personality: None, ..
-                },
-            )) = code.function
+            && let Some((global, function)) = code.function
+            && function.personality.is_none()
         {
             let message = format!(
                 "`{}` needs `@{}` to have a personality; \
@@ -108,19 +84,14 @@ impl Checker<'_> {
     }
 
     fn edges_to_pads(&mut self, code: Code<'_>, jump: &Instruction, pads: &[bool]) {
-        let unwind = jump
-            .operands
-            .last()
-            .filter(|_| jump.opcode == Opcode::Invoke);
+        let unwind = (jump.operands.last()).filter(|_| jump.opcode == Opcode::Invoke);
         for (target, operand) in targets(code.body, jump) {
             let unwinds = unwind.is_some_and(|unwind| std::ptr::eq(unwind, operand));
             let Local { name, span, .. } = code.label(target);
             // A hole may emit the `landingpad`, and so may the user's code after a fragment that ends in this block.
             let may_get_pad = || {
-                let first = code.body.blocks[target]
-                    .instructions
-                    .iter()
-                    .find(|instruction| instruction.opcode != Opcode::Phi);
+                let mut instructions = code.body.blocks[target].instructions.iter();
+                let first = instructions.find(|it| it.opcode != Opcode::Phi);
                 first.is_none_or(|first| matches!(first.opcode, Opcode::Rust | Opcode::Yield))
             };
             let message = match (unwinds, pads[target]) {

@@ -4,15 +4,15 @@ use ir_model::convention::{self, Property};
 use ir_model::typing::{Shape, TypeSystem};
 use ir_model::{Function, Global, Type, TypeId};
 
-use super::attribute::{Signature, find, has};
+use super::attribute::{Signature, find, param_has};
 use super::checker::Checker;
 use crate::source::Span;
 
 impl Checker<'_> {
     pub(super) fn function(&mut self, global: &Global, function: &Function) {
-        let (span, special) = (global.span, global.name.is_reserved());
+        let (span, is_intrinsic) = (global.span, global.name.is_reserved());
         self.require(
-            !special || !function.defined,
+            !is_intrinsic || !function.defined,
             span,
             "names that start with `llvm.` are kept for intrinsics, which cannot be defined",
         );
@@ -39,18 +39,14 @@ impl Checker<'_> {
             return;
         };
         let spans = function.param_spans.iter().copied();
-        for (ty, span) in params
-            .iter()
-            .copied()
-            .zip(spans)
-            .chain([(result, function.result_span)])
-        {
+        let located = params.iter().copied().zip(spans);
+        for (ty, span) in located.chain([(result, function.result_span)]) {
             self.require(
                 ty != TypeId::INFER,
                 span,
                 "nothing tells this type; write it, or splice it as `#ty`",
             );
-            if !special {
+            if !is_intrinsic {
                 self.ordinary_type(ty, span);
             }
         }
@@ -67,17 +63,13 @@ impl Checker<'_> {
             params: &params,
             fixed: params.len(),
             exact,
-            is_intrinsic_or_asm: special,
+            is_intrinsic_or_asm: is_intrinsic,
             owner: Some(global),
         };
         self.attributes(&function.attributes, &signature);
         let returns_value = !matches!(self.types.shape(result), Shape::Void | Shape::Unknown);
-        if returns_value
-            && let Some(sret) = function
-                .attributes
-                .params
-                .iter()
-                .find_map(|list| find(self.tables, list, "sret"))
+        let mut lists = function.attributes.params.iter();
+        if returns_value && let Some(sret) = lists.find_map(|list| find(self.tables, list, "sret"))
         {
             self.error_once(
                 sret.span,
@@ -96,13 +88,8 @@ impl Checker<'_> {
             "a function of this calling convention cannot be variadic",
         );
         if function.convention == convention::X86_INTERRUPT && !params.is_empty() {
-            let by_value = function
-                .attributes
-                .params
-                .first()
-                .is_some_and(|list| has(self.tables, list, "byval"));
             self.require(
-                by_value,
+                param_has(self.tables, &function.attributes, 0, "byval"),
                 span,
                 "the first parameter of an interrupt handler must be `byval`",
             );

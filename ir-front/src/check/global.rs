@@ -6,7 +6,7 @@ use ir_model::{
     DllStorage, Global, GlobalKind, Int, Linkage, Operand, TypeId, Value, Variable, Visibility,
 };
 
-use super::checker::{Checker, header};
+use super::checker::Checker;
 use crate::types::parts;
 
 impl Checker<'_> {
@@ -59,45 +59,30 @@ impl Checker<'_> {
 
     fn symbol(&mut self, global: &Global) {
         let Global { symbol, span, .. } = global;
-        let (local, visible) = (
-            symbol.linkage.is_local(),
-            symbol.visibility == Visibility::Default,
-        );
-        let imported = symbol.dll_storage == DllStorage::Import;
-        let elsewhere = is_declaration(global) || symbol.linkage == Linkage::AvailableExternally;
-        let conflicts = [
-            (
-                local && !visible,
-                "a `private` or `internal` global cannot be `hidden` or `protected`",
-            ),
-            (
-                local && symbol.dll_storage != DllStorage::Default,
-                "a `private` or `internal` global cannot be `dllimport` or `dllexport`",
-            ),
-            (
-                symbol.dll_storage == DllStorage::Export && symbol.visibility == Visibility::Hidden,
-                "a `dllexport` global cannot be `hidden`",
-            ),
-            (
-                imported && !visible,
-                "a `dllimport` global cannot be `hidden` or `protected`",
-            ),
-            (
-                imported && symbol.dso_local,
-                "a `dllimport` global cannot be `dso_local`",
-            ),
-            (
-                imported && !elsewhere,
-                "a `dllimport` global cannot be defined here",
-            ),
-            (
-                elsewhere && symbol.comdat.is_some(),
-                "a global that is defined elsewhere cannot be in a comdat",
-            ),
-        ];
-        if let Some((_, message)) = conflicts.into_iter().find(|(conflicts, _)| *conflicts) {
-            self.error_once(*span, message);
-        }
+        let is_local = symbol.linkage.is_local();
+        let is_visible = symbol.visibility == Visibility::Default;
+        let is_elsewhere = is_declaration(global) || symbol.linkage == Linkage::AvailableExternally;
+        let conflict = match symbol.dll_storage {
+            _ if is_local && !is_visible => {
+                "a `private` or `internal` global cannot be `hidden` or `protected`"
+            }
+            DllStorage::Import | DllStorage::Export if is_local => {
+                "a `private` or `internal` global cannot be `dllimport` or `dllexport`"
+            }
+            DllStorage::Export if symbol.visibility == Visibility::Hidden => {
+                "a `dllexport` global cannot be `hidden`"
+            }
+            DllStorage::Import if !is_visible => {
+                "a `dllimport` global cannot be `hidden` or `protected`"
+            }
+            DllStorage::Import if symbol.dso_local => "a `dllimport` global cannot be `dso_local`",
+            DllStorage::Import if !is_elsewhere => "a `dllimport` global cannot be defined here",
+            _ if is_elsewhere && symbol.comdat.is_some() => {
+                "a global that is defined elsewhere cannot be in a comdat"
+            }
+            _ => return,
+        };
+        self.error_once(*span, conflict);
     }
 
     fn variable(&mut self, global: &Global, variable: &Variable) {
@@ -111,19 +96,14 @@ impl Checker<'_> {
                 "a variable needs a type of fixed size, but this is `{}`",
                 self.types.spell(ty)
             );
-            return self.error_once(
-                variable
-                    .initializer
-                    .as_ref()
-                    .map_or(span, |initializer| initializer.type_span),
-                message,
-            );
+            let initializer = variable.initializer.as_ref();
+            return self.error_once(initializer.map_or(span, |it| it.type_span), message);
         }
         let Some(initializer) = &variable.initializer else {
             return;
         };
-        if self.constant(initializer) && is_list(global) {
-            self.list(global, initializer);
+        if self.constant(initializer) && is_special_array(global) {
+            self.special_array(global, initializer);
         }
         if global.symbol.linkage == Linkage::Common {
             self.require(
@@ -144,8 +124,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks one of the arrays that [`is_list`] knows.
-    fn list(&mut self, global: &Global, initializer: &Operand) {
+    /// Checks one of the arrays that [`is_special_array`] knows.
+    fn special_array(&mut self, global: &Global, initializer: &Operand) {
         let name = &global.name;
         if global.symbol.linkage != Linkage::Appending {
             return self.error_once(
@@ -185,7 +165,7 @@ impl Checker<'_> {
 }
 
 /// Whether a global is one of LLVM's special arrays, such as `@llvm.global_ctors`.
-pub fn is_list(global: &Global) -> bool {
+pub fn is_special_array(global: &Global) -> bool {
     matches!(
         global.name.text(),
         Some(b"llvm.used" | b"llvm.compiler.used" | b"llvm.global_ctors" | b"llvm.global_dtors")
@@ -195,16 +175,8 @@ pub fn is_list(global: &Global) -> bool {
 pub fn is_declaration(global: &Global) -> bool {
     match &global.kind {
         GlobalKind::Variable(variable) => variable.initializer.is_none(),
-        _ => header(global).is_some_and(|function| !function.defined),
+        _ => global.function().is_some_and(|function| !function.defined),
     }
-}
-
-/// Whether the linker may put another definition in this one's place.
-pub fn is_interposable(global: &Global) -> bool {
-    matches!(
-        global.symbol.linkage,
-        Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::ExternWeak
-    )
 }
 
 fn may_be_zero(constant: &Operand) -> bool {

@@ -10,11 +10,10 @@ use ir_model::{
 };
 
 use super::bundle::is_attached_call;
-use super::checker::{Checker, header};
-use crate::analysis::DominatorTree;
-use crate::analysis::Position;
+use super::checker::Checker;
 use crate::analysis::cfg::has_repetition;
 use crate::analysis::cfg::members;
+use crate::analysis::{DominatorTree, Position};
 use crate::types::call_type;
 
 /// The state of typing one body.
@@ -37,15 +36,9 @@ impl Checker<'_> {
             operands: Vec::new(),
         };
         // In this order few uses precede their definition.
-        let blocks = 0..body.blocks.len();
-        let reachable = dominators
-            .order
-            .iter()
-            .copied()
-            .filter(|node| blocks.contains(node));
-        let unreachable = blocks
-            .clone()
-            .filter(|&block| !dominators.is_reachable(block));
+        let count = body.blocks.len();
+        let reachable = (dominators.order.iter().copied()).filter(|&node| node < count);
+        let unreachable = (0..count).filter(|&block| !dominators.is_reachable(block));
         for block in reachable.chain(unreachable) {
             for index in 0..body.blocks[block].instructions.len() {
                 self.instruction(body, (block, index), &mut progress);
@@ -106,14 +99,14 @@ impl Checker<'_> {
                 }
                 fits
             }
-            Value::Global(id) if position == 0 && instruction.opcode.form() == Form::Call => {
-                self.global_fits(operand, &self.tables.globals[*id])
-            }
-            Value::Global(id)
-                if header(&self.tables.globals[*id]).is_some()
-                    && is_attached_call(instruction, operand) =>
+            // A callee may be an intrinsic, which no other operand may.
+            &Value::Global(id)
+                if let global = &self.tables.globals[id]
+                    && (position == 0 && instruction.opcode.form() == Form::Call
+                        || global.function().is_some()
+                            && is_attached_call(instruction, operand)) =>
             {
-                self.global_fits(operand, &self.tables.globals[*id])
+                self.global_fits(operand, global)
             }
             _ => self.constant(operand),
         }
@@ -149,7 +142,7 @@ impl Checker<'_> {
             return result;
         }
         let returns = body.function.map_or(TypeId::UNKNOWN, |id| {
-            self.returns(self.tables.globals[id].ty)
+            self.return_type(self.tables.globals[id].ty)
         });
         let operation = Operation {
             opcode,
@@ -216,12 +209,13 @@ impl Checker<'_> {
                 Slot::Same(position) => operands.get(position)?.ty,
                 _ => return None,
             },
-            None => header(global).map(|_| self.returns(global.ty))?,
+            None => global.function().map(|_| self.return_type(global.ty))?,
         };
         (result != TypeId::VOID).then_some(result)
     }
 
-    pub(super) fn returns(&self, function: TypeId) -> TypeId {
+    /// The result of a function type.
+    pub(super) fn return_type(&self, function: TypeId) -> TypeId {
         match self.types[function] {
             Type::Function { result, .. } => result,
             _ => TypeId::UNKNOWN,
@@ -246,19 +240,17 @@ impl Checker<'_> {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr
                 if repeats || self.types.shape(ty) == Shape::Unknown =>
             {
-                Some(self.returns(ty))
+                Some(self.return_type(ty))
             }
             Opcode::ExtractValue if repeats => Some(TypeId::UNKNOWN),
             Opcode::InsertValue if repeats => Some(operands[0].ty),
             Opcode::GetElementPtr if repeats => {
-                let scalar = operands[1..]
-                    .iter()
-                    .all(|index| matches!(self.types[index.ty], Type::Int(_)));
-                Some(if scalar {
-                    operands[0].ty
-                } else {
-                    TypeId::UNKNOWN
-                })
+                let is_scalar =
+                    |index: &Typed<TypeId>| matches!(self.types[index.ty], Type::Int(_));
+                match operands[1..].iter().all(is_scalar) {
+                    true => Some(operands[0].ty),
+                    false => Some(TypeId::UNKNOWN),
+                }
             }
             _ => None,
         }
@@ -281,17 +273,15 @@ impl Checker<'_> {
         // In `add float %a, %b` one type is written for both operands, so the error goes on that type.
         let shared =
             matches!(instruction.opcode.form(), Form::Binary | Form::Compare) && position == 0;
-        let span = culprit.map_or(instruction.span, |culprit| {
-            if shared {
-                culprit.type_span
-            } else {
-                culprit.span
-            }
-        });
+        let span = match culprit {
+            Some(culprit) if shared => culprit.type_span,
+            Some(culprit) => culprit.span,
+            None => instruction.span,
+        };
         let note = match (instruction.opcode, operands[position].constant) {
             (Opcode::Ret, _) => body
                 .function
-                .and_then(|id| header(&self.tables.globals[id]))
+                .and_then(|id| self.tables.globals[id].function())
                 .map(|function| (function.result_span, "its result type is given")),
             (Opcode::Switch, case @ Constness::Int(_)) => {
                 let earlier = (2..position).find(|&earlier| operands[earlier].constant == case);

@@ -1,42 +1,37 @@
 //! Calls to intrinsics.
 
-use ir_model::intrinsic::{self, Intrinsic, Slot};
+use ir_model::intrinsic::{self, Intrinsic, Property, Slot};
 use ir_model::opcode::Opcode;
-use ir_model::typing::{Constness, Shape, TypeSystem, counted};
+use ir_model::typing::{Shape, TypeSystem, counted};
 use ir_model::{Function, Global, GlobalKind, Operand, Type, TypeId, Value};
 
 use super::attribute::{find, spelled_arguments};
 use super::call::CallSite;
-use super::checker::{Checker, Code, header};
+use super::checker::{Checker, Code};
 use crate::analysis::cfg::has_repetition;
 use crate::diagnostic::nearest_intrinsic;
 
 impl Checker<'_> {
     /// LLVM upgrades a declaration even if nothing calls it, and crashes if its type is none of the known forms.
     pub(super) fn intrinsic_declaration(&mut self, global: &Global) {
-        let upgraded = |intrinsic: &Intrinsic| intrinsic.is_upgraded();
-        let (Some(intrinsic), Shape::Function { result, params, .. }) = (
-            global
-                .name
-                .text()
-                .and_then(intrinsic::find)
-                .filter(upgraded),
-            self.types.shape(global.ty),
-        ) else {
+        let known = global.name.text().and_then(intrinsic::find);
+        let Some(intrinsic) = known.filter(|intrinsic| intrinsic.is_upgraded()) else {
+            return;
+        };
+        let Shape::Function { result, params, .. } = self.types.shape(global.ty) else {
             return;
         };
         let params = (0..params).map(|index| self.types.member(global.ty, index));
         let types: Vec<_> = [result].into_iter().chain(params).collect();
 
-        // LLVM upgrades these three only if they have as many parameters as their old form.
-        let untouched = matches!(intrinsic.name, "memcpy" | "memmove" | "memset")
+        // LLVM upgrades `memcpy` and its like only if they have as many parameters as their old form.
+        let untouched = (intrinsic.has(Property::CopiesMemory)
+            || intrinsic.has(Property::FillsMemory))
             && intrinsic.forms[1].len() != types.len();
         if !untouched && !intrinsic.admits(&self.types, &types) {
             let (name, found) = (intrinsic.name, self.types.spell(global.ty));
-            let (expected, result) = (
-                parameters(intrinsic),
-                intrinsic.forms[0][0].describe(&position_name),
-            );
+            let expected = parameters(intrinsic);
+            let result = intrinsic.forms[0][0].describe(&position_name);
             let message = format!(
                 "`@llvm.{name}` takes {expected} and returns {result}, but this is `{found}`"
             );
@@ -52,11 +47,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn intrinsic_call(&mut self, code: Code<'_>, site: &CallSite<'_>, callee: &Global) {
-        let (name, span) = (
-            callee.name.text().unwrap_or_default(),
-            site.operands.callee.span,
-        );
-        if let Some(function) = header(callee) {
+        let name = callee.name.text().unwrap_or_default();
+        let span = site.operands.callee.span;
+        if let Some(function) = callee.function() {
             if self.is_reported(callee.span) {
                 return;
             }
@@ -109,18 +102,13 @@ impl Checker<'_> {
     /// Checks a call against the form of its length, and tells whether it fits.
     fn signature(&mut self, code: Code<'_>, site: &CallSite<'_>, intrinsic: Intrinsic) -> bool {
         let (name, arguments) = (intrinsic.name, site.operands.arguments);
-        let mut types = vec![self.returns(site.ty)];
-        types.extend(
-            arguments
-                .iter()
-                .map(|argument| self.actual_type(code.body, argument)),
-        );
+        let mut types = vec![self.return_type(site.ty)];
+        for argument in arguments {
+            types.push(self.actual_type(code.body, argument));
+        }
         let variadic = matches!(self.types[site.ty], Type::Function { variadic: true, .. });
-        let Some(form) = intrinsic
-            .forms
-            .iter()
-            .find(|form| form.len() == types.len() && !variadic)
-        else {
+        let mut forms = intrinsic.forms.iter();
+        let Some(form) = forms.find(|form| form.len() == types.len() && !variadic) else {
             self.wrong_count(site, intrinsic, variadic);
             return false;
         };
@@ -166,11 +154,7 @@ impl Checker<'_> {
     }
 
     fn literal(&mut self, argument: &Operand) {
-        let fits = matches!(argument.value, Value::Float(_))
-            || matches!(
-                self.constness(argument),
-                Constness::Int(_) | Constness::Unknown
-            );
+        let fits = matches!(argument.value, Value::Float(_)) || self.may_be_literal(argument);
         self.require(
             fits,
             argument.span,
@@ -180,12 +164,8 @@ impl Checker<'_> {
 
     /// Checks the arguments for the parameters that a declaration marks `immarg`.
     fn declared_literals(&mut self, site: &CallSite<'_>, function: &Function) {
-        for (list, argument) in function
-            .attributes
-            .params
-            .iter()
-            .zip(site.operands.arguments)
-        {
+        let lists = function.attributes.params.iter();
+        for (list, argument) in lists.zip(site.operands.arguments) {
             if find(self.tables, list, "immarg").is_none() {
                 continue;
             }

@@ -1,9 +1,9 @@
 //! What particular intrinsics require beyond their signatures.
 
-use ir_model::intrinsic::{Intrinsic, Property};
+use ir_model::intrinsic::{Intrinsic, Lanes, Property, Slot};
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, Shape, TypeSystem};
-use ir_model::{Definition, Global, GlobalKind, Metadata, Operand, TypeId, Value};
+use ir_model::{Definition, GlobalKind, Metadata, Operand, TypeId, Value};
 
 use super::call::CallSite;
 use super::checker::{Checker, Code, producer};
@@ -23,10 +23,30 @@ impl Checker<'_> {
         intrinsic: Intrinsic,
     ) {
         let name = intrinsic.name;
-        let (arguments, result) = (site.operands.arguments, self.returns(site.ty));
-        for property in intrinsic.properties {
-            if let Property::Within(index, least, most) = *property {
-                self.within(&arguments[index], least.into(), most.into());
+        let (arguments, result) = (site.operands.arguments, self.return_type(site.ty));
+        for &property in intrinsic.properties {
+            match (property, arguments, self.types.lane(result)) {
+                (Property::Within(index, least, most), ..) => {
+                    self.within(&arguments[index], least.into(), most.into())
+                }
+                (Property::SignedScale, [.., scale], Shape::Int(bits)) => {
+                    self.within(scale, 0, i128::from(bits) - 1)
+                }
+                (Property::UnsignedScale, [.., scale], Shape::Int(bits)) => {
+                    self.within(scale, 0, bits.into())
+                }
+                (Property::CopiesMemory | Property::FillsMemory, [_, _, _, align, _], _) => {
+                    self.old_alignment(align, true)
+                }
+                (Property::Masked(lanes), ..)
+                    if let Some(index) = alignment_argument(intrinsic, arguments.len()) =>
+                {
+                    self.old_alignment(&arguments[index], lanes != Lanes::Consecutive)
+                }
+                (Property::MarksLifetime, [slot], _) if !matches!(slot.value, Value::Poison) => {
+                    self.require_alloca(code, slot)
+                }
+                _ => {}
             }
         }
         let span = site.instruction.head.type_span;
@@ -43,16 +63,6 @@ impl Checker<'_> {
             ("stepvector", _, Shape::Int(..8)) => {
                 self.error_once(span, "`@llvm.stepvector` needs elements of at least 8 bits")
             }
-            (
-                "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat",
-                [.., scale],
-                Shape::Int(bits),
-            ) => self.within(scale, 0, i128::from(bits) - 1),
-            (
-                "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat",
-                [.., scale],
-                Shape::Int(bits),
-            ) => self.within(scale, 0, bits.into()),
             ("ptrmask", [_, mask], Shape::Pointer(space)) if !self.is_fragment() => {
                 let bits = self.layout.pointer(space).index_bits;
                 if matches!(self.types.lane(mask.ty), Shape::Int(found) if found != bits) {
@@ -64,27 +74,11 @@ impl Checker<'_> {
             }
             ("vector.extract", [whole, index], _) => self.subvector(whole.ty, result, index),
             ("vector.insert", [whole, part, index], _) => self.subvector(whole.ty, part.ty, index),
-            ("memcpy" | "memmove" | "memset", [_, _, _, align, _], _)
-            | ("masked.store" | "masked.scatter", [_, _, align, _], _)
-            | ("masked.load" | "masked.gather", [_, align, _, _], _) => {
-                self.old_alignment(name, align)
-            }
-            ("lifetime.start" | "lifetime.end", [slot], _)
-                if !matches!(slot.value, Value::Poison) =>
-            {
-                self.require_alloca(code, slot)
-            }
             ("gcroot" | "gcread" | "gcwrite", ..) => self.gc_intrinsic(code, site, name),
             ("va_start", ..) => {
-                let is_fixed = code.function.is_some_and(|(global, _)| {
-                    matches!(
-                        self.types.shape(global.ty),
-                        Shape::Function {
-                            variadic: false,
-                            ..
-                        }
-                    )
-                });
+                let caller = code.function.map(|(global, _)| self.types.shape(global.ty));
+                let is_fixed =
+                    matches!(caller, Some(Shape::Function { variadic, .. }) if !variadic);
                 self.require(
                     !is_fixed,
                     site.operands.callee.span,
@@ -170,10 +164,9 @@ impl Checker<'_> {
     }
 
     /// LLVM turns this argument of an old form into an attribute, and aborts if it is no alignment.
-    fn old_alignment(&mut self, name: &str, align: &Operand) {
-        let optional = !matches!(name, "masked.load" | "masked.store");
+    fn old_alignment(&mut self, align: &Operand, may_be_zero: bool) {
         let fits = match self.constness(align) {
-            Constness::Int(align) => align.is_power_of_two() || (align == 0 && optional),
+            Constness::Int(align) => align.is_power_of_two() || (align == 0 && may_be_zero),
             _ => matches!(align.value, Value::Error),
         };
         self.require(
@@ -220,10 +213,7 @@ impl Checker<'_> {
 
     fn thread_local(&mut self, code: Code<'_>, variable: &Operand) {
         let fits = match self.global(variable) {
-            Some(Global {
-                kind: GlobalKind::Undefined,
-                ..
-            }) => true,
+            Some(global) if matches!(global.kind, GlobalKind::Undefined) => true,
             Some(global) => global.symbol.thread_local.is_some(),
             None => self.is_unknown_operand(code, variable),
         };
@@ -241,4 +231,15 @@ impl Checker<'_> {
             _ => self.constness(operand) == Constness::Unknown,
         }
     }
+}
+
+/// The index of the alignment among the arguments of a masked access, if it is called in the old form that has one.
+fn alignment_argument(intrinsic: Intrinsic, arguments: usize) -> Option<usize> {
+    let form = intrinsic
+        .forms
+        .iter()
+        .find(|form| form.len() == 1 + arguments)?;
+    form[1..]
+        .iter()
+        .position(|slot| matches!(slot, Slot::Literal(_)))
 }

@@ -108,20 +108,14 @@ impl Checker<'_> {
             _ if operand.type_span == operand.span && opcode.form() == Form::Call => {
                 format!("`%{name}` is `{found}`, but a callee is `{written}`")
             }
-            _ => match (shares_type, repair) {
-                (true, Some(fix)) => {
-                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`; {fix}")
-                }
-                (true, None) => {
-                    format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`")
-                }
-                (false, Some(fix)) => format!(
-                    "`%{name}` is `{found}`, but is used as `{written}`; write `{found}`, or {fix}"
-                ),
-                (false, None) => {
-                    format!("`%{name}` is `{found}`, but is used as `{written}`; write `{found}`")
-                }
-            },
+            _ if shares_type => {
+                let fix = repair.map_or(String::new(), |fix| format!("; {fix}"));
+                format!("`%{name}` is `{found}`, but this `{user}` takes `{written}`{fix}")
+            }
+            _ => {
+                let fix = repair.map_or(String::new(), |fix| format!(", or {fix}"));
+                format!("`%{name}` is `{found}`, but is used as `{written}`; write `{found}`{fix}")
+            }
         };
         self.error(operand.span, message)
             .note(local.span, format!("`%{name}` is defined"));

@@ -3,7 +3,7 @@
 //! A type or value that an earlier mistake left unknown passes every rule, so each mistake is reported once.
 
 mod alias;
-mod alias_analysis;
+mod alias_metadata;
 mod attachment;
 mod attribute;
 mod block;
@@ -23,7 +23,8 @@ mod named_metadata;
 mod operand;
 mod phi;
 mod profile;
-mod range;
+mod range_metadata;
+mod restricted;
 mod tail_call;
 
 use checker::{Checker, Code};
@@ -65,15 +66,11 @@ pub(crate) fn check_lowered(
     let syntax_errors = diagnostics.places();
     // The rules add types while they read the other tables.
     let mut types = std::mem::take(&mut module.tables.types);
-    let mut checker = Checker::new(&module.tables, &mut types, grammar, diagnostics);
-    checker.constructs = constructs;
+    let mut checker = Checker::new(&module.tables, &mut types, grammar, constructs, diagnostics);
     checker.globals();
     checker.named_metadata();
-    let flows: Vec<_> = module
-        .bodies
-        .iter_mut()
-        .map(|body| checker.body(body))
-        .collect();
+    let bodies = module.bodies.iter_mut();
+    let flows: Vec<_> = bodies.map(|body| checker.body(body)).collect();
 
     checker.block_addresses(&module.bodies);
     module.tables.types = types;

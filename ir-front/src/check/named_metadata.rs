@@ -1,18 +1,12 @@
 //! The constants in nodes, module flags, and the other named metadata that LLVM reads.
 
+use ir_model::flag_behaviour::{APPEND, APPEND_UNIQUE, MAX, MIN, REQUIRE};
 use ir_model::hash::Set;
 use ir_model::typing::TypeSystem;
 use ir_model::{FlagValue, Metadata, Value};
 
 use super::attachment::{Requirement, needs};
 use super::checker::Checker;
-
-// How a flag is merged when modules are linked.
-const REQUIRE: u64 = 3;
-const APPEND: u64 = 5;
-const APPEND_UNIQUE: u64 = 6;
-const MAX: u64 = 7;
-const MIN: u64 = 8;
 
 impl<'a> Checker<'a> {
     pub(super) fn named_metadata(&mut self) {
@@ -77,22 +71,22 @@ impl<'a> Checker<'a> {
     }
 
     fn flag(&self, node: &'a [Metadata], seen: &mut Set<&'a [u8]>) -> Requirement {
-        let [behavior, name, value] = node else {
+        let [behaviour, name, value] = node else {
             return Err("must have three operands: a behaviour, a name and a value");
         };
-        let behavior = self
-            .integer(behavior)
-            .filter(|behavior| (1..=MIN).contains(behavior));
-        let behavior = behavior.ok_or("must start with a behaviour, an integer from 1 to 8")?;
+        let behaviour = self
+            .integer(behaviour)
+            .filter(|behaviour| (1..=MIN).contains(behaviour));
+        let behaviour = behaviour.ok_or("must start with a behaviour, an integer from 1 to 8")?;
         let Metadata::String(name) = name else {
             return Err("must have a string as its name");
         };
         needs(
-            behavior == REQUIRE || seen.insert(name),
+            behaviour == REQUIRE || seen.insert(name),
             "has the name of an earlier one",
         )?;
         self.flag_value(name, value)?;
-        match (behavior, name.as_slice()) {
+        match (behaviour, name.as_slice()) {
             (REQUIRE, _) => needs(
                 self.is_node(value, |_, pair| matches!(pair, [Metadata::String(_), _])),
                 "must require a pair of a name and a value",

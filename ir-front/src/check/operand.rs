@@ -8,7 +8,7 @@ use ir_model::{
     Value,
 };
 
-use super::checker::{Checker, header};
+use super::checker::Checker;
 use crate::analysis::cfg::has_repetition;
 
 impl Checker<'_> {
@@ -35,35 +35,32 @@ impl Checker<'_> {
             _ => {}
         }
         let parts = operand.value.parts();
-        let sound = self.constants(parts);
+        let are_parts_valid = self.constants(parts);
         let elements = match operand.value {
             Value::Data { element, .. } => vec![element],
-            _ if has_repetition(parts) => return sound,
+            _ if has_repetition(parts) => return are_parts_valid,
             _ => parts.iter().map(|part| part.ty).collect(),
         };
         let Err(Mismatch { part, message }) =
             typing::constant_fits(&self.types, &operand.value, &elements, operand.ty)
         else {
-            return sound;
+            return are_parts_valid;
         };
-        let element = if let Part::Operand(index) = part {
-            parts.get(index)
-        } else {
-            None
+        let span = match part {
+            Part::Operand(index) if index < parts.len() => parts[index].type_span,
+            _ => operand.span,
         };
-        self.error(
-            element.map_or(operand.span, |element| element.type_span),
-            message,
-        );
+        self.error(span, message);
         false
     }
 
+    /// Checks every operand, even after one is invalid.
     fn constants(&mut self, operands: &[Operand]) -> bool {
-        operands
-            .iter()
-            .filter(|operand| !self.constant(operand))
-            .count()
-            == 0
+        let mut are_valid = true;
+        for operand in operands {
+            are_valid &= self.constant(operand);
+        }
+        are_valid
     }
 
     /// Checks a global that is used for its address, rather than called.
@@ -71,14 +68,14 @@ impl Checker<'_> {
         let global = &self.tables.globals[id];
         if global.name.is_reserved() {
             let name = &global.name;
-            if header(global).is_some() || matches!(global.kind, GlobalKind::Undefined) {
+            if global.function().is_some() || matches!(global.kind, GlobalKind::Undefined) {
                 self.error(
                     operand.span,
                     format!(
                         "`@{name}` is an intrinsic, which has no address; it can only be called"
                     ),
                 );
-            } else if super::global::is_list(global) {
+            } else if super::global::is_special_array(global) {
                 self.error(
                     operand.span,
                     format!("`@{name}` is read by LLVM alone, and cannot be used"),
@@ -169,6 +166,14 @@ impl Checker<'_> {
     pub(super) fn constness(&self, operand: &Operand) -> Constness {
         constness(&self.types, operand)
     }
+
+    /// Whether an operand is an integer literal, or may turn out to be one.
+    pub(super) fn may_be_literal(&self, operand: &Operand) -> bool {
+        matches!(
+            self.constness(operand),
+            Constness::Int(_) | Constness::Unknown
+        )
+    }
 }
 
 /// How much is known of an operand's value.
@@ -188,13 +193,7 @@ pub fn constness(types: &Types, operand: &Operand) -> Constness {
         (Value::Splat(lane), _) => lanes(types, std::slice::from_ref(lane)),
         (Value::Aggregate(Brackets::Vector, elements), _) => lanes(types, elements),
         (Value::Expression(cast), _)
-            if matches!(
-                *cast.operands,
-                [Operand {
-                    value: Value::Global(_),
-                    ..
-                }]
-            ) && cast.opcode == Opcode::PtrToInt =>
+            if cast.opcode == Opcode::PtrToInt && cast.operands[0].global().is_some() =>
         {
             Constness::Other
         }

@@ -21,12 +21,10 @@ struct Incoming {
 }
 
 impl Incoming {
-    fn from(&self, block: usize) -> Option<Option<usize>> {
-        let index = self
-            .edges
-            .binary_search_by_key(&block, |edge| edge.0)
-            .ok()?;
-        Some(self.edges[index].1)
+    /// None if the block is no predecessor, and otherwise its entry in `edges`.
+    fn edges_from(&self, block: usize) -> Option<Option<usize>> {
+        let index = self.edges.binary_search_by_key(&block, |edge| edge.0);
+        Some(self.edges[index.ok()?].1)
     }
 }
 
@@ -110,7 +108,7 @@ impl Checker<'_> {
             let (first, count) = entries.entry(from).or_insert((value, 0));
             *count += 1;
             let (name, here) = (&code.label(from).name, &code.label(block).name);
-            match incoming.from(from) {
+            match incoming.edges_from(from) {
                 None if incoming.escapes || !has_known_edges(code, from) => {}
                 None => {
                     complete = false;
@@ -220,12 +218,8 @@ fn has_known_edges(code: Code<'_>, block: usize) -> bool {
             && label(code.body, operand).is_none()
             && !matches!(operand.value, Value::Splice(_))
     };
-    is_last
-        || (is_closed(block)
-            && !block
-                .instructions
-                .last()
-                .is_some_and(|last| last.operands.iter().any(is_lost)))
+    let has_lost_label = |last: &Instruction| last.operands.iter().any(is_lost);
+    is_last || is_closed(block) && !block.instructions.last().is_some_and(has_lost_label)
 }
 
 fn predecessors(code: Code<'_>, incoming: &Incoming) -> String {

@@ -77,11 +77,8 @@ fn weight_count(instruction: &Instruction) -> Result<usize, &'static str> {
         Opcode::Call => Ok(1),
         Opcode::Select => Ok(2),
         Opcode::Br | Opcode::Switch | Opcode::IndirectBr | Opcode::Invoke | Opcode::CallBr => {
-            Ok(instruction
-                .operands
-                .iter()
-                .filter(|operand| operand.ty == TypeId::LABEL)
-                .count())
+            let operands = instruction.operands.iter();
+            Ok(operands.filter(|it| it.ty == TypeId::LABEL).count())
         }
         _ => Err("with weights applies only to branches, calls and `select`"),
     }

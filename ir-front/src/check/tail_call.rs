@@ -106,14 +106,13 @@ impl Checker<'_> {
 }
 
 fn is_returned(call: &Instruction, rest: &[Instruction]) -> bool {
-    let uses = |user: &Instruction, producer: &Instruction| match user
-        .operands
-        .first()
-        .map(|operand| &operand.value)
-    {
-        Some(Value::Local(local)) => producer.head.result == Some(*local),
-        Some(Value::Undef | Value::Poison | Value::Error) | None => true,
-        Some(_) => false,
+    let uses = |user: &Instruction, producer: &Instruction| {
+        user.operands
+            .first()
+            .is_none_or(|operand| match operand.value {
+                Value::Local(local) => producer.head.result == Some(local),
+                _ => matches!(operand.value, Value::Undef | Value::Poison | Value::Error),
+            })
     };
     match rest {
         [cast, ret, ..] if cast.opcode == Opcode::BitCast => {

@@ -5,7 +5,7 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Detail, Int, IntPredicate, LocalId, Operand, Type, TypeId, Value};
 
-use super::lowering::{Lowering, implied};
+use super::lowering::Lowering;
 use super::{Counter, Loop};
 use crate::source::Span;
 
@@ -69,7 +69,8 @@ impl Lowering<'_> {
         });
     }
 
-    pub fn leave_turn(&mut self, target: fn(&OpenLoop) -> LocalId) {
+    /// `break` or `continue`: jumps to one of the innermost loop's labels.
+    pub fn jump_in_loop(&mut self, target: fn(&OpenLoop) -> LocalId) {
         self.jump(target(&self.loops[self.loops.len() - 1]));
     }
 
@@ -157,12 +158,10 @@ impl Lowering<'_> {
                 let size = 1i128 << bits;
                 let bias = if counter.is_unsigned { 0 } else { size / 2 };
                 let end = end.wrapping_add(bias).rem_euclid(size);
-                let room = if counter.counts_down {
-                    end + 1
-                } else {
-                    size - end
-                };
-                step <= room
+                match counter.counts_down {
+                    true => step <= end + 1,
+                    false => step <= size - end,
+                }
             }
             _ => false,
         };
@@ -177,7 +176,7 @@ impl Lowering<'_> {
     fn entry_condition(&mut self, counted: &CountedLoop) -> Option<Operand> {
         let counter = &counted.counter;
         let advances = (!matches!(counter.step.value, Value::Int(_))).then(|| {
-            let zero = implied(counter.step.ty, Value::Int(Int::Small(0)), self.span);
+            let zero = Operand::new(counter.step.ty, Value::Int(Int::Small(0)), self.span);
             let operands = [&zero, &counter.step];
             self.compare(counted, "advances", counter.predicate(), operands)
         });
@@ -186,13 +185,9 @@ impl Lowering<'_> {
             self.compare(counted, "any", counter.predicate(), operands)
         });
         match (advances, any) {
-            (Some(advances), Some(any)) => Some(self.compute(
-                counted,
-                "runs",
-                Opcode::And,
-                [&advances, &any],
-                Detail::None,
-            )),
+            (Some(advances), Some(any)) => {
+                Some(self.compute(counted, "runs", Opcode::And, [&advances, &any]))
+            }
             (advances, any) => advances.or(any),
         }
     }
@@ -205,20 +200,14 @@ impl Lowering<'_> {
             true => (Opcode::Sub, &value, &counter.end),
             false => (Opcode::Add, &counter.end, &value),
         };
-        let next = self.compute(
-            counted,
-            "next",
-            opcode,
-            [&value, &counter.step],
-            Detail::None,
-        );
+        let next = self.compute(counted, "next", opcode, [&value, &counter.step]);
         let again = match counted.test {
             ExitTest::Bound => None,
             ExitTest::BoundAndWrap => {
                 Some(self.compare(counted, "again", counter.predicate(), [&value, &next]))
             }
             ExitTest::Distance => {
-                let left = self.compute(counted, "left", Opcode::Sub, [high, low], Detail::None);
+                let left = self.compute(counted, "left", Opcode::Sub, [high, low]);
                 Some(self.compare(counted, "again", IntPredicate::Ugt, [&left, &counter.step]))
             }
         };
@@ -239,11 +228,10 @@ impl Lowering<'_> {
         predicate: IntPredicate,
         operands: [&Operand; 2],
     ) -> Operand {
-        let detail = Detail::IntPredicate(predicate);
-        Operand {
-            ty: TypeId::I1,
-            ..self.compute(counted, name, Opcode::ICmp, operands, detail)
-        }
+        let mut result = self.compute(counted, name, Opcode::ICmp, operands);
+        self.last_instruction().head.detail = Detail::IntPredicate(predicate);
+        result.ty = TypeId::I1;
+        result
     }
 
     /// Appends an instruction with two operands, and gives its result with their type.
@@ -253,20 +241,19 @@ impl Lowering<'_> {
         name: &str,
         opcode: Opcode,
         operands: [&Operand; 2],
-        detail: Detail,
     ) -> Operand {
         let name = format!("{}.{name}", counted.prefix);
         let result = self.new_local(counted.counter.local, TypeId::UNKNOWN, name);
         let mut instruction = self.generated(opcode, operands.map(Operand::clone).into());
-        (instruction.head.result, instruction.head.detail) = (Some(result), detail);
+        instruction.head.result = Some(result);
         self.push(instruction);
-        implied(operands[0].ty, Value::Local(result), self.span)
+        Operand::new(operands[0].ty, Value::Local(result), self.span)
     }
 }
 
 impl Counter {
     fn value(&self, span: Span) -> Operand {
-        implied(self.start.ty, Value::Local(self.local), span)
+        Operand::new(self.start.ty, Value::Local(self.local), span)
     }
 
     /// The test that one value comes before another in the loop's direction.

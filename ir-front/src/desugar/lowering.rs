@@ -13,7 +13,7 @@ use super::loops::OpenLoop;
 use super::{Marker, Statement, Sugar, Variable};
 use crate::analysis::cfg::members;
 use crate::diagnostic::Diagnostics;
-use crate::parse::bare;
+
 use crate::source::Span;
 
 pub(super) struct Lowering<'a> {
@@ -27,7 +27,8 @@ pub(super) struct Lowering<'a> {
     pub pending_stores: Vec<Instruction>,
     pub ifs: Vec<OpenIf>,
     pub loops: Vec<OpenLoop>,
-    /// For each block, the block of the written label whose code it is part of.
+    /// For each block, the block of the written label whose code it is part of. A `phi` that names that label
+    /// means this block too.
     pub parents: Vec<Option<usize>>,
     /// The block of the written label whose code is being lowered.
     owner: usize,
@@ -39,9 +40,11 @@ pub(super) struct Lowering<'a> {
     written_locals: usize,
     /// Whether the last block is a generated one.
     is_generated: bool,
+    /// Whether control falls into the next written label, as it does into a loop's.
     falls_through: bool,
     /// Generated labels that a written label has taken the place of.
     replaced: Map<LocalId, LocalId>,
+    /// The real name of each generated local.
     names: Vec<(LocalId, String)>,
     /// How many constructs of each kind there have been.
     counts: Map<String, u32>,
@@ -104,24 +107,7 @@ pub(super) fn lower(
 fn mentioned_locals(blocks: &[Block]) -> Set<LocalId> {
     let instructions = blocks.iter().flat_map(|block| &block.instructions);
     let operands = instructions.flat_map(|instruction| members(&instruction.operands));
-    operands.filter_map(local_of).collect()
-}
-
-pub(super) fn local_of(operand: &Operand) -> Option<LocalId> {
-    match operand.value {
-        Value::Local(local) => Some(local),
-        _ => None,
-    }
-}
-
-/// An operand that the text does not spell out.
-pub(super) fn implied(ty: TypeId, value: Value, span: Span) -> Operand {
-    Operand {
-        ty,
-        value,
-        span,
-        type_span: span,
-    }
+    operands.filter_map(Operand::local).collect()
 }
 
 /// Adds a local with the name and the place of another. Its definition is filled in at the end.
@@ -149,20 +135,23 @@ impl Lowering<'_> {
             Statement::EndIf => self.end_if(),
             Statement::Loop(head) => self.start_loop(*head),
             Statement::EndLoop => self.end_loop(),
-            Statement::Break => self.leave_turn(|open| open.exit),
-            Statement::Continue => self.leave_turn(|open| open.latch),
+            Statement::Break => self.jump_in_loop(|open| open.exit),
+            Statement::Continue => self.jump_in_loop(|open| open.latch),
             Statement::FallThrough => self.falls_through = true,
         }
     }
 
     /// Starts the block of a label in the text. Right after a brace, the label names the block that starts there.
     fn written_label(&mut self, label: LocalId) {
-        let (falls_through, is_fresh) = (mem::take(&mut self.falls_through), self.is_fresh());
-        if is_fresh && self.current_label().0 as usize >= self.written_locals {
+        let (falls_through, is_empty_generated) = (
+            mem::take(&mut self.falls_through),
+            self.is_empty_generated(),
+        );
+        if is_empty_generated && self.current_label().0 as usize >= self.written_locals {
             self.replaced.insert(self.current_label(), label);
             self.body.blocks.pop();
             self.parents.pop();
-        } else if is_fresh || falls_through {
+        } else if is_empty_generated || falls_through {
             self.jump_if_open(label);
         }
         let outer = self.outer_owners.last().copied();
@@ -173,27 +162,27 @@ impl Lowering<'_> {
     }
 
     fn end_body(&mut self) {
-        if self.body.function.is_some() && self.is_fresh() {
+        if self.body.function.is_some() && self.is_empty_generated() {
             if !self.body.damaged {
                 let message = "control can get past this `}`, but nothing follows it; add `ret` or `unreachable`";
                 self.diagnostics.error(self.span, message);
             }
             self.push(self.generated(Opcode::Unreachable, Vec::new()));
         }
-        let blocks = self.body.blocks.iter_mut();
-        let instructions = blocks.flat_map(|block| &mut block.instructions);
-        for operand in instructions.flat_map(|instruction| &mut instruction.operands) {
-            if let Some(&label) = local_of(operand).and_then(|label| self.replaced.get(&label)) {
-                operand.value = Value::Local(label);
+        self.body.for_each_instruction(&mut |instruction| {
+            for operand in &mut instruction.operands {
+                if let Some(&label) = operand.local().and_then(|label| self.replaced.get(&label)) {
+                    operand.value = Value::Local(label);
+                }
             }
-        }
+        });
         self.body.locate_definitions();
         self.complete_phis();
         self.body.locate_definitions();
     }
 
     /// Whether the last block is a generated one with nothing in it yet.
-    fn is_fresh(&self) -> bool {
+    fn is_empty_generated(&self) -> bool {
         let last = self.body.blocks.last();
         self.is_generated && last.is_some_and(|block| block.instructions.is_empty())
     }
@@ -207,6 +196,16 @@ impl Lowering<'_> {
 
     pub fn current_label(&self) -> LocalId {
         self.body.blocks[self.body.blocks.len() - 1].label
+    }
+
+    /// The instruction that has just been appended.
+    pub fn last_instruction(&mut self) -> &mut Instruction {
+        let last = self
+            .body
+            .blocks
+            .last_mut()
+            .and_then(|block| block.instructions.last_mut());
+        last.expect("an instruction has been appended")
     }
 
     pub fn open_braces(&mut self) {
@@ -278,15 +277,15 @@ impl Lowering<'_> {
     /// An instruction for the current statement.
     pub fn generated(&self, opcode: Opcode, operands: Vec<Operand>) -> Instruction {
         Instruction {
-            operands,
             whole: self.whole,
-            ..bare(opcode, self.span)
+            ..Instruction::new(opcode, operands, self.span)
         }
     }
 
+    /// A label as an operand. From now on the label counts as used.
     pub fn target(&mut self, label: LocalId) -> Operand {
         self.mentioned.insert(label);
-        implied(TypeId::LABEL, Value::Local(label), self.span)
+        Operand::new(TypeId::LABEL, Value::Local(label), self.span)
     }
 
     pub fn jump(&mut self, label: LocalId) {

@@ -3,7 +3,7 @@
 //! The parser reads the instructions of a body as usual, and records each other statement as a [`Marker`]
 //! between them. This stage replaces the markers with blocks, branches, stack slots, loads and stores.
 //!
-//! While a module is checked, whatever is generated here bears the name of something that the user wrote, so
+//! While a module is checked, whatever is generated here has the name of something that the user wrote, so
 //! that no message shows any other. [`finish`] then gives out the real names.
 
 mod conditional;
@@ -136,8 +136,8 @@ pub(crate) fn desugar(
     sugar.into_iter().map(lower).collect()
 }
 
-/// Names what was generated, and moves each variable's slot to the entry block. It stood at its `var` so that
-/// the checker would report a use that skips the declaration.
+/// Names what was generated, and moves each variable's slot to the entry block. Until now it stood at its `var`,
+/// so that the checker would report a use that skips the declaration.
 ///
 /// A fragment's slots stay there, after the splices that give their types. The emitter moves them.
 pub(crate) fn finish(module: &mut Module, lowered: Vec<Lowered>, is_fragment: bool) {

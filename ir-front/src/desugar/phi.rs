@@ -6,13 +6,14 @@ use ir_model::hash::{Map, Set};
 use ir_model::opcode::Opcode;
 use ir_model::{Body, Instruction, LocalId, MAX_DEPTH, Operand, Value};
 
-use super::lowering::{Lowering, local_of};
+use super::lowering::Lowering;
 use crate::analysis::cfg::{label, targets};
 
 /// The blocks that branch to one block, each once for every entry that a `phi` needs for it.
 type Predecessors = Vec<usize>;
 
 impl Lowering<'_> {
+    /// Rewrites each `phi` for the blocks that lowering has split, and loads the variables that it reads.
     pub fn complete_phis(&mut self) {
         let mut loads = Map::default();
         for (block, predecessors) in predecessors(self.body).iter().enumerate() {
@@ -30,9 +31,9 @@ impl Lowering<'_> {
                 }
                 for repetition in &mut repeated {
                     if let Value::Repeat(members) = &mut repetition.value {
-                        members
-                            .iter_mut()
-                            .for_each(|member| self.refuse_variable(member));
+                        for member in members {
+                            self.refuse_variable(member);
+                        }
                     }
                 }
                 let operands = entries.into_iter().flatten().chain(repeated);
@@ -100,7 +101,9 @@ impl Lowering<'_> {
     }
 
     fn variable_of(&self, operand: &Operand) -> Option<LocalId> {
-        local_of(operand).filter(|local| self.variables.contains_key(local))
+        operand
+            .local()
+            .filter(|local| self.variables.contains_key(local))
     }
 
     fn refuse_variable(&mut self, operand: &mut Operand) {

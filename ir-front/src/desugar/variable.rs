@@ -7,8 +7,8 @@ use ir_model::opcode::Opcode;
 use ir_model::{Body, Detail, Instruction, LocalId, Metadata, Operand, TypeId, Value};
 
 use super::Variable;
-use super::lowering::{Lowering, copy_local, implied};
-use crate::parse::bare;
+use super::lowering::{Lowering, copy_local};
+
 use crate::source::Span;
 
 impl Lowering<'_> {
@@ -54,7 +54,7 @@ impl Lowering<'_> {
         let Variable { ty, type_span } = self.variables[&variable];
         let value = Operand {
             type_span,
-            ..implied(ty, Value::Local(result), self.span)
+            ..Operand::new(ty, Value::Local(result), self.span)
         };
         let store = self.store(variable, value);
         match instruction.opcode {
@@ -100,7 +100,7 @@ impl Lowering<'_> {
     }
 
     fn store(&self, variable: LocalId, value: Operand) -> Instruction {
-        let slot = implied(TypeId::PTR, Value::Local(variable), self.span);
+        let slot = Operand::new(TypeId::PTR, Value::Local(variable), self.span);
         let mut store = self.generated(Opcode::Store, vec![value, slot]);
         store.head.detail = Detail::Access(Box::default());
         store
@@ -132,8 +132,8 @@ impl Lowering<'_> {
     pub fn load(&mut self, variable: LocalId, span: Span) -> (Instruction, LocalId) {
         let Variable { ty, type_span } = self.variables[&variable];
         let result = copy_local(&mut self.body.locals, variable, TypeId::UNKNOWN);
-        let mut load = bare(Opcode::Load, span);
-        load.operands = vec![implied(TypeId::PTR, Value::Local(variable), span)];
+        let slot = Operand::new(TypeId::PTR, Value::Local(variable), span);
+        let mut load = Instruction::new(Opcode::Load, vec![slot], span);
         (load.head.ty, load.head.type_span) = (ty, type_span);
         (load.head.result, load.head.detail) = (Some(result), Detail::Access(Box::default()));
         (load, result)

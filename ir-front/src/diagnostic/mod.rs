@@ -3,9 +3,8 @@
 mod render;
 mod suggest;
 
-pub(crate) use suggest::Suggester;
 pub use suggest::nearest;
-pub(crate) use suggest::nearest_intrinsic;
+pub(crate) use suggest::{Suggester, nearest_intrinsic};
 
 use crate::source::Span;
 
@@ -33,6 +32,10 @@ pub struct Diagnostics {
 pub(crate) struct Places(Vec<u32>);
 
 impl Places {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn any_within(&self, span: Span) -> bool {
         let first = self.0.partition_point(|&start| start < span.start);
         self.0.get(first).is_some_and(|&start| start < span.end)
@@ -65,12 +68,7 @@ impl Diagnostics {
     /// Where the mistakes so far are.
     pub(crate) fn places(&mut self) -> Places {
         self.sort();
-        Places(
-            self.list
-                .iter()
-                .map(|diagnostic| diagnostic.span.start)
-                .collect(),
-        )
+        Places(self.list.iter().map(|it| it.span.start).collect())
     }
 
     fn sort(&mut self) {

@@ -5,7 +5,6 @@ use ir_model::opcode::{Form, Opcode};
 use ir_model::{Block, Definition, Instruction, Operand, Type, TypeId, Value};
 
 use super::cursor::spellings;
-use super::instruction::bare;
 use super::{Grammar, Parsed, Parser, Reported};
 use crate::lex::{Kind, Token};
 use crate::source::Span;
@@ -143,26 +142,15 @@ impl Parser<'_> {
             label,
             instructions: Vec::new(),
         });
-        (
-            self.scope.open,
-            self.scope.failed,
-            self.scope.may_have_ended,
-        ) = (true, false, false);
+        self.scope.continue_block();
     }
 
     /// If the instruction that failed to parse may have been the terminator, ends the block with a jump to an
     /// unknown label. The missing edges can hide dominance errors, but never cause one.
     pub(super) fn close_failed_block(&mut self) {
         if self.scope.open && self.scope.may_have_ended {
-            let span = self.previous;
-            let mut jump = bare(Opcode::Br, span);
-            jump.operands.push(Operand {
-                ty: TypeId::LABEL,
-                value: Value::Error,
-                span,
-                type_span: span,
-            });
-            self.append(jump);
+            let label = Operand::new(TypeId::LABEL, Value::Error, self.previous);
+            self.append(Instruction::new(Opcode::Br, vec![label], self.previous));
         }
     }
 

@@ -6,7 +6,7 @@ use ir_model::{Assembly, Bundle, Call, Detail, Flags, Instruction, Operand, Role
 use super::attribute::AttributePlace;
 use super::constant::starts_constant;
 use super::operand::Allowed;
-use super::{Grammar, Parsed, Parser};
+use super::{Grammar, Parsed, Parser, Reported};
 use crate::lex::Kind;
 
 impl Parser<'_> {
@@ -20,11 +20,8 @@ impl Parser<'_> {
             .address_space()?
             .unwrap_or(self.layout.program_address_space);
         if self.at_global() {
-            let callee = self.quote(self.token.span);
-            let message = format!(
-                "expected the type of the result before `{callee}`, as in `i32 {callee}` or `void {callee}`"
-            );
-            return self.fail(self.token.span, message);
+            self.report_missing_result_type();
+            return Err(Reported);
         }
         self.named_type(it)?;
         let pointer = self.module.tables.types.pointer(address_space);
@@ -58,13 +55,7 @@ impl Parser<'_> {
             }
             _ => return self.implied(ty, Allowed::Locals),
         };
-        let span = self.since(first);
-        Ok(Operand {
-            ty,
-            value,
-            span,
-            type_span: span,
-        })
+        Ok(Operand::new(ty, value, self.since(first)))
     }
 
     fn assembly(&mut self) -> Parsed<Assembly> {
@@ -87,12 +78,10 @@ impl Parser<'_> {
         let forwards = it.head.flags.contains(Flags::MUSTTAIL) && self.scope.variadic;
         let mut argument = |parser: &mut Self, operands: &mut Vec<Operand>| {
             let (ty, span) = parser.operand_type()?;
-            call.attributes
-                .params
-                .push(parser.attributes(AttributePlace::Parameter)?);
-            parser
-                .value_of(ty, span, Allowed::Locals)
-                .map(|operand| operands.push(operand))
+            let attributes = parser.attributes(AttributePlace::Parameter)?;
+            call.attributes.params.push(attributes);
+            operands.push(parser.value_of(ty, span, Allowed::Locals)?);
+            Ok(())
         };
         let mut dots = None;
         self.open_after_name()?;

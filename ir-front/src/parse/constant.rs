@@ -178,7 +178,7 @@ impl Parser<'_> {
     fn byte_string(&mut self, ty: TypeId) -> Parsed<Value> {
         let span = self.bump().span;
         let mut bytes = self.string()?;
-        // Rust's lexer refuses `\00` in a `c"…"`.
+        // Rust's lexer refuses `\00` in a `c"…"`, so in tokens the final NUL may be left out.
         if let Type::Array { len, .. } = self.module.tables.types[ty]
             && len == Count::Known(bytes.len() as u64 + 1)
             && self
@@ -227,14 +227,8 @@ impl Parser<'_> {
         }
         if self.at_bare_value() {
             let value = self.quote(self.token.span);
-            let ty = self
-                .module
-                .tables
-                .types
-                .parts(ty)
-                .next()
-                .unwrap_or(TypeId::I32);
-            let ty = self.module.tables.types.spell(ty);
+            let first = self.module.tables.types.parts(ty).next();
+            let ty = self.spell(first.unwrap_or(TypeId::I32));
             return self.fail(
                 self.token.span,
                 format!("each element is written with its type, as in `{ty} {value}`"),

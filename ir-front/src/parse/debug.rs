@@ -7,7 +7,6 @@ use ir_model::opcode::Opcode;
 use ir_model::{Attachment, Detail, Instruction, Metadata, NodeId, Role, SpliceId};
 
 use super::attribute::AttributePlace;
-use super::instruction::bare;
 use super::{Parsed, Parser};
 use crate::lex::Kind;
 
@@ -76,7 +75,7 @@ impl Parser<'_> {
     pub(super) fn debug_opcode(&mut self) -> Parsed<Instruction> {
         let span = self.bump().span;
         match Opcode::from_keyword(self.slice(span)) {
-            Some(opcode) => Ok(bare(opcode, span)),
+            Some(opcode) => Ok(Instruction::new(opcode, Vec::new(), span)),
             None => self.fail(span, "only `#dbg_declare` and `#dbg_value` take splices"),
         }
     }
@@ -135,6 +134,7 @@ impl Parser<'_> {
         self.attributes(AttributePlace::Function).map(|_| true)
     }
 
+    /// Removes every reference to the debug info that was skipped.
     pub(super) fn drop_debug_info(&mut self) {
         if !self.debug.seen {
             return;
@@ -167,20 +167,11 @@ impl Parser<'_> {
                 && (was_empty || !list.nodes.is_empty())
         });
         let keep = |attachment: &Attachment| !dropped.contains(&attachment.node);
-        tables
-            .globals
-            .values_mut()
-            .for_each(|global| global.symbol.attachments.retain(keep));
-        for block in self
-            .module
-            .bodies
-            .iter_mut()
-            .flat_map(|body| &mut body.blocks)
-        {
-            block
-                .instructions
-                .iter_mut()
-                .for_each(|it| it.head.attachments.retain(keep));
+        for global in tables.globals.values_mut() {
+            global.symbol.attachments.retain(keep);
+        }
+        for body in &mut self.module.bodies {
+            body.for_each_instruction(&mut |it| it.head.attachments.retain(keep));
         }
     }
 }

@@ -1,12 +1,11 @@
 //! `define` and `declare`. A header is kept despite most mistakes in it, so that its Rust wrapper still
 //! exists and causes no further errors.
 
-use ir_model::{
-    Definition, Function, Global, GlobalKind, Name, Operand, Symbol, Type, TypeId, Value,
-};
+use ir_model::{Definition, Function, Global, GlobalKind, Name, Symbol, Type, TypeId, convention};
 
 use super::attribute::AttributePlace;
 use super::names::undefined_global;
+use super::operand::lost_operand;
 use super::symbol::Order;
 use super::{Grammar, Parsed, Parser, Reported};
 use crate::lex::{Kind, Token};
@@ -29,13 +28,7 @@ impl Parser<'_> {
         function.defined |= matches!(open, Ok(Some(_)));
         if clauses.is_err() && function.defined {
             // What was skipped may have named the personality that a `landingpad` needs.
-            let lost = Operand {
-                ty: TypeId::UNKNOWN,
-                value: Value::Error,
-                span: first,
-                type_span: first,
-            };
-            function.personality.get_or_insert(lost);
+            function.personality.get_or_insert(lost_operand(first));
         }
         global.kind = GlobalKind::Function(function);
         global.whole = self.since(first);
@@ -57,14 +50,14 @@ impl Parser<'_> {
             self.attachments(&mut symbol.attachments)?;
         }
         self.symbol(&mut symbol, true)?;
-        function.convention = self.convention()?.unwrap_or(0);
+        function.convention = self.convention()?.unwrap_or(convention::C);
         function.attributes.result = self.attributes(AttributePlace::Result)?;
         let (result, result_span) = self.function_result()?;
         function.result_span = result_span;
         let (name, span) = self.function_name()?;
         let (params, variadic) = self.parameters(function)?;
         self.scope.variadic = variadic;
-        let ty = self.build(
+        let ty = self.intern_type(
             Type::Function {
                 result,
                 params,
@@ -81,9 +74,8 @@ impl Parser<'_> {
 
     fn function_result(&mut self) -> Parsed<(TypeId, Span)> {
         if self.at_global() {
-            let (span, name) = (self.token.span, self.quote(self.token.span));
-            self.error(span, format!("expected the type of the result before `{name}`, as in `i32 {name}` or `void {name}`"));
-            return Ok((TypeId::UNKNOWN, span));
+            self.report_missing_result_type();
+            return Ok((TypeId::UNKNOWN, self.token.span));
         }
         let (ty, span) = self.located_type()?;
         if matches!(self.module.tables.types[ty], Type::Function { .. }) && !self.at_global() {
@@ -93,6 +85,15 @@ impl Parser<'_> {
             );
         }
         Ok((self.result_type(ty, span), span))
+    }
+
+    /// Reports the function's name that is the current token, before which a type should stand.
+    pub(super) fn report_missing_result_type(&mut self) {
+        let name = self.quote(self.token.span);
+        let message = format!(
+            "expected the type of the result before `{name}`, as in `i32 {name}` or `void {name}`"
+        );
+        self.error(self.token.span, message);
     }
 
     fn function_name(&mut self) -> Parsed<(Name, Span)> {
@@ -141,10 +142,8 @@ impl Parser<'_> {
         let ty = self.repeatable_type(&mut |parser| {
             let ty = parser.declared_type(function.defined)?;
             type_span = parser.since(first);
-            function
-                .attributes
-                .params
-                .push(parser.attributes(AttributePlace::Parameter)?);
+            let attributes = parser.attributes(AttributePlace::Parameter)?;
+            function.attributes.params.push(attributes);
             name = parser.parameter_name()?;
             Ok(ty)
         })?;
@@ -179,9 +178,9 @@ impl Parser<'_> {
     }
 
     fn parameter_name(&mut self) -> Parsed<Option<Token>> {
-        let is_slip = self.at(Kind::Global)
+        let has_wrong_sigil = self.at(Kind::Global)
             || (self.at(Kind::Word) && !self.at_type_word() && !self.at_boundary());
-        if !is_slip && !self.at(Kind::Local) {
+        if !has_wrong_sigil && !self.at(Kind::Local) {
             return Ok(None);
         }
         let token = self.bump();
@@ -191,7 +190,7 @@ impl Parser<'_> {
                 "a repeated parameter has no name, as it stands for any number of them",
             );
         }
-        if is_slip {
+        if has_wrong_sigil {
             let name = self.name(token);
             self.error(
                 token.span,

@@ -3,7 +3,6 @@
 use ir_model::opcode::Opcode;
 use ir_model::{Definition, Detail, Instruction, MAX_TUPLE, Operand, TypeId};
 
-use super::instruction::bare;
 use super::operand::Allowed;
 use super::{Parsed, Parser};
 use crate::lex::{Kind, Token};
@@ -109,7 +108,7 @@ impl Parser<'_> {
         }
         let (open, mut elements) = (self.previous, Vec::new());
         self.list(Kind::CloseParen, |parser| {
-            let mut element = bare(Opcode::Rust, span);
+            let mut element = Instruction::new(Opcode::Rust, Vec::new(), span);
             parser
                 .named_type(&mut element)
                 .map(|()| elements.push(element))

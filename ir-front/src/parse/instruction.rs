@@ -3,41 +3,20 @@
 use ir_model::keyword::Keyword;
 use ir_model::opcode::{Form, Opcode};
 use ir_model::{
-    Detail, Flags, FloatPredicate, Head, Instruction, Int, IntPredicate, Operand, Role, TypeId,
-    Value,
+    Detail, Flags, FloatPredicate, Instruction, Int, IntPredicate, Operand, Role, TypeId, Value,
 };
 
 use super::cursor::spellings;
 use super::operand::Allowed;
 use super::recover::is_funclet;
-use super::{Parsed, Parser, Reported, slips};
+use super::{Parsed, Parser, Reported, advice};
 use crate::lex::Kind;
-use crate::source::Span;
-
-/// An instruction of which only the opcode is known.
-pub(crate) fn bare(opcode: Opcode, span: Span) -> Instruction {
-    let head = Head {
-        result: None,
-        flags: Flags::empty(),
-        ty: TypeId::VOID,
-        type_span: span,
-        detail: Detail::None,
-        attachments: Vec::new(),
-    };
-    Instruction {
-        opcode,
-        operands: Vec::new(),
-        head,
-        span,
-        whole: span,
-    }
-}
 
 impl Parser<'_> {
     /// Reads an opcode, with the `tail` before it.
     pub(super) fn opcode(&mut self) -> Parsed<Instruction> {
         if self.at(Kind::Splice) {
-            let mut it = bare(Opcode::SplicedBinary, self.token.span);
+            let mut it = Instruction::new(Opcode::SplicedBinary, Vec::new(), self.token.span);
             it.head.detail = Detail::Splice(self.splice(Role::Opcode));
             return Ok(it);
         }
@@ -59,7 +38,7 @@ impl Parser<'_> {
         let Some(opcode) = self.eat_keyword() else {
             return self.unknown_opcode();
         };
-        let mut it = bare(opcode, self.previous);
+        let mut it = Instruction::new(opcode, Vec::new(), self.previous);
         it.head.flags = tail;
         Ok(it)
     }
@@ -85,7 +64,7 @@ impl Parser<'_> {
             return self.expected("an instruction");
         }
         let advice = match (
-            slips::foreign_opcode(word),
+            advice::foreign_opcode(word),
             self.nearest(spellings::<Opcode>()),
         ) {
             (Some(advice), _) => format!("; {advice}"),
@@ -281,10 +260,9 @@ impl Parser<'_> {
     fn predicate(&mut self, opcode: Opcode) -> Parsed<Detail> {
         let (word, is_int) = (self.word, opcode == Opcode::ICmp);
         if self.at(Kind::Splice) {
-            let role = if is_int {
-                Role::IntPredicate
-            } else {
-                Role::FloatPredicate
+            let role = match is_int {
+                true => Role::IntPredicate,
+                false => Role::FloatPredicate,
             };
             return Ok(Detail::Splice(self.splice(role)));
         }
@@ -327,12 +305,7 @@ impl Parser<'_> {
             return self.implied(TypeId::I32, Allowed::Constants);
         }
         let index = self.unsigned("a constant index", u32::MAX.into())?;
-        let span = self.previous;
-        Ok(Operand {
-            ty: TypeId::I32,
-            value: Value::Int(Int::Small(index.into())),
-            span,
-            type_span: span,
-        })
+        let index = Value::Int(Int::Small(index.into()));
+        Ok(Operand::new(TypeId::I32, index, self.previous))
     }
 }

@@ -28,25 +28,18 @@ impl Parser<'_> {
             None if self.at_debug_node() => self.debug_placeholder(),
             None => self.empty_node(span),
         };
-        self.names.nodes.insert(
-            number,
-            NodeName {
-                id,
-                definition: Some(span),
-            },
-        );
+        let definition = Some(span);
+        self.names.nodes.insert(number, NodeName { id, definition });
         if self.at_debug_node() {
             self.debug.nodes.insert(id);
             return self.skip_debug_node();
         }
+        // The node counts as lost until its operands have parsed.
         self.module.lost.insert(span);
         self.module.tables.nodes[id].span = span;
-        self.module.tables.nodes[id] = Node {
-            distinct,
-            operands: self.node_operands()?,
-            splice: None,
-            span,
-        };
+        let operands = self.node_operands()?;
+        let node = &mut self.module.tables.nodes[id];
+        (node.distinct, node.operands) = (distinct, operands);
         self.module.lost.remove(&span);
         Ok(())
     }
@@ -165,23 +158,13 @@ impl Parser<'_> {
                 return Ok(name.id);
             }
             let id = self.empty_node(first);
-            self.names.nodes.insert(
-                number,
-                NodeName {
-                    id,
-                    definition: None,
-                },
-            );
+            let definition = None;
+            self.names.nodes.insert(number, NodeName { id, definition });
             return Ok(id);
         }
         let operands = self.node_operands()?;
         let span = self.since(first);
-        Ok(self.module.tables.nodes.push(Node {
-            distinct: false,
-            operands,
-            splice: None,
-            span,
-        }))
+        Ok(self.module.tables.nodes.push(Node::new(operands, span)))
     }
 
     fn node_operands(&mut self) -> Parsed<Vec<Metadata>> {
@@ -192,11 +175,9 @@ impl Parser<'_> {
         self.nested(|parser| {
             parser.expect(Kind::OpenBrace)?;
             parser.list(Kind::CloseBrace, |parser| {
-                let is_null = parser.eat_word("null");
-                operands.push(if is_null {
-                    Metadata::Null
-                } else {
-                    parser.metadata(Allowed::Constants)?
+                operands.push(match parser.eat_word("null") {
+                    true => Metadata::Null,
+                    false => parser.metadata(Allowed::Constants)?,
                 });
                 Ok(())
             })
@@ -205,12 +186,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn empty_node(&mut self, span: Span) -> NodeId {
-        self.module.tables.nodes.push(Node {
-            distinct: false,
-            operands: Vec::new(),
-            splice: None,
-            span,
-        })
+        self.module.tables.nodes.push(Node::new(Vec::new(), span))
     }
 
     /// Reports undefined nodes. The resolver cannot, as the model does not keep their numbers.

@@ -3,20 +3,21 @@
 //! If it is evident what was meant, a mistake is reported and parsing goes on as if it were fixed. Any other
 //! mistake abandons the instruction or top-level entity, and `recover` finds the next.
 
-mod assignment;
+mod advice;
 mod attribute;
 mod body;
 mod call;
 mod constant;
 mod control;
 mod convention;
-mod counter;
 mod cursor;
-mod data;
+mod data_array;
 mod debug;
 mod entity;
 mod flags;
+mod for_loop;
 mod function;
+mod global;
 mod hole;
 mod instruction;
 mod memory;
@@ -26,7 +27,6 @@ mod operand;
 mod recover;
 mod rust_type;
 mod scope;
-mod slips;
 mod splice;
 mod structured;
 mod symbol;
@@ -35,7 +35,7 @@ mod variable;
 
 use ir_model::Module;
 
-pub(crate) use self::instruction::bare;
+pub(crate) use self::attribute::{CAPTURED_PARTS, MEMORY_ACCESSES};
 use crate::desugar::{Construct, Sugar};
 use crate::diagnostic::{Diagnostics, Suggester};
 use crate::layout::Layout;

@@ -42,10 +42,14 @@ impl Parser<'_> {
     /// The name in a label, or in a token with a sigil.
     pub(super) fn name(&mut self, token: Token) -> Name {
         let name = self.spelled_name(token);
-        if name.text().is_some_and(|text| text.contains(&0)) {
-            self.error(token.span, "a name cannot contain a NUL byte");
-        }
+        self.refuse_nul(name.text().unwrap_or_default(), token.span);
         name
+    }
+
+    fn refuse_nul(&mut self, name: &[u8], span: Span) {
+        if name.contains(&0) {
+            self.error(span, "a name cannot contain a NUL byte");
+        }
     }
 
     /// As [`Self::name`], for a token that is only being looked at.
@@ -184,9 +188,7 @@ impl Parser<'_> {
     pub(super) fn comdat(&mut self) -> Parsed<ComdatId> {
         let span = self.expect(Kind::Comdat)?.span;
         let name = literal::unescape(&self.slice(span)[1..]);
-        if name.contains(&0) {
-            self.error(span, "a name cannot contain a NUL byte");
-        }
+        self.refuse_nul(&name, span);
         Ok(self.mention_comdat(name, span))
     }
 

@@ -13,6 +13,11 @@ pub(super) enum Allowed {
     Locals,
 }
 
+/// An operand that failed to parse.
+pub(super) fn lost_operand(span: Span) -> Operand {
+    Operand::new(TypeId::UNKNOWN, Value::Error, span)
+}
+
 impl Parser<'_> {
     /// `i32 %x`
     pub(super) fn operand(&mut self) -> Parsed<Operand> {
@@ -60,7 +65,7 @@ impl Parser<'_> {
         };
         let value = self.quote(token.span);
         let advice = match (known, token.kind, self.word) {
-            (Some(ty), ..) => format!("; write `{} {value}`", self.module.tables.types.spell(ty)),
+            (Some(ty), ..) => format!("; write `{} {value}`", self.spell(ty)),
             (_, _, "true" | "false") => format!("; write `i1 {value}`"),
             (_, _, "null") => "; write `ptr null`".to_owned(),
             (_, Kind::Int, _) => format!(", as in `i32 {value}`"),
@@ -142,10 +147,7 @@ impl Parser<'_> {
     /// Reads a value whose type is not written.
     pub(super) fn implied(&mut self, ty: TypeId, allow: Allowed) -> Parsed<Operand> {
         let operand = self.value_of(ty, self.token.span, allow)?;
-        Ok(Operand {
-            type_span: operand.span,
-            ..operand
-        })
+        Ok(Operand::new(ty, operand.value, operand.span))
     }
 
     /// Reads a value of this type.

@@ -77,16 +77,14 @@ impl Parser<'_> {
         if !self.at(Kind::Splice) || self.module.splices[id].role != Role::Field {
             return operand(self);
         }
-        let span = self.bump().span;
-        Ok(Operand {
-            ty: TypeId::I32,
-            value: Value::Splice(id),
-            span,
-            type_span: span,
-        })
+        Ok(Operand::new(
+            TypeId::I32,
+            Value::Splice(id),
+            self.bump().span,
+        ))
     }
 
-    /// Records the way that the operands of a `getelementptr` take through a Rust type.
+    /// Records the path that the indices of a `getelementptr` take through a Rust type.
     pub(super) fn rust_indices(&mut self, ty: TypeId, operands: &[Operand]) -> Parsed {
         let (rust_type, mut path) = (self.rust_type(ty), Vec::new());
         if let Some(span) = rust_type.map(|id| self.module.splices[id].span)

@@ -80,6 +80,11 @@ impl Scope {
             })
     }
 
+    /// Notes that the last block is open, and that the statement before parsed.
+    pub fn continue_block(&mut self) {
+        (self.open, self.failed, self.may_have_ended) = (true, false, false);
+    }
+
     /// Whether a name has been used or defined.
     pub fn knows(&self, name: &Name) -> bool {
         self.bindings.contains_key(name)
@@ -96,12 +101,12 @@ impl Scope {
         (self.visible(name)).is_some_and(|binding| self.body.locals[binding.id].ty != TypeId::LABEL)
     }
 
-    /// Starts a stretch whose definitions end at [`Self::close_names`].
+    /// Opens a nested scope. The result is for [`Self::close_names`], which ends it.
     pub fn open_names(&self) -> usize {
         self.inner_names.len()
     }
 
-    /// Ends the definition of a name with the innermost open stretch.
+    /// Makes a name go out of scope when the innermost nested scope ends.
     pub fn limit_to_braces(&mut self, name: Name) {
         if name.text().is_some() {
             self.inner_names.push(name);
@@ -263,12 +268,7 @@ impl Parser<'_> {
             return self.scope.body.locals.push(local);
         }
         if !self.scope.sugar.markers.is_empty() {
-            if self
-                .scope
-                .bindings
-                .get(&name)
-                .is_some_and(|it| it.is_closed)
-            {
+            if (self.scope.bindings.get(&name)).is_some_and(|it| it.is_closed) {
                 self.scope.bindings.remove(&name);
             }
             if self.depth > 0 && ty != TypeId::LABEL && self.scope.visible(&name).is_none() {
@@ -276,11 +276,7 @@ impl Parser<'_> {
             }
         }
         let binding = self.scope.binding(name, span);
-        let Binding {
-            id,
-            naming: earlier,
-            ..
-        } = *binding;
+        let (id, earlier) = (binding.id, binding.naming);
         binding.naming.get_or_insert(naming);
         let next = self.scope.next;
         if let Name::Number(number) = local.name {

@@ -130,12 +130,7 @@ impl Parser<'_> {
         let mut members = Vec::new();
         self.repeated(|parser| item(parser, &mut members))?;
         let span = self.since(open);
-        operands.push(Operand {
-            ty: TypeId::UNKNOWN,
-            value: Value::Repeat(members),
-            span,
-            type_span: span,
-        });
+        operands.push(Operand::new(TypeId::UNKNOWN, Value::Repeat(members), span));
         Ok(())
     }
 

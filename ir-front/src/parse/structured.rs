@@ -1,21 +1,12 @@
 //! `if`, `loop`, `break` and `continue`, and the braces of all structured control flow.
 
-use ir_model::{Definition, MAX_DEPTH, Name, Operand, Type, TypeId, Value};
+use ir_model::{Definition, MAX_DEPTH, Name, Operand, Type, TypeId};
 
+use super::operand::lost_operand;
 use super::{Grammar, Parsed, Parser};
 use crate::desugar::{Construct, Loop, LoopLabel, Marker, Statement};
 use crate::lex::{Kind, Token};
 use crate::source::Span;
-
-/// An operand that failed to parse.
-pub(super) fn lost_operand(span: Span) -> Operand {
-    Operand {
-        ty: TypeId::UNKNOWN,
-        value: Value::Error,
-        span,
-        type_span: span,
-    }
-}
 
 impl Parser<'_> {
     /// Whether a statement that is not an instruction starts here. After `label`, `,` or `=`, such a word is more
@@ -73,8 +64,7 @@ impl Parser<'_> {
             whole: self.since(span),
         };
         self.scope.sugar.markers.push((position, marker));
-        self.scope.open = true;
-        (self.scope.failed, self.scope.may_have_ended) = (false, false);
+        self.scope.continue_block();
     }
 
     /// Records for the checker's messages that the tokens from `span` on are the head of a construct.
@@ -91,7 +81,7 @@ impl Parser<'_> {
         loop {
             let (first, span) = (self.at, self.bump().span);
             let condition = self.condition();
-            let is_sound = self.end_head(first, condition.is_ok());
+            let is_valid = self.end_head(first, condition.is_ok());
             let condition = condition.unwrap_or_else(|_| lost_operand(span));
             let index = self.scope.sugar.markers.len();
             let statement = Statement::If {
@@ -100,7 +90,7 @@ impl Parser<'_> {
                 is_chained,
             };
             self.mark(statement, span);
-            self.braces("if", span, is_sound);
+            self.braces("if", span, is_valid);
             if !matches!(self.word, "else" | "elif") {
                 break;
             }
@@ -175,7 +165,7 @@ impl Parser<'_> {
         let names = self.scope.open_names();
         let label = label.map(|label| self.loop_label(label));
         self.bump();
-        let (counter, is_sound) = match word {
+        let (counter, is_valid) = match word {
             "for" => self.counter(first),
             "while" => {
                 let message = "there is no `while`; write `loop { … }`, and leave it with `if i1 %done { break }`";
@@ -187,7 +177,7 @@ impl Parser<'_> {
         };
         self.mark(Statement::Loop(Box::new(Loop { label, counter })), span);
         self.scope.loops += 1;
-        self.braces(if word == "for" { "for" } else { "loop" }, span, is_sound);
+        self.braces(if word == "for" { "for" } else { "loop" }, span, is_valid);
         self.scope.loops -= 1;
         self.scope.close_names(names);
         self.mark(Statement::EndLoop, self.previous);
@@ -205,11 +195,11 @@ impl Parser<'_> {
             self.start_block(Some(token), token.span);
             self.scope.limit_to_braces(name.clone());
         }
-        let stem = name
+        let prefix = name
             .text()
             .map_or_else(|| name.to_string().into(), <[u8]>::to_vec);
         let [exit, latch] = [&b".break"[..], b".continue"].map(|suffix| {
-            let name = Name::Text([&stem, suffix].concat());
+            let name = Name::Text([&prefix, suffix].concat());
             self.scope.limit_to_braces(name.clone());
             let written = Some((name, token.span));
             self.define_name(written, token.span, Definition::Label(0), TypeId::LABEL)
@@ -245,21 +235,17 @@ impl Parser<'_> {
             self.scope.may_have_ended = true;
             return self.close_failed_block();
         }
-        let is_break = word == "break";
-        self.mark(
-            if is_break {
-                Statement::Break
-            } else {
-                Statement::Continue
-            },
-            span,
-        );
+
+        match word {
+            "break" => self.mark(Statement::Break, span),
+            _ => self.mark(Statement::Continue, span),
+        }
         self.scope.open = false;
     }
 
-    /// After a mistake in the head whose first token has this index, skips to its `{`. Gives `is_sound`.
-    pub(super) fn end_head(&mut self, first: usize, is_sound: bool) -> bool {
-        if !is_sound {
+    /// After a mistake in the head whose first token has this index, skips to its `{`. Gives `is_valid`.
+    pub(super) fn end_head(&mut self, first: usize, is_valid: bool) -> bool {
+        if !is_valid {
             // The `{` may have been read as the start of a constant.
             self.seek(first + 1);
             let ends = |parser: &Self| {
@@ -271,15 +257,15 @@ impl Parser<'_> {
                 self.bump();
             }
         }
-        is_sound
+        is_valid
     }
 
-    /// Reads `{ … }` after the head that starts at `span`. Unless `is_sound`, that head has been reported.
-    fn braces(&mut self, keyword: &'static str, span: Span, is_sound: bool) {
+    /// Reads `{ … }` after the head that starts at `span`. Unless `is_valid`, that head has been reported.
+    fn braces(&mut self, keyword: &'static str, span: Span, is_valid: bool) {
         let (open, construct) = (self.token.span, self.constructs.len());
         self.note_construct(keyword, span);
         if !self.at(Kind::OpenBrace) {
-            if is_sound {
+            if is_valid {
                 self.report_expected("`{`");
             }
             self.scope.missing_braces += 1;

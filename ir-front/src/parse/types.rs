@@ -4,7 +4,7 @@ use ir_model::keyword::Keyword;
 use ir_model::typing::{self, Shape, TypeSystem};
 use ir_model::{Fields, FloatKind, MAX_DEPTH, Name, Type, TypeId};
 
-use super::{Parsed, Parser, Reported, slips};
+use super::{Parsed, Parser, advice};
 use crate::lex::{Kind, literal};
 use crate::source::Span;
 use crate::types::ModelTypes;
@@ -22,12 +22,11 @@ pub(super) fn primitive(word: &str) -> Option<Type> {
     if let [letter @ (b'i' | b'b'), digits @ ..] = word.as_bytes()
         && let Some(bits) = literal::unsigned(digits)
     {
-        let ty = if *letter == b'i' {
-            Type::Int
-        } else {
-            Type::Byte
-        };
-        return Some(ty(bits.try_into().unwrap_or(u32::MAX)));
+        let bits = bits.try_into().unwrap_or(u32::MAX);
+        return Some(match letter {
+            b'i' => Type::Int(bits),
+            _ => Type::Byte(bits),
+        });
     }
     Some(match word {
         "" => return None,
@@ -80,6 +79,11 @@ impl Parser<'_> {
         }
     }
 
+    /// A type as text, for a message.
+    pub(super) fn spell(&self, ty: TypeId) -> String {
+        self.module.tables.types.spell(ty)
+    }
+
     /// Whether a word that can only be a type starts here.
     pub(super) fn at_type_word(&self) -> bool {
         self.word == "_" || self.word == "target" || primitive(self.word).is_some()
@@ -96,11 +100,11 @@ impl Parser<'_> {
             }
             Kind::Splice => {
                 let ty = self.spliced_type();
-                self.build(ty, first)
+                self.intern_type(ty, first)
             }
             _ if self.at_fields() => {
                 let fields = self.fields()?;
-                self.build(Type::Struct(fields), first)
+                self.intern_type(Type::Struct(fields), first)
             }
             Kind::OpenSquare | Kind::OpenAngle => self.nested(Self::sequence_type),
             Kind::OpenParen if self.opcode_at(1) => self.nested_instruction(1),
@@ -130,7 +134,7 @@ impl Parser<'_> {
             Type::Pointer(_) => self
                 .address_space()
                 .map(|space| self.module.tables.types.pointer(space.unwrap_or(0))),
-            ty => self.build(ty, first),
+            ty => self.intern_type(ty, first),
         }
     }
 
@@ -144,7 +148,7 @@ impl Parser<'_> {
         }
         let word = self.word;
         let name = Name::Text(word.into());
-        let advice = if let Some(ty) = slips::foreign_type(word) {
+        let advice = if let Some(ty) = advice::foreign_type(word) {
             format!("write `{ty}`")
         } else if self.names.types.contains_key(&name) {
             format!("write `%{word}`")
@@ -183,7 +187,7 @@ impl Parser<'_> {
                 element,
             }
         };
-        self.build(ty, open.span)
+        self.intern_type(ty, open.span)
     }
 
     /// Whether `{` or `<{` starts here.
@@ -211,35 +215,25 @@ impl Parser<'_> {
     }
 
     fn field(&mut self) -> Parsed<TypeId> {
-        let (ty, span) = self.located_type()?;
-        Ok(self.member_of(
-            Shape::Struct {
-                fields: 1,
-                packed: false,
-            },
-            ty,
-            span,
-        ))
+        self.member_of(Shape::Struct {
+            fields: 1,
+            packed: false,
+        })
     }
 
     /// Reads the type of a parameter.
     pub(super) fn parameter_type(&mut self) -> Parsed<TypeId> {
-        let (ty, span) = self.located_type()?;
-        Ok(self.member_of(
-            Shape::Function {
-                result: TypeId::VOID,
-                params: 1,
-                variadic: false,
-            },
-            ty,
-            span,
-        ))
+        self.member_of(Shape::Function {
+            result: TypeId::VOID,
+            params: 1,
+            variadic: false,
+        })
     }
 
-    /// `ty`, if it can be a field or a parameter of `shape`.
-    fn member_of(&mut self, shape: Shape<TypeId>, ty: TypeId, span: Span) -> TypeId {
-        self.require(shape, &[ty], span)
-            .map_or(TypeId::UNKNOWN, |()| ty)
+    /// Reads a type. It is unknown unless it can be a field or a parameter of `shape`.
+    fn member_of(&mut self, shape: Shape<TypeId>) -> Parsed<TypeId> {
+        let (ty, span) = self.located_type()?;
+        Ok(self.if_well_formed(ty, shape, &[ty], span))
     }
 
     /// `ty`, if a function can return it.
@@ -249,8 +243,7 @@ impl Parser<'_> {
             params: 0,
             variadic: false,
         };
-        self.require(shape, &[], span)
-            .map_or(TypeId::UNKNOWN, |()| ty)
+        self.if_well_formed(ty, shape, &[], span)
     }
 
     /// Reads one entry of a list of types, or a repetition of such entries.
@@ -265,7 +258,7 @@ impl Parser<'_> {
         self.fragments_only(open, "a repetition of types")?;
         let mut types = Vec::new();
         self.repeated(|parser| entry(parser).map(|ty| types.push(ty)))?;
-        self.build(Type::Repeat(types), open)
+        self.intern_type(Type::Repeat(types), open)
     }
 
     fn function_type(&mut self, result: TypeId, first: Span) -> Parsed<TypeId> {
@@ -279,7 +272,7 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        self.build(
+        self.intern_type(
             Type::Function {
                 result,
                 params,
@@ -319,20 +312,24 @@ impl Parser<'_> {
         if !self.eat_word("addrspace") {
             return Ok(None);
         }
-        self.parenthesised(|parser| {
-            if !parser.at(Kind::String) {
-                return parser.unsigned("an address space", MAX_ADDRESS_SPACE).map(|space| Some(space as u32));
-            }
-            let name = parser.string()?;
-            match parser.layout.address_space_named(&name) {
-                None => parser.fail(parser.previous, "expected \"A\", \"G\", \"P\" or the name of an address space in the data layout"),
-                space => Ok(space),
-            }
-        })
+        self.parenthesised(Self::address_space_number).map(Some)
+    }
+
+    fn address_space_number(&mut self) -> Parsed<u32> {
+        if !self.at(Kind::String) {
+            return Ok(self.unsigned("an address space", MAX_ADDRESS_SPACE)? as u32);
+        }
+        let name = self.string()?;
+        let message =
+            "expected \"A\", \"G\", \"P\" or the name of an address space in the data layout";
+        match self.layout.address_space_named(&name) {
+            Some(space) => Ok(space),
+            None => self.fail(self.previous, message),
+        }
     }
 
     /// Interns a type that starts at `first` and has just been read. One that is ill formed is unknown.
-    pub(super) fn build(&mut self, ty: Type, first: Span) -> Parsed<TypeId> {
+    pub(super) fn intern_type(&mut self, ty: Type, first: Span) -> Parsed<TypeId> {
         let needs_check = matches!(
             ty,
             Type::Int(0 | 129..) | Type::Byte(_) | Type::Array { .. } | Type::Vector { .. }
@@ -345,9 +342,7 @@ impl Parser<'_> {
             return Ok(id);
         }
         let shape = ModelTypes::new(&mut self.module.tables.types).shape(id);
-        Ok(self
-            .require(shape, &[], self.since(first))
-            .map_or(TypeId::UNKNOWN, |()| id))
+        Ok(self.if_well_formed(id, shape, &[], self.since(first)))
     }
 
     /// How deeply a type nests. With aliases, that can be deeper than its text does.
@@ -365,13 +360,19 @@ impl Parser<'_> {
         depths[id.0 as usize]
     }
 
-    fn require(
+    /// `ty` if a shape with these members is well formed. Otherwise reports why not, and gives the unknown type.
+    fn if_well_formed(
         &mut self,
+        ty: TypeId,
         shape: Shape<TypeId>,
         members: &[TypeId],
         span: Span,
-    ) -> Result<(), Reported> {
+    ) -> TypeId {
         let types = ModelTypes::new(&mut self.module.tables.types);
-        typing::well_formed(&types, shape, members).or_else(|message| self.fail(span, message))
+        let Err(message) = typing::well_formed(&types, shape, members) else {
+            return ty;
+        };
+        self.error(span, message);
+        TypeId::UNKNOWN
     }
 }

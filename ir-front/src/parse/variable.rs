@@ -1,166 +1,190 @@
-//! Variables, aliases and ifuncs.
+//! `var`, and assignments to variables.
 
-use ir_model::keyword::Keyword;
-use ir_model::opcode::Form;
-use ir_model::{Global, GlobalKind, Linkage, Operand, Type, TypeId, Value, Variable};
+use ir_model::typing::TypeSystem;
+use ir_model::{LocalId, Operand, Type, TypeId, Value};
 
-use super::attribute::AttributePlace;
-use super::cursor::spellings;
-use super::names::undefined_global;
-use super::operand::Allowed;
-use super::{Parsed, Parser};
-use crate::lex::Kind;
+use super::operand::{Allowed, lost_operand};
+use super::scope::Mutability;
 
-/// These only instruct sanitizers, and the C API cannot set them, so they are dropped.
-const SANITIZER_FLAGS: [&str; 4] = [
-    "no_sanitize_address",
-    "no_sanitize_hwaddress",
-    "sanitize_memtag",
-    "sanitize_address_dyninit",
-];
+use super::{Parsed, Parser, Reported};
+use crate::desugar::{Statement, Variable};
+use crate::lex::{Kind, Token};
+use crate::source::Span;
+use crate::types::ModelTypes;
+
+const EXAMPLE: &str = "`var i64 %sum = 0`";
 
 impl Parser<'_> {
-    /// `@name = …`
-    pub(super) fn global_definition(&mut self) -> Parsed {
-        let (name, span) = self.global_name()?;
-        self.expect(Kind::Equals)?;
-        let mut global = undefined_global(name, span);
-        let has_linkage = self.symbol(&mut global.symbol, false)?;
-        let externally_initialized = self.eat_word("externally_initialized");
-        global.kind = match self.word {
-            "alias" if !externally_initialized => GlobalKind::Alias(self.aliasee(&mut global)?),
-            "ifunc" if !externally_initialized => GlobalKind::IFunc(self.aliasee(&mut global)?),
-            "global" | "constant" => {
-                let constant = self.word == "constant";
-                self.bump();
-                let initializer = self.initializer(&mut global, has_linkage)?;
-                GlobalKind::Variable(Box::new(Variable {
-                    constant,
-                    externally_initialized,
-                    initializer,
-                    attributes: Vec::new(),
-                }))
+    /// `var T %x = value`. The variable is defined despite mistakes, so that its uses are not reported.
+    pub(super) fn declaration(&mut self) {
+        let (first, span) = (self.at, self.bump().span);
+        let (name, mut value) = match self.initialised_name() {
+            Ok(declared) => declared,
+            Err(_) => {
+                // The name and its `=` look like the start of the next statement.
+                let has_equals = |tokens: &[Token]| tokens.iter().any(|it| it.kind == Kind::Equals);
+                if !has_equals(&self.tokens[first..self.at]) {
+                    while !(self.token.starts_line
+                        || self.opcode_at(0)
+                        || self.at(Kind::CloseBrace)
+                        || self.eat(Kind::Equals))
+                    {
+                        self.bump();
+                    }
+                }
+                self.skip_statement(first);
+                match self.name_in_failed_head(first) {
+                    Some(name) => (name, lost_operand(span)),
+                    None => return,
+                }
             }
-            _ => return self.unknown_kind(),
         };
-        let properties = self.properties(&mut global);
-        global.whole = self.since(span);
-        self.define_global(global);
-        properties
+        let local = self.define_typed(name, value.ty, Mutability::Variable);
+        self.refuse_own_name("var", local, &mut value);
+        let variable = Variable {
+            ty: value.ty,
+            type_span: value.type_span,
+        };
+        self.scope.sugar.variables.insert(local, variable);
+        self.note_construct("var", span);
+        self.mark(Statement::Declare(local, value), span);
     }
 
-    fn unknown_kind(&mut self) -> Parsed {
-        let words = [
-            "global",
-            "constant",
-            "alias",
-            "unnamed_addr",
-            "local_unnamed_addr",
-            "dso_local",
-            "thread_local",
-        ];
-        let near = match self.word {
-            "const" => Some("constant"),
-            "extern" => Some("external"),
-            "static" => Some("internal"),
-            _ => self.nearest(words.into_iter().chain(spellings::<Linkage>())),
-        };
-        match near {
-            Some(near) => self.fail(
-                self.token.span,
-                format!(
-                    "expected `global` or `constant`, found `{}`; did you mean `{near}`?",
-                    self.word
-                ),
-            ),
-            None => self.expected("`global` or `constant`"),
+    /// Reports an operand of a `var` or a `for` that is the local which the statement defines.
+    pub(super) fn refuse_own_name(&mut self, keyword: &str, local: LocalId, operand: &mut Operand) {
+        if matches!(operand.value, Value::Local(used) if used == local) {
+            let name = self.quote(operand.span);
+            let message = format!("`{name}` has no value yet, since this `{keyword}` defines it");
+            self.error(operand.span, message);
+            operand.value = Value::Error;
         }
     }
 
-    /// Reads a variable's type and, unless it is only declared, its value.
-    fn initializer(&mut self, global: &mut Global, has_linkage: bool) -> Parsed<Option<Operand>> {
-        let linkage = global.symbol.linkage;
-        let is_declared = has_linkage && matches!(linkage, Linkage::External | Linkage::ExternWeak);
-        let (ty, span) = if is_declared {
-            self.located_type()?
-        } else {
-            self.operand_type()?
-        };
-        global.ty = ty;
-        if is_declared {
-            if matches!(
-                self.token.kind,
-                Kind::Int | Kind::Float | Kind::OpenSquare | Kind::OpenBrace
-            ) || matches!(self.word, "c" | "null" | "zeroinitializer")
-            {
-                let word = linkage.keyword();
-                return self.fail(self.token.span, format!("`{word}` declares a variable that is defined elsewhere; remove `{word}` or this value"));
-            }
-            return Ok(None);
+    fn initialised_name(&mut self) -> Parsed<(Token, Operand)> {
+        let (ty, type_span, name) = self.typed_name(EXAMPLE)?;
+        if self.opcode_at(0)
+            && self.peek(1).kind != Kind::OpenParen
+            && self.peek_word(1) != "inbounds"
+        {
+            return self.nested_instruction(0);
         }
-        if self.at(Kind::Comma) || self.entity_at(0) {
-            let message = "expected an initial value after this type, such as `zeroinitializer`; to declare a variable, write `external`";
-            return self.fail(span, message);
-        }
-        self.value_of(ty, span, Allowed::Constants).map(Some)
-    }
-
-    /// Reads `alias T, ptr @x`. An expression may stand there without its type.
-    fn aliasee(&mut self, global: &mut Global) -> Parsed<Operand> {
-        self.bump();
-        global.ty = self.ty()?;
-        self.comma()?;
-        let mut target = match self.word {
-            "bitcast" | "getelementptr" | "addrspacecast" | "inttoptr" => {
-                self.implied(TypeId::UNKNOWN, Allowed::Constants)?
-            }
-            _ => self.constant()?,
-        };
-        if let (TypeId::UNKNOWN, Value::Expression(expression)) = (target.ty, &target.value) {
-            let is_cast = expression.opcode.form() == Form::Cast;
-            target.ty = if is_cast {
-                expression.ty
-            } else {
-                expression.operands[0].ty
-            };
-        }
-        if let Type::Pointer(space) = self.module.tables.types[target.ty] {
-            global.symbol.address_space = space;
-        }
-        Ok(target)
-    }
-
-    /// Reads what follows the value.
-    fn properties(&mut self, global: &mut Global) -> Parsed {
-        let is_variable = matches!(global.kind, GlobalKind::Variable(_));
-        while self.eat(Kind::Comma) {
-            let span = self.token.span;
-            if self.at(Kind::MetadataName) && !matches!(global.kind, GlobalKind::Alias(_)) {
-                self.attachment(&mut global.symbol.attachments)?;
-            } else if !is_variable && self.word != "partition" {
-                return self.fail(span, "an alias or an ifunc has no such property");
-            } else if self.eat_word("code_model") {
-                self.string()?;
-                self.refuse(span, "`code_model` on a variable");
-            } else if SANITIZER_FLAGS.contains(&self.word) {
-                self.bump();
-            } else if self.placement(global)?.is_none() {
-                return self.expected_one_of("a property", &["align", "section", "comdat"]);
-            }
-        }
-        // LLVM reads `align` with no comma as an attribute that does nothing. We read it as it was meant.
-        if is_variable && self.eat_word("align") {
-            global.symbol.align = Some(self.alignment()?);
-        }
-        if matches!(self.word, "section" | "comdat") {
+        let mut value = [self.untyped(ty, type_span)?];
+        self.infer_type(&mut value)?;
+        let [value] = value;
+        if let Type::Void | Type::Label | Type::Token | Type::Metadata | Type::Function { .. } =
+            self.module.tables.types[value.ty]
+        {
+            let found = self.spell(value.ty);
             return self.fail(
-                self.token.span,
-                format!("expected `,` before `{}`", self.word),
+                type_span,
+                format!("a variable cannot have the type `{found}`"),
             );
         }
-        if let GlobalKind::Variable(variable) = &mut global.kind {
-            variable.attributes = self.attributes(AttributePlace::Function)?;
+        self.end_statement()?;
+        Ok((name, value))
+    }
+
+    /// Reads `T %x =`.
+    pub(super) fn typed_name(&mut self, example: &str) -> Parsed<(TypeId, Span, Token)> {
+        let is_name = matches!(self.token.kind, Kind::Local | Kind::Word) && !self.at_type_word();
+        if is_name
+            && (matches!(self.peek(1).kind, Kind::Equals | Kind::Colon)
+                || self.peek_word(1) == "in")
+        {
+            let name = self.quote(self.token.span);
+            let message = format!("expected a type before `{name}`, as in {example}");
+            return self.fail(self.token.span, message);
         }
+        let (ty, type_span) = self.located_type()?;
+        let name = self.expect(Kind::Local)?;
+        if !self.eat(Kind::Equals) {
+            return self.expected(&format!("`=` and a first value, as in {example}"));
+        }
+        Ok((ty, type_span, name))
+    }
+
+    /// The name that a `var` or a `for` with a mistake in it, from this index to here, was meant to define.
+    pub(super) fn name_in_failed_head(&self, first: usize) -> Option<Token> {
+        let head = self.tokens[first..self.at].iter();
+        let head =
+            head.take_while(|token| token.kind != Kind::Equals && self.word_of(**token) != "in");
+        head.filter(|token| token.kind == Kind::Local)
+            .last()
+            .copied()
+    }
+
+    /// If these operands are of type `_`, gives them the type of the first that has one.
+    pub(super) fn infer_type(&mut self, operands: &mut [Operand]) -> Parsed {
+        if operands[0].ty != TypeId::INFER {
+            return Ok(());
+        }
+        let types = &mut self.module.tables.types;
+        let inferred = operands.iter().find_map(|operand| match operand.value {
+            Value::Local(local) => {
+                (self.scope.type_of(local, types)).filter(|&ty| ty != TypeId::INFER)
+            }
+            // As a type, a spliced value stands for its own.
+            Value::Splice(id) => Some(types.intern(Type::Splice(id))),
+            Value::Bool(_) => Some(TypeId::I1),
+            Value::Global(_) | Value::Null => Some(TypeId::PTR),
+            _ => None,
+        });
+        let Some(ty) = inferred else {
+            let message = "nothing tells the type here; write it, or splice it as `#ty`";
+            return self.fail(operands[0].type_span, message);
+        };
+        operands.iter_mut().for_each(|operand| operand.ty = ty);
+        Ok(())
+    }
+
+    /// Whether a value with its type, rather than an instruction, follows `%x =`.
+    pub(super) fn at_assigned_value(&mut self) -> bool {
+        match self.token.kind {
+            Kind::OpenBrace | Kind::OpenSquare | Kind::OpenAngle => true,
+            Kind::Word => self.at_type_word() || self.at_bare_value(),
+            Kind::Splice => {
+                let start = self.at;
+                self.bump();
+                // An opcode is followed by a type, and a type by a value.
+                let is_sequence = self.peek_word(2) == "x" || self.peek_word(1) == "vscale";
+                let is_value = match self.token.kind {
+                    Kind::Word => super::constant::starts_constant(self.word) || self.at_boundary(),
+                    Kind::Local | Kind::Splice => self.at_boundary() || self.at_bare_value(),
+                    _ => !is_sequence,
+                };
+                self.seek(start);
+                is_value
+            }
+            // `%a + %b` gets its advice as an instruction.
+            _ => !matches!(
+                self.peek(1).kind,
+                Kind::Stray | Kind::Star | Kind::OpenParen
+            ),
+        }
+    }
+
+    /// Reads the value of `%x = T value`, where `name` is a variable or a counter.
+    pub(super) fn assignment(&mut self, name: Token) -> Parsed {
+        let (ty, type_span) = self.operand_type()?;
+        let local = self.mention_local(name);
+        let Some(&variable) = self.scope.sugar.variables.get(&local) else {
+            // Defining the failed statement's result reports that it is a counter.
+            return Err(Reported);
+        };
+        if !ModelTypes::new(&mut self.module.tables.types).same(variable.ty, ty) {
+            let [declared, found] = [variable.ty, ty].map(|ty| self.spell(ty));
+            let message = format!(
+                "`{}` is a variable of type `{declared}`, but this value is `{found}`",
+                self.quote(name.span)
+            );
+            self.error(type_span, message)
+                .note(variable.type_span, "it is declared");
+            return Err(Reported);
+        }
+        // With the variable's own type, the emitter checks the value against that where either is spliced.
+        let value = self.value_of(variable.ty, type_span, Allowed::Locals)?;
+        self.end_statement()?;
+        self.mark(Statement::Assign(local, value), name.span);
         Ok(())
     }
 }

@@ -35,13 +35,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn undefined_structs(&mut self) {
-        let structs = self
-            .module
-            .tables
-            .types
-            .structs
-            .iter()
-            .map(|(_, named)| named);
+        let types = &self.module.tables.types;
+        let structs = types.structs.iter().map(|(_, named)| named);
         let (undefined, defined): (Vec<_>, Vec<_>) = structs.partition(|named| {
             matches!(named.body, StructBody::Undefined) && !self.module.lost.contains(&named.span)
         });

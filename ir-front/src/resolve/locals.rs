@@ -5,6 +5,7 @@ use ir_model::opcode::Form;
 use ir_model::{Body, Definition, Instruction, Local, Name, TypeId, Value};
 
 use super::Resolver;
+use crate::analysis::instructions;
 use crate::source::Span;
 
 impl<'a> Resolver<'a> {
@@ -18,12 +19,7 @@ impl<'a> Resolver<'a> {
         let mut is_label = body
             .locals
             .map(|local| matches!(local.definition, Definition::Label(_)));
-        for operand in body
-            .blocks
-            .iter()
-            .flat_map(|block| &block.instructions)
-            .flat_map(|it| &it.operands)
-        {
+        for operand in instructions(body).flat_map(|(_, it)| &it.operands) {
             operand.walk(&mut |operand| {
                 if let (Value::Local(id), TypeId::LABEL) = (&operand.value, operand.ty) {
                     is_label[*id] = true;
@@ -93,7 +89,7 @@ impl<'a> Resolver<'a> {
                     it.opcode.keyword()
                 ),
             )),
-            None => self.namesake(name).filter(|_| advice.is_none()),
+            None => self.same_name_elsewhere(name).filter(|_| advice.is_none()),
         };
         self.undefined_local("", local, advice, note);
     }
@@ -108,21 +104,16 @@ impl<'a> Resolver<'a> {
             }
             _ => self.suggestion('%', name, candidates),
         };
-        let note = self.namesake(name).filter(|_| advice.is_none());
+        let note = self.same_name_elsewhere(name).filter(|_| advice.is_none());
         self.undefined_local("the label ", local, advice, note);
     }
 
     /// A note on the local of this name in another function.
-    fn namesake(&self, name: &Name) -> Option<(Span, String)> {
-        let span = *self
-            .index()
-            .locals
-            .get(name)
-            .filter(|_| name.text().is_some())?;
-        Some((
-            span,
-            format!("names are local to their function; another has a `%{name}`"),
-        ))
+    fn same_name_elsewhere(&self, name: &Name) -> Option<(Span, String)> {
+        name.text()?;
+        let span = *self.index().locals.get(name)?;
+        let note = format!("names are local to their function; another has a `%{name}`");
+        Some((span, note))
     }
 
     fn undefined_local(

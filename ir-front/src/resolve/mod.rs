@@ -26,7 +26,7 @@ pub(crate) fn resolve(module: &mut Module, grammar: Grammar, diagnostics: &mut D
         resolver.undefined_structs();
     }
     resolver.undefined_comdats();
-    structs::bound_nesting(module, diagnostics);
+    structs::limit_nesting(module, diagnostics);
     upgrade::upgrade(module, diagnostics);
 }
 
@@ -57,18 +57,10 @@ impl<'a> Resolver<'a> {
     fn index(&self) -> &Index<'a> {
         self.index.get_or_init(|| {
             let tables = &self.module.tables;
-            let locals = self
-                .module
-                .bodies
-                .iter()
-                .flat_map(|body| body.locals.iter());
+            let locals = (self.module.bodies.iter()).flat_map(|body| body.locals.iter());
             let locals = locals.filter(|(_, local)| local.definition != Definition::Missing);
             Index {
-                globals: tables
-                    .order
-                    .iter()
-                    .map(|&id| &tables.globals[id].name)
-                    .collect(),
+                globals: (tables.order.iter().map(|&id| &tables.globals[id].name)).collect(),
                 locals: locals.map(|(_, local)| (&local.name, local.span)).collect(),
             }
         })

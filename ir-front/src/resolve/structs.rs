@@ -8,13 +8,15 @@ use crate::diagnostic::Diagnostics;
 #[derive(Clone, Copy)]
 enum State {
     Unseen,
+    /// Its parts are being visited.
     Open,
+    /// It nests this deeply.
     Depth(usize),
     /// It holds a struct that has been reported, and nests this deeply without it.
     HoldsReported(usize),
 }
 
-pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) {
+pub(super) fn limit_nesting(module: &mut Module, diagnostics: &mut Diagnostics) {
     let mut states = module.tables.types.all().map(|_| State::Unseen);
     let mut stack: Vec<(TypeId, bool)> = (0..states.len() as u32)
         .rev()
@@ -37,7 +39,7 @@ pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) 
             }
             (false, State::Open) => {
                 if let Some(&id) = path.last() {
-                    cut(
+                    remove_fields(
                         module,
                         diagnostics,
                         id,
@@ -47,22 +49,27 @@ pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) 
             }
             (false, _) => {}
             (true, _) => {
-                let (mut depth, mut excused) = (0, false);
+                let (mut depth, mut holds_reported) = (0, false);
                 for part in types.parts(ty) {
                     if let State::Depth(inner) | State::HoldsReported(inner) = states[part] {
                         depth = depth.max(inner + 1);
                     }
-                    excused |= matches!(states[part], State::HoldsReported(_));
+                    holds_reported |= matches!(states[part], State::HoldsReported(_));
                 }
                 if let Some(id) = named.and_then(|_| path.pop())
                     && depth > MAX_DEPTH
                 {
-                    let fault =
+                    let problem =
                         format!("nests more than {MAX_DEPTH} deep, which is the limit for types");
-                    cut(module, diagnostics, id, (!excused).then_some(&fault));
-                    (depth, excused) = (0, true);
+                    remove_fields(
+                        module,
+                        diagnostics,
+                        id,
+                        (!holds_reported).then_some(&problem),
+                    );
+                    (depth, holds_reported) = (0, true);
                 }
-                states[ty] = if excused {
+                states[ty] = if holds_reported {
                     State::HoldsReported(depth)
                 } else {
                     State::Depth(depth)
@@ -72,12 +79,17 @@ pub(super) fn bound_nesting(module: &mut Module, diagnostics: &mut Diagnostics) 
     }
 }
 
-fn cut(module: &mut Module, diagnostics: &mut Diagnostics, id: StructId, fault: Option<&str>) {
+fn remove_fields(
+    module: &mut Module,
+    diagnostics: &mut Diagnostics,
+    id: StructId,
+    problem: Option<&str>,
+) {
     let named = &mut module.tables.types.structs[id];
     named.body = StructBody::Undefined;
     if module.lost.insert(named.span)
-        && let Some(fault) = fault
+        && let Some(problem) = problem
     {
-        diagnostics.error(named.span, format!("`%{}` {fault}", named.name));
+        diagnostics.error(named.span, format!("`%{}` {problem}", named.name));
     }
 }

@@ -80,6 +80,11 @@ pub fn has(tables: &Tables, list: &[Attribute], wanted: &str) -> bool {
     find(tables, list, wanted).is_some()
 }
 
+/// Whether the parameter or argument at an index has an attribute.
+pub fn param_has(tables: &Tables, attributes: &Attributes, index: usize, wanted: &str) -> bool {
+    (attributes.params.get(index)).is_some_and(|list| has(tables, list, wanted))
+}
+
 /// The words and numbers between an attribute's parentheses.
 pub fn spelled_arguments(attribute: &Attribute) -> Vec<&str> {
     match &attribute.kind {

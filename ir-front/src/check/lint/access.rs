@@ -2,15 +2,13 @@
 
 use ir_model::opcode::Opcode;
 use ir_model::typing::{Constness, counted};
-use ir_model::{
-    Global, GlobalKind, Instruction, Linkage, LocalId, Operand, Table, Type, Variable, intrinsic,
-};
+use ir_model::{Global, Instruction, Linkage, LocalId, Operand, Table, Type, intrinsic};
 
 use super::{Linter, callee};
 use crate::analysis::cfg::members;
 use crate::analysis::{Addresses, Allocation, MemoryIntrinsic, Object, accessed_operand};
 use crate::check::checker::Code;
-use crate::check::global::is_interposable;
+
 use crate::check::operand::constness;
 
 impl Linter<'_> {
@@ -27,7 +25,7 @@ impl Linter<'_> {
                 let (sigil, name, span, problem) = match address.object {
                     Object::Global(id) => {
                         let global = &self.tables.globals[id];
-                        let problem = match variable(global) {
+                        let problem = match global.variable() {
                             Some(variable) if writes && variable.constant => Some(CONSTANT.into()),
                             _ => outside(self.exact_allocation(global)),
                         };
@@ -84,7 +82,7 @@ impl Linter<'_> {
 
     /// The allocation of a variable, unless the linker may replace it, extend it or put data after it.
     fn exact_allocation(&self, global: &Global) -> Option<Allocation> {
-        let is_exact = !is_interposable(global)
+        let is_exact = !global.symbol.linkage.is_interposable()
             && global.symbol.linkage != Linkage::Appending
             && global.symbol.section.is_none();
         Allocation::of_variable(self.type_info, global).filter(|_| is_exact)
@@ -129,11 +127,4 @@ fn out_of_bounds(allocation: Allocation, start: i64, len: u64, writes: bool) -> 
         let [size, len] = [allocation.size, len].map(|bytes| counted(bytes, "byte"));
         format!("has {size}, but this {verb} {len} at offset {start}, which is undefined behaviour")
     })
-}
-
-pub(super) fn variable(global: &Global) -> Option<&Variable> {
-    match &global.kind {
-        GlobalKind::Variable(variable) => Some(variable),
-        _ => None,
-    }
 }

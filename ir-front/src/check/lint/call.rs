@@ -9,7 +9,6 @@ use ir_model::{
 
 use super::{Linter, callee};
 use crate::analysis::cfg::has_repetition;
-use crate::check::checker::header;
 use crate::diagnostic::nearest_intrinsic;
 use crate::source::Span;
 use crate::types::call_type;
@@ -22,7 +21,7 @@ impl Linter<'_> {
             return;
         };
         let (name, span) = (&global.name, instruction.operands[0].span);
-        let mistake = match header(global) {
+        let mistake = match global.function() {
             Some(_) if global.name.is_reserved() => {
                 self.misspelling(global).map(|message| (span, message))
             }
@@ -134,13 +133,10 @@ impl Linter<'_> {
             );
             return Some((arguments.get(params.len()).unwrap_or(callee).span, message));
         }
-        if let Some(index) = (0..params.len()).find(|&index| {
-            self.differ(
-                params[index],
-                *passed.get(index).unwrap_or(&arguments[index].ty),
-            )
-        }) {
-            let found = spell(*passed.get(index).unwrap_or(&arguments[index].ty));
+        let passed_type = |index: usize| *passed.get(index).unwrap_or(&arguments[index].ty);
+        let differs = |&index: &usize| self.differ(params[index], passed_type(index));
+        if let Some(index) = (0..params.len()).find(differs) {
+            let found = spell(passed_type(index));
             let message = format!(
                 "`@{name}` takes `{}` as argument {}, but this is `{found}`",
                 spell(params[index]),

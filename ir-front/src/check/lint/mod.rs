@@ -8,10 +8,7 @@ mod variadic;
 use ir_model::hash::Set;
 use ir_model::opcode::Opcode;
 use ir_model::typing::Constness;
-use ir_model::{
-    Attribute, AttributeKind, Detail, Function, Global, Instruction, Module, Operand, Tables,
-    Types, Value,
-};
+use ir_model::{Detail, Function, Global, Instruction, Module, Operand, Tables, Types, Value};
 
 use super::Lints;
 use super::attribute::has;
@@ -67,14 +64,11 @@ pub fn certainly_wrong(
     for (body, flow) in module.bodies.iter().zip(flows) {
         let code = Code::new(tables, body, flow);
         // After a syntax error, the `store` to a slot may have been skipped.
-        let whole = code.function.map_or(
-            Span {
-                start: 0,
-                end: u32::MAX,
-            },
-            |(global, _)| global.whole,
-        );
-        linter.sees_all_writes = !lints.slots_start_zeroed && !syntax_errors.any_within(whole);
+        let has_errors = match code.function {
+            Some((global, _)) => syntax_errors.any_within(global.whole),
+            None => !syntax_errors.is_empty(),
+        };
+        linter.sees_all_writes = !lints.slots_start_zeroed && !has_errors;
         let live = linter.live_instructions(code);
         let is_handwritten = !code
             .function
@@ -113,17 +107,11 @@ impl Linter<'_> {
             if std::mem::replace(&mut seen[node], true) {
                 continue;
             }
-            let instructions = code
-                .body
-                .blocks
-                .get(node)
-                .map_or(&[][..], |block| &block.instructions);
+            let block = code.body.blocks.get(node);
+            let instructions = block.map_or(&[][..], |block| &block.instructions);
             live.extend(instructions);
             let successors = &code.flow.cfg.successors[node];
-            match instructions
-                .last()
-                .and_then(|last| self.constant_target(last))
-            {
+            match instructions.last().and_then(|it| self.constant_target(it)) {
                 Some(taken) => pending.extend(label(code.body, taken)),
                 None if optimised && successors.len() > 1 => {}
                 None => pending.extend(successors),
@@ -134,19 +122,13 @@ impl Linter<'_> {
 
     /// Whether a compiler wrote a function. Naming a CPU or its features is not enough, as people do that too.
     fn is_compiler_output(&self, function: &Function) -> bool {
-        self.tables
-            .attributes(&function.attributes.function)
-            .any(|attribute: &Attribute| {
-                match &attribute.kind {
-                    AttributeKind::String(key, _) => match key.as_slice() {
-                        // clang puts the first on every function, and rustc the second.
-                        b"stack-protector-buffer-size" | b"probe-stack" => true,
-                        b"target-cpu" | b"target-features" => self.has_ident,
-                        _ => false,
-                    },
-                    _ => false,
-                }
-            })
+        let mut attributes = self.tables.attributes(&function.attributes.function);
+        attributes.any(|attribute| match attribute.key() {
+            // clang puts the first on every function, and rustc the second.
+            b"stack-protector-buffer-size" | b"probe-stack" => true,
+            b"target-cpu" | b"target-features" => self.has_ident,
+            _ => false,
+        })
     }
 
     /// Whether a compiler wrote a function and may have transformed it.

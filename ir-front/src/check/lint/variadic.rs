@@ -1,13 +1,11 @@
 //! Variadic arguments that lack C's default promotions.
 
-use ir_model::{Detail, FloatKind, Global, Instruction, Operand, Type, Value};
+use ir_model::attribute::Property;
+use ir_model::{Detail, FloatKind, Global, Instruction, Operand, Type, Value, convention};
 
-use super::access::variable;
 use super::{Linter, callee};
 use crate::analysis::cfg::has_repetition;
 use crate::analysis::signed;
-use crate::check::attribute::has;
-use crate::check::checker::header;
 
 impl<'a> Linter<'a> {
     /// C widens a variadic `float` to `double` and a small integer to `int`, and its functions read them so.
@@ -26,8 +24,9 @@ impl<'a> Linter<'a> {
             return;
         };
         let arguments = call.split(&instruction.operands).arguments;
-        let is_c =
-            header(global).is_some_and(|function| !function.defined && function.convention == 0);
+        let is_c = global
+            .function()
+            .is_some_and(|function| !function.defined && function.convention == convention::C);
         // `(...)` alone declares a function that has no prototype, whose parameters are unknown.
         if !is_c
             || global.name.is_reserved()
@@ -53,14 +52,8 @@ impl<'a> Linter<'a> {
                 }
                 // The bits above a small integer are undefined, which matters only if they are read.
                 (&Type::Int(bits), Some(read)) if bits < read => {
-                    let attributes = call
-                        .attributes
-                        .params
-                        .get(index)
-                        .map_or(&[][..], Vec::as_slice);
-                    let is_extended = ["signext", "zeroext"]
-                        .iter()
-                        .any(|name| has(self.tables, attributes, name));
+                    let mut attributes = call.attributes.params.get(index).into_iter().flatten();
+                    let is_extended = attributes.any(|it| it.has(Property::Extends));
                     // LLVM loads a literal into a whole register.
                     let is_literal = matches!(argument.value, Value::Bool(_))
                         || signed(self.types, argument) >= Some(0);
@@ -88,7 +81,9 @@ impl<'a> Linter<'a> {
         else {
             return None;
         };
-        let format = variable(&self.tables.globals[*id]).filter(|variable| variable.constant)?;
+        let format = self.tables.globals[*id]
+            .variable()
+            .filter(|it| it.constant)?;
         match &format.initializer.as_ref()?.value {
             Value::String(text) => text.split(|&byte| byte == 0).next(),
             _ => None,

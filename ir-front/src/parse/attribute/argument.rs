@@ -6,7 +6,8 @@ use ir_model::{Int, Type};
 use crate::lex::Kind;
 use crate::parse::{Parsed, Parser};
 
-const ACCESSES: [&str; 4] = ["none", "read", "write", "readwrite"];
+/// What `memory` may allow, in the order of LLVM's bits for reading and writing.
+pub(crate) const MEMORY_ACCESSES: [&str; 4] = ["none", "read", "write", "readwrite"];
 const LOCATIONS: [&str; 6] = [
     "argmem",
     "inaccessiblemem",
@@ -15,7 +16,8 @@ const LOCATIONS: [&str; 6] = [
     "target_mem0",
     "target_mem1",
 ];
-const COMPONENTS: [&str; 5] = [
+/// The parts of a pointer that `captures` may name, after `none`.
+pub(crate) const CAPTURED_PARTS: [&str; 5] = [
     "none",
     "address",
     "address_is_null",
@@ -88,7 +90,7 @@ impl Parser<'_> {
         let mut located = false;
         self.joined(|parser| {
             let location = parser.key(&LOCATIONS)?;
-            let access = parser.word_from("a kind of access", &ACCESSES)?;
+            let access = parser.word_from("a kind of access", &MEMORY_ACCESSES)?;
             located |= location.is_some();
             match location {
                 // `target_mem` means both target locations. They are spelled out, as LLVM 22 lacks the short
@@ -147,7 +149,7 @@ impl Parser<'_> {
                 return parser.fail(parser.previous, "`ret:` is given twice");
             }
             returned |= starts;
-            let component = parser.word_from("a part of a pointer", &COMPONENTS)?;
+            let component = parser.word_from("a part of a pointer", &CAPTURED_PARTS)?;
             match before.replace(component) {
                 Some(before) if !starts && (before == "none" || component == "none") => parser
                     .fail(

@@ -2,12 +2,13 @@
 
 mod argument;
 
+pub(crate) use argument::{CAPTURED_PARTS, MEMORY_ACCESSES};
 use ir_model::attribute::{self, Syntax};
 use ir_model::{Attribute, AttributeKind, Linkage, Role, convention};
 
 use super::constant::starts_constant;
 use super::cursor::spellings;
-use super::{Parsed, Parser, slips};
+use super::{Parsed, Parser, advice};
 use crate::lex::Kind;
 
 /// Where a list of attributes stands.
@@ -146,7 +147,7 @@ impl Parser<'_> {
                 !self.token.starts_line && word != "to" && !AFTER_ATTRIBUTES.contains(&word)
             }
             AttributePlace::Result => match next {
-                _ if word == "addrspace" || slips::foreign_type(word).is_some() => false,
+                _ if word == "addrspace" || advice::foreign_type(word).is_some() => false,
                 Kind::Global | Kind::At | Kind::Star => false,
                 Kind::Word => true,
                 _ => self.nearest_attribute(place).is_some(),

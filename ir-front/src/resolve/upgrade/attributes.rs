@@ -2,6 +2,9 @@
 
 use ir_model::{Attribute, AttributeKind, Detail, GlobalKind, Module};
 
+use crate::parse::MEMORY_ACCESSES;
+
+// Indices into `MEMORY_ACCESSES`.
 const READ: u8 = 1;
 const WRITE: u8 = 2;
 const BOTH: u8 = READ | WRITE;
@@ -24,37 +27,27 @@ pub(super) fn upgrade(module: &mut Module) {
             let attributes = &mut function.attributes.function;
             upgrade_list(attributes);
             let own = take_alignment(attributes);
-            if let Some(AttributeKind::Int(_, align)) = attributes
-                .iter()
-                .rev()
-                .find_map(group_alignment)
-                .or(own)
-                .map(|it| it.kind)
-            {
+            let last = attributes.iter().rev().find_map(group_alignment).or(own);
+            if let Some(AttributeKind::Int(_, align)) = last.map(|it| it.kind) {
                 global.symbol.align = Some(align);
             }
         }
     }
-    for block in module.bodies.iter_mut().flat_map(|body| &mut body.blocks) {
-        for instruction in &mut block.instructions {
+    for body in &mut module.bodies {
+        body.for_each_instruction(&mut |instruction| {
             if let Detail::Call(call) = &mut instruction.head.detail {
                 // A call has no alignment to move it to, so it keeps the attribute for the checker to refuse.
                 let attributes = &mut call.attributes.function;
                 attributes.extend(attributes.iter().find_map(group_alignment));
                 upgrade_list(attributes);
             }
-        }
+        });
     }
 }
 
 /// `align` among a function's attributes is the alignment of its code.
 fn take_alignment(attributes: &mut Vec<Attribute>) -> Option<Attribute> {
-    attributes
-        .extract_if(
-            ..,
-            |it| matches!(&it.kind, AttributeKind::Int(name, _) if name == "align"),
-        )
-        .last()
+    attributes.extract_if(.., |it| it.name() == "align").last()
 }
 
 /// Turns `readonly`, `argmemonly` and the like into one `memory`. Also moves groups to the end, as their
@@ -70,9 +63,7 @@ fn upgrade_list(attributes: &mut Vec<Attribute>) {
         false
     });
     if let Some((effects, span)) = merged {
-        attributes.retain(
-            |it| !matches!(&it.kind, AttributeKind::Spelled(text) if text.starts_with("memory(")),
-        );
+        attributes.retain(|it| it.name() != "memory");
         attributes.push(Attribute {
             kind: AttributeKind::Spelled(spell(effects)),
             span,
@@ -100,7 +91,7 @@ fn old_effects(kind: &AttributeKind) -> Option<[u8; 3]> {
 }
 
 fn spell([arguments, inaccessible, rest]: [u8; 3]) -> String {
-    let access = |bits: u8| ["none", "read", "write", "readwrite"][usize::from(bits)];
+    let access = |bits: u8| MEMORY_ACCESSES[usize::from(bits)];
     let default = (rest != 0 || arguments | inaccessible == 0).then(|| access(rest).to_owned());
     let located = [("argmem", arguments), ("inaccessiblemem", inaccessible)]
         .into_iter()

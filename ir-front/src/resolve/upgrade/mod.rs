@@ -1,7 +1,7 @@
 //! Upgrades old spellings as LLVM's parser does, since its builder does not. Intrinsics are left to LLVM itself.
 
 mod attributes;
-mod flags;
+mod module_flags;
 mod tbaa;
 
 use ir_model::{Int, Metadata, Module, Operand, TypeId, Value};
@@ -11,15 +11,10 @@ use crate::source::Span;
 
 pub(super) fn upgrade(module: &mut Module, diagnostics: &mut Diagnostics) {
     attributes::upgrade(module);
-    flags::upgrade(&mut module.tables, diagnostics);
+    module_flags::upgrade(&mut module.tables, diagnostics);
     tbaa::upgrade(module);
 }
 
-fn integer(ty: TypeId, value: i128, span: Span) -> Metadata {
-    Metadata::Value(Operand {
-        ty,
-        value: Value::Int(Int::Small(value)),
-        span,
-        type_span: span,
-    })
+fn integer(ty: TypeId, value: u64, span: Span) -> Metadata {
+    Metadata::Value(Operand::new(ty, Value::Int(Int::Small(value.into())), span))
 }

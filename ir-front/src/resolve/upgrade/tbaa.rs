@@ -7,27 +7,21 @@ use super::integer;
 
 pub(super) fn upgrade(module: &mut Module) {
     let mut upgraded = Map::default();
-    for block in module.bodies.iter_mut().flat_map(|body| &mut body.blocks) {
-        let attachments = block
-            .instructions
-            .iter_mut()
-            .flat_map(|it| &mut it.head.attachments);
-        for tag in attachments.filter(|attachment| attachment.kind == b"tbaa") {
-            tag.node = *upgraded
-                .entry(tag.node)
-                .or_insert_with(|| access_tag(&mut module.tables, tag.node));
-        }
+    for body in &mut module.bodies {
+        body.for_each_instruction(&mut |instruction| {
+            for tag in &mut instruction.head.attachments {
+                if tag.kind == b"tbaa" {
+                    let new = upgraded.entry(tag.node);
+                    tag.node = *new.or_insert_with(|| access_tag(&mut module.tables, tag.node));
+                }
+            }
+        });
     }
 }
 
 fn access_tag(tables: &mut Tables, tag: NodeId) -> NodeId {
     let Node { operands, span, .. } = tables.nodes[tag].clone();
-    let node = |operands| Node {
-        distinct: false,
-        operands,
-        splice: None,
-        span,
-    };
+    let node = |operands| Node::new(operands, span);
     let (scalar, constness) = match &operands[..] {
         [] | [Metadata::Node(_), _, _, ..] => return tag,
         [name, parent, constness] => (

@@ -29,7 +29,7 @@ impl Parser<'_> {
             Type::Float(kind @ (FloatKind::Float | FloatKind::Double)) => (kind.bits(), Some(kind)),
             _ => return None,
         };
-        let word = self.module.tables.types.spell(element);
+        let word = self.spell(element);
         let mut bytes = Bytes::new();
         let mut rest = &self.tokens[self.at..];
         while let [ty, number, separator, tail @ ..] = rest

@@ -2,8 +2,8 @@
 
 use ir_model::{Int, LoopRange, Operand, Type, TypeId, Value};
 
+use super::operand::lost_operand;
 use super::scope::Mutability;
-use super::structured::lost_operand;
 use super::{Parsed, Parser};
 use crate::desugar::Counter;
 use crate::lex::Kind;
@@ -20,14 +20,14 @@ fn loop_range([start, end, _]: &[Operand; 3], is_unsigned: bool, counts_down: bo
 }
 
 impl Parser<'_> {
-    /// Reads the head of the `for` that has this index, and says whether it is sound. The counter is defined
+    /// Reads the head of the `for` that has this index, and says whether it is valid. The counter is defined
     /// despite mistakes, so that its uses are not reported.
     pub(super) fn counter(&mut self, first: usize) -> (Option<Counter>, bool) {
         let is_unsigned = self.eat_word("unsigned");
         let head = self.typed_name(EXAMPLE).and_then(|(ty, type_span, name)| {
             Ok((name, self.bounds_and_step(ty, type_span, is_unsigned)?))
         });
-        let is_sound = self.end_head(first, head.is_ok());
+        let is_valid = self.end_head(first, head.is_ok());
         let span = self.tokens[first].span;
         let (name, (mut operands, counts_down)) = match head {
             Ok(head) => head,
@@ -57,7 +57,7 @@ impl Parser<'_> {
             step,
             counts_down,
         };
-        (Some(counter), is_sound)
+        (Some(counter), is_valid)
     }
 
     /// Reads the start, the end and the step, and says whether they count down.
@@ -74,12 +74,7 @@ impl Parser<'_> {
         let end = self.range_operand(ty, type_span)?;
         let step = match self.eat_word("step") {
             true => self.range_operand(ty, type_span)?,
-            false => Operand {
-                ty,
-                value: Value::Int(Int::Small(1)),
-                span: type_span,
-                type_span,
-            },
+            false => Operand::new(ty, Value::Int(Int::Small(1)), type_span),
         };
         let mut operands = [start, end, step];
         self.infer_type(&mut operands)?;
@@ -87,7 +82,7 @@ impl Parser<'_> {
             Type::Int(bits) => Some(bits),
             Type::Splice(_) | Type::Unknown => None,
             _ => {
-                let found = self.module.tables.types.spell(operands[0].ty);
+                let found = self.spell(operands[0].ty);
                 let message = format!(
                     "the counter of a `for` is an integer, not `{found}`; write a `loop` with a `var`"
                 );

@@ -1,14 +1,10 @@
 //! Module flags that LLVM's parser rewrites.
 
+use ir_model::flag_behaviour::{ERROR, MAX, MIN};
 use ir_model::{Int, Metadata, Operand, Tables, Type, TypeId, Value};
 
 use super::integer;
 use crate::diagnostic::Diagnostics;
-
-// How the linker merges two flags of one name.
-const ERROR: i128 = 1;
-const MAX: i128 = 7;
-const MIN: i128 = 8;
 
 pub(super) fn upgrade(tables: &mut Tables, diagnostics: &mut Diagnostics) {
     let mut lists = tables.named_metadata.iter_mut();
@@ -46,11 +42,11 @@ pub(super) fn upgrade(tables: &mut Tables, diagnostics: &mut Diagnostics) {
     }
 }
 
-fn new_behaviour(key: &[u8], old: &Operand) -> Option<i128> {
+fn new_behaviour(key: &[u8], old: &Operand) -> Option<u64> {
     let Value::Int(Int::Small(old)) = old.value else {
         return None;
     };
-    match (key, old) {
+    match (key, u64::try_from(old).ok()?) {
         (b"PIC Level", ERROR | MAX) | (b"branch-target-enforcement", ERROR) => Some(MIN),
         (_, ERROR) if key.starts_with(b"sign-return-address") => Some(MIN),
         (b"PIE Level", ERROR) => Some(MAX),
