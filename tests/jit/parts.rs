@@ -1,4 +1,4 @@
-//! Large modules of `ir!`, which several threads build and then compile a part of.
+//! Modules of `ir!` that are not optimised. Several threads build a large one, and each compiles a part.
 
 use std::fmt::Write;
 use std::{mem, thread};
@@ -108,6 +108,37 @@ fn a_module_with_an_alias_stays_whole() {
     for opt in [Opt::None, Opt::Tiered] {
         assert_eq!(run(&compile(&jit(opt), &text).unwrap()), 7 + 3 * FUNCTIONS);
     }
+}
+
+#[test]
+fn hints_are_built_only_for_the_optimiser() {
+    let Some(task) = child_task() else {
+        for (task, is_optimised) in [("none", false), ("default", true), ("tiered", true)] {
+            let (_, dump) = printed(rerun(&[], task).env("IR_DUMP", "ir"));
+            let last = dump.rsplit("IR before optimisation").next().unwrap();
+            for hint in ["llvm.lifetime.start", "!range", "noundef"] {
+                assert_eq!(last.contains(hint), is_optimised, "{hint} in {last}");
+            }
+        }
+        return;
+    };
+    // The alias keeps it from having two tiers.
+    let text = "@other = alias i32 (), ptr @main
+        declare void @llvm.lifetime.start.p0(i64, ptr)
+        define noundef i32 @main() {
+            %slot = alloca i32
+            call void @llvm.lifetime.start.p0(i64 4, ptr %slot)
+            store i32 5, ptr %slot
+            %r = load i32, ptr %slot, !range !0
+            ret i32 %r
+        }
+        !0 = !{i32 0, i32 9}";
+    let opt = match &*task {
+        "none" => Opt::None,
+        "default" => Opt::Default,
+        _ => Opt::Tiered,
+    };
+    assert_eq!(run(&compile(&jit(opt), text).unwrap()), 5);
 }
 
 #[test]

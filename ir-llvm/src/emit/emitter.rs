@@ -169,6 +169,9 @@ impl<'ctx> Emitter<'ctx> {
         operands: &[i32],
     ) {
         self.step(|state| {
+            if opcode == Opcode::Call && state.items.omits_call(operands) {
+                return Ok(());
+            }
             if let Some(lines) = &state.lines {
                 lines.mark(builder, state.items.plan.sites[site as usize].line);
             }

@@ -28,6 +28,7 @@ pub struct Recipe {
     arguments: Vec<Argument>,
     /// Empty if the plan has the steps.
     parts: &'static [Part],
+    omits_hints: bool,
 }
 
 /// What a build adds to the IR.
@@ -53,6 +54,7 @@ impl Recipe {
             encoded: Some(plan.bytes),
             arguments: arguments.to_vec(),
             parts,
+            omits_hints: false,
         }
     }
 
@@ -64,6 +66,15 @@ impl Recipe {
             encoded: None,
             arguments: Vec::new(),
             parts: &[],
+            omits_hints: false,
+        }
+    }
+
+    /// The same module without what only the optimiser reads.
+    pub(crate) fn without_hints(&self) -> Self {
+        Self {
+            omits_hints: true,
+            ..self.clone()
         }
     }
 
@@ -169,6 +180,7 @@ impl Recipe {
 
     fn items<'ctx>(&self, module: &Module<'ctx>) -> Items<'ctx> {
         let mut items = Items::new(self.plan, Unit::of(module), false);
+        items.omits_hints = self.omits_hints;
         for (index, argument) in self.arguments.iter().enumerate() {
             items.set_splice(SpliceId::new(index), argument.0.clone().map(Spliced::Data));
         }

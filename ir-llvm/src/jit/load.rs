@@ -15,12 +15,12 @@ use crate::codegen::dump::{self, timed_by_name};
 use crate::codegen::{self, Objects, Opt, Part, Snapshot, Worker, prelink};
 use crate::llvm::exit::delay_exit;
 
-/// A module of at least this many instructions is built on threads of its own. Starting one costs less than
-/// freeing such a module, which they do after the result is in.
-const LEAST_SIZE_FOR_WORKERS: usize = 1000;
+/// A module of this many instructions needs a deep stack to be optimised. Building it on such a thread spares
+/// a copy.
+const LEAST_SIZE_FOR_WORKER: usize = 1000;
 
-/// Makes a copy of a module, on any thread.
-pub(super) type Build = Arc<dyn Fn(&Context) -> Result<Module<'_>, Error> + Send + Sync>;
+/// Makes a copy of a module, on any thread. One for `Opt::None` lacks the hints that optimising it would need.
+pub(super) type Build = Arc<dyn Fn(&Context, Opt) -> Result<Module<'_>, Error> + Send + Sync>;
 
 /// A module that has its table.
 pub(super) enum Source<'a, 'ctx> {
@@ -124,29 +124,39 @@ impl Load {
         })
     }
 
+    /// A debugger is told of one copy of each function, so it gets no first tier.
+    fn is_tiered(&self) -> bool {
+        self.engine.options.opt == Opt::Tiered && !self.engine.options.debug
+    }
+
     fn build_and_compile(
         self: &Arc<Self>,
         build: &Build,
         sizes: &[usize],
     ) -> Result<Compiled, Error> {
-        if sizes.iter().sum::<usize>() < LEAST_SIZE_FOR_WORKERS {
-            return self.compile(&build(&Context::create())?, Some(build), Part::WHOLE);
-        }
+        let opt = if self.is_tiered() {
+            Opt::None
+        } else {
+            self.opt
+        };
         // Optimised code is split later, after inlining. Each part would print the IR.
-        let is_split =
-            matches!(self.engine.options.opt, Opt::None | Opt::Tiered) && !dump::wants_code();
+        let parts: Vec<_> = match opt {
+            Opt::None if !dump::wants_code() => Part::for_sizes(sizes).collect(),
+            _ => vec![Part::WHOLE],
+        };
+        let is_light = opt == Opt::None || sizes.iter().sum::<usize>() < LEAST_SIZE_FOR_WORKER;
+        if parts.len() == 1 && is_light {
+            return self.compile(&build(&Context::create(), opt)?, Some(build), Part::WHOLE);
+        }
         let start = |part| {
             let (load, build, again) = (Arc::clone(self), Arc::clone(build), Arc::clone(build));
             Worker::start(
                 &self.name,
-                move |context| build(context),
+                move |context| build(context, opt),
                 move |module| load.compile(module, Some(&again), part),
             )
         };
-        let workers = match is_split {
-            true => Part::for_sizes(sizes).map(start).collect(),
-            false => vec![start(Part::WHOLE)],
-        };
+        let workers = parts.into_iter().map(start).collect();
         let mut parts = Worker::join_all(workers)?.into_iter();
         let mut compiled = parts.next().expect("there is a part");
         compiled.objects.extend(parts.flat_map(|part| part.objects));
@@ -161,13 +171,12 @@ impl Load {
         build: Option<&Build>,
         part: Part,
     ) -> Result<Compiled, Error> {
-        let (Options { opt, debug, .. }, backend) = (&self.engine.options, &self.engine.backend);
+        let (debug, backend) = (self.engine.options.debug, &self.engine.backend);
         let functions = debug
             .then(|| perf::list_functions(module))
             .unwrap_or_default();
         self.lower(module)?;
-        // A debugger is told of one copy of each function.
-        let sharing = (*opt == Opt::Tiered && !debug).then(|| Sharing::of(module));
+        let sharing = self.is_tiered().then(|| Sharing::of(module));
         let second_tier = sharing.flatten().map(|sharing| {
             // Building again costs this thread nothing, whereas a snapshot delays the first call.
             let original = match build {
@@ -179,10 +188,15 @@ impl Load {
         });
         let objects = if self.opt == Opt::None || second_tier.is_some() {
             codegen::compile_part(module, backend, Opt::None, part)?
-        } else if part.index == 0 {
-            codegen::compile(module, backend, self.opt, FileType::Object)?
-        } else {
+        } else if part.index > 0 {
             Vec::new()
+        } else if let Some(build) = build.filter(|_| self.is_tiered()) {
+            // It cannot have two tiers after all, and was built without its hints.
+            let context = Context::create();
+            let module = self.rebuild(build, &context)?;
+            codegen::compile(&module, backend, self.opt, FileType::Object)?
+        } else {
+            codegen::compile(module, backend, self.opt, FileType::Object)?
         };
         Ok(Compiled {
             objects,
@@ -216,6 +230,13 @@ impl Load {
             self.engine.options.debug,
         )?;
         lower::run(module, &self.symbols)
+    }
+
+    /// A lowered copy of the module, to optimise.
+    fn rebuild<'ctx>(&self, build: &Build, context: &'ctx Context) -> Result<Module<'ctx>, Error> {
+        let module = build(context, self.opt)?;
+        self.lower(&module)?;
+        Ok(module)
     }
 
     fn link(&self, objects: &Objects) -> Result<Image, Error> {
@@ -267,11 +288,7 @@ impl Load {
         let context = Context::create();
         let module = match original {
             Original::Lowered(snapshot) => snapshot.restore(&context)?,
-            Original::Unbuilt(build) => {
-                let module = build(&context)?;
-                self.lower(&module)?;
-                module
-            }
+            Original::Unbuilt(build) => self.rebuild(build, &context)?,
         };
         prepare(&module);
         codegen::compile_part(&module, &self.engine.backend, self.opt, Part::WHOLE)

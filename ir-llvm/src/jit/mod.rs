@@ -136,8 +136,12 @@ impl Engine {
         });
         let (engine, recipe, interface) = (Arc::clone(self), recipe.clone(), interface.clone());
         let sizes = recipe.function_sizes();
-        let build: Build = Arc::new(move |context| {
-            let module = recipe.emit(context, &engine.backend.setting(engine.options.debug))?;
+        let build: Build = Arc::new(move |context, opt| {
+            let setting = engine.backend.setting(engine.options.debug);
+            let module = match opt {
+                Opt::None => recipe.without_hints().emit(context, &setting)?,
+                _ => recipe.emit(context, &setting)?,
+            };
             boundary::fit(
                 &module,
                 &engine.backend,

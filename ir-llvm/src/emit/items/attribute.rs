@@ -45,6 +45,9 @@ impl<'ctx> Items<'ctx> {
         slot: Slot,
         attribute: &'static Attribute,
     ) -> Result<()> {
+        if self.omits_attribute(slot, attribute) {
+            return Ok(());
+        }
         let kind = |name| {
             Ctx::attribute_kind(name).ok_or_else(|| Failure::unsupported(format_args!("`{name}`")))
         };

@@ -27,7 +27,9 @@ impl<'ctx> Items<'ctx> {
         for kind in &tables.attachment_kinds {
             self.context.metadata_kind(kind);
         }
-        for &id in &tables.order {
+        let mut order = tables.order.clone();
+        order.retain(|&id| !self.omits_global(id));
+        for &id in &order {
             self.line = self.plan.global_lines[id.index()];
             self.declare(id).map_err(in_global(id))?;
         }
@@ -37,7 +39,7 @@ impl<'ctx> Items<'ctx> {
                 self.global(scope.function.ok_or(Failure::Unreachable)?)?,
             );
         }
-        for &id in &tables.order {
+        for &id in &order {
             self.line = self.plan.global_lines[id.index()];
             self.complete(id).map_err(in_global(id))?;
         }

@@ -24,6 +24,9 @@ impl<'ctx> Items<'ctx> {
         attachments: &'static [Attachment],
     ) -> Result<()> {
         for (index, attachment) in attachments.iter().enumerate() {
+            if self.omits_attachment(attachment) {
+                continue;
+            }
             let repeated = attachments[..index]
                 .iter()
                 .any(|earlier| earlier.kind == attachment.kind);

@@ -5,6 +5,7 @@ mod constant;
 mod data;
 mod expression;
 mod global;
+mod hints;
 mod intrinsic;
 mod metadata;
 mod outdated;
@@ -38,6 +39,8 @@ pub(crate) struct Items<'ctx> {
     pub(crate) is_outdated: bool,
     /// Whether a `#<T>` is among the splices, so that the checker has not seen every type.
     pub(crate) has_rust_types: bool,
+    /// Whether to leave out what only the optimiser reads.
+    pub(crate) omits_hints: bool,
     /// The line that an error would name.
     pub(crate) line: Line,
     /// The iteration of the repetition that is being expanded.
@@ -71,6 +74,7 @@ impl<'ctx> Items<'ctx> {
             is_fragment,
             is_outdated: false,
             has_rust_types: false,
+            omits_hints: false,
             line: plan.line,
             iteration: None,
             splices: Splices::new(),
