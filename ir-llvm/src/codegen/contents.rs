@@ -19,6 +19,8 @@ pub(crate) struct Intrinsic<'ctx> {
     /// Without `llvm.` and the types that it is mangled with, such as `sadd.sat`.
     pub(crate) name: String,
     pub(crate) function: Val<'ctx>,
+    /// Its row of the table, if its signature is known.
+    pub(crate) known: Option<intrinsic::Intrinsic>,
 }
 
 impl<'ctx> Intrinsic<'ctx> {
@@ -35,7 +37,12 @@ impl<'ctx> Intrinsic<'ctx> {
         Some(Self {
             name: name.unwrap_or(&mangled)["llvm.".len()..].to_owned(),
             function,
+            known: intrinsic::find(mangled.as_bytes()),
         })
+    }
+
+    pub(crate) fn has(&self, property: intrinsic::Property) -> bool {
+        self.known.is_some_and(|known| known.has(property))
     }
 
     pub(crate) fn calls(&self) -> impl Iterator<Item = Val<'ctx>> + use<'ctx> {
@@ -135,8 +142,7 @@ impl<'ctx> Contents<'ctx> {
             let name = function.name_text();
             return self.obstruct(|| format!("`@{name}` is not an intrinsic of this LLVM"));
         };
-        let known = intrinsic::find(&function.name());
-        self.is_unusual |= !known.is_some_and(|known| known.has(intrinsic::Property::Common));
+        self.is_unusual |= !intrinsic.has(intrinsic::Property::Common);
         self.intrinsics.push(intrinsic);
     }
 

@@ -42,6 +42,8 @@ pub enum Property {
     CopiesMemory,
     /// It fills memory with a byte: `[to, byte, length, volatile]`, with the same old form.
     FillsMemory,
+    /// It copies or fills memory with a load or a store for each word, and never calls the C library.
+    ExpandedInline,
     /// It starts or ends the lifetime of the stack slot that is its last argument.
     MarksLifetime,
     /// Its last argument is the number of fraction bits in signed numbers, which is below their width.
@@ -71,6 +73,25 @@ pub enum Property {
     UsesCpuState,
     /// Of a family: `<1 x i64>` stands for an MMX register.
     HasMmx,
+    /// Of whole names: they are intrinsics of coroutines that can be compiled, and this is who may call them.
+    Coroutine(Caller),
+    /// Of whole names: each gives a coroutine its kind.
+    IdentifiesCoroutine,
+    /// Of whole names: a coroutine may call them before `llvm.coro.begin` has returned.
+    BeforeCoroutineBegins,
+}
+
+/// Which functions may call an intrinsic of coroutines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller {
+    /// Any function, to drive a coroutine.
+    Anyone,
+    /// Any coroutine.
+    AnyCoroutine,
+    /// A coroutine that starts with `llvm.coro.id`.
+    SwitchedResume,
+    /// A coroutine that returns its continuation.
+    ReturnedContinuation,
 }
 
 /// Where in memory the lanes of a masked access are.
@@ -152,6 +173,13 @@ pub fn families(property: Property) -> impl Iterator<Item = &'static str> {
 pub fn family_has(name: &[u8], property: Property) -> bool {
     (name.strip_prefix(b"llvm."))
         .is_some_and(|name| families(property).any(|prefix| name.starts_with(prefix.as_bytes())))
+}
+
+/// The properties of the rows of families that list this whole name, such as `coro.begin`.
+pub fn listed_properties(name: &str) -> impl Iterator<Item = Property> {
+    (table::FAMILIES.iter())
+        .filter(move |(names, _)| names.split_whitespace().any(|listed| listed == name))
+        .flat_map(|(_, properties)| properties.iter().copied())
 }
 
 /// How the names of the targets that have a family such as `x86` start, unless all targets have it.

@@ -1,5 +1,6 @@
 //! The table of intrinsics. To add one, add its name to a row, or add a row.
 
+use super::Caller::*;
 use super::Lanes::*;
 use super::Property::{self, *};
 use super::Slot::{self, *};
@@ -88,8 +89,8 @@ pub const SIGNATURES: &[Row] = &[
         &[&[Void, Pointer, Pointer, AnyInt, FLAG], &[Void, Pointer, Pointer, AnyInt, Int(32), FLAG]]),
     ("memset", &[Common, FillsMemory],
         &[&[Void, Pointer, Int(8), AnyInt, FLAG], &[Void, Pointer, Int(8), AnyInt, Int(32), FLAG]]),
-    ("memcpy.inline", &[], &[&[Void, Pointer, Pointer, AnyInt, FLAG]]),
-    ("memset.inline", &[], &[&[Void, Pointer, Int(8), AnyInt, FLAG]]),
+    ("memcpy.inline", &[ExpandedInline], &[&[Void, Pointer, Pointer, AnyInt, FLAG]]),
+    ("memset.inline", &[ExpandedInline], &[&[Void, Pointer, Int(8), AnyInt, FLAG]]),
     ("memcpy.element.unordered.atomic memmove.element.unordered.atomic",
         &[], &[&[Void, Pointer, Pointer, AnyInt, Literal(32)]]),
     ("memset.element.unordered.atomic", &[], &[&[Void, Pointer, Int(8), AnyInt, Literal(32)]]),
@@ -199,6 +200,15 @@ pub const FAMILIES: &[(&str, &[Property])] = &[
       x86.urdmsr x86.xgetbv aarch64.gcs aarch64.sme. aarch64.space", &[UsesCpuState]),
     ("eh.exceptioncode eh.exceptionpointer eh.recoverfp seh.", &[WindowsOnly]),
     ("coro. experimental.gc.", &[PortableTokens]),
+    ("coro.destroy coro.done coro.noop coro.prepare.retcon coro.promise coro.resume", &[Coroutine(Anyone)]),
+    ("coro.align coro.alloc coro.begin coro.end coro.free coro.size", &[Coroutine(AnyCoroutine), BeforeCoroutineBegins]),
+    ("coro.frame coro.is_in_ramp", &[Coroutine(AnyCoroutine)]),
+    ("coro.id", &[Coroutine(SwitchedResume), IdentifiesCoroutine, BeforeCoroutineBegins]),
+    ("coro.await.suspend.bool coro.await.suspend.handle coro.await.suspend.void coro.save coro.suspend",
+        &[Coroutine(SwitchedResume)]),
+    ("coro.id.retcon coro.id.retcon.once", &[Coroutine(ReturnedContinuation), IdentifiesCoroutine, BeforeCoroutineBegins]),
+    ("coro.alloca.alloc coro.alloca.free coro.alloca.get coro.end.results coro.suspend.retcon",
+        &[Coroutine(ReturnedContinuation)]),
     ("adjust.trampoline alloc. allow. annotation asan. avr. call.preallocated. callbr. clear_cache codeview.
       coro. dbg. eh. experimental. fake.use get. hwasan. icall. init.trampoline instrprof. instrprof_increment
       localaddress localescape localrecover loop. matrix. objc. pcmarker

@@ -2,33 +2,11 @@
 
 use inkwell::values::InstructionOpcode;
 use ir_model::hash::{Map, Set};
+use ir_model::intrinsic::{self, Caller, Property};
 
 use super::{Check, located};
 use crate::codegen::contents::Contents;
 use crate::llvm::ir::{Class, Ctx, Slot, Val};
-
-/// The intrinsics that any function may call, to drive a coroutine.
-const OUTSIDE: &[&str] = &[
-    "destroy",
-    "done",
-    "noop",
-    "prepare.retcon",
-    "promise",
-    "resume",
-];
-/// Those that belong in any coroutine.
-#[rustfmt::skip]
-const INSIDE: &[&str] = &["align", "alloc", "begin", "end", "frame", "free", "is_in_ramp", "size"];
-/// Those of a coroutine that starts with `llvm.coro.id`.
-#[rustfmt::skip]
-const SWITCHED: &[&str] = &[
-    "await.suspend.bool", "await.suspend.handle", "await.suspend.void", "id", "save", "suspend",
-];
-/// Those of a coroutine that returns its continuation.
-#[rustfmt::skip]
-const CONTINUED: &[&str] = &[
-    "alloca.alloc", "alloca.free", "alloca.get", "end.results", "id.retcon", "id.retcon.once", "suspend.retcon",
-];
 
 /// The calls that one function makes, each with the intrinsic's name after `llvm.coro.`.
 struct Coroutine<'a, 'ctx> {
@@ -46,7 +24,7 @@ pub(super) fn check(contents: &Contents<'_>) -> Check {
         };
         for call in intrinsic.calls() {
             check_constants(name, call).map_err(|problem| misuse(call, name, problem))?;
-            if OUTSIDE.contains(&name) {
+            if belongs_to(name, Caller::Anyone) {
                 continue;
             }
             let function = call.enclosing_function();
@@ -63,6 +41,15 @@ pub(super) fn check(contents: &Contents<'_>) -> Check {
         }
     }
     coroutines.iter().try_for_each(Coroutine::check)
+}
+
+/// `name` is what follows `llvm.coro.`.
+fn properties(name: &str) -> Vec<Property> {
+    intrinsic::listed_properties(&format!("coro.{name}")).collect()
+}
+
+fn belongs_to(name: &str, caller: Caller) -> bool {
+    properties(name).contains(&Property::Coroutine(caller))
 }
 
 fn misuse(call: Val<'_>, name: &str, problem: &str) -> String {
@@ -130,9 +117,7 @@ fn check_constants(name: &str, call: Val<'_>) -> Result<(), &'static str> {
             )
         }
         _ => require(
-            [OUTSIDE, INSIDE, SWITCHED, CONTINUED]
-                .iter()
-                .any(|names| names.contains(&name)),
+            (properties(name).iter()).any(|it| matches!(it, Property::Coroutine(_))),
             "cannot be compiled; use a coroutine of `@llvm.coro.id` or `@llvm.coro.id.retcon`",
         ),
     }
@@ -140,8 +125,10 @@ fn check_constants(name: &str, call: Val<'_>) -> Result<(), &'static str> {
 
 impl<'ctx> Coroutine<'_, 'ctx> {
     fn check(&self) -> Check {
-        let id = self.only("id", &["id", "id.retcon", "id.retcon.once"])?;
-        let begin = self.only("begin", &["begin"])?;
+        let id = self.only("id", |name| {
+            properties(name).contains(&Property::IdentifiesCoroutine)
+        })?;
+        let begin = self.only("begin", |name| name == "begin")?;
         let is_switched = self.calls[&id] == "id";
         let presplit = Ctx::attribute_kind("presplitcoroutine").expect("every LLVM has it");
         if is_switched && self.function.attribute(Slot::Function, presplit).is_none() {
@@ -155,13 +142,16 @@ impl<'ctx> Coroutine<'_, 'ctx> {
         if !self.reachable(None).contains(&begin) {
             return Err(misuse(begin, "begin", "is never reached"));
         }
-        let own = if is_switched { SWITCHED } else { CONTINUED };
+        let own = if is_switched {
+            Caller::SwitchedResume
+        } else {
+            Caller::ReturnedContinuation
+        };
         self.order.iter().try_for_each(|&call| {
             let name = self.calls[&call];
-            let may_come_first = matches!(name, "align" | "alloc" | "end" | "free" | "size")
-                || [id, begin].contains(&call);
+            let may_come_first = properties(name).contains(&Property::BeforeCoroutineBegins);
             require(
-                INSIDE.contains(&name) || own.contains(&name),
+                belongs_to(name, Caller::AnyCoroutine) || belongs_to(name, own),
                 "belongs to another kind of coroutine",
             )
             .and(require(
@@ -173,9 +163,9 @@ impl<'ctx> Coroutine<'_, 'ctx> {
         })
     }
 
-    /// The one call of any of these intrinsics.
-    fn only(&self, shown: &str, names: &[&str]) -> Result<Val<'ctx>, String> {
-        let mut calls = (self.order.iter()).filter(|call| names.contains(&self.calls[call]));
+    /// The one call of an intrinsic whose name passes `is_wanted`.
+    fn only(&self, shown: &str, is_wanted: fn(&str) -> bool) -> Result<Val<'ctx>, String> {
+        let mut calls = (self.order.iter()).filter(|call| is_wanted(self.calls[call]));
         match (calls.next(), calls.next()) {
             (Some(&call), None) => Ok(call),
             _ => Err(misuse(

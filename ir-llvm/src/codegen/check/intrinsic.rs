@@ -1,6 +1,7 @@
 //! Rules for calls of intrinsics that LLVM's verifier does not enforce.
 
 use inkwell::values::InstructionOpcode;
+use ir_model::intrinsic::Property;
 use ir_model::typing::Shape;
 use ir_model::typing::width::MAX_WIDTH;
 
@@ -21,7 +22,7 @@ pub(super) fn check(contents: &Contents<'_>) -> Check {
         let name = intrinsic.function.name_text();
         check_type(intrinsic).map_err(|problem| format!("`@{name}` {problem}"))?;
         intrinsic.calls().try_for_each(|call| {
-            check_call(&intrinsic.name, call)
+            check_call(intrinsic, call)
                 .map_err(|problem| located(call, &format!("`@{name}` {problem}")))
         })
     })
@@ -30,21 +31,21 @@ pub(super) fn check(contents: &Contents<'_>) -> Check {
 fn check_type(intrinsic: &Intrinsic<'_>) -> Check {
     let ty = intrinsic.function.value_type();
     let signature = ty.parts();
-    let known = ir_model::intrinsic::find(&intrinsic.function.name());
-    if known.is_none_or(|known| known.admits(&ty.context(), &signature)) {
+    if (intrinsic.known).is_none_or(|known| known.admits(&ty.context(), &signature)) {
         return Ok(());
     }
     Err(format!("cannot have the type `{ty}`"))
 }
 
-fn check_call(name: &str, call: Val<'_>) -> Check {
+fn check_call(intrinsic: &Intrinsic<'_>, call: Val<'_>) -> Check {
     let integer = |index| call.operand(index).and_then(Val::integer);
-    match name {
-        // These become one load or store for each word.
-        "memcpy.inline" | "memset.inline" if integer(2) > Some(MAX_WIDTH * 8) => Err(format!(
-            "is limited to {} bytes; use the form without `.inline`",
-            MAX_WIDTH * 8
-        )),
+    match &*intrinsic.name {
+        _ if intrinsic.has(Property::ExpandedInline) && integer(2) > Some(MAX_WIDTH * 8) => {
+            Err(format!(
+                "is limited to {} bytes; use the form without `.inline`",
+                MAX_WIDTH * 8
+            ))
+        }
         "frameaddress" | "returnaddress" if integer(0) > Some(MAX_FRAME_DEPTH) => {
             Err(format!("is limited to {MAX_FRAME_DEPTH} frames"))
         }

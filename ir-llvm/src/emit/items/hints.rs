@@ -2,7 +2,7 @@
 //! verifying and freeing it is a seventh of the time to compile clang's IR.
 
 use ir_model::attribute::{self, Fallback};
-use ir_model::intrinsic;
+use ir_model::intrinsic::{self, Property};
 use ir_model::{Attachment, Attribute, GlobalId, GlobalKind, Value};
 
 use super::Items;
@@ -34,7 +34,7 @@ impl Items<'_> {
         self.omits_hints
             && (matches!(global.kind, GlobalKind::Undefined) || self.declares_intrinsic(global))
             && (global.name.text().and_then(intrinsic::find))
-                .is_some_and(|it| it.name.starts_with("lifetime."))
+                .is_some_and(|it| it.has(Property::MarksLifetime))
     }
 
     /// `operands` are those of a `call`'s step, which start with its callee.
