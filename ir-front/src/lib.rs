@@ -41,7 +41,7 @@ pub fn analyse(
         sugar,
         constructs,
     } = parse::parse(sources, &tokens, grammar, diagnostics);
-    let lowered = desugar::desugar(&mut module, sugar, lints.slots_start_zeroed, diagnostics);
+    let lowered = desugar::desugar(&mut module, sugar, lints.has_guards, diagnostics);
     resolve::resolve(&mut module, grammar, diagnostics);
     let mut checked = check::check_lowered(module, &constructs, grammar, lints, diagnostics)?;
     desugar::finish(&mut checked.module, lowered, grammar != Grammar::Module);

@@ -46,9 +46,17 @@ fn seeds() -> Vec<Pieces> {
     let corpus = env::var_os("IR_CORPUS")
         .into_iter()
         .flat_map(|folder| cases::files(folder.as_ref()));
+    // These pass the checker, so many of their mutants reach the proof and the guards.
+    let proofs = cases::files(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/proof").as_ref());
+    let proofs = proofs.into_iter().flat_map(|path| {
+        let text = fs::read_to_string(path).unwrap();
+        let module = |text| format!("; allow undefined_behavior\n; {text}").into_bytes();
+        text.split("\n; ===").map(module).collect::<Vec<_>>()
+    });
     let texts = cases::all()
         .into_iter()
         .map(|case| case.text)
+        .chain(proofs)
         .chain(corpus.map(|path| fs::read(path).unwrap()));
     texts
         .filter(|text| text.len() <= LARGEST_SEED)

@@ -130,3 +130,26 @@ fn poison_that_a_splice_leaves_out_is_no_fault() {
         assert_eq!(guarded(|| code.reversed(32)), Ok(7));
     }
 }
+
+ir! {
+    #[checked]
+    mod lane_by_lane(lanes: u32, halves: u32) {
+        define i16 @half(i32 %shift, i32 %index) {
+            %amounts = insertelement <#lanes x i32> zeroinitializer, i32 %shift, i32 0
+            %shifted = shl <#lanes x i32> splat (i32 1), %amounts
+            %sum = add <#lanes x i32> %shifted, splat (i32 6)
+            %halves = bitcast <#lanes x i32> %sum to <#halves x i16>
+            %r = extractelement <#halves x i16> %halves, i32 %index
+            ret i16 %r
+        }
+    }
+}
+
+#[test]
+fn poison_stays_in_its_lanes_of_a_spliced_vector() {
+    let shift = || fault("shift by the width or more");
+    for code in at_each_level(&lane_by_lane::module(4, 8)) {
+        let got = [0, 1, 2, 3].map(|index| guarded(|| code.half(32, index)));
+        assert_eq!(got, [shift(), shift(), Ok(7), Ok(0)]);
+    }
+}

@@ -74,7 +74,7 @@ pub fn try_all_safe(text: &[u8], mode: Mode) -> Result<bool, String> {
 
 const LINTS: Lints = Lints {
     allow_undefined_behavior: true,
-    slots_start_zeroed: false,
+    has_guards: false,
 };
 
 fn analyse(sources: &Sources) -> Result<Checked, String> {

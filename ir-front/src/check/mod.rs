@@ -41,8 +41,8 @@ use crate::parse::Grammar;
 pub struct Lints {
     /// Lets through legal IR that is certainly wrong.
     pub allow_undefined_behavior: bool,
-    /// Whether stack slots start zeroed, as under `#[checked]`, so that reading one unwritten is fine.
-    pub slots_start_zeroed: bool,
+    /// Whether the module is `#[checked]`. Its stack slots then start zeroed, so reading one unwritten is fine.
+    pub has_guards: bool,
 }
 
 /// Checks a module whose names are resolved. If there are mistakes, the error is the module.

@@ -131,7 +131,7 @@ impl Header {
         if attribute.path().is_ident("checked") {
             attribute.meta.require_path_only()?;
             self.mode = Mode::Checked;
-            self.lints.slots_start_zeroed = true;
+            self.lints.has_guards = true;
         } else if attribute.path().is_ident("aot") {
             self.aot = Some(Aot::parse(&attribute)?);
         } else if attribute.path().is_ident("allow") {

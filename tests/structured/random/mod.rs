@@ -39,9 +39,9 @@ fn compare(build: impl for<'ctx> Fn(&'ctx Context, &[Statement]) -> Module<'ctx>
 /// A `#[checked]` module's loops test for their end in another way.
 #[test]
 fn as_modules() {
-    for slots_start_zeroed in [false, true] {
+    for has_guards in [false, true] {
         let lints = Lints {
-            slots_start_zeroed,
+            has_guards,
             ..Lints::default()
         };
         compare(|context, program| {

@@ -68,7 +68,7 @@ pub fn certainly_wrong(
             Some((global, _)) => syntax_errors.any_within(global.whole),
             None => !syntax_errors.is_empty(),
         };
-        linter.sees_all_writes = !lints.slots_start_zeroed && !has_errors;
+        linter.sees_all_writes = !lints.has_guards && !has_errors;
         let live = linter.live_instructions(code);
         let is_handwritten = !code
             .function

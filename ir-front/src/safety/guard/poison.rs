@@ -165,7 +165,7 @@ impl<'a> Shadows<'a> {
                 && (instruction.opcode, index) != (Opcode::InsertValue, 1)
                 && let Some(own) = self.of(builder, operand)
             {
-                let spread = self.spread(builder, own, instruction, ty);
+                let spread = self.spread(builder, (operand.ty, own), instruction, ty);
                 shadow = first_poison(builder, spread, shadow);
             }
         }
@@ -179,7 +179,8 @@ impl<'a> Shadows<'a> {
             let ty = self
                 .shadow_type(builder, operands[index].ty)
                 .unwrap_or(TypeId::I32);
-            (self.of(builder, &operands[index])).unwrap_or_else(|| builder.operand(ty, Value::Zero))
+            let own = self.of(builder, &operands[index]);
+            builder.operand(ty, own.map_or(Value::Zero, |own| own.value))
         };
         let field = self.program.type_info.field_scalars(instruction);
         let inputs = match instruction.opcode {
@@ -224,15 +225,17 @@ impl<'a> Shadows<'a> {
         builder.compute(instruction.opcode, ty, inputs)
     }
 
-    /// Reshapes an operand's shadow to `ty`, so that each lane marks the lanes that are computed from it.
+    /// Reshapes the shadow of an operand of type `source` to `ty`, so that each lane marks the lanes that are
+    /// computed from it.
     fn spread(
         &self,
         builder: &mut Builder,
-        shadow: Operand,
+        (source, shadow): (TypeId, Operand),
         instruction: &Instruction,
         ty: TypeId,
     ) -> Operand {
         let (from, to) = (lanes(builder, shadow.ty), lanes(builder, ty));
+        let are_vectors = shadow.ty != TypeId::I32 && ty != TypeId::I32;
         match (instruction.opcode, from, to) {
             _ if shadow.ty == ty => shadow,
             // The fields of a result such as that of `sadd.with.overflow` each have the operand's lanes.
@@ -252,10 +255,35 @@ impl<'a> Shadows<'a> {
                     first_poison(builder, picked, rest)
                 })
             }
+            // One length is spliced, so the lanes that overlap are found by casting a mask in the same way.
+            (Opcode::BitCast, None, _) | (Opcode::BitCast, _, None) if are_vectors => {
+                let [from, to] =
+                    [source, instruction.head.ty].map(|ty| self.as_integers(builder, ty));
+                let is_poison = builder.icmp(Ne, &shadow, &builder.int(shadow.ty, 0));
+                let mask = builder.cast(Opcode::SExt, &is_poison, from);
+                let mask = builder.cast(Opcode::BitCast, &mask, to);
+                let is_poison = builder.icmp(Ne, &mask, &builder.int(to, 0));
+                let code = builder.any_code(shadow);
+                let codes = builder.broadcast(&code, ty);
+                builder.select(is_poison, codes, builder.int(ty, 0))
+            }
+            // The lengths are equal. The types differ only because each splice of a length has its own id.
+            (_, None, _) | (_, _, None) if are_vectors => shadow,
             _ => {
                 let code = builder.any_code(shadow);
                 builder.broadcast(&code, ty)
             }
+        }
+    }
+
+    /// The vector of integers that has the length and the lane width of a vector of numbers.
+    fn as_integers(&self, builder: &mut Builder, vector: TypeId) -> TypeId {
+        match self.program.tables.types[self.program.type_info.lane(vector)] {
+            Type::Float(kind) => {
+                let lane = builder.globals.int(kind.bits());
+                builder.globals.shaped_like(vector, lane)
+            }
+            _ => vector,
         }
     }
 }
