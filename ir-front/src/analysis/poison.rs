@@ -7,7 +7,7 @@ use ir_model::{Instruction, LocalId, Operand};
 use super::cfg::label;
 use super::{MaskedAccess, PointerAnalysis, Position, Program};
 
-/// How many instructions [`is_sure_to_fault`] looks at.
+/// How many instructions, and how many inputs of a phi, [`is_sure_to_fault`] looks at.
 const MAX_STEPS: usize = 64;
 
 /// What an instruction does if one of its operands is poison, wholly or in some lane.
@@ -130,7 +130,8 @@ pub fn is_sure_to_fault(
                 .take_while(|phi| phi.opcode == Opcode::Phi)
                 .take(MAX_STEPS + 1)
             {
-                let mut inputs = phi.operands.chunks_exact(2);
+                // A phi after a large `switch` has an input for each case, and each may lead here.
+                let mut inputs = phi.operands.chunks_exact(2).take(MAX_STEPS);
                 let input = inputs.find(|input| label(body, &input[1]) == Some(block));
                 arriving.retain(|&local| Some(local) != phi.head.result);
                 if input.is_some_and(|input| is_in(&poisoned, &input[0])) {
