@@ -34,14 +34,10 @@ pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) ->
     let layout = Layout::host();
     let program = Program::new(&module, &layout, rust, mode);
     let findings = Findings::new(&program);
-    let mut found = verdicts(&findings);
+    let found = verdicts(&findings);
     let versions = &findings.versions;
     let mut functions: Vec<GlobalId> = versions.iter().map(|version| version.function).collect();
     let guarded = (mode == Mode::Checked).then(|| guard::guard(&findings, sources, &mut functions));
-    if mode == Mode::Plain {
-        let checked = Program::new(&module, &layout, rust, Mode::Checked);
-        note_where_checked_helps(&mut found, &checked);
-    }
 
     let (mut proof, mut proved) = (Proof::default(), Set::default());
     let mut moved = Vec::new();
@@ -70,14 +66,19 @@ pub fn prove(module: Checked, sources: &Sources, rust: &RustSide, mode: Mode) ->
 }
 
 /// With guards the proof also follows pointers through spills and calls, so `#[checked]` may remove an obstacle
-/// that is not a hazard. This proves the module once more to find out.
-fn note_where_checked_helps(plain: &mut [Verdict], checked: &Program) {
-    let mut obstacles = plain.iter().flat_map(|verdict| &verdict.obstacles);
+/// that is not a hazard. This proves the module once more to find out, so it is left until an error needs it.
+pub fn note_where_checked_helps(plain: &mut Proof, module: &Checked, rust: &RustSide) {
+    let mut obstacles = plain.verdicts.values().flat_map(|it| &it.obstacles);
     if obstacles.all(|obstacle| obstacle.checked_helps) {
         return;
     }
-    for (plain, checked) in plain.iter_mut().zip(verdicts(&Findings::new(checked))) {
-        for obstacle in &mut plain.obstacles {
+    let layout = Layout::host();
+    let program = Program::new(module, &layout, rust, Mode::Checked);
+    let findings = Findings::new(&program);
+    let originals = findings.versions.iter().take(module.bodies.len());
+    for (version, checked) in originals.zip(verdicts(&findings)) {
+        let verdict = plain.verdicts.get_mut(&version.function);
+        for obstacle in verdict.into_iter().flat_map(|it| &mut it.obstacles) {
             obstacle.checked_helps |= checked.is_safe();
         }
     }

@@ -28,7 +28,8 @@ pub struct Obstacle {
     pub span: Span,
     /// What can go wrong, as a clause: "the divisor may be zero".
     pub reason: String,
-    /// Whether `#[checked]` would remove it.
+    /// Whether `#[checked]` would remove it. Only hazards say so until
+    /// [`note_where_checked_helps`](super::note_where_checked_helps) has run.
     pub checked_helps: bool,
 }
 

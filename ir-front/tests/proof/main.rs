@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use ir_front::check::{Checked, Lints};
 use ir_front::diagnostic::Diagnostics;
 use ir_front::parse::Grammar;
-use ir_front::safety::{Borrow, Mode, Proof, RustSide, Verdict, prove};
+use ir_front::safety::{Borrow, Mode, Proof, RustSide, Verdict, note_where_checked_helps, prove};
 use ir_front::source::{Source, Sources};
 use ir_model::{Body, GlobalId, Name};
 
@@ -54,7 +54,10 @@ impl Judged {
                 .map(|body| (body.function.unwrap(), borrows(body)))
                 .collect(),
         };
-        let (module, proof) = prove(module, &sources, &rust, mode);
+        let (module, mut proof) = prove(module, &sources, &rust, mode);
+        if mode == Mode::Plain {
+            note_where_checked_helps(&mut proof, &module, &rust);
+        }
         let module = ir_front::check::check(
             module.into_module(),
             Grammar::Module,

@@ -22,7 +22,7 @@ use aot::Aot;
 use bind::bind;
 use header::Header;
 use ir_front::parse::Grammar;
-use ir_front::safety;
+use ir_front::safety::{self, Mode};
 use items::Expansion;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
@@ -58,7 +58,10 @@ fn expand_one(krate: &TokenStream, header: &Header, body: Tokens) -> TokenStream
     let recipe = analysed.ok().and_then(|checked| {
         opaque::infer(&checked, &mut bindings, header.mode);
         let rust_side = bindings.rust_side();
-        let (checked, proof) = safety::prove(checked, &input.sources, &rust_side, header.mode);
+        let (checked, mut proof) = safety::prove(checked, &input.sources, &rust_side, header.mode);
+        if header.mode == Mode::Plain && verdict::refuses_any(&proof, &bindings) {
+            safety::note_where_checked_helps(&mut proof, &checked, &rust_side);
+        }
         verdict::apply(proof, header.lints, &mut bindings, &mut input);
         let sound = input.errors.is_empty();
         sound.then(|| match &header.aot {

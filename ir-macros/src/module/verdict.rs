@@ -10,6 +10,15 @@ use super::borrow;
 use super::signature::Claim;
 use crate::input::Input;
 
+/// Whether some signature is safe although its function is not.
+pub fn refuses_any(proof: &Proof, bindings: &Bindings) -> bool {
+    bindings.wrappers.iter().any(|wrapper| {
+        wrapper.signature.is_some()
+            && matches!(wrapper.claim(), Claim::Safe)
+            && (wrapper.callee.as_ref()).is_some_and(|callee| !proof.verdicts[&callee.id].is_safe())
+    })
+}
+
 pub fn apply(proof: Proof, lints: Lints, bindings: &mut Bindings, input: &mut Input) {
     for wrapper in &mut bindings.wrappers {
         let Some(callee) = &mut wrapper.callee else {
