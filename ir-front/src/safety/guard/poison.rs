@@ -289,7 +289,6 @@ impl<'a> Shadows<'a> {
 }
 
 /// The type of a shadow that is a vector of this many codes.
-
 fn vector(builder: &mut Builder, len: usize) -> TypeId {
     let vector = Type::Vector {
         len: Count::Known(len as u64),
