@@ -2,18 +2,16 @@
 
 use inkwell::module::Module;
 
-use crate::codegen::Rewriter;
-use crate::llvm::ir::{Ctx, Key, Slot, Val};
-
-/// `uwtable(sync)`: unwind tables that are right at every call.
-const SYNCHRONOUS: u64 = 1;
+use crate::llvm::ir::{Ctx, Key, Slot, Unit, UnwindTable, Val};
 
 /// Removes `nounwind` everywhere, since IR from C has it on all functions and calls. Declarations lose it
 /// too: a callback may panic through `qsort`.
 ///
 /// `memory` goes as well, because instruction selection drops an unused call that writes nothing.
 pub(crate) fn let_panics_through(module: &Module<'_>) {
-    let rewriter = Rewriter::new(module);
+    let table = Unit::of(module)
+        .context()
+        .unwind_table(UnwindTable::Synchronous);
     let kinds = ["nounwind", "memory"].map(Ctx::attribute_kind);
     let functions = module
         .get_functions()
@@ -23,7 +21,7 @@ pub(crate) fn let_panics_through(module: &Module<'_>) {
             .named_attribute(Slot::Function, "uwtable")
             .is_none()
         {
-            rewriter.mark(function, Slot::Function, "uwtable", SYNCHRONOUS);
+            function.add_attribute(Slot::Function, table);
         }
         let instructions = function.blocks().flat_map(Val::instructions);
         for holder in instructions

@@ -119,6 +119,12 @@ impl<'ctx> Contents<'ctx> {
         (self.intrinsics.iter()).any(|intrinsic| is_in_family(&intrinsic.name, family))
     }
 
+    /// Whether it uses an intrinsic such as `llvm.memcpy`.
+    pub(crate) fn copies_memory(&self) -> bool {
+        use intrinsic::Property::{CopiesMemory, ExpandedInline};
+        (self.intrinsics.iter()).any(|it| it.has(CopiesMemory) || it.has(ExpandedInline))
+    }
+
     fn add_global(&mut self, global: Val<'ctx>) {
         match global.as_function() {
             Some(_) if global.name().starts_with(b"llvm.") => {

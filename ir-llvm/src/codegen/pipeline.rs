@@ -74,9 +74,7 @@ impl Pipeline {
             loops,
             calls,
             recursion: contents.has_recursion,
-            memory: contents.has_memory
-                || contents.uses_family("memcpy")
-                || contents.uses_family("memmove"),
+            memory: contents.has_memory || contents.copies_memory(),
             guarded_loops: loops && contents.has_guards,
             branches: contents.has_branches,
             globals: calls || contents.has_variables || contents.has_dead_code,

@@ -6,6 +6,7 @@
 mod marshal;
 
 use std::iter;
+use std::sync::LazyLock;
 
 use inkwell::module::{Linkage, Module};
 use ir_model::attribute::{self, Property};
@@ -16,23 +17,24 @@ use marshal::{in_memory, packed_type, register_type};
 use crate::codegen::{Backend, Rewriter};
 use crate::llvm::ir::{Build, Class, Ctx, Key, Slot, Ty, Val};
 
+/// The kinds of the attributes that change where or how a scalar is passed.
+static PASSING: LazyLock<Vec<u32>> = LazyLock::new(|| {
+    let names = attribute::with(Property::Relocates).chain(attribute::with(Property::Extends));
+    names.filter_map(Ctx::attribute_kind).collect()
+});
+
 /// Adds adapters to one module.
 pub(super) struct Adapters<'a, 'ctx> {
     rewriter: Rewriter<'a, 'ctx>,
-    /// The kinds of the attributes that change where or how a scalar is passed.
-    passing: Vec<u32>,
     /// Whether the target's C extends an `i32` to a whole register, which only an adapter knows to do.
     extends_i32: bool,
 }
 
 impl<'a, 'ctx> Adapters<'a, 'ctx> {
     pub(super) fn new(module: &'a Module<'ctx>, backend: &Backend) -> Self {
-        let passing =
-            attribute::with(Property::Relocates).chain(attribute::with(Property::Extends));
         let architecture = backend.triple.split('-').next();
         Self {
             rewriter: Rewriter::new(module),
-            passing: passing.filter_map(Ctx::attribute_kind).collect(),
             extends_i32: !matches!(architecture, Some("x86_64" | "aarch64" | "arm64")),
         }
     }
@@ -108,7 +110,9 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         };
         let is_plain = |function: Val<'ctx>| {
             let has = |(slot, _)| {
-                (self.passing.iter()).any(|&kind| function.attribute(slot, kind).is_some())
+                PASSING
+                    .iter()
+                    .any(|&kind| function.attribute(slot, kind).is_some())
             };
             function.function_convention() == convention::C && !slots(ty).any(has)
         };

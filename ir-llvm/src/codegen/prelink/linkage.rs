@@ -5,10 +5,7 @@ use ir_model::convention::{C, COLD};
 
 use super::Rewriter;
 use crate::boundary::table;
-use crate::llvm::ir::{Class, Slot, Val};
-
-/// The value of `uwtable(async)`.
-const ASYNCHRONOUS: u64 = 2;
+use crate::llvm::ir::{Class, Slot, UnwindTable, Val};
 
 impl<'ctx> Rewriter<'_, 'ctx> {
     /// On x86-64, `coldcc` restores registers that hold the result. It is a hint, so it can go.
@@ -45,7 +42,8 @@ impl<'ctx> Rewriter<'_, 'ctx> {
                 // The module's own `@sin` is not libm's.
                 self.mark(value, Slot::Function, "nobuiltin", 0);
                 if debug {
-                    self.mark(value, Slot::Function, "uwtable", ASYNCHRONOUS);
+                    let table = self.context.unwind_table(UnwindTable::Asynchronous);
+                    value.add_attribute(Slot::Function, table);
                 }
             }
             // Assembly refers to symbols by name, and to sections by their bounds.

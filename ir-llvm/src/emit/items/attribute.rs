@@ -5,7 +5,7 @@ use ir_model::{Attribute, AttributeKind, Attributes, Count};
 
 use super::Items;
 use crate::emit::failure::{Failure, Result};
-use crate::llvm::ir::{Ctx, Slot, Val, scratch};
+use crate::llvm::ir::{Ctx, Slot, UnwindTable, Val, scratch};
 
 impl<'ctx> Items<'ctx> {
     /// Puts attributes on a function or a call. `written` gives each parameter's position in the text.
@@ -65,6 +65,10 @@ impl<'ctx> Items<'ctx> {
             },
             AttributeKind::Type(name, ty) => {
                 self.context.type_attribute(kind(name)?, self.ty(*ty)?)
+            }
+            // Nearly every function from clang or rustc has it, and starting LLVM's parser is slow.
+            AttributeKind::Spelled(text) if text == "uwtable" => {
+                self.context.unwind_table(UnwindTable::Asynchronous)
             }
             AttributeKind::Spelled(text) => return self.add_spelled(to, slot, text),
             AttributeKind::String(key, value) => self.context.string_attribute(key, value),

@@ -32,7 +32,20 @@ impl Lower<u32> for Slot {
     }
 }
 
+/// The argument of `uwtable`, with LLVM's number for it.
+pub(crate) enum UnwindTable {
+    /// Right at every call.
+    Synchronous = 1,
+    /// Right at every instruction. A bare `uwtable` means this.
+    Asynchronous = 2,
+}
+
 impl<'ctx> Ctx<'ctx> {
+    pub(crate) fn unwind_table(self, table: UnwindTable) -> Attr<'ctx> {
+        let kind = Self::attribute_kind("uwtable").expect("every LLVM has this attribute");
+        self.int_attribute(kind, table as u64)
+    }
+
     /// LLVM's number for an attribute, if it has one of this name.
     pub(crate) fn attribute_kind(name: &str) -> Option<u32> {
         Some(inkwell::attributes::Attribute::get_named_enum_kind_id(name)).filter(|&kind| kind != 0)

@@ -20,7 +20,7 @@ mod types;
 mod value;
 mod weak;
 
-pub(crate) use attribute::{Attr, Key, Slot};
+pub(crate) use attribute::{Attr, Key, Slot, UnwindTable};
 pub(crate) use block::Cursor;
 pub(crate) use build::{Build, Bundle};
 pub(crate) use class::{Class, Owner};
