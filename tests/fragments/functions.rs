@@ -83,6 +83,43 @@ fn a_repeated_definition_must_have_the_same_header() -> Outcome {
 }
 
 #[test]
+fn a_call_must_match_its_callee_whatever_its_length() -> Outcome {
+    let context = Context::create();
+    let (int, other) = (context.i32_type(), context.create_module("other"));
+    let bench = Bench::of(&context, int, 1);
+    let (builder, module, x) = (&bench.builder, &bench.module, bench.param(0));
+    let last = ir!(builder, module =>
+        define i32 @last(i32, i32, i32, i32, i32, i32, i32, i32, i32, i32 %z) { ret i32 %z })?;
+    let foreign = other.add_function("foreign", int.fn_type(&[], false), None);
+    let (nine, wide) = ([x; 9], context.i64_type().const_zero());
+    let errors = [
+        (
+            ir!(builder => call _ #last(#(_ #nine),*)),
+            "takes 10 arguments",
+        ),
+        (
+            ir!(builder => call _ #last(#(_ #nine),*, _ #wide)),
+            "argument 10 is `i64`",
+        ),
+        (ir!(builder => call _ #foreign()), "another module"),
+        (
+            ir!(builder => call _ @llvm.assume(_ #wide)),
+            "argument 1 is `i64`",
+        ),
+    ];
+    for (result, cause) in errors {
+        let error = result.unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    ir!(builder => {
+        %r = call i32 #last(i32 #x, i32 #x, i32 #x, i32 #x, i32 #x, i32 #x, _ 1, _ 2, _ 3, _ 4)
+        ret i32 %r
+    })?;
+    assert_eq!(bench.run([0])?, [4]);
+    Ok(())
+}
+
+#[test]
 fn a_define_gives_a_declared_function_its_body() -> Outcome {
     let context = Context::create();
     let (module, builder) = (context.create_module("test"), context.create_builder());

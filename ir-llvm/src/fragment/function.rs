@@ -65,7 +65,7 @@ fn header<'ctx>(state: &mut State<'ctx>, builder: &Builder<'ctx>) -> Result<Func
     let Some(scope) = plan.scopes.first() else {
         return declare(items, id).map(bodiless);
     };
-    if !Build(builder).is_for(items.context.label_type()) {
+    if !Build(builder).is_for(items.context) {
         bail!("the builder and the module belong to different contexts");
     }
 

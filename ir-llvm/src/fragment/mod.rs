@@ -26,7 +26,7 @@ use crate::emit::failure::{Failure, Result, bail, invalid};
 use crate::emit::items::Items;
 use crate::emit::splice::{SpliceValue, Spliced};
 use crate::emit::{Emitter, LazyPlan, State};
-use crate::llvm::ir::{Build, Val};
+use crate::llvm::ir::{Build, Ctx, Unit, Val};
 
 /// Lets the user's expression deref to a builder.
 #[inline]
@@ -47,34 +47,36 @@ impl<'ctx> Emitter<'ctx> {
         match position_of(builder) {
             Err(failure) => Self(Err(failure.at(plan, plan.line))),
             // Nothing changes this emitter on its way out, so it is built in the caller's frame.
-            Ok((function, block)) if plan.scopes[0].labels.len() == 1 => {
-                Self::in_block(plan, function, block)
-            }
-            Ok((function, block)) => Self::with_new_blocks(plan, function, block),
+            Ok(position) if plan.scopes[0].labels.len() == 1 => Self::in_block(plan, position),
+            Ok(position) => Self::with_new_blocks(plan, position),
         }
     }
 
     #[inline(always)]
-    fn in_block(plan: &'static Plan, function: Val<'ctx>, block: Val<'ctx>) -> Self {
-        // Nothing that may panic follows `Items::new`, or the items would be built apart and copied.
+    fn in_block(plan: &'static Plan, position: Position<'ctx>) -> Self {
+        let Position {
+            context,
+            unit,
+            function,
+            block,
+        } = position;
+        // Nothing that may panic follows the items, or they would be built apart and copied.
         let scope = &plan.scopes[0];
         let label = scope.labels[0];
-        let mut items = Items::new(plan, function.unit(), true);
+        let mut items = Items::in_context(plan, unit, context, true);
         items.function = Some(function);
         Self::new(items, Some(Body::new(scope, function, label, block)))
     }
 
     #[inline(never)]
-    fn with_new_blocks(plan: &'static Plan, function: Val<'ctx>, block: Val<'ctx>) -> Self {
-        let mut emitter = Self::in_block(plan, function, block);
+    fn with_new_blocks(plan: &'static Plan, position: Position<'ctx>) -> Self {
+        let mut emitter = Self::in_block(plan, position);
         if let Ok(State {
-            body: Some(body),
-            items,
-            ..
+            body: Some(body), ..
         }) = &mut emitter.0
         {
             body.bind_labels(std::iter::repeat_with(|| {
-                items.context.append_block(function)
+                position.context.append_block(position.function)
             }));
         }
         emitter
@@ -215,16 +217,26 @@ fn yielded<'ctx>(
     Ok(values)
 }
 
-/// The function and the block that a builder can add to.
+/// The block that a builder adds to, and all that it is in.
+#[derive(Clone, Copy)]
+struct Position<'ctx> {
+    context: Ctx<'ctx>,
+    unit: Unit<'ctx>,
+    function: Val<'ctx>,
+    block: Val<'ctx>,
+}
+
 #[inline]
-fn position_of<'ctx>(builder: &Builder<'ctx>) -> Result<(Val<'ctx>, Val<'ctx>)> {
+fn position_of<'ctx>(builder: &Builder<'ctx>) -> Result<Position<'ctx>> {
     let block = Build(builder).block();
     let block = block
         .ok_or_else(|| invalid!("the builder has no position; call `position_at_end` first"))?;
     let function = block
         .function()
         .ok_or_else(|| invalid!("the builder's block is in no function"))?;
-    if !Build(builder).is_for(block.ty()) {
+    let unit = function.unit();
+    let context = unit.context();
+    if !Build(builder).is_for(context) {
         bail!("the builder's block belongs to another context");
     }
     if is_past_terminator(builder, block) {
@@ -232,5 +244,10 @@ fn position_of<'ctx>(builder: &Builder<'ctx>) -> Result<(Val<'ctx>, Val<'ctx>)> 
         let name = name.escape_ascii();
         bail!("the builder stands after the terminator of `%{name}`, where nothing can go");
     }
-    Ok((function, block))
+    Ok(Position {
+        context,
+        unit,
+        function,
+        block,
+    })
 }

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use ir_model::attribute::Property::{NotFromRust, Relocates};
 use ir_model::opcode::Opcode;
-use ir_model::typing::Shape;
 use ir_model::{Call, CallOperands, Flags, GlobalKind, Head, Name, SpliceId, TypeId, Value};
 use smallvec::SmallVec;
 
@@ -77,20 +76,18 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
             _ => self.callee_of_type(callee, ty, opcode, call)?,
         };
 
-        let (parts, result) = (call.split(values), result.shape());
+        let parts = call.split(values);
         let is_direct = function.is_some() || parts.callee.is_function();
         // The type rule is slow, and has nothing to find in a plain call whose arguments match exactly.
         let is_plain = opcode == Opcode::Call
             && is_direct
             && !head.flags.intersects(Flags::FAST)
-            && !matches!(result, Shape::Label | Shape::Metadata);
+            && result.is_returnable();
         if !(is_plain && has_exact_arguments) {
             self.check(opcode, head, ty, values)?;
         }
         if self.items.is_fragment {
-            if let Shape::Void = result {
-                self.check_unnamed(head)?;
-            }
+            self.check_name(head, result)?;
             if is_direct && parts.callee.intrinsic_id() != 0 {
                 check_immediates(*parts.callee, parts.arguments)?;
             }
@@ -220,12 +217,13 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// A call that turns out to return `void` must not name its result.
-    fn check_unnamed(&self, head: &Head) -> Result<()> {
+    #[inline]
+    fn check_name(&self, head: &Head, ty: Ty<'ctx>) -> Result<()> {
         match head
             .result
             .map(|result| &self.body.scope.locals[result].name)
         {
-            Some(name @ Name::Text(_)) => {
+            Some(name @ Name::Text(_)) if ty == self.items.context.void_type() => {
                 bail!("this callee returns `void`, so there is no value to name `%{name}`")
             }
             _ => Ok(()),

@@ -116,6 +116,17 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     ) -> Result<Val<'ctx>> {
         let (builder, build) = (self.builder, self.build());
         Ok(match (opcode, to_inkwell(opcode), values) {
+            // `build_binop` asks LLVM what it has built, which the commonest operations can do without.
+            (Opcode::Add, _, &[left, right]) => builder.build_int_add(left, right, "")?,
+            (Opcode::Sub, _, &[left, right]) => builder.build_int_sub(left, right, "")?,
+            (Opcode::Mul, _, &[left, right]) => builder.build_int_mul(left, right, "")?,
+            (Opcode::And, _, &[left, right]) => builder.build_and(left, right, "")?,
+            (Opcode::Or, _, &[left, right]) => builder.build_or(left, right, "")?,
+            (Opcode::Xor, _, &[left, right]) => builder.build_xor(left, right, "")?,
+            (Opcode::Shl, _, &[left, right]) => builder.build_left_shift(left, right, "")?,
+            (Opcode::FAdd, _, &[left, right]) => builder.build_float_add(left, right, "")?,
+            (Opcode::FSub, _, &[left, right]) => builder.build_float_sub(left, right, "")?,
+            (Opcode::FMul, _, &[left, right]) => builder.build_float_mul(left, right, "")?,
             (_, Some(operation), &[left, right]) => {
                 Val::of(&builder.build_binop(operation, left, right, "")?)
             }

@@ -41,7 +41,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     }
 
     /// Checks where Rust code left the builder, and goes on there. `tail` is the one that a hole started with.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn resume(&mut self, tail: Option<&Tail<'ctx>>) -> Result<()> {
         if self
             .body

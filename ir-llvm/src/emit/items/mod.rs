@@ -65,7 +65,17 @@ struct Cache<'ctx> {
 impl<'ctx> Items<'ctx> {
     #[inline]
     pub(crate) fn new(plan: &'static Plan, unit: Unit<'ctx>, is_fragment: bool) -> Self {
-        let context = unit.context();
+        Self::in_context(plan, unit, unit.context(), is_fragment)
+    }
+
+    /// For a caller that has the module's context at hand.
+    #[inline]
+    pub(crate) fn in_context(
+        plan: &'static Plan,
+        unit: Unit<'ctx>,
+        context: Ctx<'ctx>,
+        is_fragment: bool,
+    ) -> Self {
         Self {
             plan,
             context,

@@ -44,13 +44,13 @@ impl<'ctx> Build<'_, 'ctx> {
         placeholder
     }
 
-    /// Whether the builder makes its instructions in this type's context. LLVM 19 cannot tell.
+    /// Whether the builder makes its instructions in this context. LLVM 19 cannot tell.
     #[inline]
-    pub(crate) fn is_for(self, ty: Ty<'ctx>) -> bool {
+    pub(crate) fn is_for(self, context: super::Ctx<'ctx>) -> bool {
         #[cfg(llvm_at_least = "20")]
-        return self.context() == ty.context();
+        return self.context() == context;
         #[cfg(not(llvm_at_least = "20"))]
-        return matches!(ty, _);
+        return matches!(context, _);
     }
 
     bind! {

@@ -132,6 +132,11 @@ impl<'ctx> Ty<'ctx> {
     }
 
     #[inline]
+    pub(crate) fn is_returnable(self) -> bool {
+        !matches!(self.kind(), LLVMLabelTypeKind | LLVMMetadataTypeKind)
+    }
+
+    #[inline]
     pub(crate) fn shape(self) -> Shape<Self> {
         match self.kind() {
             LLVMIntegerTypeKind => Shape::Int(self.width()),
@@ -236,7 +241,8 @@ impl<'ctx> Ty<'ctx> {
                 self.params().iter().for_each(|param| param.add_to_key(key));
             }
             Shape::Struct { .. } | Shape::OpaqueStruct | Shape::Special => {
-                key.words.push(key.text.len() as u64);
+                // No width is this large, so the entry cannot be taken for a byte type's.
+                key.words.push(u64::MAX - key.text.len() as u64);
                 key.text += &self.to_string();
             }
             _ => {}
