@@ -172,9 +172,10 @@ impl Load {
         part: Part,
     ) -> Result<Compiled, Error> {
         let (debug, backend) = (self.engine.options.debug, &self.engine.backend);
-        let functions = debug
-            .then(|| perf::list_functions(module))
-            .unwrap_or_default();
+        let functions = match debug {
+            true => perf::list_functions(module),
+            false => Vec::new(),
+        };
         self.lower(module)?;
         let sharing = self.is_tiered().then(|| Sharing::of(module));
         let second_tier = sharing.flatten().map(|sharing| {
