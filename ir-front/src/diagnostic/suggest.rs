@@ -7,7 +7,7 @@ const LONGEST: usize = 96;
 
 /// The candidate that is closest to `word`, if any is close enough for `word` to be a typo of it.
 pub fn nearest<T: AsRef<[u8]>>(word: &[u8], candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    Suggester::default().nearest(word, candidates)
+    Suggester::default().nearest(word, &mut candidates.into_iter())
 }
 
 /// The name that an unknown intrinsic may be a misspelling of, with the same mangling.
@@ -40,7 +40,7 @@ impl Suggester {
     pub fn nearest<T: AsRef<[u8]>>(
         &mut self,
         word: &[u8],
-        candidates: impl IntoIterator<Item = T>,
+        candidates: &mut dyn Iterator<Item = T>,
     ) -> Option<T> {
         let mut limit = (word.len() / 3).clamp(1, 4);
         let mut best = None;

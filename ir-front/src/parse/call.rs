@@ -85,7 +85,7 @@ impl Parser<'_> {
         };
         let mut dots = None;
         self.open_after_name()?;
-        self.list(Kind::CloseParen, |parser| match parser.ellipsis()? {
+        self.list(Kind::CloseParen, &mut |parser| match parser.ellipsis()? {
             true => {
                 dots = Some(parser.previous);
                 Ok(())
@@ -109,11 +109,11 @@ impl Parser<'_> {
     /// `[ "tag"(i32 1), … ]`
     fn bundles(&mut self, it: &mut Instruction, call: &mut Call) -> Parsed {
         let open = self.bump().span;
-        self.list(Kind::CloseSquare, |parser| {
+        self.list(Kind::CloseSquare, &mut |parser| {
             let tag = parser.located_string()?;
             let before = it.operands.len();
             parser.expect(Kind::OpenParen)?;
-            parser.list(Kind::CloseParen, |parser| {
+            parser.list(Kind::CloseParen, &mut |parser| {
                 parser.operand().map(|input| it.operands.push(input))
             })?;
             let inputs = (it.operands.len() - before) as u32;
@@ -145,7 +145,7 @@ impl Parser<'_> {
             return self.label().map(|label| it.operands.push(label));
         }
         self.expect(Kind::OpenSquare)?;
-        self.list(Kind::CloseSquare, |parser| {
+        self.list(Kind::CloseSquare, &mut |parser| {
             parser.label().map(|label| it.operands.push(label))
         })
     }

@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
     pub(super) fn list(
         &mut self,
         close: Kind,
-        mut item: impl FnMut(&mut Self) -> Parsed,
+        item: &mut dyn FnMut(&mut Self) -> Parsed,
     ) -> Parsed {
         while !self.eat(close) {
             item(self)?;
@@ -292,7 +292,8 @@ impl<'a> Parser<'a> {
         &mut self,
         words: impl IntoIterator<Item = &'static str>,
     ) -> Option<&'static str> {
-        self.suggester.nearest(self.word.as_bytes(), words)
+        self.suggester
+            .nearest(self.word.as_bytes(), &mut words.into_iter())
     }
 
     /// Reports a construct that `ir!` does not support, only at its first use.

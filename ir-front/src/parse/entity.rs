@@ -108,11 +108,11 @@ impl Parser<'_> {
         self.bump();
         self.expect_word("asm")?;
         if self.eat(Kind::OpenParen) {
-            self.list(Kind::CloseParen, |parser| {
-                match parser.key(&["target_features", "target_cpu"])? {
-                    Some(_) => parser.string().map(drop),
-                    None => parser.expected("`target_features:` or `target_cpu:`"),
-                }
+            self.list(Kind::CloseParen, &mut |parser| match parser
+                .key(&["target_features", "target_cpu"])?
+            {
+                Some(_) => parser.string().map(drop),
+                None => parser.expected("`target_features:` or `target_cpu:`"),
             })?;
         }
         loop {

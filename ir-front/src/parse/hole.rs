@@ -25,7 +25,7 @@ impl Parser<'_> {
 
     fn inputs_and_block(&mut self, it: &mut Instruction) -> Parsed {
         self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| {
+        self.list(Kind::CloseParen, &mut |parser| {
             parser.hole_input().map(|operand| it.operands.push(operand))
         })?;
         it.head.detail = Detail::Hole(self.expect(Kind::Hole)?.index);
@@ -107,7 +107,7 @@ impl Parser<'_> {
             return self.expected("a type for each result, as in `(i32, i1)`");
         }
         let (open, mut elements) = (self.previous, Vec::new());
-        self.list(Kind::CloseParen, |parser| {
+        self.list(Kind::CloseParen, &mut |parser| {
             let mut element = Instruction::new(Opcode::Rust, Vec::new(), span);
             parser
                 .named_type(&mut element)

@@ -51,7 +51,7 @@ impl Parser<'_> {
         self.expect(Kind::Bang)?;
         self.expect(Kind::OpenBrace)?;
         let mut nodes = Vec::new();
-        self.list(Kind::CloseBrace, |parser| {
+        self.list(Kind::CloseBrace, &mut |parser| {
             if !parser.at(Kind::Node) && !parser.at_debug_node() {
                 return parser.expected("a numbered node, such as `!0`");
             }
@@ -174,7 +174,7 @@ impl Parser<'_> {
         let mut operands = Vec::new();
         self.nested(|parser| {
             parser.expect(Kind::OpenBrace)?;
-            parser.list(Kind::CloseBrace, |parser| {
+            parser.list(Kind::CloseBrace, &mut |parser| {
                 operands.push(match parser.eat_word("null") {
                     true => Metadata::Null,
                     false => parser.metadata(Allowed::Constants)?,

@@ -93,19 +93,20 @@ impl Parser<'_> {
     }
 
     /// Reads `#( … ),*`, calling `member` for each thing between its commas.
-    pub(super) fn repeated(&mut self, mut member: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+    pub(super) fn repeated(&mut self, member: &mut dyn FnMut(&mut Self) -> Parsed) -> Parsed {
         let open = self.bump().span;
         if self.repetition.is_some() {
             return self.fail(open, NESTED);
         }
         self.repetition = Some(false);
         self.eat(Kind::Comma);
-        let members = self.list(Kind::RepeatClose, |parser| {
-            match parser.at(Kind::RepeatOpen) {
+        let members = self.list(
+            Kind::RepeatClose,
+            &mut |parser| match parser.at(Kind::RepeatOpen) {
                 true => parser.fail(parser.token.span, NESTED),
                 false => member(parser),
-            }
-        });
+            },
+        );
         let spliced = self.repetition.take();
         members?;
         match spliced {
@@ -128,7 +129,7 @@ impl Parser<'_> {
         }
         let open = self.token.span;
         let mut members = Vec::new();
-        self.repeated(|parser| item(parser, &mut members))?;
+        self.repeated(&mut |parser| item(parser, &mut members))?;
         let span = self.since(open);
         operands.push(Operand::new(TypeId::UNKNOWN, Value::Repeat(members), span));
         Ok(())
@@ -141,7 +142,9 @@ impl Parser<'_> {
         close: Kind,
         item: fn(&mut Self) -> Parsed<Operand>,
     ) -> Parsed {
-        self.list(close, |parser| parser.repeatable_operand(operands, item))
+        self.list(close, &mut |parser| {
+            parser.repeatable_operand(operands, item)
+        })
     }
 
     pub(super) fn repeatable_operand(

@@ -202,7 +202,7 @@ impl Parser<'_> {
             let packed = parser.eat(Kind::OpenAngle);
             parser.expect(Kind::OpenBrace)?;
             let mut types = Vec::new();
-            parser.list(Kind::CloseBrace, |parser| {
+            parser.list(Kind::CloseBrace, &mut |parser| {
                 parser
                     .repeatable_type(&mut Self::field)
                     .map(|ty| types.push(ty))
@@ -257,7 +257,7 @@ impl Parser<'_> {
         let open = self.token.span;
         self.fragments_only(open, "a repetition of types")?;
         let mut types = Vec::new();
-        self.repeated(|parser| entry(parser).map(|ty| types.push(ty)))?;
+        self.repeated(&mut |parser| entry(parser).map(|ty| types.push(ty)))?;
         self.intern_type(Type::Repeat(types), open)
     }
 
@@ -265,7 +265,7 @@ impl Parser<'_> {
         let result = self.result_type(result, self.since(first));
         let (mut params, mut variadic) = (Vec::new(), false);
         self.expect(Kind::OpenParen)?;
-        self.list(Kind::CloseParen, |parser| {
+        self.list(Kind::CloseParen, &mut |parser| {
             variadic = parser.ellipsis()?;
             if !variadic {
                 params.push(parser.repeatable_type(&mut Self::parameter_type)?);

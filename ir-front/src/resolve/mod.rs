@@ -68,7 +68,9 @@ impl<'a> Resolver<'a> {
 
     /// "; did you mean …?", if one of `candidates` is near `name`.
     fn suggestion(&mut self, sigil: char, name: &Name, candidates: &[&[u8]]) -> Option<String> {
-        let near = self.suggester.nearest(name.text()?, candidates)?;
+        let near = self
+            .suggester
+            .nearest(name.text()?, &mut candidates.iter())?;
         Some(format!(
             "; did you mean `{sigil}{}`?",
             Name::Text(near.to_vec())

@@ -62,7 +62,7 @@ impl Parser<'_> {
     }
 
     /// Reads at least one item, with commas between them.
-    fn joined(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<String>) -> Parsed<String> {
+    fn joined(&mut self, item: &mut dyn FnMut(&mut Self) -> Parsed<String>) -> Parsed<String> {
         let mut items = vec![item(self)?];
         while self.eat(Kind::Comma) {
             items.push(item(self)?);
@@ -88,7 +88,7 @@ impl Parser<'_> {
 
     fn memory_effects(&mut self) -> Parsed<String> {
         let mut located = false;
-        self.joined(|parser| {
+        self.joined(&mut |parser| {
             let location = parser.key(&LOCATIONS)?;
             let access = parser.word_from("a kind of access", &MEMORY_ACCESSES)?;
             located |= location.is_some();
@@ -143,7 +143,7 @@ impl Parser<'_> {
 
     fn captures(&mut self) -> Parsed<String> {
         let (mut returned, mut before) = (false, None);
-        self.joined(|parser| {
+        self.joined(&mut |parser| {
             let starts = parser.key(&["ret"])?.is_some();
             if starts && returned {
                 return parser.fail(parser.previous, "`ret:` is given twice");
@@ -207,7 +207,7 @@ impl Parser<'_> {
 
     fn initializes(&mut self) -> Parsed<String> {
         let mut reached = None;
-        self.joined(|parser| {
+        self.joined(&mut |parser| {
             let first = parser.token.span;
             let (start, end) = parser.offsets()?;
             if start >= end {
