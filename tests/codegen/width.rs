@@ -122,3 +122,37 @@ fn vectors_of_one_bit_are_passed() {
         assert_eq!(results, [0, 0, 0, 9]);
     }
 }
+
+#[test]
+#[cfg_attr(feature = "llvm19-1", ignore = "needs LLVM 20")]
+fn the_last_active_lane_is_found_in_vectors_of_any_length() {
+    for len in [1, 2, 3, 4, 32, 64] {
+        let text = format!(
+            "define i32 @last(ptr %values, i64 %bits) {{
+                %vector = load <{len} x i32>, ptr %values, align 4
+                %wide = zext i64 %bits to i128
+                %low = trunc i128 %wide to i{len}
+                %mask = bitcast i{len} %low to <{len} x i1>
+                %r = call i32 @llvm.experimental.vector.extract.last.active.v{len}i32(<{len} x i32> %vector, <{len} x i1> %mask, i32 -1)
+                ret i32 %r
+            }}"
+        );
+        let values: Vec<i32> = (100..100 + len).collect();
+        for code in accepted(&text) {
+            let last = |bits| {
+                call!(
+                    code,
+                    "last",
+                    fn(*const i32, u64) -> i32,
+                    values.as_ptr(),
+                    bits
+                )
+            };
+            let middle = len / 2;
+            assert_eq!(
+                [0, 1, 1 | 1 << middle, u64::MAX].map(last),
+                [-1, 100, 100 + middle, 99 + len]
+            );
+        }
+    }
+}

@@ -233,6 +233,7 @@ ir! {
 }
 
 #[test]
+#[cfg_attr(feature = "llvm19-1", ignore = "needs LLVM 20")]
 fn only_the_last_active_lane_is_used() {
     for code in at_each_level(&lanes_that_move::module()) {
         let got = [0b0000, 0b0001, 0b0011, 0b0110].map(|on| guarded(|| code.last_active(32, on)));

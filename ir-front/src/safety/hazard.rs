@@ -36,8 +36,6 @@ pub(super) enum Hazard {
     SplicedAccess,
     /// `llvm.load.relative`
     RelativeLoad,
-    /// `llvm.experimental.vector.extract.last.active`. It is replaced with plain instructions.
-    LastActiveLane,
     /// An `alloca` whose size is known only at run time.
     SlotSize,
     /// These flags make poison. They are dropped.
@@ -87,7 +85,6 @@ impl Hazard {
             }
             Self::LibraryCall | Self::RelativeLoad => "the call may reach out of bounds",
             Self::MaskedAccess | Self::SplicedAccess => "a lane may be out of bounds or read-only",
-            Self::LastActiveLane => "LLVM may crash on this intrinsic",
             Self::SlotSize => "the slot may be of any size",
             Self::Flags(flags) if flags.intersects(Flags::FAST) => {
                 "`nnan`, `ninf` and `fast` make a NaN or an infinity poison"

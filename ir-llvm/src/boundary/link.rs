@@ -71,7 +71,7 @@ impl Recipe {
         for new in Unit::of(source)
             .globals()
             .into_iter()
-            .filter(|&it| !is_local(it))
+            .filter(|it| !it.has_local_linkage())
         {
             let Some(old) = find(target, &new.name()) else {
                 continue;
@@ -130,7 +130,7 @@ fn make_shared(module: &Module<'_>, target: Unit<'_>) -> Vec<Vec<u8>> {
     for value in Unit::of(module).globals() {
         let global = value.as_global();
         let is_in_target = find(target, &value.name())
-            .is_some_and(|old| !old.as_global().is_declaration() && !is_local(old));
+            .is_some_and(|old| !old.as_global().is_declaration() && !old.has_local_linkage());
         if is_in_target && is_odr(value) {
             // A `weak_odr` would make the linker free the target's `linkonce_odr`, which the user may hold.
             global.set_linkage(Linkage::LinkOnceODR);
@@ -176,12 +176,5 @@ fn is_odr(global: Val<'_>) -> bool {
     matches!(
         global.as_global().get_linkage(),
         Linkage::LinkOnceODR | Linkage::WeakODR
-    )
-}
-
-fn is_local(global: Val<'_>) -> bool {
-    matches!(
-        global.as_global().get_linkage(),
-        Linkage::Private | Linkage::Internal
     )
 }

@@ -161,8 +161,8 @@ impl<'ctx> Contents<'ctx> {
             && value.entry_block().is_some();
         let linkage = function.get_linkage();
         self.has_abandoned_body |= linkage == Linkage::Private && function.get_name().is_empty();
-        self.has_dead_code |= self.has_abandoned_body
-            || matches!(linkage, Linkage::Internal | Linkage::Private) && !value.is_used();
+        self.has_dead_code |=
+            self.has_abandoned_body || value.has_local_linkage() && !value.is_used();
         if function.has_personality_function() {
             self.functions_with_personality.push(value);
         }

@@ -6,6 +6,7 @@ use std::{iter, ptr};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTailCallKind};
+use inkwell::module::Linkage;
 use inkwell::values::InstructionOpcode;
 use ir_model::typing::{Constness, Shape};
 
@@ -210,6 +211,12 @@ impl<'ctx> Val<'ctx> {
     /// Of a function.
     pub(crate) fn has_collector(self) -> bool {
         !self.collector_name().is_null()
+    }
+
+    /// Of a global: whether it is `private` or `internal`.
+    pub(crate) fn has_local_linkage(self) -> bool {
+        let linkage = self.as_global().get_linkage();
+        matches!(linkage, Linkage::Private | Linkage::Internal)
     }
 
     pub(crate) fn is_thread_local(self) -> bool {

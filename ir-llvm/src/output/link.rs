@@ -1,10 +1,10 @@
 //! Merges modules into one.
 
-use inkwell::module::{Linkage, Module};
+use inkwell::module::Module;
 use inkwell::values::FunctionValue;
 
 use crate::error::{Error, ErrorKind};
-use crate::llvm;
+use crate::llvm::{self, ir::Val};
 
 /// Merges `next` into `whole`.
 pub(crate) fn link<'ctx>(whole: &Module<'ctx>, next: Module<'ctx>) -> Result<(), Error> {
@@ -30,9 +30,8 @@ fn check_type<'ctx>(function: FunctionValue<'ctx>, whole: &Module<'ctx>) -> Resu
     let Some(other) = whole.get_function(&name) else {
         return Ok(());
     };
-    let local =
-        |it: FunctionValue<'_>| matches!(it.get_linkage(), Linkage::Private | Linkage::Internal);
-    if function.get_type() == other.get_type() || local(function) || local(other) {
+    let is_local = |it| Val::of(&it).has_local_linkage();
+    if function.get_type() == other.get_type() || is_local(function) || is_local(other) {
         return Ok(());
     }
     let [here, there] = [function, other].map(|it| it.get_type().print_to_string().to_string());

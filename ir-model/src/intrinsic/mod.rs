@@ -36,7 +36,7 @@ pub enum Property {
     /// Its result is made of its operands' lanes, moved but not computed with, so only their poison reaches it.
     MovesLanes,
     /// It gives the last lane that a mask turns on, or else a default: `[vector, mask, default]`. LLVM 22 crashes
-    /// or hangs on it for many types, so guards replace it with plain instructions.
+    /// or hangs on it for many types, so it is lowered to plain instructions.
     PicksLastActive,
     /// It copies memory: `[to, from, length, volatile]`. An old form has an alignment before the last.
     CopiesMemory,

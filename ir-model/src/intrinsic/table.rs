@@ -55,7 +55,7 @@ pub const SIGNATURES: &[Row] = &[
     ("vector.reduce.fmaximum vector.reduce.fminimum", &[Total], &[&[Element(1), FloatVector]]),
     ("vector.reduce.fadd vector.reduce.fmul", &[Total, Common], &[&[Element(2), Element(2), FloatVector]]),
     ("vector.reverse", &[Total, MovesLanes], &[&[Same(1), Vector]]),
-    ("experimental.vector.extract.last.active", &[MovesLanes, PicksLastActive],
+    ("experimental.vector.extract.last.active", &[Total, MovesLanes, PicksLastActive],
         &[&[Element(1), Vector, BitsLike(1), Element(1)]]),
     ("vector.extract", &[], &[&[Vector, Vector, Literal(64)]]),
     ("vector.insert", &[], &[&[Same(1), Vector, Vector, Literal(64)]]),

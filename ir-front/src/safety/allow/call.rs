@@ -84,9 +84,6 @@ impl<'a> AllowList<'a> {
             ("prefetch", [_, _, _, cache])
                 if self.each_lane(cache, &|cache| cache == DATA_CACHE) => {}
             ("assume", [_]) => self.hazard(true, Hazard::Assumption),
-            _ if intrinsic.has(Property::PicksLastActive) => {
-                self.hazard(true, Hazard::LastActiveLane)
-            }
             _ if intrinsic.has(Property::Traps) => self.hazard(true, Hazard::Trap),
             _ => self.refuse(format!(
                 "`@llvm.{name}` is not among the harmless intrinsics"

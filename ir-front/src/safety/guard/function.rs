@@ -4,7 +4,7 @@ use ir_model::opcode::Opcode;
 use ir_model::*;
 
 use super::bounds::BoundsTracker;
-use super::builder::{Builder, replace};
+use super::builder::Builder;
 use super::globals::Globals;
 use super::memory::drop_pointer_promises;
 use super::poison::{Shadows, zero_undef};
@@ -174,10 +174,6 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             Hazard::RelativeLoad => {
                 let table = self.pointers.table(instruction).expect(ALLOWED);
                 builder.guard_relative_load(&operands[2], &self.program.pointer_tables[&table]);
-            }
-            Hazard::LastActiveLane => {
-                let operands = builder.last_active_lane(&operands[1..]);
-                replace(instruction, Opcode::Select, operands);
             }
             Hazard::Flags(flags) => instruction.head.flags -= flags,
             Hazard::PoisonArgument => instruction.operands[2].value = Value::Bool(false),

@@ -197,12 +197,8 @@ impl<'a> Shadows<'a> {
                     Slot::BitsLike(_) => operands[index].clone(),
                     _ => shadow(index),
                 };
-                let arguments: Vec<_> = (1..operands.len()).map(argument).collect();
-                if !intrinsic.has(Property::PicksLastActive) {
-                    return builder.intrinsic(intrinsic.name, ty, arguments);
-                }
-                let operands = builder.last_active_lane(&arguments);
-                return builder.compute(Opcode::Select, ty, operands);
+                let arguments = (1..operands.len()).map(argument).collect();
+                return builder.intrinsic(intrinsic.name, ty, arguments);
             }
             Opcode::ExtractElement => vec![shadow(0), operands[1].clone()],
             Opcode::InsertElement | Opcode::ShuffleVector => {

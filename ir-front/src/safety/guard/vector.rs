@@ -157,21 +157,6 @@ impl Builder<'_, '_> {
         offsets
     }
 
-    /// The operands of a `select` that gives the last lane that a mask turns on, or else a default.
-    /// `arguments` are the vector, the mask and the default.
-    pub fn last_active_lane(&mut self, arguments: &[Operand]) -> Vec<Operand> {
-        let [vector, mask, default] = arguments else {
-            unreachable!("the checker has counted them")
-        };
-        let ty = self.globals.shaped_like(mask.ty, TypeId::I32);
-        let numbers = self.lane_numbers(ty);
-        let active = self.select(mask.clone(), numbers, self.int(ty, 0));
-        let last = self.intrinsic("vector.reduce.umax", TypeId::I32, vec![active]);
-        let lane = self.compute(ExtractElement, default.ty, vec![vector.clone(), last]);
-        let is_any_on = self.intrinsic("vector.reduce.or", TypeId::I1, vec![mask.clone()]);
-        vec![is_any_on, lane, default.clone()]
-    }
-
     /// `<0, 1, 2, …>`
     fn lane_numbers(&mut self, ty: TypeId) -> Operand {
         let Type::Vector {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod copies;
+mod last_active;
 mod stack;
 
 use inkwell::module::Module;
@@ -37,6 +38,9 @@ pub(crate) fn lower<'ctx>(
         contents = Contents::of(module);
     }
     check::check(module, &contents, machine, goal)?;
+    if matches!(goal, Goal::MachineCode(_)) && last_active::lower(module, &contents) {
+        contents = Contents::of(module);
+    }
     Ok((Pipeline::choose(goal, &contents), contents))
 }
 

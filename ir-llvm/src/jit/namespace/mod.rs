@@ -1,6 +1,6 @@
 //! Modules that see each other's exports.
 //!
-//! Each exported function has a [`Slot`], and every call of it goes through that. `bind` rewrites a module
+//! Each exported function has a [`Slot`](super::Slot), and every call of it goes through that. `bind` rewrites a module
 //! to do so, the engine loads it as any other, and only then does the `state` change. `call` is what
 //! happens on the way into a function that is lazy, or whose constructors have yet to run.
 
