@@ -28,14 +28,14 @@ handle! {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct TypeKey {
     words: SmallVec<[u64; 12]>,
-    /// The structs and special types in it.
-    text: String,
+    /// The structs and special types in it, as text.
+    spelled: Vec<String>,
 }
 
 impl TypeKey {
     /// A struct's name may mean another type in each context.
     pub(crate) fn has_named_struct(&self) -> bool {
-        self.text.contains('%')
+        self.spelled.iter().any(|text| text.contains('%'))
     }
 }
 
@@ -242,8 +242,8 @@ impl<'ctx> Ty<'ctx> {
             }
             Shape::Struct { .. } | Shape::OpaqueStruct | Shape::Special => {
                 // No width is this large, so the entry cannot be taken for a byte type's.
-                key.words.push(u64::MAX - key.text.len() as u64);
-                key.text += &self.to_string();
+                key.words.push(u64::MAX);
+                key.spelled.push(self.to_string());
             }
             _ => {}
         }
