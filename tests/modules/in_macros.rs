@@ -78,3 +78,22 @@ fn a_body_may_come_from_the_caller() {
     );
     assert_eq!(increment(1), 2);
 }
+
+/// From its second use, rustc gives a `tt` the span of its metavariable, which has another length.
+#[test]
+fn a_token_tree_may_be_used_many_times() {
+    macro_rules! function {
+        ($op:tt, $t:tt, $name:tt) => {
+            ir! {
+                define $t @combine($t %x) {
+                    %$name.first = $op $t %x, 1
+                    %$name.second = $op $t -4, %$name.first
+                    %$name.third = $op $t %$name.second, 16
+                    ret $t %$name.third
+                }
+            }
+        };
+    }
+    function!(add, i32, v);
+    assert_eq!(combine(2), 15);
+}

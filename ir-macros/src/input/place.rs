@@ -22,12 +22,15 @@ pub enum Gap {
 
 impl Place {
     /// The place of a token with this spelling.
+    ///
+    /// Its span may be longer or shorter than that: rustc can give a token the span of the metavariable that it
+    /// replaces. The spelling gives the end only in an editor, whose spans are empty.
     pub fn of(span: Span, spelling: &str) -> Self {
-        // Each query is a call into the compiler, and the spelling nearly always gives the end.
-        if !spelling.is_ascii() || spelling.contains('\n') {
-            return Self::asked(span);
+        let place = Self::asked(span);
+        if place.start == place.end {
+            return Self::ascii(place.start, spelling.len());
         }
-        Self::ascii(span.start(), spelling.len())
+        place
     }
 
     /// The place of this many characters on one line.
