@@ -42,7 +42,7 @@ pub fn analyse(
         constructs,
     } = parse::parse(sources, &tokens, grammar, diagnostics);
     let lowered = desugar::desugar(&mut module, sugar, lints.has_guards, diagnostics);
-    resolve::resolve(&mut module, grammar, diagnostics);
+    resolve::resolve(&mut module, sources, grammar, diagnostics);
     let mut checked = check::check_lowered(module, &constructs, grammar, lints, diagnostics)?;
     desugar::finish(&mut checked.module, lowered, grammar != Grammar::Module);
     Ok(checked)

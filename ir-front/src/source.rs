@@ -89,6 +89,8 @@ impl Source {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     entries: Vec<Entry>,
+    /// The names of the module's Rust parameters, for advice on one that is written without its `#`.
+    pub parameters: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ mod name;
 mod remap;
 mod rust_type;
 
-use proc_macro2::{Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Punct, Spacing, Span, TokenStream, TokenTree};
 
 /// Expands one call of `ir!`. The first token is the `$crate` of `ir-runtime`.
 #[doc(hidden)]
@@ -50,13 +50,31 @@ fn expand_call(input: TokenStream, has_llvm: bool) -> TokenStream {
             tokens.truncate(arrow);
             fragment::expand(&krate, tokens, after)
         }
-        None => module::expand(&krate, tokens, has_llvm),
+        None => match comma_after_builder(&tokens) {
+            Some(comma) => {
+                let message = "a fragment needs `=>`: write `ir!(builder => …)` or `ir!(builder, module => …)`";
+                syn::Error::new(comma.span(), message).into_compile_error()
+            }
+            None => module::expand(&krate, tokens, has_llvm),
+        },
     }
 }
 
+/// The comma of an input that starts like `builder,` or `self.builder,`, as no module does.
+fn comma_after_builder(tokens: &[TokenTree]) -> Option<&Punct> {
+    for pair in tokens.chunks(2) {
+        match pair {
+            [TokenTree::Ident(_), TokenTree::Punct(it)] if it.as_char() == '.' => {}
+            [TokenTree::Ident(_), TokenTree::Punct(it)] if it.as_char() == ',' => return Some(it),
+            _ => break,
+        }
+    }
+    None
+}
+
 fn no_llvm() -> TokenStream {
-    let message = "no LLVM version is chosen: keep the default features of `ir-runtime`, or turn on one of \
-        `llvm19-1`, `llvm20-1`, `llvm21-1`, `llvm22-1`, `llvm23-1`; only a module with `#[aot]` can do without";
+    let message = "only a module marked `#[aot]` runs without LLVM, and no LLVM version is chosen\n\
+        for the JIT or for fragments, keep the default features of `ir-runtime`, or turn on one from `llvm19-1` to `llvm23-1`";
     syn::Error::new(Span::call_site(), message).into_compile_error()
 }
 

@@ -103,6 +103,8 @@ fn a_builder_in_the_wrong_place_is_refused() -> Outcome {
     refused!(ir!(b => phi i32), "must come first");
     let ret = ir!(b => ret i32 #x)?;
     refused!(ir!(b => add i32 #x, 1), "after the terminator of `%entry`");
+    entry.set_name("");
+    refused!(ir!(b => add i32 #x, 1), "after the terminator of its block");
     b.position_before(&ret);
     refused!(ir!(b => unreachable), "before an instruction");
     refused!(ir!(b => { rust void () { b.clear_insertion_position() } }), "outside the function");

@@ -22,6 +22,16 @@ fn a_wrong_type_is_an_error_with_both_signatures() {
 }
 
 #[test]
+fn a_name_with_its_sigil_is_explained() {
+    let [code, _] = at_each_level("define void @f() { ret void }");
+    let error = code.get::<fn()>("@f").unwrap_err().to_string();
+    assert!(
+        error.ends_with("`get` takes the name without its `@`"),
+        "{error}"
+    );
+}
+
+#[test]
 fn only_exported_functions_are_found() {
     let [code, _] = at_each_level(
         "@variable = global i32 0

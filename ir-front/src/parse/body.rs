@@ -314,6 +314,12 @@ impl Parser<'_> {
             }
             return Ok(true);
         }
+        if self.grammar == Grammar::Blocks && self.at(Kind::Local) && self.peek(1).kind == Kind::End
+        {
+            let name = self.quote(self.token.span);
+            let message = format!("a fragment returns a value with `yield`; write `yield {name}`");
+            return self.fail(self.token.span, message);
+        }
         if self.at(Kind::Local) || self.at(Kind::CloseBrace) {
             self.report_found("an instruction");
             return Err(Reported);

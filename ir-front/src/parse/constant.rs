@@ -160,7 +160,15 @@ impl Parser<'_> {
             ("nullptr" | "nil", _) => "write `null`".to_owned(),
             ("inf" | "infinity", _) => "write `+inf` or `-inf`".to_owned(),
             ("nan" | "NaN" | "qnan", _) => "write `+qnan`".to_owned(),
+            _ if self.sources.parameters.iter().any(|it| it == word) => {
+                format!("the module's parameter is spliced as `#{word}`")
+            }
             (_, Some(near)) => format!("did you mean `{near}`?"),
+            _ if self.grammar != super::Grammar::Module => {
+                format!(
+                    "a Rust variable is written `#{word}`, a local `%{word}`, and a global `@{word}`"
+                )
+            }
             _ if allow == Allowed::Locals => {
                 format!("a local is written `%{word}`, and a global `@{word}`")
             }

@@ -7,6 +7,8 @@ use super::operand::Allowed;
 use super::{Parsed, Parser};
 use crate::lex::{Kind, Token};
 
+const EXAMPLE: &str = "as in `rust i32 (%a, %b) { … }` or `rust void () { … }`";
+
 impl Parser<'_> {
     /// `rust i32 (%a, %b) { … }`, after its first word.
     pub(super) fn hole(&mut self, it: &mut Instruction) -> Parsed {
@@ -18,13 +20,31 @@ impl Parser<'_> {
                 "a tuple needs a name for each value, as in `%a, %b = rust (i32, i1) () { … }`";
             return self.fail(first, message);
         }
+        if self.at(Kind::OpenBrace) && !self.is_at_struct_and_inputs() {
+            return self.expected(&format!(
+                "a type and the values that the block uses, {EXAMPLE}"
+            ));
+        }
         it.head.ty = self.type_with(false)?;
         it.head.type_span = self.since(first);
         self.inputs_and_block(it)
     }
 
+    /// Whether the braces here are followed by `(`, so that they are a struct type and not the Rust block.
+    fn is_at_struct_and_inputs(&self) -> bool {
+        let mut depth = 0;
+        let close = self.tokens[self.at..].iter().position(|token| {
+            depth += i32::from(token.kind == Kind::OpenBrace);
+            depth -= i32::from(token.kind == Kind::CloseBrace);
+            depth == 0
+        });
+        close.is_some_and(|close| self.peek(close + 1).kind == Kind::OpenParen)
+    }
+
     fn inputs_and_block(&mut self, it: &mut Instruction) -> Parsed {
-        self.expect(Kind::OpenParen)?;
+        if !self.eat(Kind::OpenParen) {
+            return self.expected(&format!("the values that the block uses, {EXAMPLE}"));
+        }
         self.list(Kind::CloseParen, &mut |parser| {
             parser.hole_input().map(|operand| it.operands.push(operand))
         })?;

@@ -6,6 +6,7 @@ use ir_model::{Body, Definition, Instruction, Local, Name, TypeId, Value};
 
 use super::Resolver;
 use crate::analysis::instructions;
+use crate::parse::Grammar;
 use crate::source::Span;
 
 impl<'a> Resolver<'a> {
@@ -73,7 +74,12 @@ impl<'a> Resolver<'a> {
     ) {
         let name = &local.name;
         let is_named = matches!(name, Name::Text(_));
-        let source = unnamed.pop_if(|_| is_named);
+        if (self.sources.parameters.iter()).any(|it| name.text() == Some(it.as_bytes())) {
+            let advice = format!("; the module's parameter is spliced as `#{name}`");
+            return self.undefined_local("", local, Some(advice), None);
+        }
+        // An instruction cannot have been meant to define its own operand.
+        let source = unnamed.pop_if(|it| is_named && !it.whole.contains(local.span));
         if source.is_some_and(|it| self.module.lost.contains(&it.span)) {
             return;
         }
@@ -91,6 +97,10 @@ impl<'a> Resolver<'a> {
             )),
             None => self.same_name_elsewhere(name).filter(|_| advice.is_none()),
         };
+        let may_be_rust = is_named && self.grammar != Grammar::Module;
+        let advice = advice.or_else(|| {
+            may_be_rust.then(|| "; a Rust variable is spliced with `#`, not `%`".to_owned())
+        });
         self.undefined_local("", local, advice, note);
     }
 

@@ -13,10 +13,22 @@ use ir_model::{Definition, Module, Name};
 
 use crate::diagnostic::{Diagnostics, Suggester};
 use crate::parse::Grammar;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 
-pub(crate) fn resolve(module: &mut Module, grammar: Grammar, diagnostics: &mut Diagnostics) {
-    let mut resolver = Resolver::new(module, diagnostics);
+pub(crate) fn resolve(
+    module: &mut Module,
+    sources: &Sources,
+    grammar: Grammar,
+    diagnostics: &mut Diagnostics,
+) {
+    let mut resolver = Resolver {
+        module,
+        sources,
+        grammar,
+        diagnostics,
+        suggester: Suggester::default(),
+        index: OnceCell::new(),
+    };
     for body in &resolver.module.bodies {
         resolver.undefined_locals(body);
     }
@@ -32,6 +44,8 @@ pub(crate) fn resolve(module: &mut Module, grammar: Grammar, diagnostics: &mut D
 
 struct Resolver<'a> {
     module: &'a Module,
+    sources: &'a Sources,
+    grammar: Grammar,
     diagnostics: &'a mut Diagnostics,
     suggester: Suggester,
     /// Built for the first mistake that needs it.
@@ -45,15 +59,6 @@ struct Index<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn new(module: &'a Module, diagnostics: &'a mut Diagnostics) -> Self {
-        Self {
-            module,
-            diagnostics,
-            suggester: Suggester::default(),
-            index: OnceCell::new(),
-        }
-    }
-
     fn index(&self) -> &Index<'a> {
         self.index.get_or_init(|| {
             let tables = &self.module.tables;

@@ -24,6 +24,8 @@ pub(super) enum Hazard {
     Unreachable,
     Trap,
     Assumption,
+    /// A write to an object that is known to be read-only. It comes with `Address`, whose guard covers it.
+    ReadOnly,
     /// An access that may be out of bounds, misaligned or to read-only memory.
     Address,
     /// `memcpy`, `memmove` or `memset`.
@@ -80,6 +82,9 @@ impl Hazard {
             Self::Unreachable => "`unreachable` may be reached",
             Self::Trap => "a trap kills the process",
             Self::Assumption => "the assumption may be false",
+            Self::ReadOnly => {
+                "this writes to read-only memory: a constant, or a parameter that lacks `&mut`"
+            }
             Self::Address | Self::CopyOrFill => {
                 "the address may be out of bounds, misaligned or read-only"
             }

@@ -68,7 +68,7 @@ define void @addresses(i64 %i, ptr %ref, ptr %slice, i64 %len) {
   store i32 0, ptr %any ; hazard: out of bounds
   store i32 0, ptr %slot, align 16 ; hazard: misaligned
   store i8 0, ptr @text ; hazard: read-only
-  store i32 0, ptr %ref ; hazard: read-only
+  store i32 0, ptr %ref ; hazard: a parameter that lacks `&mut`
   load i32, ptr %slice ; hazard: out of bounds
   load i32, ptr null ; hazard: out of bounds
   getelementptr inbounds [2 x i32], ptr %slot, i64 2, i64 -3 ; hazard: `inbounds`

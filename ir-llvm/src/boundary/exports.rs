@@ -150,9 +150,11 @@ impl Exports {
 
 /// The error of a `method` that finds no `item` of this name in a `place`.
 pub(crate) fn missing(place: &str, item: &str, name: &str, method: &str) -> Error {
-    let message = format!(
-        "the {place} exports no {item} `{name}`; `{method}` finds those that it defines and that are not `private` or `internal`"
-    );
+    let advice = match name.starts_with('@') {
+        true => "takes the name without its `@`",
+        false => "finds only definitions that are not `private` or `internal`",
+    };
+    let message = format!("the {place} exports no {item} `{name}`; `{method}` {advice}");
     Error::new(ErrorKind::Link, message)
 }
 

@@ -240,9 +240,11 @@ fn position_of<'ctx>(builder: &Builder<'ctx>) -> Result<Position<'ctx>> {
         bail!("the builder's block belongs to another context");
     }
     if is_past_terminator(builder, block) {
-        let name = block.name();
-        let name = name.escape_ascii();
-        bail!("the builder stands after the terminator of `%{name}`, where nothing can go");
+        let block = match &block.name()[..] {
+            [] => "its block".to_owned(),
+            name => format!("`%{}`", name.escape_ascii()),
+        };
+        bail!("the builder stands after the terminator of {block}, where nothing can go");
     }
     Ok(Position {
         context,

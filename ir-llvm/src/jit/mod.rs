@@ -76,7 +76,7 @@ impl Engine {
     /// Makes this the engine of the process-wide instances, unless they have one.
     pub fn install(self: &Arc<Self>) -> Result<(), Error> {
         GLOBAL.set(Arc::clone(self)).map_err(|_| {
-            let message = "the process-wide `Jit` exists already; call `build_global` once, before any module's free function";
+            let message = "the process-wide `Jit` exists already; call `build_global` once, before the first call of a module's function";
             Error::new(ErrorKind::Unsupported, message)
         })
     }

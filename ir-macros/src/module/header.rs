@@ -29,6 +29,17 @@ pub struct Mod {
     pub params: Option<Group>,
 }
 
+impl Mod {
+    /// The words in the list of parameters that come before a single `:`.
+    pub fn parameter_names(&self) -> Vec<String> {
+        let tokens: Vec<TokenTree> = self.params.iter().flat_map(Group::stream).collect();
+        (tokens.windows(3))
+            .filter(|it| is_punct(it.get(1), ':') && !is_punct(it.get(2), ':'))
+            .map(|it| it[0].to_string())
+            .collect()
+    }
+}
+
 /// The header and the body of each module.
 pub fn split(mut tokens: Vec<TokenTree>) -> syn::Result<Vec<(Header, Tokens)>> {
     if !is_word(tokens.get(prefix_length(&tokens)), "mod") {

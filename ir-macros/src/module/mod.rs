@@ -46,6 +46,11 @@ pub fn expand(krate: &TokenStream, tokens: Vec<TokenTree>, has_llvm: bool) -> To
 /// Mistakes do not stop the expansion: stubs are still written, so that their uses cause no further errors.
 fn expand_one(krate: &TokenStream, header: &Header, body: Tokens) -> TokenStream {
     let mut input = Input::default();
+    input.sources.parameters = header
+        .module
+        .iter()
+        .flat_map(header::Mod::parameter_names)
+        .collect();
     let rust = read::read(body, &mut input);
     if header.aot.is_some() {
         Aot::refuse_splices(header, &mut input);

@@ -46,6 +46,12 @@ impl<'a> AllowList<'a> {
                 && is_aligned
                 && (at.allocation.writable || !access.writes)
         });
+        let object = self.pointers.of(address).object();
+        let allocation = object.and_then(|object| self.pointers.allocation(object));
+        self.hazard(
+            access.writes && allocation.is_some_and(|it| !it.writable),
+            Hazard::ReadOnly,
+        );
         self.hazard(valid.is_none(), Hazard::Address);
 
         // Without guards, no access may read padding or part of a pointer. Either it has the object's own

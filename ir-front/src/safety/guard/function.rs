@@ -189,6 +189,7 @@ impl<'a, 'w, 's> Rewriter<'a, 'w, 's> {
             | Hazard::FloatRange
             | Hazard::Lane
             | Hazard::Undef
+            | Hazard::ReadOnly
             | Hazard::SlotSize
             | Hazard::Lifetime
             | Hazard::OddWidth

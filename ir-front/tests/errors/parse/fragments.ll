@@ -54,6 +54,14 @@ declare void @f(#(#types %x),*)           ; error at `%x`: has no name
 declare void @f()
 @g = global i8 0                          ; error at `@g`: expected the end of the fragment
 ; ---
+; grammar: blocks
+  %a = add i32 %count, 1                  ; error at `%count`: spliced with `#`
+  %b = add i32 width, 1                   ; error at `width`: a Rust variable is written `#width`
+  %c = rust { width }                     ; error at `{`: expected a type and the values
+  %d = rust i32 { width }                 ; error at `{`: expected the values that the block uses
+  %e = rust { i32, { i1 } } () {}
+  %a                                      ; error at `%a`: write `yield %a`
+; ---
 ; A module splices data, and nothing else.
 @table = constant [#len x i32] #values
 define i32 @f(i32 %a) {
