@@ -174,9 +174,8 @@ fn why_uncallable(callee: Val<'_>) -> Option<String> {
     let function = function_behind(callee)?;
     let number = function.function_convention();
     if convention::has(number, convention::Property::NotFromRust) {
-        return Some(format!(
-            "Rust cannot use its calling convention, `cc {number}`"
-        ));
+        let name = convention::spell(number);
+        return Some(format!("Rust cannot use its calling convention, `{name}`"));
     }
     let is_present =
         |name: &&str| slots(ty).any(|(slot, _)| function.named_attribute(slot, name).is_some());
