@@ -110,6 +110,52 @@ fn a_module_with_an_alias_stays_whole() {
     }
 }
 
+/// Eight functions of 200 instructions in the section `code`. `@main` adds up the `%r` that `body` gives in each.
+fn in_section(names: [&str; 8], body: impl Fn(usize) -> String) -> String {
+    let (mut text, mut calls) = (String::new(), String::new());
+    for (n, name) in names.iter().enumerate() {
+        let padding = "load volatile i8, ptr @byte\n".repeat(200);
+        let header = format!(r#"define i32 @{name}() noinline section "code""#);
+        writeln!(text, "{header} {{ {}\n{padding} ret i32 %r }}", body(n)).unwrap();
+        writeln!(calls, "%r{n} = call i32 @{name}()").unwrap();
+        writeln!(calls, "%sum{} = add i32 %sum{n}, %r{n}", n + 1).unwrap();
+    }
+    format!(
+        "{text} @byte = global i8 0
+        define i32 @main() {{ %sum0 = add i32 0, 0\n{calls} ret i32 %sum8 }}"
+    )
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_bounds_of_a_section_enclose_all_of_it() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    let next_is_inside = |n: usize| {
+        let next = names[(n + 1) % 8];
+        format!(
+            "%after = icmp uge ptr @{next}, @__start_code
+            %before = icmp ult ptr @{next}, @__stop_code
+            %inside = and i1 %after, %before
+            %r = zext i1 %inside to i32"
+        )
+    };
+    let text = in_section(names, next_is_inside)
+        + "@__start_code = external global i8  @__stop_code = external global i8";
+    for opt in [Opt::None, Opt::Default] {
+        assert_eq!(run(&compile(&jit(opt), &text).unwrap()), 8, "{opt:?}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn functions_in_a_section_need_no_usable_name() {
+    let names = ["0", "1", "2", "3", ".La", ".Lb", ".Lc", ".Ld"];
+    let text = in_section(names, |n| format!("%r = shl i32 1, {n}"));
+    for opt in [Opt::None, Opt::Default] {
+        assert_eq!(run(&compile(&jit(opt), &text).unwrap()), 255, "{opt:?}");
+    }
+}
+
 #[test]
 fn hints_are_built_only_for_the_optimiser() {
     let Some(task) = child_task() else {

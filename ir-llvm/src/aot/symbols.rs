@@ -14,6 +14,7 @@ use super::template::{self, ENTRY, OWN_PREFIX};
 use crate::boundary::{host_symbol, table};
 use crate::codegen::{Rewriter, module_error, prelink};
 use crate::llvm::ir::{Class, Val};
+use crate::llvm::is_section_bound;
 use crate::{Error, ErrorKind};
 
 /// The library calls that the runtime provides, in the order of the template's operands.
@@ -109,7 +110,7 @@ fn check_import(name: &[u8], interface: &Interface) -> Result<(), String> {
         return Ok(());
     }
     let name = text.escape_debug();
-    if text.starts_with("__start_") || text.starts_with("__stop_") {
+    if is_section_bound(text.as_bytes()) {
         return Err(format!(
             "`@{name}` is the bound of a section, which an `#[aot]` module cannot keep to itself; use the JIT"
         ));

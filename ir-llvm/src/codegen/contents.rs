@@ -13,6 +13,7 @@ use ir_model::{FloatKind, attribute, convention, intrinsic};
 use super::check::width::{NARROW, width};
 use super::metadata;
 use crate::llvm::ir::{Class, Ctx, Ty, Unit, Val};
+use crate::llvm::is_section_bound;
 
 /// An intrinsic that a module uses.
 pub(crate) struct Intrinsic<'ctx> {
@@ -77,7 +78,7 @@ pub(crate) struct Contents<'ctx> {
     pub(crate) has_guard_check: bool,
     /// A private function with no name, as a `define` that failed or was repeated leaves behind.
     pub(crate) has_abandoned_body: bool,
-    /// Assembly, aliases or block addresses, which tie its parts to one object file.
+    /// Assembly, aliases, block addresses or the bounds of a section, which tie its parts to one object file.
     pub(crate) is_indivisible: bool,
     /// Anything outside the core of the language, which a back end may meet with a fatal error.
     pub(crate) is_unusual: bool,
@@ -134,6 +135,8 @@ impl<'ctx> Contents<'ctx> {
             None if global.class() == Class::Variable => self.has_variables = true,
             None => self.is_indivisible = true,
         }
+        self.is_indivisible |=
+            global.as_global().is_declaration() && is_section_bound(&global.name());
         self.is_unusual |= global.section().is_some();
         self.add_type(global.ty());
         self.add_type(global.value_type());

@@ -129,16 +129,14 @@ impl Split {
     }
 }
 
-/// Makes a definition visible to the other parts. A local one is renamed if its name is empty, or one
-/// that the assembler keeps out of the symbol table.
+/// Makes a definition visible to the other parts. It is renamed if its name is empty, or one that the
+/// assembler keeps out of the symbol table. Only the module's table is ever looked up by its name.
 fn expose((number, global): (usize, Val<'_>)) {
-    if global.as_global().get_linkage() != Linkage::External {
-        let name = global.name_text();
-        if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-            || !name.is_ascii()
-        {
-            global.set_name(format!("ir.local.{number}").as_bytes());
-        }
-        global.as_global().set_linkage(Linkage::External);
+    let name = global.name_text();
+    let starts_plainly =
+        name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
+    if !starts_plainly || !name.is_ascii() {
+        global.set_name(format!("ir.local.{number}").as_bytes());
     }
+    global.as_global().set_linkage(Linkage::External);
 }

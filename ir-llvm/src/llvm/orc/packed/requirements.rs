@@ -6,6 +6,7 @@ use ir_model::hash::Set;
 use libc::{Elf64_Ehdr, Elf64_Shdr, Elf64_Sym};
 
 use super::region::page_size;
+use crate::llvm::is_section_bound;
 
 const SHT_SYMTAB: u32 = 2;
 const SHT_RELA: u32 = 4;
@@ -100,7 +101,7 @@ impl<'a> Requirements<'a> {
             // JITLink defines the bounds of sections. Strong ones are missing here, which also
             // leaves the module to it.
             let name = elf.string(table.sh_link as usize, symbol.st_name)?;
-            if !name.starts_with(b"__start_") && !name.starts_with(b"__stop_") {
+            if !is_section_bound(name) {
                 self.weak_imports.insert(name);
             }
         }
