@@ -85,8 +85,23 @@ fn a_splice_from_elsewhere_is_refused() -> Outcome {
     refused!(ir!(b => freeze #{other_context.i8_type()} 1), "another context");
     refused!(ir!(b => call _ #{other.function}(i32 1)), "another module");
     refused!(ir!(b => add i32 #hidden, 1), "another module");
-    refused!(ir!(b => add i32 #{other.param(0)}, 1), "another function");
-    refused!(ir!(b => br label #{other.builder.get_insert_block().unwrap()}), "another function");
+    refused!(ir!(b => add i32 #{other.param(0)}, 1), "another module");
+    refused!(ir!(b => br label #{other.builder.get_insert_block().unwrap()}), "another module");
+
+    let sibling = ir!(b, bench.module => define i32 @sibling(i32 %x) { ret i32 %x })?;
+    refused!(ir!(b => add i32 #{sibling.get_first_param().unwrap()}, 1), "another function", "`@sibling`");
+    refused!(ir!(b => br label #{sibling.get_first_basic_block().unwrap()}), "another function");
+    Ok(())
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_instruction_without_a_value_is_no_input_of_a_bundle() -> Outcome {
+    let context = Context::create();
+    let bench = Bench::of(&context, context.i32_type(), 1);
+    let b = &bench.builder;
+    let fence = ir!(b => fence seq_cst)?;
+    refused!(ir!(b => call _ #{bench.function}(i32 1) ["deopt"(_ #fence)]), "operand bundles", "`void`");
     Ok(())
 }
 

@@ -145,6 +145,10 @@ impl<S: TypeSystem> Rule<'_, S> {
         };
         self.pointer(0)?;
         (operands.len() - labels..operands.len()).try_for_each(|position| self.label(position))?;
+        for part in (1 + arguments..operands.len() - labels).map(Part::Operand) {
+            let is_void = self.shape(part) == Shape::Void;
+            self.require(!is_void, part, "needs values in its operand bundles")?;
+        }
         match self.shape(Part::Type) {
             Shape::Function { result, .. }
                 if matches!(self.types.shape(result), Shape::Label | Shape::Metadata) =>

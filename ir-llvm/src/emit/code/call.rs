@@ -81,6 +81,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         // The type rule is slow, and has nothing to find in a plain call whose arguments match exactly.
         let is_plain = opcode == Opcode::Call
             && is_direct
+            && call.bundles.is_empty()
             && !head.flags.intersects(Flags::FAST)
             && result.is_returnable();
         if !(is_plain && has_exact_arguments) {

@@ -186,11 +186,13 @@ impl<'ctx> Items<'ctx> {
                 invalid!("{what} belongs to another context")
             }
             (Some(ty), _) if ty != value.ty() => Failure::wrong_type(what, ty, value.ty()),
-            (_, Owner::Function(owner)) => invalid!(
-                "{what} belongs to another function: it is in {}, and the builder is in {}",
-                name(owner),
-                name(self.function)
-            ),
+            (_, Owner::Function(owner)) if owner.is_none_or(|it| it.unit() == self.unit) => {
+                invalid!(
+                    "{what} belongs to another function: it is in {}, and the builder is in {}",
+                    name(owner),
+                    name(self.function)
+                )
+            }
             _ => invalid!("{what} belongs to another module"),
         }
     }
