@@ -13,7 +13,9 @@ mod name;
 mod remap;
 mod rust_type;
 
-use proc_macro2::{Punct, Spacing, Span, TokenStream, TokenTree};
+use ir_model::keyword::Keyword;
+use ir_model::opcode::Opcode;
+use proc_macro2::{Spacing, Span, TokenStream, TokenTree};
 
 /// Expands one call of `ir!`. The first token is the `$crate` of `ir-runtime`.
 #[doc(hidden)]
@@ -50,26 +52,25 @@ fn expand_call(input: TokenStream, has_llvm: bool) -> TokenStream {
             tokens.truncate(arrow);
             fragment::expand(&krate, tokens, after)
         }
-        None => match comma_after_builder(&tokens) {
-            Some(comma) => {
-                let message = "a fragment needs `=>`: write `ir!(builder => …)` or `ir!(builder, module => …)`";
-                syn::Error::new(comma.span(), message).into_compile_error()
-            }
-            None => module::expand(&krate, tokens, has_llvm),
-        },
+        None if starts_like_fragment(&tokens) => {
+            let message = "a fragment starts with `builder =>` or `builder, module =>`, and a module's code goes in a `define`";
+            syn::Error::new(tokens[0].span(), message).into_compile_error()
+        }
+        None => module::expand(&krate, tokens, has_llvm),
     }
 }
 
-/// The comma of an input that starts like `builder,` or `self.builder,`, as no module does.
-fn comma_after_builder(tokens: &[TokenTree]) -> Option<&Punct> {
-    for pair in tokens.chunks(2) {
-        match pair {
-            [TokenTree::Ident(_), TokenTree::Punct(it)] if it.as_char() == '.' => {}
-            [TokenTree::Ident(_), TokenTree::Punct(it)] if it.as_char() == ',' => return Some(it),
-            _ => break,
+/// Whether the input starts with an opcode, or like `builder,`, `&builder`, `self.builder` or `builder ->`. No module
+/// does.
+fn starts_like_fragment(tokens: &[TokenTree]) -> bool {
+    match tokens {
+        [TokenTree::Punct(first), ..] => first.as_char() == '&',
+        [TokenTree::Ident(_), TokenTree::Punct(second), ..] if ",.-".contains(second.as_char()) => {
+            true
         }
+        [TokenTree::Ident(word), ..] => Opcode::from_keyword(word.to_string().as_bytes()).is_some(),
+        _ => false,
     }
-    None
 }
 
 fn no_llvm() -> TokenStream {

@@ -7,6 +7,8 @@ struct Compiler<'c> {
 
 fn emit(compiler: &Compiler<'_>) -> Result<(), Error> {
     ir!(compiler.builder, ret void)?;
+    ir!(&compiler.builder -> ret void)?;
+    ir!(ret void)?;
     Ok(())
 }
 
