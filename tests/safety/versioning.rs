@@ -96,8 +96,8 @@ fn an_index_from_a_long_chain_needs_little_of_the_callers_stack() {
         // SAFETY: the function is proved safe.
         unsafe { run(&code, 1, 0, 3) }
     };
-    // LLVM's own passes take half of this.
-    let thread = std::thread::Builder::new().stack_size(640 << 10);
+    // The passes of the Rust toolchain's LLVM take two thirds of this. An unbounded search takes over 1.5 MiB.
+    let thread = std::thread::Builder::new().stack_size(1 << 20);
     let outcome = thread.spawn(compile).unwrap().join().unwrap();
     assert_eq!(outcome, (Ok(3), vec![0; 3]));
 }
