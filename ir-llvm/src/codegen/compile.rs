@@ -12,6 +12,7 @@ use super::pipeline::Pipeline;
 use super::split::{self, Part, Split};
 use super::{Backend, Goal, Opt, Snapshot, Worker, generate, lower};
 use crate::Error;
+use crate::llvm::ir::Unit;
 use crate::llvm::target::{blame, is_recoverable};
 
 /// The optimiser recurses over chains of instructions, so a larger module gets a thread with a deep stack.
@@ -152,6 +153,10 @@ impl Job {
     }
 
     fn finish(&self, module: &Module<'_>) -> Result<Vec<u8>, Error> {
+        // Naming new values is a twentieth of a large compile. A worker's context is not the user's.
+        if is_recoverable() && self.file == FileType::Object && !dump::wants_code() {
+            Unit::of(module).context().discard_names();
+        }
         self.with_machine(|machine| {
             timed(module, "optimise", || self.pipeline.run(module, machine))?;
             if self.opt != Opt::None {

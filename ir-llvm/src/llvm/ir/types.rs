@@ -80,6 +80,8 @@ impl<'ctx> Ctx<'ctx> {
     }
 
     bind! {
+        /// From now on, local values get no names. LLVM can then parse no text in this context.
+        pub(crate) fn discard_names(self) = LLVMContextSetDiscardValueNames(self, true);
         pub(crate) fn void_type(self) -> Ty<'ctx> = LLVMVoidTypeInContext(self);
         pub(crate) fn label_type(self) -> Ty<'ctx> = LLVMLabelTypeInContext(self);
         pub(crate) fn token_type(self) -> Ty<'ctx> = LLVMTokenTypeInContext(self);
