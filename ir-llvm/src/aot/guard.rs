@@ -155,7 +155,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
 
         complete.place(&self.builder);
         let arguments: Vec<_> = (0..guard.param_count()).map(|it| guard.param(it)).collect();
-        let call = Build(&self.builder).call(ty, function, &arguments, &[]);
+        let call = Build(&self.builder).call(ty, function, &arguments);
         call.call_as_declared(declared);
         // Inlining overlooks some features, and `alwaysinline` all of them.
         self.mark(call, Slot::Function, "noinline", 0);

@@ -61,7 +61,7 @@ impl<'a, 'ctx> Rewriter<'a, 'ctx> {
         result: Ty<'ctx>,
         arguments: &[Val<'ctx>],
     ) -> Val<'ctx> {
-        Build(&self.builder).call(call_type(result, arguments), callee, arguments, &[])
+        Build(&self.builder).call(call_type(result, arguments), callee, arguments)
     }
 
     /// Calls a function of the runtime, which is declared on first use.

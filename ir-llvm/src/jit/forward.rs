@@ -95,7 +95,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             stub.add_attribute(Slot::Function, self.context.string_attribute(b"thunk", b""));
         }
         let arguments: Vec<_> = (0..stub.param_count()).map(|it| stub.param(it)).collect();
-        let call = Build(&self.builder).call(ty, target, &arguments, &[]);
+        let call = Build(&self.builder).call(ty, target, &arguments);
         copy_convention(stub, call);
         // `musttail` is the only way to pass variadic arguments on. It is a fatal error if the result
         // comes back through memory, and with these attributes on some targets.

@@ -188,7 +188,7 @@ impl<'ctx> Build<'_, 'ctx> {
             let labels: Vec<_> = call.block().into_iter().flat_map(Val::targets).collect();
             self.invoke(ty, callee, arguments, &[], &labels)
         } else {
-            self.call(ty, callee, arguments, &[])
+            self.call(ty, callee, arguments)
         };
         new.set_call_convention(call.call_site_convention());
         let params = (0..arguments.len()).map(Slot::Param);

@@ -164,7 +164,7 @@ impl<'a, 'ctx> Adapters<'a, 'ctx> {
         arguments: impl Iterator<Item = Val<'ctx>>,
     ) -> Option<Val<'ctx>> {
         let arguments: Vec<_> = arguments.collect();
-        let call = Build(&self.rewriter.builder).call(callee.value_type(), callee, &arguments, &[]);
+        let call = Build(&self.rewriter.builder).call(callee.value_type(), callee, &arguments);
         if let Some(function) = function_behind(callee).and_then(Val::as_function) {
             call.call_as_declared(function);
         }

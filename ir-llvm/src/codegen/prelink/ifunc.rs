@@ -39,7 +39,7 @@ impl<'ctx> Rewriter<'_, 'ctx> {
         self.mark(thunk, Slot::Function, "noinline", 0);
         let target = self.load(self.pointer, slot);
         Build(&self.builder)
-            .call(ty, target, &[], &[])
+            .call(ty, target, &[])
             .set_flags(Flags::MUSTTAIL);
         self.ret(None);
         // SAFETY: the caller visits each ifunc once, and keeps only its resolver.

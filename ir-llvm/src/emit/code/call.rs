@@ -249,7 +249,8 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
         match opcode {
             Opcode::Invoke => build.invoke(ty, callee, arguments, &bundles, parts.labels),
             Opcode::CallBr => build.call_br(ty, callee, arguments, &bundles, parts.labels),
-            _ => build.call(ty, callee, arguments, &bundles),
+            _ if bundles.is_empty() => build.call(ty, callee, arguments),
+            _ => build.call_with_bundles(ty, callee, arguments, &bundles),
         }
     }
 }

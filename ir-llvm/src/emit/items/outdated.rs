@@ -54,7 +54,7 @@ fn verifier_accepts_type<'ctx>(module: &Module<'ctx>, name: &CStr, ty: Ty<'ctx>)
     let arguments: Vec<_> = ty.params().into_iter().map(argument).collect();
     let builder = context.inkwell().create_builder();
     builder.position_at_end(context.append_block(caller).as_block());
-    Build(&builder).call(ty, intrinsic, &arguments, &[]);
+    Build(&builder).call(ty, intrinsic, &arguments);
     builder.build_unreachable().is_ok()
         && (module.verify()).is_err_and(|why| why.to_string().contains("not mangled correctly"))
 }

@@ -77,7 +77,7 @@ impl<'ctx> Items<'ctx> {
         let builder = Cursor::at_end(self.context.append_block(forwarder)).builder();
         let own = (0..forwarder.param_count()).map(|index| forwarder.param(index));
         let arguments: Vec<_> = [pointer].into_iter().chain(own).collect();
-        let result = Build(&builder).call(thunk_type, thunk, &arguments, &[]);
+        let result = Build(&builder).call(thunk_type, thunk, &arguments);
         builder.build_return((result.ty().shape() != Shape::Void).then_some(&result))?;
         Ok(forwarder)
     }

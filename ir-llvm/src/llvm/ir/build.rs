@@ -82,7 +82,9 @@ impl<'ctx> Build<'_, 'ctx> {
         pub(crate) fn landing_pad(self, ty: Ty<'ctx>) -> Val<'ctx> = LLVMBuildLandingPad(self, ty, None::<Val>, 0_u32, c"");
 
         /// inkwell's cannot pass a token.
-        pub(crate) fn call(self, ty: Ty<'ctx>, callee: Val<'ctx>, arguments: &[Val<'ctx>], bundles: &[Bundle]) -> Val<'ctx> =
+        pub(crate) fn call(self, ty: Ty<'ctx>, callee: Val<'ctx>, arguments: &[Val<'ctx>]) -> Val<'ctx> =
+            LLVMBuildCall2(self, ty, callee, arguments, arguments.len(), c"");
+        pub(crate) fn call_with_bundles(self, ty: Ty<'ctx>, callee: Val<'ctx>, arguments: &[Val<'ctx>], bundles: &[Bundle]) -> Val<'ctx> =
             LLVMBuildCallWithOperandBundles(self, ty, callee, arguments, arguments.len(), bundles, bundles.len(), c"");
         pub(crate) fn invoke(self, ty: Ty<'ctx>, callee: Val<'ctx>, arguments: &[Val<'ctx>], bundles: &[Bundle], labels: &[Val<'ctx>]) -> Val<'ctx> =
             LLVMBuildInvokeWithOperandBundles(self, ty, callee, arguments, arguments.len(), labels[0], labels[1], bundles, bundles.len(), c"");
