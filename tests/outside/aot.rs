@@ -177,7 +177,7 @@ fn what_cannot_be_compiled_ahead_is_an_error() {
             "#[aot(cpus = [\"native\"])] mod e {}",
             "`native` cannot be used",
         ),
-        ("mod f {}", "only a module with `#[aot]`"),
+        ("mod f {}", "only a module marked `#[aot]`"),
         (
             "#[aot] mod g { define void @f() { call void asm \"frob\", \"\"()  ret void } }",
             "mnemonic",
