@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::support::command::printed;
+use crate::support::gdb;
 use crate::support::scratch::Scratch;
 use crate::support::text::assert_contains;
 use crate::{by_path, detached};
@@ -28,7 +29,7 @@ fn build(name: &str) -> (Scratch, PathBuf) {
 #[test]
 #[ignore = "needs gdb"]
 fn gdb_steps_through_a_rust_file_and_an_included_one() {
-    let (scratch, program) = build("under-gdb");
+    let (_scratch, program) = build("under-gdb");
     let script = [
         ("break main.rs:6", "pending"),
         ("run 1", "6\t            %more = add i64 %turns, 1"),
@@ -48,24 +49,7 @@ fn gdb_steps_through_a_rust_file_and_an_included_one() {
         ("next", "17\t                    %sum = add"),
         ("continue", "exited normally"),
     ];
-    let commands = script.map(|(command, _)| format!("echo (gdb)\\n\n{command}\n"));
-    scratch.write(
-        "script",
-        format!("set breakpoint pending on\n{}", commands.concat()),
-    );
-    let mut gdb = Command::new("gdb");
-    gdb.args(["-batch", "-nx", "-x"])
-        .arg(scratch.path().join("script"));
-    let (output, _) = printed(gdb.arg(program).current_dir("/"));
-
-    let answers: Vec<_> = output.split("(gdb)").skip(1).collect();
-    assert_eq!(answers.len(), script.len(), "{output}");
-    for (answer, (command, expected)) in answers.iter().zip(script) {
-        assert!(
-            answer.contains(expected),
-            "`{command}` must show `{expected}`:\n{output}"
-        );
-    }
+    gdb::assert_session("/".as_ref(), program.as_ref(), &[], &script);
 }
 
 #[test]

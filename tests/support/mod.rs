@@ -6,6 +6,7 @@ pub mod child;
 pub mod command;
 pub mod corpus;
 pub mod direct;
+pub mod gdb;
 pub mod jit;
 pub mod llvm;
 pub mod panics;

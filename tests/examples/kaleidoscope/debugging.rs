@@ -1,9 +1,7 @@
 //! `--debug`, under gdb.
 
-use std::process::Command;
-
 use crate::example;
-use crate::support::command::printed;
+use crate::support::gdb;
 
 const PROGRAM: &str = "\
 extern printd(x);
@@ -21,7 +19,6 @@ fn gdb_shows_the_variables() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("total.ks"), PROGRAM).unwrap();
     let script = [
-        ("set breakpoint pending on", ""),
         ("break total.ks:5", ""),
         ("run", "total (n=3, scale=10) at total.ks:5"),
         ("continue", "sum = sum + i * scale"),
@@ -30,20 +27,6 @@ fn gdb_shows_the_variables() {
         ("delete", ""),
         ("continue", "1050.000000"),
     ];
-    let mut gdb = Command::new("gdb");
-    gdb.args(["-batch", "-nx"]).current_dir(folder.path());
-    for (command, _) in script {
-        gdb.args(["-ex", "echo (gdb)\\n", "-ex", command]);
-    }
-    gdb.arg("--args").arg(example("kaleidoscope").get_program());
-    let (output, _) = printed(gdb.args(["--debug", "total.ks"]));
-
-    let answers: Vec<_> = output.split("(gdb)").skip(1).collect();
-    assert_eq!(answers.len(), script.len(), "{output}");
-    for (answer, (command, expected)) in answers.iter().zip(script) {
-        assert!(
-            answer.contains(expected),
-            "`{command}` must show `{expected}`:\n{output}"
-        );
-    }
+    let (program, arguments) = (example("kaleidoscope"), ["--debug", "total.ks"]);
+    gdb::assert_session(folder.path(), program.get_program(), &arguments, &script);
 }
