@@ -8,6 +8,7 @@ use std::thread;
 use ir_runtime::{Jit, Namespace};
 
 use crate::support::text::assert_contains;
+use crate::support::threads::on_threads;
 use crate::{add, call, namespaces, panic_of, replace, sample};
 
 /// Makes `name` lazy. Each attempt takes the next of `texts`, and the result counts the attempts.
@@ -35,13 +36,9 @@ fn many_threads_compile_it_once() {
         names.get::<fn(i64) -> i64>("f").unwrap().address();
         assert_eq!(attempts.load(SeqCst), 0);
         let barrier = Barrier::new(8);
-        thread::scope(|scope| {
-            for name in ["f", "g"].repeat(4) {
-                scope.spawn(|| {
-                    barrier.wait();
-                    assert_eq!(call!(names, name, fn(i64) -> i64, 4), 5);
-                });
-            }
+        on_threads(8, |n| {
+            barrier.wait();
+            assert_eq!(call!(names, ["f", "g"][n % 2], fn(i64) -> i64, 4), 5);
         });
         assert_eq!(attempts.load(SeqCst), 1);
     }

@@ -1,10 +1,10 @@
 //! Constructors and destructors.
 
 use std::cell::RefCell;
-use std::thread;
 
 use ir_runtime::{Code, Jit, Opt};
 
+use crate::support::threads::on_threads;
 use crate::{LEVELS, call, child_task, compile, printed, rerun};
 
 thread_local! {
@@ -79,11 +79,7 @@ fn racing_first_calls_wait_for_one_constructor() {
          define internal void @start() { call i32 @usleep(i32 20000)  atomicrmw add ptr @runs, i32 1 seq_cst  ret void }
          define i32 @count() { %r = load atomic i32, ptr @runs seq_cst, align 4  ret i32 %r }",
     );
-    thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| assert_eq!(call!(code, "count", fn() -> i32), 1));
-        }
-    });
+    on_threads(4, |_| assert_eq!(call!(code, "count", fn() -> i32), 1));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::thread;
 
 use ir_runtime::{Code, Error, Function, Jit, Opt};
 
+use crate::support::threads::{keep_checking, on_threads};
 use crate::{call, compile, jit};
 
 fn adder(jit: &Jit, amount: i32) -> Function<fn(i32) -> i32> {
@@ -63,22 +64,13 @@ fn threads_call_from_a_static_map_while_others_compile() {
         let adder = adder(&jit, amount);
         ADDERS.write().unwrap().insert(amount, adder);
     };
-    thread::scope(|scope| {
-        let compilers =
-            [0, 20].map(|first| scope.spawn(move || (first..first + 20).for_each(insert)));
-        let compilers = std::sync::Arc::new(compilers);
-        for _ in 0..4 {
-            let compilers = compilers.clone();
-            scope.spawn(move || {
-                while !compilers.iter().all(|compiler| compiler.is_finished()) {
-                    let adders = ADDERS.read().unwrap().clone();
-                    adders
-                        .iter()
-                        .for_each(|(amount, adder)| assert_eq!(apply(adder, 1), amount + 1));
-                    thread::yield_now();
-                }
-            });
+    let call_all = || {
+        let adders = ADDERS.read().unwrap().clone();
+        for (amount, adder) in &adders {
+            assert_eq!(apply(adder, 1), amount + 1);
         }
-    });
+    };
+    let compile_half = |half| (0..40).skip(half).step_by(2).for_each(insert);
+    keep_checking(4, call_all, || on_threads(2, compile_half));
     assert_eq!(ADDERS.read().unwrap().len(), 40);
 }

@@ -1,12 +1,12 @@
 //! Large modules and many modules, on the systems where they share regions of memory.
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::{fs, panic, thread};
+use std::{fs, panic};
 
 use ir_runtime::{Code, Jit, Opt};
 use tempfile::tempdir;
 
+use crate::support::threads::keep_checking;
 use crate::{call, child_task, compile, jit, printed, rerun};
 
 type Callback = extern "C-unwind" fn();
@@ -84,19 +84,11 @@ fn panics_unwind_while_neighbouring_modules_come_and_go() {
     let load = |functions| compile(&jit, callers(functions)).unwrap();
     let (kept, gaps): (Vec<_>, Vec<_>) = (0..8).map(|_| (load(3), load(40))).unzip();
     drop(gaps);
-    let done = AtomicBool::new(false);
-    thread::scope(|scope| {
-        scope.spawn(|| {
-            while !done.load(Ordering::Relaxed) {
-                kept.iter().for_each(|code| assert_unwinds(code, "f2"));
-                thread::yield_now();
-            }
-        });
-        let churn = scope.spawn(|| (1..30).for_each(|n| assert_unwinds(&load(n), "f0")));
-        let outcome = churn.join();
-        done.store(true, Ordering::Relaxed);
-        outcome.unwrap();
-    });
+    keep_checking(
+        1,
+        || kept.iter().for_each(|code| assert_unwinds(code, "f2")),
+        || (1..30).for_each(|n| assert_unwinds(&load(n), "f0")),
+    );
 }
 
 #[test]

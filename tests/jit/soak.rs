@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 use std::sync::{LazyLock, Mutex};
-use std::{fs, mem, thread};
+use std::{fs, mem};
 
 use ir_runtime::inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module};
 use ir_runtime::{Namespace, Opt};
 
 use crate::support::child::runner;
+use crate::support::threads::on_threads;
 use crate::{call, child_task, jit, printed, rerun, sample};
 
 /// Resident KiB, and the number of mappings.
@@ -85,15 +86,8 @@ fn instantiate<'ctx>(context: &'ctx Context, n: i32, name: &str, callee: &str) -
 }
 
 fn run(threads: usize, modules: Range<i32>, cycle: &(impl Fn(i32) + Sync)) -> (usize, usize) {
-    thread::scope(|scope| {
-        let share = |first| modules.clone().skip(first).step_by(threads);
-        let workers: Vec<_> = (0..threads)
-            .map(share)
-            .map(|own| scope.spawn(|| own.for_each(cycle)))
-            .collect();
-        workers
-            .into_iter()
-            .for_each(|worker| worker.join().unwrap());
+    on_threads(threads, |first| {
+        modules.clone().skip(first).step_by(threads).for_each(cycle)
     });
     footprint()
 }

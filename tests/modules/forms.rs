@@ -6,6 +6,8 @@ use std::thread;
 use ir_runtime::inkwell::context::Context;
 use ir_runtime::{ErrorKind, Format, Jit, ir};
 
+use crate::threads::on_threads;
+
 ir! {
     define i32 @larger(i32 %a, i32 %b) {
         %first = icmp sgt i32 %a, %b
@@ -112,11 +114,7 @@ fn each_instance_has_its_own_globals() {
 #[test]
 fn threads_do_not_race_on_globals() {
     let code = counter::module().compile(&Jit::new().unwrap()).unwrap();
-    thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| (0..20_000).for_each(|_| _ = code.next()));
-        }
-    });
+    on_threads(4, |_| (0..20_000).for_each(|_| _ = code.next()));
     assert_eq!(thread::spawn(move || code.next()).join().unwrap(), 80_001);
 }
 

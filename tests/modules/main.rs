@@ -8,6 +8,9 @@ mod in_macros;
 mod large;
 mod names;
 mod parameters;
+#[path = "../support/threads.rs"]
+#[expect(dead_code, reason = "other test binaries use the rest")]
+mod threads;
 mod tokens;
 
 use ir_runtime::Blueprint;

@@ -4,6 +4,7 @@
 
 use std::thread;
 
+use crate::support::threads::on_threads;
 use crate::{fault, guarded, ir};
 
 #[test]
@@ -19,11 +20,7 @@ fn a_counter_loses_no_update() {
             }
         }
     }
-    thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| (0..50_000).map(|_| counter::next()).max());
-        }
-    });
+    on_threads(4, |_| (0..50_000).for_each(|_| _ = counter::next()));
     assert_eq!(counter::next(), 200_000);
 }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::support::threads::on_threads;
 use crate::{at_each_level, fault, guarded, ir, outcome};
 
 const OUTSIDE: &str = "access out of bounds";
@@ -189,11 +190,7 @@ fn a_c_string_ends_with_its_terminator() {
 fn atomics_are_shared_and_accessed_whole() {
     for code in at_each_level(&guards::module()) {
         let counters = [0, 0].map(AtomicU32::new);
-        std::thread::scope(|scope| {
-            for _ in 0..2 {
-                scope.spawn(|| (0..1000).for_each(|_| _ = code.count(&counters, 4)));
-            }
-        });
+        on_threads(2, |_| (0..1000).for_each(|_| _ = code.count(&counters, 4)));
         let got = [4, 2, 8].map(|byte| guarded(|| code.count(&counters, byte)));
         assert_eq!(got, [Ok(2000), fault("misaligned access"), fault(OUTSIDE)]);
         assert_eq!(counters[0].load(Ordering::Relaxed), 0);

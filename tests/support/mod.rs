@@ -12,3 +12,4 @@ pub mod llvm;
 pub mod panics;
 pub mod scratch;
 pub mod text;
+pub mod threads;
