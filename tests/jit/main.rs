@@ -4,6 +4,8 @@ mod cache;
 mod calls;
 mod corpus;
 mod debugging;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod detaching;
 mod exit;
 mod lazy;
 mod lifecycle;

@@ -13,7 +13,6 @@ mod template;
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::{panic, thread};
 
 use cpu::{Cpu, Target};
 use guard::Needs;
@@ -25,7 +24,7 @@ use ir_model::feature::Feature;
 use crate::codegen::{self, Opt, Rewriter, prelink};
 use crate::emit::Recipe;
 use crate::llvm::ir::{Class, Unit};
-use crate::llvm::target::recover;
+use crate::llvm::target::{Task, recover};
 use crate::{Error, ErrorKind, boundary};
 
 /// Reads a [`CompileUnit`] from standard input, and writes its [`MachineCode`] to standard output, or else
@@ -62,16 +61,14 @@ fn compile(unit: &'static CompileUnit, target: &'static Target) -> Result<Machin
         Ok((Needs::of(&module, target).all(), model))
     })?;
     let cpus = target.cpus(unit.cpus.as_deref(), &needed)?;
-    let templates = thread::scope(|scope| {
-        let start = |cpu: &Cpu| {
-            let (cpu, needed) = (cpu.clone(), needed.clone());
-            scope.spawn(move || recover(move || compile_for(unit, target, &cpu, &needed, model)))
-        };
-        let threads: Vec<_> = cpus.iter().map(start).collect();
-        (threads.into_iter())
-            .map(|thread| thread.join().unwrap_or_else(|it| panic::resume_unwind(it)))
-            .collect::<Result<Vec<_>, Error>>()
-    })?;
+    let start = |cpu: &Cpu| {
+        let (cpu, needed) = (cpu.clone(), needed.clone());
+        Task::spawn(move |_| compile_for(unit, target, &cpu, &needed, model))
+    };
+    let tasks: Vec<_> = cpus.iter().map(start).collect();
+    // Every task is waited for, even after one has failed.
+    let results: Vec<_> = tasks.into_iter().map(|task| task?.join()?).collect();
+    let templates = results.into_iter().collect::<Result<Vec<_>, Error>>()?;
 
     let names = |features: &mut dyn Iterator<Item = &&Feature>| {
         features

@@ -69,6 +69,7 @@ pub(super) fn submit(owner: usize, work: impl FnOnce() + Send + 'static) -> Opti
     let mut queue = lock_queue();
     if queue.threads < (queue.jobs.len() + 1).min(limit) {
         let thread = thread::Builder::new().name("ir-optimise".into());
+        // This detaches the thread, which is safe because it needs the lock to end.
         queue.threads += usize::from(thread.spawn(serve).is_ok());
     }
     if queue.threads == 0 {

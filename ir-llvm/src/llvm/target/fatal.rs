@@ -107,7 +107,8 @@ type BoxedJob = Box<dyn FnOnce(&Context) -> Box<dyn Any + Send> + Send>;
 fn spawn_boxed(job: BoxedJob) -> Result<Report, Error> {
     install_fatal_handler();
     let report = Report::default();
-    let own = report.clone();
+    let detached = Arc::new(OnceLock::new());
+    let (own, may_end) = (report.clone(), detached.clone());
     let run = move || {
         REPORT.set(Some(own.clone()));
         let context = ManuallyDrop::new(Context::create());
@@ -119,10 +120,17 @@ fn spawn_boxed(job: BoxedJob) -> Result<Report, Error> {
             drop(ManuallyDrop::into_inner(context));
             Ok(())
         });
+        may_end.wait();
     };
     let thread = thread::Builder::new().name("ir-codegen".into());
     match thread.stack_size(STACK_BYTES).spawn(run) {
-        Ok(_) => Ok(report),
+        Ok(handle) => {
+            // Dropping the handle detaches the thread. If that were just ending, glibc could free its
+            // stack twice (bug 19951).
+            drop(handle);
+            _ = detached.set(());
+            Ok(report)
+        }
         Err(why) => {
             let message = format!("cannot start a thread: {why}");
             Err(Error::new(ErrorKind::Compile, message))
