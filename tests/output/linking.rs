@@ -78,6 +78,61 @@ fn private_names_do_not_clash() {
     );
 }
 
+/// Links 300 modules, which is enough for batches within batches.
+fn link_many(text: impl Fn(usize) -> String) -> Result<String, Error> {
+    let context = Context::create();
+    let modules: Vec<_> = (0..300).map(|i| sample(&context, &text(i))).collect();
+    for (i, module) in modules.iter().enumerate() {
+        module.set_name(&format!("m{i}"));
+    }
+    let outputs = modules.iter().map(Output::new);
+    outputs.reduce(Output::link).unwrap().text(Format::Ir)
+}
+
+#[test]
+fn many_modules_keep_what_an_earlier_one_uses_and_nothing_else() {
+    let text = link_many(|i| {
+        let later = i + 150;
+        format!(
+            "$shared = comdat any
+             @own = private constant i32 {i}
+             @unused{i} = linkonce_odr global i32 0
+             @order = appending global [1 x i32] [i32 {i}]
+             define linkonce_odr i32 @shared() comdat {{ ret i32 {i} }}
+             define linkonce_odr void @once{i}() {{ ret void }}
+             define available_externally void @outside{i}() {{ ret void }}
+             declare void @once{later}()
+             declare void @outside{later}()
+             @uses{i} = global [4 x ptr] [ptr @own, ptr @shared, ptr @once{later}, ptr @outside{later}]"
+        )
+    })
+    .unwrap();
+    let count = |part: &str| text.matches(part).count();
+    assert_eq!(count("private constant i32"), 300);
+    // The first module keeps all that it has. The others keep what one before them declares.
+    assert_eq!(count("define linkonce_odr void @once"), 1 + 150);
+    assert_eq!(count("define available_externally void"), 1 + 150);
+    assert_eq!((count("@unused"), count("@ir.")), (1, 0));
+    let order: Vec<_> = (0..300).map(|i| format!("i32 {i}")).collect();
+    assert_contains(&text, &[&order.join(", "), "comdat {\n  ret i32 0\n"]);
+}
+
+#[test]
+fn a_second_definition_among_many_modules_is_an_error() {
+    let twice =
+        |pair: [usize; 2]| link_many(|i| if pair.contains(&i) { GCD } else { "" }.to_owned());
+    assert_error(
+        twice([190, 191]),
+        ErrorKind::Link,
+        &["module `m191`", "gcd"],
+    );
+    assert_error(
+        twice([0, 191]),
+        ErrorKind::Link,
+        &["one of the 19 modules from `m190` on", "gcd"],
+    );
+}
+
 #[test]
 fn a_file_that_is_not_bitcode_is_named() {
     let (context, folder) = (Context::create(), tempfile::tempdir().unwrap());

@@ -7,7 +7,7 @@ use inkwell::targets::{FileType, TargetMachine};
 
 use super::assembly::without_prefalign;
 use super::input::Input;
-use super::link::link;
+use super::link::link_all;
 use super::target::{self, TargetOptions};
 use super::{Format, picture};
 use crate::codegen::{self, Goal, Opt, Snapshot};
@@ -97,10 +97,7 @@ fn transform(
             .try_for_each(|machine| target::retarget(&module, machine))?;
         Ok::<_, Error>(module)
     };
-    let module = load(&copies[0])?;
-    for copy in &copies[1..] {
-        link(&module, load(copy)?)?;
-    }
+    let module = link_all(copies, &load)?;
     let goal = match format.is_machine_code() {
         true => Some(Goal::MachineCode(options.opt)),
         false => options.opt.map(Goal::Ir),
