@@ -77,7 +77,21 @@ fn is_own_attribute(tokens: &[TokenTree]) -> bool {
             "[aot]" | "[checked]" | "[allow(undefined_behavior)]"
         ) || words.starts_with("[aot(")
     };
-    is_punct(tokens.first(), '#') && is_own(words())
+    let is_conditional = || {
+        let attributes = Attribute::parse_outer.parse2(tokens.iter().cloned().collect());
+        attributes.is_ok_and(|list| list.iter().any(|it| conditional(&it.meta).is_some()))
+    };
+    is_punct(tokens.first(), '#') && (is_own(words()) || is_conditional())
+}
+
+/// The `aot` or `checked` that a `cfg_attr` would apply.
+fn conditional(meta: &Meta) -> Option<TokenTree> {
+    let list = (meta.require_list().ok()).filter(|list| list.path.is_ident("cfg_attr"))?;
+    let tokens: Vec<_> = list.tokens.clone().into_iter().collect();
+    let is_own = |token| is_word(token, "aot") || is_word(token, "checked");
+    (tokens.windows(2))
+        .find(|pair| is_punct(pair.first(), ',') && is_own(pair.last()))
+        .map(|pair| pair[1].clone())
 }
 
 const NO_BODY: &str =
@@ -155,6 +169,12 @@ impl Header {
             if others.iter().any(|lint| matches!(lint, Meta::Path(_))) {
                 self.attributes.push(parse_quote!(#[allow(#(#others),*)]));
             }
+        } else if let Some(name) = conditional(&attribute.meta) {
+            let message = format!(
+                "`ir!` reads `#[{name}]` before Rust decides a `cfg_attr`; write one `mod` with it and \
+                 one without, each under `#[cfg]`, and `include` the IR in both"
+            );
+            return Err(syn::Error::new(name.span(), message));
         } else {
             self.attributes.push(attribute);
         }
