@@ -93,6 +93,7 @@ define void @unguarded(ptr %ref_mut, ptr %raw, <4 x i1> %on, <4 x i32> %v) {
   call <4 x i32> @llvm.masked.load(ptr %raw, <4 x i1> %on, <4 x i32> %v) ; refused: does not stem
   call <4 x i32> @llvm.masked.load(ptr @padded, <4 x i1> %on, <4 x i32> %v) ; refused: padding
   call void @llvm.masked.store(<4 x i1> %on, ptr %ref_mut, <4 x i1> %on) ; refused: only lanes of numbers
+  call void @llvm.masked.store(<129 x i8> zeroinitializer, ptr %ref_mut, <129 x i1> zeroinitializer) ; refused: over 128 lanes
   %each = getelementptr i32, ptr %raw, <4 x i32> %v
   call <4 x i32> @llvm.masked.gather(<4 x ptr> %each, <4 x i1> %on, <4 x i32> %v) ; refused: does not stem
   call <4 x i32> @llvm.masked.gather(<4 x ptr> zeroinitializer, <4 x i1> %on, <4 x i32> %v) ; refused: one pointer

@@ -8,6 +8,9 @@ use super::{AllowList, UNKNOWN_POINTER, function_obstacles};
 use crate::analysis::{LibraryFunction, MaskedAccess, Term};
 use crate::safety::hazard::Hazard;
 
+/// Where the CPU lacks a masked access, LLVM makes a branch for each lane, in about cubic time.
+const MAX_MASKED_LANES: u64 = 128;
+
 const LANES: &str = "the proof covers only lanes of numbers that take 1, 2, 4, 8 or 16 bytes";
 
 impl<'a> AllowList<'a> {
@@ -30,6 +33,11 @@ impl<'a> AllowList<'a> {
     pub(super) fn masked_access(&mut self, access: MaskedAccess, call: &'a Instruction) {
         if access.lane_size.is_none() {
             return self.refuse(LANES);
+        }
+        if self.program.type_info.lanes(call.operands[access.data].ty) > MAX_MASKED_LANES {
+            return self.refuse(format!(
+                "LLVM may take minutes on a masked access of over {MAX_MASKED_LANES} lanes"
+            ));
         }
         let is_narrow = |term: &Term| match term {
             Term::Constant(_) => true,
