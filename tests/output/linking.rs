@@ -90,9 +90,9 @@ fn link_many(text: impl Fn(usize) -> String) -> Result<String, Error> {
 }
 
 #[test]
-fn many_modules_keep_what_an_earlier_one_uses_and_nothing_else() {
+fn many_modules_keep_what_another_declares_and_nothing_else() {
     let text = link_many(|i| {
-        let later = i + 150;
+        let opposite = (i + 150) % 300;
         format!(
             "$shared = comdat any
              @own = private constant i32 {i}
@@ -100,18 +100,15 @@ fn many_modules_keep_what_an_earlier_one_uses_and_nothing_else() {
              @order = appending global [1 x i32] [i32 {i}]
              define linkonce_odr i32 @shared() comdat {{ ret i32 {i} }}
              define linkonce_odr void @once{i}() {{ ret void }}
-             define available_externally void @outside{i}() {{ ret void }}
-             declare void @once{later}()
-             declare void @outside{later}()
-             @uses{i} = global [4 x ptr] [ptr @own, ptr @shared, ptr @once{later}, ptr @outside{later}]"
+             declare void @once{opposite}()
+             @uses{i} = global [3 x ptr] [ptr @own, ptr @shared, ptr @once{opposite}]"
         )
     })
     .unwrap();
     let count = |part: &str| text.matches(part).count();
     assert_eq!(count("private constant i32"), 300);
-    // The first module keeps all that it has. The others keep what one before them declares.
-    assert_eq!(count("define linkonce_odr void @once"), 1 + 150);
-    assert_eq!(count("define available_externally void"), 1 + 150);
+    assert_eq!(count("define linkonce_odr void @once"), 300);
+    // The first module keeps all that it has.
     assert_eq!((count("@unused"), count("@ir.")), (1, 0));
     let order: Vec<_> = (0..300).map(|i| format!("i32 {i}")).collect();
     assert_contains(&text, &[&order.join(", "), "comdat {\n  ret i32 0\n"]);

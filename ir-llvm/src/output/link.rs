@@ -1,9 +1,12 @@
 //! Merges modules into one.
 
+use std::vec;
+
+use inkwell::AddressSpace;
 use inkwell::module::{Linkage, Module};
 use inkwell::values::FunctionValue;
+use ir_model::hash::Set;
 
-use crate::codegen::Snapshot;
 use crate::error::{Error, ErrorKind};
 use crate::llvm;
 use crate::llvm::ir::{Unit, Val};
@@ -12,57 +15,63 @@ use crate::llvm::ir::{Unit, Val};
 /// which is quadratic, so more than this are first merged in batches.
 const FAN_IN: usize = 16;
 
-/// Restores a module for linking.
-type Load<'a, 'ctx> = &'a dyn Fn(&Snapshot) -> Result<Module<'ctx>, Error>;
+/// A list whose elements the linker must keep.
+const ANCHOR: &str = "ir.anchor";
 
 /// Merges the modules, of which there is at least one, in their order.
-pub(super) fn link_all<'ctx>(
-    copies: &[Snapshot],
-    load: Load<'_, 'ctx>,
-) -> Result<Module<'ctx>, Error> {
-    link_batch(copies, load, true)
-}
-
-/// A batch `is_first` if no module comes before it.
-fn link_batch<'ctx>(
-    copies: &[Snapshot],
-    load: Load<'_, 'ctx>,
-    is_first: bool,
-) -> Result<Module<'ctx>, Error> {
-    if let [only] = copies {
-        return load(only);
-    }
-    let size = copies.len().div_ceil(FAN_IN);
-    let whole = link_batch(&copies[..size], load, is_first)?;
-    for batch in copies[size..].chunks(size) {
-        let next = link_batch(batch, load, false)?;
-        let anchor = (!is_first).then(|| anchor_discardable(&next));
-        merge(&whole, next, batch.len())?;
-        if let Some(anchor) = anchor.and_then(|name| whole.get_global(&name)) {
-            anchor.set_linkage(Linkage::Private);
-        }
+pub(super) fn link_all(modules: Vec<Module<'_>>) -> Result<Module<'_>, Error> {
+    let globals = modules.iter().flat_map(|it| Unit::of(it).globals());
+    let wanted: Set<_> = globals
+        .filter(|it| {
+            it.as_global().is_declaration()
+                || it.as_global().get_linkage() == Linkage::AvailableExternally
+        })
+        .map(Val::name)
+        .collect();
+    modules[1..].iter().for_each(|it| anchor(it, &wanted));
+    let count = modules.len();
+    let whole = link_batch(&mut modules.into_iter(), count)?;
+    if let Some(anchor) = whole.get_global(ANCHOR).map(|it| Val::of(&it)) {
+        // SAFETY: the module is a copy, and no other handle to the list is kept.
+        unsafe { anchor.replace_and_delete(anchor.ty().poison()) };
     }
     Ok(whole)
 }
 
-/// The linker drops some definitions if nothing uses them yet, but an earlier batch may. So this adds a global that
-/// uses them all, and gives its name. Once that is private, the next link drops it.
-fn anchor_discardable(module: &Module<'_>) -> String {
-    use Linkage::{AvailableExternally, LinkOnceAny, LinkOnceODR};
-    let globals = Unit::of(module).globals().into_iter().map(Val::as_global);
-    let addresses: Vec<_> = globals
-        .filter(|it| {
-            matches!(
-                it.get_linkage(),
-                AvailableExternally | LinkOnceAny | LinkOnceODR
-            )
-        })
-        .map(|it| it.as_pointer_value().into())
+/// The linker drops a `linkonce` definition that nothing has declared yet. This keeps those that any module wants.
+fn anchor(module: &Module<'_>, wanted: &Set<Vec<u8>>) {
+    let pointer = module.get_context().ptr_type(AddressSpace::default());
+    let is_droppable = |it: &Val<'_>| {
+        matches!(
+            it.as_global().get_linkage(),
+            Linkage::LinkOnceAny | Linkage::LinkOnceODR
+        )
+    };
+    let addresses: Vec<_> = (Unit::of(module).globals().into_iter())
+        .filter(|it| is_droppable(it) && wanted.contains(&it.name()))
+        .map(|it| it.as_pointer().const_cast(pointer))
         .collect();
-    let list = module.get_context().const_struct(&addresses, false);
-    let anchor = module.add_global(list.get_type(), None, "ir.anchor");
+    let list = pointer.const_array(&addresses);
+    let anchor = module.add_global(list.get_type(), None, ANCHOR);
+    anchor.set_linkage(Linkage::Appending);
     anchor.set_initializer(&list);
-    anchor.get_name().to_string_lossy().into_owned()
+}
+
+/// Merges the next `count` modules.
+fn link_batch<'ctx>(
+    modules: &mut vec::IntoIter<Module<'ctx>>,
+    count: usize,
+) -> Result<Module<'ctx>, Error> {
+    if count == 1 {
+        return Ok(modules.next().expect("they have been counted"));
+    }
+    let size = count.div_ceil(FAN_IN);
+    let whole = link_batch(modules, size)?;
+    for start in (size..count).step_by(size) {
+        let size = size.min(count - start);
+        merge(&whole, link_batch(modules, size)?, size)?;
+    }
+    Ok(whole)
 }
 
 /// Merges `next` into `whole`.

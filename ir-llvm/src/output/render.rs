@@ -97,7 +97,7 @@ fn transform(
             .try_for_each(|machine| target::retarget(&module, machine))?;
         Ok::<_, Error>(module)
     };
-    let module = link_all(copies, &load)?;
+    let module = link_all(copies.iter().map(load).collect::<Result<_, _>>()?)?;
     let goal = match format.is_machine_code() {
         true => Some(Goal::MachineCode(options.opt)),
         false => options.opt.map(Goal::Ir),
