@@ -103,10 +103,15 @@ fn the_cache_keeps_every_part() {
 }
 
 #[test]
-fn a_module_with_an_alias_stays_whole() {
-    let text = chain() + "@other = alias i32 (), ptr @main";
-    for opt in [Opt::None, Opt::Tiered] {
-        assert_eq!(run(&compile(&jit(opt), &text).unwrap()), 7 + 3 * FUNCTIONS);
+fn a_module_with_an_alias_or_a_distance_between_functions_stays_whole() {
+    let distance =
+        "@distance = global i64 sub (i64 ptrtoint (ptr @f1 to i64), i64 ptrtoint (ptr @f2 to i64))
+        @llvm.used = appending global [1 x ptr] [ptr @distance]";
+    for tie in ["@other = alias i32 (), ptr @main", distance] {
+        for opt in [Opt::None, Opt::Tiered] {
+            let code = compile(&jit(opt), &(chain() + tie)).unwrap();
+            assert_eq!(run(&code), 7 + 3 * FUNCTIONS);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use ir_runtime::{Code, Format, Jit, Opt, ir};
 
-use crate::{add, call, child_task, compile, jit, printed, replace, rerun};
+use crate::{add, call, child_task, compile, jit, namespaces, printed, replace, rerun};
 
 /// `@tier` gives 1 in optimised code, which alone can tell that the load is constant.
 const TIER: &str = "define i1 @tier() {
@@ -136,9 +136,49 @@ fn a_namespace_switches_only_what_has_not_been_replaced() {
 fn a_module_that_cannot_be_taken_apart_is_optimised_at_once() {
     let jumps = "@targets = internal constant [1 x ptr] [ptr blockaddress(@jump, %end)]
         define void @jump() { %p = load ptr, ptr @targets  indirectbr ptr %p, [label %end]  end: ret void }";
-    assert!(is_optimised(
-        &compile(&jit(Opt::Tiered), format!("{TIER} {jumps}")).unwrap()
-    ));
+    let params: Vec<_> = (0..12).map(|n| format!("i64 %p{n}")).collect();
+    let every_register = format!(
+        "@p = global ptr @f  define preserve_nonecc i64 @f({}) {{ ret i64 %p11 }}",
+        params.join(", ")
+    );
+    let prologue = "@p = global ptr @f  define void @f() prologue i32 0 { ret void }";
+    let escape = "define void @f() { %a = alloca i64  call void (...) @llvm.localescape(ptr %a)  ret void }
+        define ptr @g(ptr %frame) { %a = call ptr @llvm.localrecover(ptr @f, ptr %frame, i32 0)  ret ptr %a }";
+    for text in [jumps, &every_register, prologue, escape] {
+        let code = compile(&jit(Opt::Tiered), format!("{TIER} {text}")).unwrap();
+        assert!(is_optimised(&code), "{text}");
+    }
+}
+
+#[test]
+fn the_address_of_a_function_keeps_its_alignment_and_its_kcfi_type() {
+    let text = r#"@pointers = global [2 x ptr] [ptr @g, ptr @h]
+        @typed = global ptr @f
+        define i64 @f() !kcfi_type !1 { ret i64 1000 }
+        define i64 @g() align 256 { ret i64 0 }
+        define i64 @h() align 256 { ret i64 1 }
+        define i64 @test() {
+            %both = load volatile <2 x ptr>, ptr @pointers, align 8
+            %numbers = ptrtoint <2 x ptr> %both to <2 x i8>
+            %low = bitcast <2 x i8> %numbers to i16
+            %misaligned = zext i16 %low to i64
+            %f = load volatile ptr, ptr @typed
+            %r = call i64 %f() [ "kcfi"(i32 1234) ]
+            %sum = add i64 %r, %misaligned
+            ret i64 %sum
+        }
+        !llvm.module.flags = !{!0}
+        !0 = !{i32 4, !"kcfi", i32 1}
+        !1 = !{i32 1234}"#;
+    for (jit, names) in namespaces() {
+        let code = compile(&jit, text).unwrap();
+        add(&names, text).unwrap();
+        for _before_and_after in 0..2 {
+            assert_eq!(call!(code, "test", fn() -> i64), 1000);
+            assert_eq!(call!(names, "test", fn() -> i64), 1000);
+            jit.wait();
+        }
+    }
 }
 
 #[test]

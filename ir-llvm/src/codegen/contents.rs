@@ -78,7 +78,8 @@ pub(crate) struct Contents<'ctx> {
     pub(crate) has_guard_check: bool,
     /// A private function with no name, as a `define` that failed or was repeated leaves behind.
     pub(crate) has_abandoned_body: bool,
-    /// Assembly, aliases, block addresses or the bounds of a section, which tie its parts to one object file.
+    /// Something that ties its parts to one object file: assembly, an alias, a block's address, a section's
+    /// bounds, a constant distance from a function, or a frame that another function reads.
     pub(crate) is_indivisible: bool,
     /// Anything outside the core of the language, which a back end may meet with a fatal error.
     pub(crate) is_unusual: bool,
@@ -152,6 +153,7 @@ impl<'ctx> Contents<'ctx> {
             return self.obstruct(|| format!("`@{name}` is not an intrinsic of this LLVM"));
         };
         self.is_unusual |= !intrinsic.has(intrinsic::Property::Common);
+        self.is_indivisible |= intrinsic.name == "localescape";
         self.intrinsics.push(intrinsic);
     }
 
@@ -237,6 +239,8 @@ impl<'ctx> Contents<'ctx> {
                         class,
                         Class::Aggregate | Class::Expression(InstructionOpcode::GetElementPtr)
                     );
+                    self.is_indivisible |= class == Class::Expression(InstructionOpcode::Sub)
+                        && constant.operand(1).is_some_and(is_in_function);
                     self.add_type(constant.ty());
                     self.add_stored_type(constant);
                     pending.extend(constant.operands());
@@ -317,6 +321,14 @@ fn measure<'ctx>(function: Val<'ctx>, mut visit: impl FnMut(Val<'ctx>)) -> (usiz
             .count();
     }
     (size, loops)
+}
+
+/// Whether a constant is the address of a function, perhaps with casts and offsets.
+fn is_in_function(mut constant: Val<'_>) -> bool {
+    while let Class::Expression(_) = constant.class() {
+        constant = constant.operand(0).expect("an expression has operands");
+    }
+    constant.is_function()
 }
 
 fn is_in_family(intrinsic: &str, family: &str) -> bool {

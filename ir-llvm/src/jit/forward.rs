@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::sync::LazyLock;
 
 use inkwell::AtomicOrdering;
+use inkwell::module::FlagBehavior;
 use ir_model::Flags;
 use ir_model::attribute::{self, Property};
 use ir_model::convention;
@@ -76,8 +77,26 @@ impl<'ctx> Rewriter<'_, 'ctx> {
     /// Declares a function that is called just as `callee` is.
     pub(super) fn declare_like(&self, name: &CStr, callee: Val<'ctx>) -> Val<'ctx> {
         let function = self.unit.add_function(name, callee.value_type(), None);
-        function_behind(callee).inspect(|&callee| copy_convention(callee, function));
+        if let Some(callee) = function_behind(callee) {
+            copy_convention(callee, function);
+            function.set_alignment(callee.as_global().get_alignment());
+            self.copy_kcfi_type(callee, function);
+        }
         function
+    }
+
+    /// Code that is built with `-fsanitize=kcfi` traps unless a callee's address follows the hash of its type.
+    fn copy_kcfi_type(&self, from: Val<'ctx>, to: Val<'ctx>) {
+        let kind = self.context.metadata_kind(b"kcfi_type");
+        let Some((_, hash)) = from.attachments().into_iter().find(|it| it.0 == kind) else {
+            return;
+        };
+        // As a value, a node of one constant is just that constant.
+        to.attach(kind, self.context.node(&[Some(hash.as_metadata())]), false);
+        if self.module.get_flag("kcfi").is_none() {
+            let one = self.context.int_type(32).int(1).as_int();
+            (self.module).add_basic_value_flag("kcfi", FlagBehavior::Override, one);
+        }
     }
 
     /// The address in a slot, which another thread may be changing.

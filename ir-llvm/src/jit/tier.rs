@@ -5,7 +5,8 @@
 //! pointers compare equal, and those that were stored early reach the optimised code too.
 
 use inkwell::module::{Linkage, Module};
-use ir_model::Flags;
+use ir_model::convention::Property::Common;
+use ir_model::{Flags, convention};
 
 use super::forward::{is_address_taken, is_variadic, replace_address};
 use super::{Image, Symbols, names};
@@ -31,11 +32,9 @@ impl Sharing {
     pub(super) fn of(module: &Module<'_>) -> Option<Self> {
         let (unit, contents) = (Unit::of(module), Contents::of(module));
         let (globals, pointer) = (definitions(unit), unit.context().pointer_type(0));
-        let has_prefix = |it: Val<'_>| {
-            it.is_function() && it.operands().nth(1).is_some_and(|data| !data.is_null())
+        let is_tied = |&it: &Val<'_>| {
+            it.section().is_some() || it.ty() != pointer || it.is_function() && defies_stub(it)
         };
-        let is_tied =
-            |&it: &Val<'_>| it.section().is_some() || it.ty() != pointer || has_prefix(it);
         if contents.is_indivisible || contents.uses_family("coro") || globals.iter().any(is_tied) {
             return None;
         }
@@ -130,6 +129,18 @@ impl Sharing {
         let stubs = functions.iter().map(stub).collect();
         (functions, stubs, variables)
     }
+}
+
+/// Whether a stub cannot stand for a function: its address leads to prefix or prologue data, or its arguments
+/// may fill every register that the stub could jump through.
+fn defies_stub(function: Val<'_>) -> bool {
+    /// Every convention has a register left after this many.
+    const FEW_PARAMS: usize = 6;
+    function.has_prefix()
+        || function.has_prologue()
+        || !convention::has(function.function_convention(), Common)
+            && function.param_count() > FEW_PARAMS
+            && is_address_taken(function)
 }
 
 fn definitions(unit: Unit<'_>) -> Vec<Val<'_>> {

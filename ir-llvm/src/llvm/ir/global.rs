@@ -132,6 +132,8 @@ impl<'ctx> Val<'ctx> {
         pub(crate) fn param_count(self) -> usize = LLVMCountParams(self) where self.is_function();
         pub(crate) fn set_collector(self, name: &CStr) = LLVMSetGC(self, name) where self.is_function();
         pub(crate) fn set_personality(self, constant: Self) = LLVMSetPersonalityFn(self, constant) where self.is_function();
+        pub(crate) fn has_prefix(self) -> bool = LLVMHasPrefixData(self) where self.is_function();
+        pub(crate) fn has_prologue(self) -> bool = LLVMHasPrologueData(self) where self.is_function();
         pub(crate) fn set_prefix(self, constant: Self) = LLVMSetPrefixData(self, constant) where self.is_function();
         pub(crate) fn set_prologue(self, constant: Self) = LLVMSetPrologueData(self, constant) where self.is_function();
     }
