@@ -98,6 +98,12 @@ pub fn block(krate: &TokenStream, code: &TokenStream) -> TokenStream {
     })
 }
 
+/// Declares variables that are assigned later. With a `let` for each, their debug scopes would nest, and a
+/// few thousand of those overflow rustc's stack.
+pub fn declare(variables: &[Ident]) -> Option<TokenStream> {
+    (!variables.is_empty()).then(|| quote!(let (#(#variables,)*);))
+}
+
 /// A span that errors show at `token`, while names resolve, and lints stay quiet, as in generated code.
 pub fn shown_at(token: Span) -> Span {
     Span::mixed_site().located_at(token)
@@ -263,6 +269,21 @@ mod tests {
         // Each function is two steps.
         assert_eq!(calls(&module(MAX_CALLS / 2)), [MAX_CALLS / 2, 0]);
         assert_eq!(calls(&module(MAX_CALLS / 2 + 1)), [0, 0]);
+    }
+
+    #[test]
+    fn splices_and_holes_do_not_nest_debug_scopes() {
+        let lets = |count| {
+            let lines = "add #ty #x, 1\n add #<u8> #{y}, 1\n rust void () {}\n rust i8 () {z}\n"
+                .repeat(count);
+            let input: proc_macro2::TokenStream = format!("b => {{ {lines} }}").parse().unwrap();
+            let block: proc_macro2::Group =
+                syn::parse2(crate::expand_call(quote!(runtime #input), true)).unwrap();
+            (block.stream().into_iter())
+                .filter(|token| token.to_string() == "let")
+                .count()
+        };
+        assert_eq!([lets(1), lets(20)], [3, 3]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use ir_model::{Module, Operand, Role, RustIndex, SpliceId, Type, TypeId, Value};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use crate::body::shown_at;
+use crate::body::{self, shown_at};
 use crate::input::{Input, Member};
 use crate::module::form::Form;
 
@@ -37,12 +37,13 @@ pub fn declare(module: &Module, input: &Input) -> TokenStream {
         values: BTreeMap::new(),
         code: TokenStream::new(),
     };
-    let mut code = TokenStream::new();
+    let (mut variables, mut code) = (Vec::new(), TokenStream::new());
     for (id, splice) in module.splices.iter() {
         match splice.role {
             Role::RustType => {
                 let (variable, layout) = (place(id), layout(module, input, id));
-                code.extend(quote!(let #variable = #layout;));
+                code.extend(quote!(#variable = #layout;));
+                variables.push(variable);
                 checks.written_as(id, splice.ty, splice.span);
             }
             Role::Operand => checks.needs_value(splice.ty),
@@ -53,10 +54,12 @@ pub fn declare(module: &Module, input: &Input) -> TokenStream {
         return code;
     }
     checks.instructions();
+    variables.extend(checks.values.keys().map(|&id| value_type(SpliceId(id))));
+    let declaration = body::declare(&variables);
     let (values, uses) = (checks.values.into_values(), checks.code);
     quote! {
         use __ir::layout::{AsMemory as _, AsScalar as _, IsDeref as _, NotDeref as _};
-        #code #(#values)* #uses
+        #declaration #code #(#values)* #uses
     }
 }
 
@@ -177,7 +180,8 @@ impl Checks<'_> {
             Some(Member::Field(last) | Member::Element(last)) => last.span(),
             None => splice.span,
         });
-        let check = || quote_spanned!(span=> let #variable = <_ as __ir::layout::HasIrType>::value(&#place););
+        let check =
+            || quote_spanned!(span=> #variable = <_ as __ir::layout::HasIrType>::value(&#place););
         self.values.entry(id.0).or_insert_with(check);
         variable
     }

@@ -15,8 +15,11 @@ pub fn splice_class(id: SpliceId) -> Ident {
 
 /// The variable that holds the class of a hole's result.
 pub fn hole_class(hole: &Instruction) -> Ident {
-    let number = hole.head.result.map_or(0, |result| result.0 + 1);
-    Ident::new(&format!("_hole{number}"), Span::mixed_site())
+    let name = match hole.head.result {
+        Some(result) => format!("_hole{}", result.0),
+        None => format!("_hole_at{}", hole.whole.start),
+    };
+    Ident::new(&name, Span::mixed_site())
 }
 
 /// The classes of the results that have been visited so far, whose Rust variables are in scope.

@@ -107,6 +107,7 @@ pub fn fragment(
         next_splice: 0,
         encoded: &encoded,
         run: 0..0,
+        variables: Vec::new(),
         code: TokenStream::new(),
     };
 
@@ -114,10 +115,11 @@ pub fn fragment(
         Some(place) => (quote!(in_module(#plan, #place)), expander.global()),
         None => (quote!(at(#plan, #builder)), expander.blocks(grammar)),
     };
+    let declaration = body::declare(&expander.variables);
     let (rust_types, code) = (rust_type::declare(&module, input), expander.code);
     body::block(
         krate,
-        &quote!(#rust_types let mut #emitter = __ir::Emitter::#start; #code #emitter.#end),
+        &quote!(#rust_types let mut #emitter = __ir::Emitter::#start; #declaration #code #emitter.#end),
     )
 }
 
@@ -132,6 +134,8 @@ struct Expander<'a> {
     encoded: &'a Encoded,
     /// The latest steps that need no Rust between them, and are still to be written.
     run: Range<usize>,
+    /// The variables that `code` assigns.
+    variables: Vec<Ident>,
     code: TokenStream,
 }
 
@@ -189,7 +193,7 @@ impl Expander<'_> {
                     self.write_run();
                     match element {
                         0 => self.hole(instruction, number, later + 1, site, &classes),
-                        _ => self.tuple_element(instruction, element, site),
+                        _ => self.tuple_element(instruction, outcome_of(number, element), site),
                     }
                     element = if later > 0 { element + 1 } else { 0 };
                 }
@@ -243,6 +247,7 @@ impl Expander<'_> {
             self.write_run();
             self.next_splice = id.index() + 1;
             let (class, number) = (splice_class(id), id.0);
+            self.variables.push(class.clone());
             let value = match self.calls.get(&id) {
                 Some(call) => {
                     callee::evaluate(&self.input.splices[id], call, &self.module.tables.types)
@@ -251,12 +256,12 @@ impl Expander<'_> {
             };
             let take = quote!(#emitter.splice(#number, #value));
             if splice.role == Role::RustType || !self.may_emit(id, splice.repeated) {
-                self.code.extend(quote!(let #class = #take;));
+                self.code.extend(quote!(#class = #take;));
                 continue;
             }
             let leave = site.map(|site| quote!(#emitter.leave_splice(#builder, #site);));
             self.code.extend(quote! {
-                let #class = if #emitter.enter_splice(#builder) { #take } else { __ir::class::skipped() };
+                #class = if #emitter.enter_splice(#builder) { #take } else { __ir::class::skipped() };
                 #leave
             });
         }
@@ -299,53 +304,51 @@ impl Expander<'_> {
             span,
         );
         let length = Literal::usize_unsuffixed(results);
-        let (taken, leaves) = if results == 1 {
-            let outcome = quote_spanned!(span=> __ir::Outcome::outcome(&#value));
-            (
-                quote!(#class),
-                quote!(#emitter.#leave(#builder, #running, #outcome)),
-            )
-        } else {
-            let outcomes = quote_spanned!(span=> __ir::Outcomes::<#length>::outcomes(&#value));
-            let (first, rest) = (outcome_of(0), (1..results).map(outcome_of));
-            let rest = quote!(#(#rest),*);
-            let leaves = quote!({
-                let (#first, #rest) = #outcomes;
-                (#emitter.#leave(#builder, #running, #first), #rest)
-            });
-            (quote!((#class, #rest)), leaves)
+        let first = Ident::new("outcome", Span::mixed_site());
+        let rest: Vec<_> = (1..results).map(|at| outcome_of(number, at)).collect();
+        let outcomes = match results {
+            1 => quote_spanned!(span=> __ir::Outcome::outcome(&#value)),
+            _ => quote_spanned!(span=> __ir::Outcomes::<#length>::outcomes(&#value)),
         };
+        let inputs = Ident::new("inputs", Span::mixed_site());
+        // The hole's variables are out of scope before `builder` is evaluated, as one may have its name.
         self.code.extend(quote! {
-            let #taken = match #emitter.enter_hole(#builder, #site, #convert) {
-                __ir::class::Some((#running, (#(#variables),*))) => {
-                    #[allow(clippy::diverging_sub_expression)]
-                    let #value = #block;
-                    #[allow(unreachable_code)]
-                    let #taken = #leaves;
-                    #taken
+            (#class #(, #rest)*) = match #emitter.enter_hole(#builder, #site, #convert) {
+                __ir::class::Some((#running, #inputs)) => {
+                    let (#first #(, #rest)*) = {
+                        let (#(#variables),*) = #inputs;
+                        #[allow(clippy::diverging_sub_expression)]
+                        let #value = #block;
+                        #[allow(unreachable_code)]
+                        let #first = #outcomes;
+                        #first
+                    };
+                    (#emitter.#leave(#builder, #running, #first) #(, #rest)*)
                 }
                 _ => __ir::class::skipped(),
             };
         });
+        self.variables.extend(rest);
+        self.variables.push(class);
     }
 
     /// Takes a further result of the hole that has just run.
-    fn tuple_element(&mut self, hole: &Instruction, element: usize, site: TokenStream) {
+    fn tuple_element(&mut self, hole: &Instruction, outcome: Ident, site: TokenStream) {
         let (emitter, builder, class) = (emitter(), self.builder, hole_class(hole));
-        let outcome = outcome_of(element);
         let running = Ident::new("hole", Span::mixed_site());
         self.code.extend(quote! {
-            let #class = match #emitter.enter_hole(#builder, #site, |_| __ir::class::Ok(())) {
+            #class = match #emitter.enter_hole(#builder, #site, |_| __ir::class::Ok(())) {
                 __ir::class::Some((#running, ())) => #emitter.leave_hole(#builder, #running, #outcome),
                 _ => __ir::class::skipped(),
             };
         });
+        self.variables.push(class);
     }
 }
 
 /// The variable that holds the outcome of one element of a hole's tuple.
-fn outcome_of(element: usize) -> Ident {
-    Ident::new(&format!("element{element}"), Span::mixed_site())
+fn outcome_of(hole: u32, element: usize) -> Ident {
+    Ident::new(&format!("outcome{hole}_{element}"), Span::mixed_site())
 }
 
 /// A closure that takes the operands' values as inkwell's types: one alone, and else a tuple.
