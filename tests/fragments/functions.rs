@@ -83,6 +83,86 @@ fn a_repeated_definition_must_have_the_same_header() -> Outcome {
 }
 
 #[test]
+fn every_kind_of_instruction_can_be_defined_again() -> Outcome {
+    let context = Context::create();
+    let (module, builder) = (context.create_module("test"), context.create_builder());
+    ir!(builder, module => declare i32 @personality(...))?;
+    let define = || {
+        ir!(builder, module => define float @f(ptr %p, i32 %n) personality ptr @personality {
+        entry:
+            var i64 %total = 0
+            %slot = alloca { i8, float }, i32 %n
+            %field = getelementptr inbounds { i8, float }, ptr %slot, i32 0, i32 1
+            store float 1.0, ptr %field
+            %x = load atomic float, ptr %field acquire, align 4
+            %old = cmpxchg ptr %p, i32 0, i32 %n seq_cst seq_cst
+            %seen = extractvalue { i32, i1 } %old, 0
+            %sum = atomicrmw add ptr %p, i32 %seen monotonic
+            %mixed = shufflevector <2 x i8> zeroinitializer, <2 x i8> poison, <2 x i32> <i32 1, i32 0>
+            call void asm sideeffect "", ""() nounwind
+            switch i32 %sum, label %done [i32 1, label %risky]
+        risky:
+            %y = invoke fastcc float %p(float noundef %x) to label %done unwind label %caught
+        caught:
+            %error = landingpad { ptr, i32 } catch ptr null
+            resume { ptr, i32 } %error
+        done:
+            %r = phi nnan float [%x, %entry], [%y, %risky]
+            ret float %r
+        })
+    };
+    let (first, before) = (define()?, module.to_string());
+    assert_eq!((define()?, module.to_string()), (first, before));
+    Ok(())
+}
+
+#[test]
+fn a_repeated_definition_must_agree_in_attributes_and_flags() -> Outcome {
+    let context = Context::create();
+    let (module, builder) = (context.create_module("test"), context.create_builder());
+    ir!(builder, module => declare i32 @personality(...))?;
+    macro_rules! define {
+        ([$($call:tt)*] [$($invoke:tt)*] [$($phi:tt)*] $slot:tt) => {
+            ir!(builder, module => define float @f(ptr %p) personality ptr @personality {
+            entry:
+                %slot = alloca $slot
+                call void %p() $($call)*
+                %x = invoke float %p() $($invoke)* to label %done unwind label %caught
+            caught:
+                %error = landingpad { ptr, i32 } cleanup
+                resume { ptr, i32 } %error
+            done:
+                %r = phi $($phi)* float [%x, %entry]
+                ret float %r
+            })
+        };
+    }
+    define!([cold] [cold] [nnan] i32)?;
+    for result in [
+        define!([nounwind] [cold] [nnan] i32),
+        define!([cold] [nofree] [nnan] i32),
+        define!([cold] [cold] [ninf] i32),
+        define!([cold] [cold] [nnan] float),
+    ] {
+        assert!(result.unwrap_err().to_string().contains("body"));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_holes_variable_may_have_the_builders_name() -> Outcome {
+    let context = Context::create();
+    let (module, b) = (context.create_module("test"), context.create_builder());
+    let second = ir!(b, module => define i64 @second(i64 %a, i64 %b) {
+        %x, %y = rust (i64, i64) (%a, %b) { (b, a) }
+        %r = rust i64 (%x, %b) { if x == b { x } else { x.get_type().const_zero() } }
+        ret i64 %r
+    })?;
+    assert!(second.to_string().contains("ret i64 %b"));
+    Ok(())
+}
+
+#[test]
 fn a_call_must_match_its_callee_whatever_its_length() -> Outcome {
     let context = Context::create();
     let (int, other) = (context.i32_type(), context.create_module("other"));

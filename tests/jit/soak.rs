@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use std::{fs, mem};
 
 use ir_runtime::inkwell::{context::Context, memory_buffer::MemoryBuffer, module::Module};
-use ir_runtime::{Namespace, Opt};
+use ir_runtime::{Namespace, Opt, ir};
 
 use crate::support::child::runner;
 use crate::support::threads::on_threads;
@@ -105,6 +105,18 @@ fn soak(threads: usize, modules: i32, slack_kib: usize, cycle: impl Fn(i32) + Sy
     let end = run(threads, modules / 5..modules, &cycle);
     println!("(KiB, mappings): {warm:?} after a fifth, {end:?} at the end");
     assert!(end.0 < warm.0 + slack_kib && end.1 < warm.1 + 8);
+}
+
+#[test]
+fn a_context_keeps_nothing_of_the_functions_that_fragments_defined() {
+    thread_local!(static CONTEXT: Context = Context::create());
+    soak(1, 30_000, 700, |n| {
+        CONTEXT.with(|context| {
+            let (module, builder) = (context.create_module(""), context.create_builder());
+            let bit = n & 1;
+            ir!(builder, module => define i32 @f() { ret i32 #{bit} }).unwrap();
+        })
+    });
 }
 
 #[test]

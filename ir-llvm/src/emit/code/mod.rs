@@ -198,7 +198,7 @@ impl<'ctx> Body<'ctx> {
     /// Cleans up after a body that will not be finished.
     #[cold]
     fn abandon(&mut self) {
-        if self.weak_function.is_none_or(WeakHandle::is_alive) {
+        if self.weak_function.as_ref().is_none_or(WeakHandle::is_alive) {
             self.close_blocks();
         }
         for index in 0..self.scope.locals.len() {

@@ -43,11 +43,7 @@ impl<'ctx> BodyWriter<'_, 'ctx> {
     /// Checks where Rust code left the builder, and goes on there. `tail` is the one that a hole started with.
     #[inline(always)]
     pub(crate) fn resume(&mut self, tail: Option<&Tail<'ctx>>) -> Result<()> {
-        if self
-            .body
-            .weak_function
-            .is_some_and(|handle| !handle.is_alive())
-        {
+        if (self.body.weak_function.as_ref()).is_some_and(|handle| !handle.is_alive()) {
             bail!("this Rust code freed the function");
         }
         let block = Build(self.builder)

@@ -151,7 +151,8 @@ impl<'ctx> Val<'ctx> {
     }
 
     bind! {
-        fn takes_fast_math(self) -> bool = LLVMCanValueUseFastMathFlags(self);
+        pub(super) fn takes_fast_math(self) -> bool = LLVMCanValueUseFastMathFlags(self);
+        pub(super) fn fast_math(self) -> u32 = LLVMGetFastMathFlags(self) where self.takes_fast_math();
         fn set_fast_math(self, bits: u32) = LLVMSetFastMathFlags(self, bits) where self.takes_fast_math();
         fn set_nuw(self) = LLVMSetNUW(self, true) where self.is_instruction();
         fn set_nsw(self) = LLVMSetNSW(self, true) where self.is_instruction();

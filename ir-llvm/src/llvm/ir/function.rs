@@ -2,14 +2,18 @@
 
 use std::ffi::{CString, c_char};
 
+use inkwell::builder::Builder;
 use inkwell::llvm_sys::core::*;
 use inkwell::module::Linkage;
 use inkwell::values::{AnyValue, InstructionOpcode};
 use inkwell::{DLLStorageClass, GlobalVisibility};
 use ir_model::hash::Map;
+use ir_model::typing::Shape;
 
-use super::{Attr, Class, Slot, Val};
+use super::{Attr, Build, Class, Cursor, Slot, Unit, Val};
 use crate::llvm::bind::bind;
+
+const SWITCH: Class = Class::Instruction(InstructionOpcode::Switch);
 
 /// What a declaration says of a function besides its name and type.
 pub(crate) struct Prototype<'ctx> {
@@ -135,6 +139,11 @@ impl<'ctx> Val<'ctx> {
         let partners: Map<Self, Self> = ours.iter().copied().zip(theirs.clone()).collect();
         let corresponds =
             |(a, b): (Self, Self)| a == b || partners.get(&a) == Some(&b) || a.is_same_literal(b);
+        let context = self.ty().context();
+        let module = context.inkwell().create_module("");
+        let ty = context.void_type().function(&[], false);
+        let scratch = context.append_block(Unit::of(&module).add_function(c"", ty, None));
+        let builder = Cursor::at_end(scratch).builder();
         let is_alike = |(&a, &b): (&Self, &Self)| {
             if a.class() != b.class() || !a.is_instruction() {
                 return a.class() == b.class();
@@ -142,7 +151,7 @@ impl<'ctx> Val<'ctx> {
             let (inputs, others) = (a.inputs(), b.inputs());
             inputs.len() == others.len()
                 && inputs.into_iter().zip(others).all(corresponds)
-                && a.text_without_operands() == b.text_without_operands()
+                && a.is_same_operation(b, &builder, scratch)
         };
         ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_alike)
     }
@@ -162,29 +171,49 @@ impl<'ctx> Val<'ctx> {
         let mut inputs: Vec<Self> = self.operands().collect();
         if self.is_phi() {
             inputs.extend((0..inputs.len()).map(|index| self.edge_source(index)));
-        } else if self.class() == Class::Instruction(InstructionOpcode::Switch) {
+        } else if self.class() == SWITCH {
             #[cfg(llvm_at_least = "22")]
             inputs.extend((1..inputs.len() - 1).map(|index| self.case_value(index)));
         }
         inputs
     }
 
-    /// An instruction's opcode, types and flags as text. Printing it in place would scan the module.
-    fn text_without_operands(self) -> String {
-        let label = self.ty().context().label_type();
-        if self.inputs().iter().any(|input| input.ty() == label) {
-            return self.ty().to_string();
+    /// Whether two instructions differ in at most their operands and metadata.
+    ///
+    /// The C API shows some of an instruction only as text, and printing one in place would scan its module.
+    /// So this prints copies, which `builder` puts in `scratch`, the only block of an empty module. While
+    /// both are there, equal sets of attributes print as the same number.
+    fn is_same_operation(self, other: Self, builder: &Builder<'ctx>, scratch: Self) -> bool {
+        // The labels of a phi are not operands, so a copy would still name them.
+        if self.is_phi() {
+            return self.ty() == other.ty()
+                && (!self.takes_fast_math() || self.fast_math() == other.fast_math());
         }
-        let copy = self.duplicate();
-        for (index, operand) in self.operands().enumerate() {
-            if operand.ty().shape() != ir_model::typing::Shape::Metadata {
-                copy.set_operand(index, operand.ty().poison());
+        let copies = [self, other].map(|original| {
+            let copy = original.duplicate();
+            for (index, operand) in original.operands().enumerate() {
+                match operand.ty().shape() {
+                    _ if operand.class() == Class::Block => copy.set_operand(index, scratch),
+                    // Before LLVM 22, the cases of a switch are operands, and must stay integers.
+                    Shape::Int(_) if operand.is_constant() && original.class() == SWITCH => {}
+                    Shape::Metadata => {}
+                    _ => copy.set_operand(index, operand.ty().poison()),
+                }
             }
-        }
-        let text = copy.print_to_string().to_string();
-        // SAFETY: the copy was made above, and nothing uses it.
-        unsafe { copy.delete() };
-        text.split(", !").next().unwrap_or_default().to_owned()
+            Build(builder).insert(copy);
+            copy
+        });
+        let [ours, theirs] = copies.map(|copy| {
+            let text = copy.print_to_string().to_string();
+            let operation = match copy.ty().shape() {
+                Shape::Void => &*text,
+                _ => text.split_once(" = ").unwrap_or_default().1,
+            };
+            operation.split(", !").next().unwrap_or_default().to_owned()
+        });
+        // SAFETY: the copies were made above, and nothing uses them.
+        copies.into_iter().for_each(|copy| unsafe { copy.delete() });
+        ours == theirs
     }
 
     bind! {
