@@ -81,7 +81,7 @@ fn private_names_do_not_clash() {
 /// Links 300 modules, which is enough for batches within batches.
 fn link_many(text: impl Fn(usize) -> String) -> Result<String, Error> {
     let context = Context::create();
-    let modules: Vec<_> = (0..300).map(|i| sample(&context, &text(i))).collect();
+    let modules: Vec<_> = (0..300).map(|i| sample(&context, text(i))).collect();
     for (i, module) in modules.iter().enumerate() {
         module.set_name(&format!("m{i}"));
     }
