@@ -154,7 +154,20 @@ impl Lexer<'_> {
         }
         let start = self.at;
         self.skip_name();
+        if self.byte(0) >= 0x80 && self.skip_foreign_letters() {
+            return Kind::Stray;
+        }
         if self.at == start { alone } else { kind }
+    }
+
+    /// Skips the rest of a name that goes on with a letter outside ASCII, and says whether it did.
+    fn skip_foreign_letters(&mut self) -> bool {
+        let next = &self.text[self.at..self.text.len().min(self.at + 4)];
+        let found = String::from_utf8_lossy(next).starts_with(char::is_alphabetic);
+        while found && (self.byte(0) >= 0x80 || is_name_byte(self.byte(0))) {
+            self.at += 1;
+        }
+        found
     }
 
     fn metadata(&mut self) -> Kind {

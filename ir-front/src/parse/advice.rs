@@ -134,13 +134,19 @@ impl Parser<'_> {
 
     /// What to add to a message about the current token, if it is no token of IR.
     pub(super) fn stray_advice(&self) -> &'static str {
-        if !self.at(Kind::Stray) {
+        if self.at(Kind::RepeatOpen) {
+            return "; a repetition stands only in a list, so repeat instructions with a loop in Rust";
+        } else if !self.at(Kind::Stray) {
             return "";
         }
         match self.slice(self.token.span) {
             b"/" | b"#" => "; a comment starts with `;`",
             b"'" => "; a character is written as its code, and a string as `c\"…\"`",
-            b"%" => "; a name follows its `%` with no space, and needs quotes unless it is ASCII",
+            b"%" => "; a name follows its `%` with no space",
+            [b'%' | b'@', _, ..] => "; a name that is not ASCII needs quotes, as in `%\"é\"`",
+            [b'.', ..] if self.follows(Kind::Splice) => {
+                "; splice an expression in braces, as in `#{a.b}`"
+            }
             [b'#', _, ..] => "; Rust is spliced only into IR that is written as tokens",
             [0xE2, 0x80, 0x9C..=0x9F, ..] => "; write a straight quote, `\"`",
             [0xE2, 0x80, 0x90..=0x95, ..] | [0xE2, 0x88, 0x92, ..] => "; write a plain minus, `-`",

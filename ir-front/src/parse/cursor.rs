@@ -260,6 +260,8 @@ impl<'a> Parser<'a> {
     pub(super) fn report_found(&mut self, what: &str) {
         let message = match self.token.kind {
             Kind::Broken => return,
+            // Its `#(` has been reported, or passed over after another mistake.
+            Kind::RepeatClose if self.repetition.is_none() => return,
             Kind::End => format!("expected {what}"),
             _ => format!(
                 "expected {what}, found `{}`{}",

@@ -72,3 +72,9 @@ define i32 @f(i32 %a) {
   call void #callee()                     ; error at `#callee`: a callee can be spliced
   yield %x                                ; error at `yield`: at the end of a fragment
 }
+; ---
+; grammar: instruction
+add i64 #s.a, 1                           ; error at `.a`: splice an expression in braces
+; ---
+; grammar: blocks
+#(store i8 #values, ptr #p)*              ; error at `#(`: repeat instructions with a loop in Rust

@@ -66,3 +66,11 @@ $group = comdat any
 %Word = type i32                          ; error at `%Word`: must be defined before it is used
 %Byte = type i8
 @byte = global %Byte 7
+; ---
+@größe = global i8 0                      ; error at `@größe`: not ASCII needs quotes
+; ---
+define i8 @f(i8 %a) {
+  %größe = add i8 %a, 1                   ; error at `%größe`: not ASCII needs quotes
+  %b = add i8 %a，1                       ; error at `，`: IR is ASCII
+  ret i8 %größe                           ; error at `%größe`: not ASCII needs quotes
+}
