@@ -221,6 +221,53 @@ fn two_modules_of_a_namespace_link_in_the_same_helpers() -> Outcome {
     Ok(())
 }
 
+ir! {
+    mod counter {
+        @base = global i32 0
+        @count = internal global i32 0
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+
+        define internal void @start() {
+            atomicrmw add ptr @base, i32 100 monotonic
+            atomicrmw add ptr @count, i32 10 monotonic
+            ret void
+        }
+
+        define i32 @next() alwaysinline {
+            %base = load i32, ptr @base
+            %count = atomicrmw add ptr @count, i32 1 monotonic
+            %r = add i32 %base, %count
+            ret i32 %r
+        }
+    }
+}
+
+#[test]
+fn modules_share_the_state_of_the_helpers_that_they_link_in() -> Outcome {
+    let (context, jit) = (Context::create(), Jit::new()?);
+    let user = |name: &str| {
+        let (module, builder) = (context.create_module(name), context.create_builder());
+        counter::module().link_into(&module)?;
+        ir!(builder, module => define i32 @#name() {
+            %r = call i32 @next()
+            ret i32 %r
+        })?;
+        Ok::<_, ir_runtime::Error>(module)
+    };
+    let (apart, linked) = (jit.namespace(), jit.namespace());
+    apart.add(user("first")?)?;
+    apart.add(user("second")?)?;
+    let both = user("first")?;
+    both.link_in_module(user("second")?).unwrap();
+    linked.add(both)?;
+    for names in [apart, linked] {
+        for (name, expected) in [("first", 110), ("second", 111), ("first", 112)] {
+            assert_eq!(unsafe { names.get::<fn() -> i32>(name)?.call() }, expected);
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn a_clash_leaves_the_module_as_it_was() -> Outcome {
     let context = Context::create();

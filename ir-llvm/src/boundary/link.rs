@@ -8,6 +8,7 @@ use ir_model::plan::FAULT;
 
 use super::rust::{mark_host_only, symbol_for};
 use super::{is_read_only, variable};
+use crate::codegen::prelink::key_constructors;
 use crate::codegen::{Backend, verify};
 use crate::emit::Recipe;
 use crate::llvm::ir::{Class, Prototype, Unit, Val};
@@ -41,6 +42,7 @@ impl Recipe {
         let names = interface.hosts.iter().map(String::as_str).chain([FAULT]);
         bind_hosts(&source, names.zip(hosts.iter().copied().chain([on_fault])))?;
 
+        share_state(&source, &stamp);
         let declarations = self.declarations_to_define(&source, unit)?;
         let shared = make_shared(&source, unit);
         declarations.iter().for_each(|(old, _)| old.set_name(b""));
@@ -121,6 +123,27 @@ fn bind_hosts<'a>(
         mark_host_only(unit);
     }
     Ok(())
+}
+
+/// The linker or the namespace keeps one copy of each exported variable, however many modules have linked this
+/// one in. So this exports the other mutable ones too, and has the constructors and destructors run for that copy alone.
+fn share_state(module: &Module<'_>, stamp: &str) {
+    for (index, variable) in module.get_globals().enumerate() {
+        let value = Val::of(&variable);
+        if value.has_local_linkage() && !variable.is_constant() {
+            value.set_name(format!("{stamp}.{index}.{}", value.name_text()).as_bytes());
+            variable.set_linkage(Linkage::LinkOnceODR);
+        }
+    }
+    let add_key = || {
+        let byte = module.get_context().i8_type();
+        let key = module.add_global(byte, None, stamp);
+        key.set_initializer(&byte.const_zero());
+        key
+    };
+    key_constructors(Unit::of(module), || {
+        Val::of(&module.get_global(stamp).unwrap_or_else(add_key))
+    });
 }
 
 /// Keeps the linker from dropping unused definitions, and gives their names. They end as `linkonce_odr`,

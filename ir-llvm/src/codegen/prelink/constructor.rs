@@ -82,7 +82,10 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             .find(list)
             .filter(|list| list.class() == Class::Variable)
         {
-            let rows = list.operands().flat_map(elements);
+            let rows = list
+                .operands()
+                .flat_map(elements)
+                .filter(|&row| !is_for_import(row));
             functions.extend(rows.filter_map(|row| match row.element(0)?.constness() {
                 Constness::Int(priority) => Some((priority, row.element(1)?)),
                 _ => None,
@@ -118,6 +121,30 @@ impl<'ctx> Rewriter<'_, 'ctx> {
             .into_iter()
             .map(|(_, function)| function)
             .collect()
+    }
+}
+
+/// Whether a row of a list is for a global that another module defines, and so must not run.
+fn is_for_import(row: Val<'_>) -> bool {
+    (row.element(2)).is_some_and(|key| key.is_global() && key.as_global().is_declaration())
+}
+
+/// Makes each constructor and destructor that is for no global be for `key`. Of several modules that define it,
+/// only the one whose definition is used then runs them.
+pub(crate) fn key_constructors<'ctx>(unit: Unit<'ctx>, key: impl Fn() -> Val<'ctx>) {
+    let none = unit.context().pointer_type(0).zero();
+    let keyed = |row: Val<'ctx>| match elements(row)[..] {
+        [priority, function, own] if own == none => {
+            row.ty().struct_of(&[priority, function, key()])
+        }
+        _ => row,
+    };
+    for list in LISTS.into_iter().filter_map(|(name, _)| unit.find(name)) {
+        let rows: Vec<_> = list.operands().flat_map(elements).map(keyed).collect();
+        if let Some(first) = rows.first() {
+            list.as_global()
+                .set_initializer(&first.ty().array_of(&rows));
+        }
     }
 }
 

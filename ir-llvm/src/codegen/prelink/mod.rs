@@ -6,7 +6,7 @@ pub(crate) mod features;
 mod ifunc;
 mod linkage;
 
-pub(crate) use constructor::{AT_EXIT, has_constructor};
+pub(crate) use constructor::{AT_EXIT, has_constructor, key_constructors};
 pub(crate) use features::{MISSING_FEATURE, unrunnable};
 use inkwell::module::Module;
 pub(crate) use linkage::is_emitted;
