@@ -48,6 +48,7 @@ pub unsafe fn run(code: &Bare, a: i64, b: i64, len: usize) -> (Result<i64, Strin
 
 #[derive(Debug, Default)]
 struct Tally {
+    programs: u64,
     refused: u64,
     results: u64,
     panics: u64,
@@ -59,6 +60,7 @@ fn compare(mode: Mode, risk: f64) -> Tally {
     let unoptimised = Jit::builder().opt(Opt::None).build().unwrap();
     let mut tally = Tally::default();
     for seed in 0..seeds {
+        tally.programs += 1;
         let program = Program::new(seed, risk);
         let text = program.text();
         let (module, is_safe) = text::blueprint(text.as_bytes(), &SLICE, mode).unwrap();
@@ -107,7 +109,9 @@ fn compare(mode: Mode, risk: f64) -> Tally {
 fn proved_functions_agree_at_every_level() {
     let tally = compare(Mode::Plain, 0.03);
     assert!(
-        tally.refused >= 10 && tally.results >= 120 && tally.panics == 0,
+        6 * tally.refused >= tally.programs
+            && tally.results >= 2 * tally.programs
+            && tally.panics == 0,
         "{tally:?}"
     );
 }
@@ -116,7 +120,7 @@ fn proved_functions_agree_at_every_level() {
 fn checked_functions_agree_at_every_level() {
     let tally = compare(Mode::Checked, 0.7);
     assert!(
-        tally.refused == 0 && tally.results >= 120 && tally.panics >= 120,
+        tally.refused == 0 && tally.results.min(tally.panics) >= 2 * tally.programs,
         "{tally:?}"
     );
 }

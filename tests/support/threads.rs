@@ -5,11 +5,18 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-/// Runs `job` on `count` threads, and gives each its number.
+/// Runs `job` on `count` threads, and gives each its number. They take this thread's name, which is the test's.
 pub fn on_threads(count: usize, job: impl Fn(usize) + Sync) {
     let job = &job;
     thread::scope(|scope| {
-        let threads: Vec<_> = (0..count).map(|n| scope.spawn(move || job(n))).collect();
+        let name = thread::current().name().unwrap_or_default().to_owned();
+        let spawn = |n| {
+            thread::Builder::new()
+                .name(name.clone())
+                .spawn_scoped(scope, move || job(n))
+                .unwrap()
+        };
+        let threads: Vec<_> = (0..count).map(spawn).collect();
         threads.into_iter().for_each(|it| it.join().unwrap());
     });
 }

@@ -14,7 +14,8 @@ mod shapes;
 #[path = "../safety/text.rs"]
 mod text;
 
-use std::{env, fs};
+use std::sync::Mutex;
+use std::{env, fs, slice};
 
 use fastrand::Rng;
 use ir_front::safety::Mode;
@@ -22,6 +23,7 @@ use ir_runtime::inkwell::context::Context;
 use rows::Row;
 use shapes::Shape;
 use support::child::{child_task, rerun};
+use support::threads::on_threads;
 
 /// Processor time, unlike a clock's, does not depend on what else the machine does.
 const TIME_LIMIT: [&str; 3] = ["prlimit", "--cpu=30", "--core=0"];
@@ -110,6 +112,28 @@ fn wide_aggregate_case(row: Row, rng: &mut Rng) -> Option<String> {
     (row.cases(shape, rng).into_iter()).find(|case| is_proved(case))
 }
 
+/// How many cases of a row do not compile. None if it has no case.
+fn sweep(row: Row, rng: &mut Rng) -> Option<usize> {
+    let shapes = shapes::common(rng).into_iter();
+    let mut cases: Vec<_> = shapes.flat_map(|shape| row.cases(shape, rng)).collect();
+    cases.sort();
+    cases.dedup();
+    cases.retain(|case| is_proved(case) && !needs_newer_llvm(case));
+    if cases.is_empty() {
+        return None;
+    }
+    // A target's intrinsic has no types in its name, so a module can hold only one form of it.
+    let batch = if row.name().starts_with("llvm.x86.") {
+        1
+    } else {
+        BATCH
+    };
+    // These may take seconds, so each has the time limit to itself.
+    let wide = [long_vector_case(row, rng), wide_aggregate_case(row, rng)];
+    let wide = wide.iter().flatten().map(slice::from_ref);
+    Some(cases.chunks(batch).chain(wide).map(failures).sum())
+}
+
 #[test]
 #[ignore = "takes minutes, and needs prlimit"]
 fn every_proved_operation_compiles() {
@@ -120,37 +144,25 @@ fn every_proved_operation_compiles() {
     }
     let seed = env::var("IR_SEED").map_or(0, |seed| seed.parse().unwrap());
     let only = env::var("IR_ONLY").ok();
-    let (mut failed, mut swept) = (0, Vec::new());
-    for (index, row) in (0..).zip(Row::all()) {
-        let name = row.name();
-        if (only.as_ref()).is_some_and(|only| !only.split(',').any(|it| it == name)) {
-            continue;
+    let is_wanted =
+        |name: &str| (only.as_ref()).is_none_or(|only| only.split(',').any(|it| it == name));
+    let rows: Vec<_> = (0..)
+        .zip(Row::all())
+        .filter(|(_, row)| is_wanted(&row.name()))
+        .collect();
+    let (rows, outcomes) = (Mutex::new(rows.into_iter()), Mutex::new(Vec::new()));
+    let next = || rows.lock().unwrap().next();
+    on_threads(2, |_| {
+        while let Some((index, row)) = next() {
+            let failed = sweep(row, &mut Rng::with_seed(seed << 32 | index));
+            outcomes
+                .lock()
+                .unwrap()
+                .extend(failed.map(|failed| (row.name(), failed)));
         }
-        let rng = &mut Rng::with_seed(seed << 32 | index);
-        let shapes = shapes::common(rng).into_iter();
-        let mut cases: Vec<_> = shapes.flat_map(|shape| row.cases(shape, rng)).collect();
-        cases.sort();
-        cases.dedup();
-        cases.retain(|case| is_proved(case) && !needs_newer_llvm(case));
-        if cases.is_empty() {
-            continue;
-        }
-        // A target's intrinsic has no types in its name, so a module can hold only one form of it.
-        let batch = if name.starts_with("llvm.x86.") {
-            1
-        } else {
-            BATCH
-        };
-        failed += cases.chunks(batch).map(failures).sum::<usize>();
-        // These may take seconds, so each has the time limit to itself.
-        let wide = [long_vector_case(row, rng), wide_aggregate_case(row, rng)];
-        failed += wide
-            .into_iter()
-            .flatten()
-            .map(|case| failures(&[case]))
-            .sum::<usize>();
-        swept.push(name);
-    }
+    });
+    let (swept, failed): (Vec<_>, Vec<usize>) = outcomes.into_inner().unwrap().into_iter().unzip();
+    let failed: usize = failed.into_iter().sum();
     assert_eq!(failed, 0, "the cases above do not compile");
     if only.is_none() {
         // A slip in a template would leave its row with no case.
