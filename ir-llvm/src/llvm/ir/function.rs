@@ -4,13 +4,14 @@ use std::ffi::{CString, c_char};
 
 use inkwell::builder::Builder;
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use inkwell::module::Linkage;
 use inkwell::values::{AnyValue, InstructionOpcode};
 use inkwell::{DLLStorageClass, GlobalVisibility};
 use ir_model::hash::Map;
 use ir_model::typing::Shape;
 
-use super::{Attr, Build, Class, Cursor, Slot, Unit, Val};
+use super::{Attr, Build, Class, Cursor, Meta, Slot, Unit, Val};
 use crate::llvm::bind::bind;
 
 const SWITCH: Class = Class::Instruction(InstructionOpcode::Switch);
@@ -200,16 +201,18 @@ impl<'ctx> Val<'ctx> {
                     _ => copy.set_operand(index, operand.ty().poison()),
                 }
             }
+            // Printing would also walk all the metadata that the copy reaches.
+            copy.retain_metadata(|_, _| false);
+            copy.clear_location();
             Build(builder).insert(copy);
             copy
         });
         let [ours, theirs] = copies.map(|copy| {
             let text = copy.print_to_string().to_string();
-            let operation = match copy.ty().shape() {
-                Shape::Void => &*text,
-                _ => text.split_once(" = ").unwrap_or_default().1,
-            };
-            operation.split(", !").next().unwrap_or_default().to_owned()
+            match copy.ty().shape() {
+                Shape::Void => text,
+                _ => text.split_once(" = ").unwrap_or_default().1.to_owned(),
+            }
         });
         // SAFETY: the copies were made above, and nothing uses them.
         copies.into_iter().for_each(|copy| unsafe { copy.delete() });
@@ -227,6 +230,7 @@ impl<'ctx> Val<'ctx> {
         fn clear_collector(self) = LLVMSetGC(self, std::ptr::null::<c_char>()) where self.is_function();
         fn adopt_block(self, block: Self) = LLVMAppendExistingBasicBlock(self, block) where self.is_function();
         fn detach_block(self) = LLVMRemoveBasicBlockFromParent(self) where self.is_block();
+        fn clear_location(self) = LLVMInstructionSetDebugLoc(self, None::<Meta<'ctx>>) where self.is_instruction();
         fn edge_source(self, index: usize) -> Self = LLVMGetIncomingBlock(self, index) where self.is_phi();
         /// Of a switch, whose cases are no operands since LLVM 22. The default is successor 0.
         #[cfg(llvm_at_least = "22")]
